@@ -1,0 +1,3 @@
+from judger.cli import main
+
+main()

@@ -1,0 +1,1 @@
+"""From a path to a runnable command: find the files, copy them, build, cache."""

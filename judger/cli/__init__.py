@@ -1,0 +1,63 @@
+"""The `judger` command. Each subcommand is the `command` of one module here, imported only when called."""
+
+import signal
+import sys
+from importlib import import_module
+from typing import NoReturn, cast
+
+import click
+
+from judger import __version__
+from judger.errors import CallerError, JudgerFault
+from judger.text import printable
+
+COMMANDS = [
+    "new", "match", "replay", "debug", "compare", "tournament", "pack", "host", "join", "logic", "doctor",
+]  # fmt: skip
+
+
+class _LazyGroup(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return COMMANDS
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        return cast(click.Command, import_module(f"judger.cli.{cmd_name}").command)
+
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            return super().invoke(ctx)
+        except KeyboardInterrupt:
+            _fail("Interrupted.", 128 + signal.SIGINT)
+
+
+@click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__)
+def judger() -> None:
+    """Play, replay and rate matches between sandboxed bots.
+
+    \b
+    Example:
+      judger new mybot
+      judger match mybot sample:random
+      judger replay
+    """
+
+
+def main() -> None:
+    # As an exception, so that bots are stopped and logs are closed on the way out.
+    signal.signal(signal.SIGTERM, lambda number, _frame: sys.exit(128 + number))
+    try:
+        judger(prog_name="judger")
+    except CallerError as error:
+        _fail(f"Error: {error}", 2)
+    except JudgerFault as error:
+        _fail(f"Error: {error}", 1)
+    except OSError as error:
+        _fail(f"Error: {error.strerror or error}" + (f": {error.filename}" if error.filename else ""), 1)
+
+
+def _fail(message: str, status: int) -> NoReturn:
+    click.echo(printable(message), err=True)
+    sys.exit(status)

@@ -1,0 +1,1 @@
+"""One match: the relay loop, framing, clocks, verdicts, and the adapter for logic processes."""

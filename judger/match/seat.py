@@ -1,0 +1,42 @@
+"""The seam between a match and a player: something that takes bytes and yields messages."""
+
+from abc import ABC, abstractmethod
+from typing import NamedTuple
+
+from judger_logic.referee import Player
+
+
+class Failure(NamedTuple):
+    verdict: str
+    detail: str
+
+
+class Seat(ABC):
+    """No method may block. The defaults suit a player whose process we cannot see."""
+
+    player: Player
+    hash: str | None = None  # of the bot's files
+    startup_seconds = 0.0  # added to its first clock
+    departure: Failure | None = None  # once set, the referee hears of it whether it listens or not
+
+    @abstractmethod
+    def send(self, body: str | bytes) -> None:
+        """Frame and queue text; queue bytes as they are."""
+
+    @abstractmethod
+    def receive(self, max_bytes: int) -> bytes | Failure | None:
+        """The next whole message; or else why none will ever come; or else None."""
+
+    def usage(self) -> tuple[float, float]:
+        """Seconds so far on a core, and waiting for one."""
+        return 0.0, 0.0
+
+    def patrol(self) -> None:  # noqa: B027
+        """Called some twenty times a second, to check limits."""
+
+    def take_stderr(self, last: bool) -> str:
+        """What it printed since the previous call. `last` says that the match is over."""
+        return ""
+
+    def peak_memory_mb(self) -> float | None:
+        return None

@@ -1,0 +1,62 @@
+"""What goes into a match and what comes out. All of it is plain data."""
+
+import hashlib
+import os
+from collections.abc import Mapping
+from typing import Any, NamedTuple, TypedDict
+
+from judger.bots.snapshot import Snapshot
+
+SEED_BITS = 53  # the most that every JSON reader keeps exact
+
+
+class Settings(NamedTuple):
+    """What the matches of one run have in common."""
+
+    game: str  # a built-in game, or the name of `logic`
+    logic: Snapshot | None = None
+    options: Mapping[str, int] = {}  # those left out take the game's defaults
+    sandbox: str = "auto"
+    time_scale: float = 1.0
+    memory_mb: int = 1024
+    python: str | None = None  # the bots' interpreter; None is the sandbox's own
+
+
+class MatchSpec(NamedTuple):
+    settings: Settings
+    bots: tuple[Snapshot, ...]
+    seed: int
+    log: str  # a path that must not exist yet
+
+
+class PlayerResult(TypedDict):
+    name: str
+    score: float
+    verdict: str
+    detail: str  # one line that names the cause; after a crash, more lines hold the end of stderr
+    logic_verdict: str | None  # the game's own verdict, if it gave one
+    time: float  # seconds charged, over all its clocks
+    longest_clock: float
+    memory_mb: float | None  # its peak, where that can be measured
+    refusals: dict[str, int]
+
+
+class MatchResult(TypedDict):
+    game: str
+    seed: int
+    sandbox: str
+    winner: int | None
+    reason: str
+    summary: dict[str, Any]
+    players: list[PlayerResult]
+    fingerprint: str  # equal for games with the same opening and the same moves
+    log: str
+
+
+def random_seed() -> int:
+    return int.from_bytes(os.urandom(8)) >> (64 - SEED_BITS)
+
+
+def derive_seed(seed: int, purpose: str) -> int:
+    """A seed from which `seed` cannot be worked out."""
+    return int.from_bytes(hashlib.sha256(f"{seed}:{purpose}".encode()).digest()[:8]) >> (64 - SEED_BITS)

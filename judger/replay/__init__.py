@@ -1,0 +1,1 @@
+"""Match logs: writing, verifying and showing them."""

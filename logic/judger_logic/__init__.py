@@ -1,0 +1,3 @@
+"""The games: one subpackage each, behind the interface in `referee`. Standard library only."""
+
+DEFAULT_GAME = "miracle"

@@ -1,0 +1,121 @@
+"""Reads match logs (docs/log-format.md). It lives here because both the judger and the SDK need it."""
+
+import gzip
+import json
+import math
+import os
+import zlib
+from collections.abc import Generator
+from typing import Any
+
+FORMAT = "judger-match"
+VERSION = 1
+MAX_LINE_BYTES = 128 << 20
+
+Record = dict[str, Any]
+
+_NUMBER = (int, float)
+_MAYBE_INT = (int, type(None))
+_OUTCOME = {"name": str, "score": _NUMBER, "verdict": str, "detail": str}
+_HEADER = {
+    "game": str,
+    "logic": (dict, type(None)),
+    "seed": int,
+    "options": dict,
+    "limits": {"time_scale": _NUMBER, "memory_mb": int},
+    "sandbox": str,
+    "players": [{"name": str, "hash": (str, type(None)), "remote": bool}],
+}
+_SHAPES: dict[str, dict[str, Any]] = {
+    "send": {"seat": int, "text": str},
+    "message": {"seat": int, "text": str},
+    "failed": {"seat": int, "verdict": str, "detail": str},
+    "joined": {"seat": int, "name": str, "remote": bool},
+    "timer": {"name": str},
+    "refusal": {"seat": int, "code": str, "reason": str},
+    "round": {"number": int},
+    "frame": {"text": str},
+    "clock": {"seat": int, "used": _NUMBER, "limit": (*_NUMBER, type(None))},
+    "stderr": {"seat": int, "text": str},
+    "fault": {"detail": str},
+    "result": {"result": {"winner": _MAYBE_INT, "reason": str, "players": [_OUTCOME]}},
+}
+
+
+class LogError(Exception):
+    """The file is not a match log that this version can read."""
+
+
+def read_log(path: str | os.PathLike[str]) -> Generator[Record, None, None]:
+    """Yield the header and then each record. A log that was cut off ends early, without an error."""
+    lines = _lines(path)
+    header = _parse(next(lines, b""))
+    _check_header(header, path)
+    yield header
+    seats = len(header["players"])
+    last_text = None
+    for number, line in enumerate(lines, start=2):
+        record = _parse(line)
+        if record.get("type") in ("send", "frame"):
+            last_text = record.setdefault("text", last_text)
+        seats += record.get("type") == "joined"
+        if not _is_sound(record, seats):
+            raise LogError(f"{path} is damaged: line {number} is not a record of a match.")
+        yield record
+
+
+def _lines(path: str | os.PathLike[str]) -> Generator[bytes, None, None]:
+    count = 0
+    try:
+        with gzip.open(path) as file:
+            while line := file.readline(MAX_LINE_BYTES):
+                count += 1
+                yield line
+    except EOFError:
+        return
+    except (gzip.BadGzipFile, zlib.error) as error:
+        if count:
+            raise LogError(f"{path} is damaged after line {count}: {error}.") from None
+    except OSError as error:
+        raise LogError(f"Cannot read {path}: {error.strerror}.") from None
+
+
+def _parse(line: bytes) -> Record:
+    try:
+        record = json.loads(line)
+    except (ValueError, RecursionError):
+        return {}
+    return record if isinstance(record, dict) else {}
+
+
+def _check_header(header: Record, path: str | os.PathLike[str]) -> None:
+    if header.get("format") != FORMAT or not _fits(header.get("version"), int):
+        raise LogError(f"{path} is not a match log. Name a .jsonl.gz file that `judger match` wrote.")
+    if header["version"] > VERSION:
+        raise LogError(
+            f"{path} has log format {header['version']}, newer than the {VERSION} "
+            "that this judger reads. Upgrade judger to open it."
+        )
+    if not _fits(header, _HEADER):
+        raise LogError(f"{path} is damaged: its first line does not describe a match.")
+
+
+def _is_sound(record: Record, seats: int) -> bool:
+    if not _fits(record, {"type": str, "t": _NUMBER}) or record["type"] not in _SHAPES:
+        return False
+    if not _fits(record, _SHAPES[record["type"]]):
+        return False
+    if record["type"] == "result":
+        result = record["result"]
+        return len(result["players"]) == seats and result["winner"] in (None, *range(seats))
+    return "seat" not in record or record["seat"] in range(seats)
+
+
+def _fits(value: Any, shape: Any) -> bool:
+    if isinstance(shape, dict):
+        return isinstance(value, dict) and all(
+            key in value and _fits(value[key], inner) for key, inner in shape.items()
+        )
+    if isinstance(shape, list):
+        return isinstance(value, list) and all(_fits(item, shape[0]) for item in value)
+    return isinstance(value, shape) and (not isinstance(value, float) or math.isfinite(value))

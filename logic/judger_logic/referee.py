@@ -1,0 +1,124 @@
+"""The seam between a game and whatever runs it.
+
+A referee is a state machine with no I/O and no clock: events go in, commands come out.
+The same events at the same times must give the same commands, which is what `--verify` checks.
+"""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple, Protocol
+
+
+class Player(NamedTuple):
+    name: str
+    remote: bool = False  # joined over TCP, so perhaps a person
+
+
+class Start(NamedTuple):
+    """Always the first event. Seats count from 0, in the order of `players`."""
+
+    players: Sequence[Player]
+    seed: int
+    options: Mapping[str, int]  # every option that the game declares
+
+
+class Message(NamedTuple):
+    """A seat answers a `Listen`. Invalid UTF-8 arrives as replacement characters."""
+
+    seat: int
+    text: str
+
+
+class Failed(NamedTuple):
+    """Comes in place of a `Message`; a remote seat's disconnection comes at any time.
+
+    A seat that only ran out of time is still there, and may be listened to again.
+    """
+
+    seat: int
+    verdict: str  # RE, TLE, MLE or OLE
+
+
+class Joined(NamedTuple):
+    """A player takes a new seat in mid-game. Only games with an open lobby get this."""
+
+    seat: int
+    player: Player
+
+
+class TimerEnded(NamedTuple):
+    name: str
+
+
+Event = Start | Message | Failed | Joined | TimerEnded
+
+
+class Send(NamedTuple):
+    """Text is framed by the seat (six digits on stdio, a line on TCP). Bytes go untouched."""
+
+    seat: int
+    body: str | bytes
+
+
+class Listen(NamedTuple):
+    """Ask for one message. Messages that came early are held until they are asked for.
+
+    A clock runs only while its seat is listened to.
+    """
+
+    seat: int
+    max_bytes: int
+    seconds: float | None = None  # a new clock, `math.inf` for no limit; None goes on with the last one
+    optional: bool = False  # no answer is owed: the clock stands still, and a failure is held back
+
+
+class Ignore(NamedTuple):
+    """Take back a `Listen`."""
+
+    seat: int
+
+
+class SetTimer(NamedTuple):
+    """Replaces any timer of the same name."""
+
+    name: str
+    seconds: float | None  # None only cancels
+
+
+class Refuse(NamedTuple):
+    """Note that the seat's last message was illegal. The seat itself is sent nothing."""
+
+    seat: int
+    code: str  # one of a few fixed words, such as "out of range", by which refusals are counted
+    reason: str  # a sentence that the bot's author can act on
+
+
+class Round(NamedTuple):
+    """A round begins. Logs are flushed, prints are grouped and viewers step by these."""
+
+    number: int
+
+
+class Show(NamedTuple):
+    """The whole position for viewers, as JSON text. Send one whenever it changes.
+
+    Two games with the same frames count as the same game, so frames hold no times or names.
+    """
+
+    frame: str
+
+
+class Finish(NamedTuple):
+    """The last command. The highest score wins, and a tie has no winner."""
+
+    scores: Sequence[float]
+    reason: str  # why it ended, such as "the miracle of camp 1 fell in round 40"
+    verdicts: Mapping[int, tuple[str, str]] = {}  # seat: (verdict, detail), such as IA and its cause
+    summary: Mapping[str, Any] = {}  # the game's own closing figures, as JSON values
+
+
+Command = Send | Listen | Ignore | SetTimer | Refuse | Round | Show | Finish
+
+
+class Referee(Protocol):
+    def handle(self, event: Event, now: float) -> list[Command]:
+        """`now` is in seconds since the match began."""

@@ -1,0 +1,23 @@
+import os
+import tempfile
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=[HealthCheck.too_slow]
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def private_cache():
+    """Keeps the tests' bots and builds out of the user's own cache."""
+    with tempfile.TemporaryDirectory(prefix="judger-test-cache-") as folder:
+        os.environ["JUDGER_CACHE"] = folder
+        yield folder
+
+
+@pytest.fixture(autouse=True)
+def in_scratch_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
