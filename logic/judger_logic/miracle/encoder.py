@@ -1,0 +1,68 @@
+"""Writes the state message. A step changes few pieces, so the text of the others is remembered."""
+
+from functools import cache, lru_cache
+
+from judger_logic.miracle.board import GRID, NOWHERE
+from judger_logic.miracle.cards import (
+    ARTIFACT_NAMES,
+    ARTIFACT_STATES,
+    CREATURE_NAMES,
+    TARGET_TYPES,
+    Creature,
+)
+from judger_logic.miracle.state import Piece, Side, State, Stock
+
+_CELL = {pos: f"[{pos[0]},{pos[1]},{pos[2]}]" for pos in (*GRID, NOWHERE)}
+
+
+def encode_state(state: State) -> str:
+    units = ",".join(map(_unit, state.units.values()))
+    first, second = state.sides
+    return (
+        f'{{"map":{{"units":[{units}],{_sites(*state.barracks, *state.miracles)}}},'
+        f'"players":[{_side(0, first)},{_side(1, second)}],"round":{state.round},"camp":{state.round % 2}}}'
+    )
+
+
+@lru_cache(maxsize=256)
+def _unit(piece: Piece) -> str:
+    unit_id, camp, card, pos, atk, hp, max_hp, ready, shield, _ = piece
+    name, movement, traits = _card(card)
+    flags = ("1," if shield else "0,") + ("1,1" if ready else "0,0")
+    return f"[{unit_id},{camp},{name},{atk},{max_hp},{hp},{movement},{_CELL[pos]},{traits},{flags}]"
+
+
+@cache
+def _card(card: Creature) -> tuple[str, str, str]:
+    """The three runs of a unit's fields that come from its card."""
+    return (
+        f"{CREATURE_NAMES.index(card.type)},{card.cost}",
+        f"[{card.min_atk_range},{card.max_atk_range}],{card.max_move},{card.cool_down}",
+        f"{card.level},{card.flying:d},{card.atk_flying:d},{card.agility:d}",
+    )
+
+
+@lru_cache(maxsize=16)
+def _sites(*figures: int) -> str:
+    return f'"barracks":[{_numbers(figures[:-2])}],"miracles":[{_numbers(figures[-2:])}]'
+
+
+@lru_cache(maxsize=256)
+def _side(camp: int, side: Side) -> str:
+    card = side.artifact
+    artifact = (
+        f"{camp},{ARTIFACT_NAMES.index(card.name)},{card.cost},{card.cool_down},{side.artifact_wait},"
+        f"{ARTIFACT_STATES.index(side.artifact_state)},{TARGET_TYPES.index(card.target_type)},"
+        f"{_CELL[side.artifact_pos]}"
+    )
+    stocks = ",".join(map(_stock, side.stocks))
+    return f"[[[{artifact}]],{side.mana},{side.max_mana},[{stocks}],[{_numbers(side.summoned)}]]"
+
+
+@lru_cache(maxsize=256)
+def _stock(stock: Stock) -> str:
+    return f"[{CREATURE_NAMES.index(stock.type)},{stock.free},[{_numbers(stock.cooling)}]]"
+
+
+def _numbers(numbers: tuple[int, ...]) -> str:
+    return ",".join(map(str, numbers))
