@@ -1,0 +1,113 @@
+"""Tries out actions on the referee's own rules."""
+
+from __future__ import annotations
+
+import json
+import os
+from collections.abc import Sequence
+from typing import Any
+
+from judger_logic.miracle import legal, rules
+from judger_logic.miracle.actions import Action, Attack, Deck, Move
+from judger_logic.miracle.board import Pos
+from judger_logic.miracle.cards import CREATURES
+from judger_logic.miracle.checks import check_standing_room
+from judger_logic.miracle.decoder import decode_state
+from judger_logic.miracle.encoder import encode_state
+from judger_logic.miracle.masks import cells_of
+from judger_logic.miracle.state import Piece, State
+from judger_sdk.miracle.ledger import Ledger
+
+_PLAIN_DECK = Deck("HolyLight", ("Archer", "Swordsman", "BlackBat"))
+
+
+class Simulator(State):
+    """A position that plays both camps in turn. In a bot, get one from `AiClient.simulator()`.
+
+    Read it through `round`, `camp`, `units` (`Piece`s by id), `sides`, `barracks`, `miracles` and `score`.
+    """
+
+    def __init__(self, decks: Sequence[Deck] = (_PLAIN_DECK, _PLAIN_DECK)) -> None:
+        """A new game, at the start of round 0."""
+        super().__init__(decks)
+        rules.start_round(self)
+
+    @classmethod
+    def from_state(cls, state: str | dict[str, Any], ledger: Ledger | None = None) -> Simulator:
+        """From one state message, parsed or not. With no history, points for earlier kills are left out."""
+        simulator = object.__new__(cls)
+        vars(simulator).update(vars(decode_state(json.loads(state) if isinstance(state, str) else state)))
+        if ledger:
+            simulator.kill_points = ledger.kill_points.copy()
+            simulator.next_id = max(simulator.next_id, ledger.highest_id + 1)
+        if min(simulator.miracles) <= 0:
+            rules.settle(simulator)
+        return simulator
+
+    @classmethod
+    def from_log(cls, path: str | os.PathLike[str], round: int, action: int = 0) -> Simulator:
+        """The moment in a match log after that many accepted actions of that round."""
+        from judger_logic.matchlog import LogError, read_log
+
+        records = read_log(path)
+        header = next(records)
+        if header["game"] != "miracle" or header["logic"] is not None:
+            raise LogError(f"{path} is a match of {header['game']!a}, not of the built-in Miracle.")
+        ledger, last_round, done = Ledger(), -1, 0
+        for frame in (json.loads(record["text"]) for record in records if record["type"] == "frame"):
+            if frame["round"] > round >= 0:
+                break
+            ledger.record(frame)
+            done = done + 1 if frame["round"] == last_round else 0
+            last_round = frame["round"]
+            if (last_round, done) == (round, action):
+                return cls.from_state(frame, ledger)
+        if last_round < 0:
+            raise LookupError(f"{path} ends before round 0.")
+        if last_round == round:
+            raise LookupError(f"Round {round} of {path} has actions 0 to {done}, not {action}.")
+        raise LookupError(f"{path} has rounds 0 to {last_round}, not {round}.")
+
+    def legal_actions(self) -> list[Action]:
+        """All but `Surrender`, in a fixed order that ends with `EndRound()`. None once the game is over."""
+        return legal.legal_actions(self)
+
+    def apply(self, action: Action) -> None:
+        """Play it for `camp`, or raise `IllegalAction` and change nothing."""
+        rules.apply(self, action)
+
+    def after(self, action: Action) -> Simulator:
+        """A copy with the action applied."""
+        twin = self.copy()
+        rules.apply(twin, action)
+        return twin
+
+    def moves_of(self, unit: Piece) -> list[Move]:
+        """Those it could make when ready. It may be of either camp."""
+        return [Move(unit.id, cell) for cell in cells_of(self.reach_mask(unit))]
+
+    def attacks_of(self, unit: Piece) -> list[Attack]:
+        """Those it could make when ready. It may be of either camp."""
+        return legal.attacks_of(self, unit)
+
+    @property
+    def winner(self) -> int | None:
+        """None until the game is over. There are no draws."""
+        return None if self.final_scores is None else int(self.final_scores[1] > self.final_scores[0])
+
+    def place(self, camp: int, creature: str, level: int, pos: Pos) -> int:
+        """Set up a test: put a ready unit on any cell that can hold it, for no mana. Returns its id."""
+        card = CREATURES[creature][level]
+        check_standing_room(self, pos, card.flying)
+        unit_id = rules.deploy(self, camp, card, pos)
+        self.units[unit_id] = self.units[unit_id].readied()
+        return unit_id
+
+    def to_state(self) -> str:
+        """The state message that a bot would receive."""
+        return encode_state(self)
+
+    def __str__(self) -> str:
+        from judger_logic.miracle.view import draw_state
+
+        return "\n".join("".join(text for text, _ in line) for line in draw_state(self))
