@@ -1,0 +1,38 @@
+"""Runs strangers' programs. One file per back end, behind the interface in `base`.
+
+docs/sandbox.md says what each back end does and does not protect.
+"""
+
+from functools import cache
+from importlib import import_module
+
+from judger.errors import JudgerFault
+from judger.sandbox.base import Sandbox, Unavailable
+
+BACKENDS = ("bubblewrap", "landlock", "docker")  # in the order that `auto` tries them
+CHOICES = ("auto", *BACKENDS, "none")
+
+
+def probe(name: str) -> Sandbox:
+    """The named back end, once it has really confined a program here. Raises `Unavailable`."""
+    sandbox: Sandbox = import_module(f"judger.sandbox.{name}").open_sandbox()
+    return sandbox
+
+
+@cache
+def choose_sandbox(name: str) -> Sandbox:
+    problems = []
+    for candidate in BACKENDS if name == "auto" else [name]:
+        try:
+            return probe(candidate)
+        except Unavailable as problem:
+            problems.append(f"  {candidate}: {problem}")
+    raise JudgerFault(
+        "\n".join(
+            [
+                "No sandbox works here." if name == "auto" else "That sandbox does not work here.",
+                *problems,
+                "Run `judger doctor` to see the choices, or pass `--sandbox none` if you trust the bots.",
+            ]
+        )
+    )

@@ -1,0 +1,90 @@
+"""What every back end offers."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from judger.sandbox.meter import Meter
+from judger.sandbox.runtime import Runtime, host_runtime
+
+MAX_TASKS = 64  # processes and threads together
+MB = 1 << 20
+
+
+class Unavailable(Exception):
+    """Why a back end cannot be used on this machine."""
+
+
+class Job(NamedTuple):
+    command: Sequence[str]
+    folder: str  # its working folder
+    env: Mapping[str, str]
+    readable: Sequence[str]  # besides `folder`
+    memory_mb: int
+    scratch_mb: int = 64
+    writable: bool = False  # a build or a logic: it may write in `folder` and always start processes
+
+
+class Breach(NamedTuple):
+    """A limit that a program went past."""
+
+    detail: str
+    memory: bool = False
+
+
+class Process(ABC):
+    """A running job. Its owner reads and writes the three pipes, calls `patrol` often, and `stop` once."""
+
+    stdin: int
+    stdout: int
+    stderr: int
+    meter: Meter
+    can_fork = True
+    never_ran = False  # the sandbox failed before the program began; known once `exit_status` is
+
+    def __init__(self, job: Job) -> None:
+        self.job = job
+
+    @abstractmethod
+    def exit_status(self) -> int | None:
+        """None while it runs; minus the number of a signal that ended it."""
+
+    @abstractmethod
+    def kill(self) -> None:
+        """End it and all that it started. The pipes stay open, to be drained."""
+
+    @abstractmethod
+    def stop(self) -> None:
+        """Kill it, wait until it is gone, and free all that it held."""
+
+    def patrol(self) -> Breach | None:
+        """Check the limits that the kernel does not enforce by itself."""
+        self.meter.survey(self.job.memory_mb * MB)
+        if self._killed_for_memory() or self.meter.peak_bytes > self.job.memory_mb * MB:
+            return Breach(f"used more than its {self.job.memory_mb} MB of memory", memory=True)
+        if self.meter.tasks > MAX_TASKS:
+            return Breach(f"had more than {MAX_TASKS} threads and processes")
+        return None
+
+    def _killed_for_memory(self) -> bool:
+        return False
+
+
+class Sandbox(ABC):
+    name: str
+    guards_folder = True  # if not, each match needs a copy of the bot to spoil
+
+    @abstractmethod
+    def spawn(self, job: Job) -> Process: ...
+
+    @abstractmethod
+    def protections(self) -> dict[str, str]:
+        """For `judger doctor`: how each thing is enforced on this machine."""
+
+    def runtime(self, python: str | None) -> Runtime:
+        return host_runtime(python)
+
+
+def allocation_ceiling(job: Job) -> int:
+    """The limit is on memory in use. This backstop on memory reserved leaves room for threads' stacks."""
+    return (2 * job.memory_mb + 8 * MAX_TASKS) * MB

@@ -1,0 +1,71 @@
+"""Jobs that take no input and run to their end: builds, and the probe that a back end must pass."""
+
+import os
+import signal
+import time
+from typing import NamedTuple
+
+from judger.errors import JudgerFault
+from judger.match.capture import Capture
+from judger.match.poller import Poller
+from judger.sandbox.base import Job, Sandbox, Unavailable
+from judger.sandbox.workspace import workspace
+
+
+class Outcome(NamedTuple):
+    problem: str | None  # None if it exited with status 0
+    output: str  # the start and end of stdout and stderr
+
+
+def run_to_end(sandbox: Sandbox, job: Job, seconds: float) -> Outcome:
+    poller = Poller()
+    process = sandbox.spawn(job)
+    try:
+        output = Capture(poller, [process.stdout, process.stderr])
+        deadline = time.monotonic() + seconds
+        problem: str | None
+        while True:
+            poller.poll(0.001 if output.ended else 0.05)
+            status = process.exit_status()
+            if breach := process.patrol():
+                problem = breach.detail
+            elif status is not None:
+                problem = describe_exit(status) if status else None
+            elif time.monotonic() > deadline:
+                problem = f"took more than {seconds:g} s"
+            else:
+                continue
+            output.drain()
+            return Outcome(problem, output.take(last=True))
+    finally:
+        poller.close()
+        process.stop()
+
+
+def describe_exit(status: int) -> str:
+    if -status in signal.valid_signals():
+        return f"was ended by signal {-status} ({signal.strsignal(-status)})"
+    return f"exited with status {status}"
+
+
+def check_confinement(sandbox: Sandbox) -> None:
+    """The probe: a shell in the sandbox must run, see Python, and fail to read a file outside."""
+    runtime = sandbox.runtime(None)
+    script = 'if read -r line 2>/dev/null <"$1"; then echo "it can read outside files"; exit 1; fi; '
+    script += 'command -v "$2" >/dev/null || { echo "it cannot run $2"; exit 1; }'
+    with workspace().folder() as inside, workspace().folder() as outside:
+        canary = os.path.join(outside, "canary")
+        with open(canary, "w") as file:
+            file.write("canary\n")
+        command = ["/bin/sh", "-c", script, "probe", canary, runtime.python]
+        try:
+            problem, output = run_to_end(sandbox, Job(command, inside, runtime.env, runtime.shown, 256), 30)
+        except (OSError, JudgerFault) as error:
+            raise Unavailable(str(error)) from None
+    if problem:
+        raise Unavailable(f"a trial run failed: {output.strip() or problem}")
+
+
+def shell_status(code: int) -> int:
+    """bwrap and Docker report a signal as a shell does, by adding 128."""
+    return 128 - code if 128 < code <= 128 + 64 else code

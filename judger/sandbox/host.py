@@ -1,0 +1,148 @@
+"""A job that runs as a child of the judger, which is how every back end but Docker runs it.
+
+The child leads a session of its own, so that a terminal's Ctrl-C reaches only the judger, and one
+signal to its group ends it all. It stays unreaped until `stop`, so the group's id cannot be reused.
+"""
+
+import errno
+import os
+import resource
+import signal
+import subprocess
+import sys
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import ExitStack, suppress
+
+from judger.errors import JudgerFault
+from judger.sandbox.base import MB, Breach, Job, Process, allocation_ceiling
+from judger.sandbox.meter import Meter
+from judger.sandbox.workspace import workspace
+
+_MAX_FILES = 10_000
+
+
+class HostProcess(Process):
+    def __init__(self, job: Job) -> None:
+        super().__init__(job)
+        self.cleanup = ExitStack()
+        self._uncapped_folders = [job.folder] if job.writable else []
+
+    def make_scratch(self) -> str:
+        """A scratch folder on disk. `patrol` watches its size."""
+        scratch = self.cleanup.enter_context(workspace().folder())
+        self._uncapped_folders.append(scratch)
+        return scratch
+
+    def launch(
+        self,
+        command: Sequence[str],
+        scratch: str,
+        confine: Callable[[], None],
+        helpers: int = 0,
+        pass_fds: Sequence[int] = (),
+    ) -> None:
+        """`confine` runs in the child, between fork and exec, which spares us a second interpreter."""
+        if sys.platform == "linux":
+            from judger.sandbox import linux
+
+            linux.adopt_orphans()
+        env = {**self.job.env, "HOME": scratch, "TMPDIR": scratch}
+        try:
+            self._child = self._popen(command, env, confine, pass_fds)
+        except OSError as error:
+            if error.errno not in (errno.ENOENT, errno.ENOEXEC, errno.EACCES) or error.filename != command[0]:
+                raise
+            # The program's own fault, so it fails as it would in a shell.
+            complain = ["/bin/sh", "-c", 'echo "$0" >&2; exit 127', f"{command[0]}: {error.strerror}"]
+            self._child = self._popen(complain, env, confine, pass_fds)
+        except subprocess.SubprocessError:
+            raise JudgerFault("The sandbox could not be set up. Run `judger doctor`.") from None
+        self.meter = Meter(self._child.pid, helpers)
+        with ExitStack() as undo:
+            undo.callback(self._end)
+            self.cleanup.enter_context(workspace().noted("group", str(self._child.pid)))
+            self.cleanup.push(undo.pop_all())
+        assert self._child.stdin and self._child.stdout and self._child.stderr
+        self.stdin = self._child.stdin.fileno()
+        self.stdout = self._child.stdout.fileno()
+        self.stderr = self._child.stderr.fileno()
+
+    def exit_status(self) -> int | None:
+        if not hasattr(os, "waitid"):  # macOS before Python 3.13
+            return self._child.poll()
+        ended = os.waitid(os.P_PID, self._child.pid, os.WEXITED | os.WNOHANG | os.WNOWAIT)
+        if ended is None:
+            return None
+        return ended.si_status if ended.si_code == os.CLD_EXITED else -ended.si_status
+
+    def patrol(self) -> Breach | None:
+        breach = super().patrol()
+        if breach is None and self._uncapped_folders:
+            room = self.job.scratch_mb * MB - self.meter.nameless_file_bytes()
+            if not _fit_in(room, self._uncapped_folders):
+                return Breach(f"wrote more than {self.job.scratch_mb} MB or {_MAX_FILES} files")
+        return breach
+
+    def kill(self) -> None:
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(self._child.pid, signal.SIGKILL)
+
+    def stop(self) -> None:
+        self.cleanup.close()
+
+    def _popen(
+        self, command: Sequence[str], env: Mapping[str, str], confine: Callable[[], None], fds: Sequence[int]
+    ) -> subprocess.Popen[bytes]:
+        def prepare_child() -> None:
+            _lower(resource.RLIMIT_CORE, 0)
+            _lower(resource.RLIMIT_NOFILE, 1024)
+            _lower(resource.RLIMIT_FSIZE, self.job.scratch_mb * MB)
+            confine()
+            if sys.platform == "linux":
+                _lower(resource.RLIMIT_DATA, allocation_ceiling(self.job))
+
+        return subprocess.Popen(
+            command,
+            bufsize=0,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            cwd=self.job.folder,
+            env=env,
+            umask=0o022,
+            start_new_session=True,
+            pass_fds=fds,
+            preexec_fn=prepare_child,
+        )
+
+    def _end(self) -> None:
+        self.kill()
+        with self._child:
+            self._child.wait()
+        with suppress(ChildProcessError):
+            while True:
+                os.waitpid(-self._child.pid, 0)
+
+
+def _lower(limit: int, value: int) -> None:
+    hard = resource.getrlimit(limit)[1]
+    value = value if hard == resource.RLIM_INFINITY else min(value, hard)
+    resource.setrlimit(limit, (value, value))
+
+
+def _fit_in(room: int, folders: list[str]) -> bool:
+    pending, files = list(folders), 0
+    while pending and room >= 0:
+        try:
+            with os.scandir(pending.pop()) as entries:
+                for entry in entries:
+                    room -= entry.stat(follow_symlinks=False).st_blocks * 512
+                    if (files := files + 1) > _MAX_FILES:
+                        return False
+                    if entry.is_dir(follow_symlinks=False):
+                        pending.append(entry.path)
+        except (FileNotFoundError, NotADirectoryError):
+            continue
+        except OSError:  # locked, or too deep to name: it could hide anything
+            return False
+    return room >= 0

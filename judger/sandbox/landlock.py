@@ -1,0 +1,109 @@
+"""Landlock, seccomp and rlimits: needs no install and no root (see landlock(7)).
+
+Landlock guards the files. The seccomp filter closes what it leaves open: sockets, `chmod`, and signals
+on older kernels. With no PID namespace to hold them, a bot may not start processes at all, and those of
+a build or a logic may not leave its process group.
+"""
+
+import os
+import stat
+import struct
+import sys
+from contextlib import ExitStack
+
+from judger.sandbox import linux
+from judger.sandbox.base import Job, Process, Sandbox, Unavailable
+from judger.sandbox.batch import check_confinement
+from judger.sandbox.host import HostProcess
+from judger.sandbox.seccomp import build_filter
+
+_CREATE_RULESET, _ADD_RULE, _RESTRICT_SELF = 444, 445, 446
+_ASK_FOR_VERSION = _RULE_PATH_BENEATH = 1
+
+_EXECUTE, _WRITE_FILE, _READ_FILE, _READ_DIR, _TRUNCATE = 1, 2, 4, 8, 1 << 14
+_READ = _EXECUTE | _READ_FILE | _READ_DIR
+_FOR_FILES = _EXECUTE | _WRITE_FILE | _READ_FILE | _TRUNCATE
+_RIGHTS_BY_VERSION = {1: 13, 2: 14}  # how many bits; 15 from version 3
+_SCOPED_FROM_VERSION = 6
+_SCOPE_SOCKETS_AND_SIGNALS = 3
+
+_MACHINE_FACTS = ("/proc/cpuinfo", "/proc/meminfo", "/proc/stat", "/sys/devices/system/cpu")
+_DEVICES = ("/dev/zero", "/dev/random", "/dev/urandom")
+
+
+class Landlock(Sandbox):
+    name = "landlock"
+
+    def __init__(self, version: int) -> None:
+        self._version = version
+        self._scoped = version >= _SCOPED_FROM_VERSION
+        self._all_rights = (1 << _RIGHTS_BY_VERSION.get(version, 15)) - 1
+
+    def spawn(self, job: Job) -> Process:
+        process = HostProcess(job)
+        process.can_fork = job.writable
+        with ExitStack() as undo, ExitStack() as setup:
+            undo.callback(process.stop)
+            scratch = process.make_scratch()
+            ruleset = self._ruleset(job, scratch, setup)
+            self._filter(job)  # built once here, so that the child only adds its own id
+
+            def confine() -> None:
+                self._allow(ruleset, "/proc/self", _READ)
+                linux.drop_privileges()
+                linux.die_with_parent()
+                linux.syscall(_RESTRICT_SELF, ruleset, 0)
+                linux.install_filter(self._filter(job))
+
+            process.launch(job.command, scratch, confine)
+            undo.pop_all()
+        return process
+
+    def protections(self) -> dict[str, str]:
+        return {
+            "files": f"Landlock ABI {self._version}",
+            "network": "seccomp",
+            "memory": "polled, with an rlimit behind it",
+            "processes": "no fork; threads polled",
+            "scratch": "polled",
+        }
+
+    def _ruleset(self, job: Job, scratch: str, setup: ExitStack) -> int:
+        # An older kernel accepts the longer structure as long as the rest is zero.
+        attributes = struct.pack("QQQ", self._all_rights, 0, _SCOPE_SOCKETS_AND_SIGNALS * self._scoped)
+        ruleset = linux.syscall(_CREATE_RULESET, attributes, len(attributes), 0)
+        setup.callback(os.close, ruleset)
+        for path in (*job.readable, *_DEVICES, *filter(os.path.exists, _MACHINE_FACTS)):
+            self._allow(ruleset, path, _READ)
+        self._allow(ruleset, job.folder, self._all_rights if job.writable else _READ)
+        self._allow(ruleset, scratch, self._all_rights)
+        self._allow(ruleset, "/dev/null", self._all_rights)
+        return ruleset
+
+    def _allow(self, ruleset: int, path: str, rights: int) -> None:
+        fd = os.open(path, os.O_PATH)
+        try:
+            if not stat.S_ISDIR(os.fstat(fd).st_mode):
+                rights &= _FOR_FILES
+            linux.syscall(_ADD_RULE, ruleset, _RULE_PATH_BENEATH, struct.pack("=Qi", rights, fd), 0)
+        finally:
+            os.close(fd)
+
+    def _filter(self, job: Job) -> bytes:
+        only_signal = None if self._scoped else os.getpid()
+        return build_filter(
+            fork=job.writable, leave_group=False, file_metadata=False, only_signal=only_signal
+        )
+
+
+def open_sandbox() -> Sandbox:
+    if sys.platform != "linux":
+        raise Unavailable("it needs Linux")
+    try:
+        sandbox = Landlock(linux.syscall(_CREATE_RULESET, None, 0, _ASK_FOR_VERSION))
+    except OSError as error:
+        raise Unavailable(
+            f"this kernel does not offer it ({error.strerror}); it came in Linux 5.13"
+        ) from None
+    check_confinement(sandbox)
+    return sandbox

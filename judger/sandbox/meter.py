@@ -1,0 +1,144 @@
+"""Measures a tree of processes through Linux's /proc. Where there is none, every figure stays zero."""
+
+import os
+import re
+import time
+from contextlib import suppress
+
+_TICKS_PER_SECOND = os.sysconf("SC_CLK_TCK")
+_MEMORY = re.compile(rb"VmHWM:\s*(\d+) kB\nVmRSS:\s*(\d+) kB")
+_PROPORTIONAL = re.compile(rb"\nPss:\s*(\d+) kB")
+
+
+class Meter:
+    """`survey` finds the processes, which is slow; `usage` then reads only their counters."""
+
+    def __init__(self, root: int | None, helpers: int = 0) -> None:
+        """The top `helpers` levels of the tree are the sandbox's own, and are not charged."""
+        self.peak_bytes = 0
+        self.threads: dict[int, list[int]] = {}  # by process id
+        self._root = root
+        self._helpers = helpers
+        self._cpu = _Total()
+        self._wait = _Total()
+        self._reaped_cpu = 0.0
+        self._cpu_floor = 0.0
+
+    @property
+    def tasks(self) -> int:
+        return sum(map(len, self.threads.values()))
+
+    def usage(self) -> tuple[float, float]:
+        """Seconds so far on a core, and waiting for one, over all threads."""
+        for pid, threads in self.threads.items():
+            try:
+                # The id that clock_getcpuclockid(3) makes.
+                self._cpu.live[pid] = time.clock_gettime(~pid << 3 | 2)
+            except OSError:
+                continue
+            for thread in threads:
+                if waited := _waited(f"/proc/{pid}/task/{thread}/schedstat"):
+                    self._wait.live[thread] = waited
+        # A process that has gone shows in its parent's total, unless nobody waited for it.
+        self.raise_cpu_to(sum(self._cpu.live.values()) + max(self._cpu.gone, self._reaped_cpu))
+        return self._cpu_floor, sum(self._wait.live.values()) + self._wait.gone
+
+    def raise_cpu_to(self, seconds: float) -> None:
+        self._cpu_floor = max(self._cpu_floor, seconds)
+
+    def survey(self, memory_limit: int) -> None:
+        self.threads, self._reaped_cpu = {}, 0.0
+        pending = [(self._root, 0)] if self._root else []
+        while pending:
+            pid, depth = pending.pop()
+            try:
+                threads = [int(name) for name in os.listdir(f"/proc/{pid}/task")]
+            except OSError:
+                continue
+            if depth >= self._helpers:
+                self.threads[pid] = threads
+            # Children come after their parent, so that one reaped meanwhile is not counted twice.
+            self._reaped_cpu += sum(map(int, _stat(f"/proc/{pid}")[13:15])) / _TICKS_PER_SECOND
+            for thread in threads:
+                children = _read(f"/proc/{pid}/task/{thread}/children").split()
+                pending += [(int(child), depth + 1) for child in children]
+        self._cpu.keep_only(set(self.threads))
+        self._wait.keep_only({thread for threads in self.threads.values() for thread in threads})
+        self._measure_memory(memory_limit)
+
+    def activity(self) -> str:
+        """What the threads of the last survey do now: "running", "napping" (a timed sleep) or "waiting"."""
+        tasks = [f"/proc/{pid}/task/{thread}" for pid, threads in self.threads.items() for thread in threads]
+        if any(_stat(task)[:1] in ([b"R"], [b"D"]) for task in tasks):
+            return "running"
+        napping = not tasks or any(b"nanosleep" in _read(f"{task}/wchan") for task in tasks)
+        return "napping" if napping else "waiting"
+
+    def nameless_file_bytes(self) -> int:
+        """The size of files that are deleted but still open, which no listing shows."""
+        sizes = {}
+        for pid, threads in self.threads.items():
+            with suppress(OSError, IndexError), os.scandir(f"/proc/{pid}/task/{threads[-1]}/fd") as entries:
+                for entry in entries:
+                    if (status := entry.stat()).st_nlink == 0:
+                        sizes[status.st_ino] = status.st_blocks * 512
+        return sum(sizes.values())
+
+    def _measure_memory(self, limit: int) -> None:
+        resident = {}
+        for pid, threads in self.threads.items():
+            # The first thread may have left the others running, and then shows no memory.
+            for thread in threads:
+                if found := _MEMORY.search(_read(f"/proc/{pid}/task/{thread}/status")):
+                    self.peak_bytes = max(self.peak_bytes, int(found[1]) * 1024)
+                    resident[thread] = int(found[2]) * 1024
+                    break
+        if len(resident) > 1 and sum(resident.values()) > limit:
+            # Forked processes share pages. Counting each page once is slow, so it waits until it matters.
+            for thread in resident:
+                found = _PROPORTIONAL.search(_read(f"/proc/{thread}/smaps_rollup"))
+                resident[thread] = int(found[1]) * 1024 if found else 0
+        self.peak_bytes = max(self.peak_bytes, sum(resident.values()))
+
+
+class _Total:
+    """A sum over tasks that keeps the last reading of those that have ended."""
+
+    def __init__(self) -> None:
+        self.live: dict[int, float] = {}
+        self.gone = 0.0
+
+    def keep_only(self, ids: set[int]) -> None:
+        for ended in self.live.keys() - ids:
+            self.gone += self.live.pop(ended)
+
+
+def can_measure() -> bool:
+    return all(os.path.exists(f"/proc/thread-self/{name}") for name in ("schedstat", "children"))
+
+
+def own_wait() -> float:
+    """Seconds that the calling thread has waited for a core."""
+    return _waited("/proc/thread-self/schedstat")
+
+
+def _waited(schedstat: str) -> float:
+    fields = _read(schedstat).split()
+    return int(fields[1]) / 1e9 if fields else 0.0
+
+
+def _stat(task: str) -> list[bytes]:
+    """The fields of proc_pid_stat(5) from the third on. The name before them may hold anything."""
+    return _read(f"{task}/stat").rpartition(b")")[2].split()
+
+
+def _read(path: str) -> bytes:
+    """Empty if the process has gone."""
+    try:
+        fd = os.open(path, os.O_RDONLY)
+        try:
+            return os.read(fd, 16384)
+        finally:
+            os.close(fd)
+    except OSError:
+        return b""

@@ -1,0 +1,103 @@
+"""This process's temporary folder, and the janitor that cleans up if the process is killed.
+
+Whatever would outlive us is noted as a link in the folder, until we have freed it ourselves.
+The janitor is an idle shell, in a session of its own, that reads from a pipe that only we hold.
+If the pipe closes without a goodbye, it runs this file to free all that is still noted.
+"""
+
+import atexit
+import itertools
+import os
+import signal
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import cache
+
+_JANITOR = 'read -r goodbye || exec "$@"'
+
+
+class Workspace:
+    def __init__(self) -> None:
+        self.path = os.path.realpath(tempfile.mkdtemp(prefix="judger-"))
+        self._numbers = itertools.count()
+        self._janitor = subprocess.Popen(
+            ["/bin/sh", "-c", _JANITOR, "judger-janitor", sys.executable, "-P", "-m", __name__, self.path],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            start_new_session=True,
+        )
+        atexit.register(self._close)
+
+    def unique_name(self) -> str:
+        return f"{os.path.basename(self.path)}-{next(self._numbers)}"
+
+    @contextmanager
+    def noted(self, kind: str, value: str) -> Iterator[None]:
+        """Have the janitor free `value` should we die in this block. `sweep` lists the kinds."""
+        note = os.path.join(self.path, f"{kind}.{next(self._numbers)}")
+        os.symlink(value, note)
+        try:
+            yield
+        finally:
+            os.unlink(note)
+
+    @contextmanager
+    def folder(self) -> Iterator[str]:
+        path = os.path.join(self.path, str(next(self._numbers)))
+        os.mkdir(path)
+        try:
+            yield path
+        finally:
+            remove_tree(path)
+
+    def _close(self) -> None:
+        sweep(self.path)
+        self._janitor.communicate(b"\n")
+
+
+@cache
+def workspace() -> Workspace:
+    return Workspace()
+
+
+def remove_tree(path: str) -> None:
+    try:
+        os.rmdir(path)
+    except FileNotFoundError:
+        pass
+    except OSError:
+        # Unlike shutil, these cope with any depth and with folders that a bot has locked.
+        script = 'rm -rf -- "$1" || { chmod -R u+rwx -- "$1"; rm -rf -- "$1"; }'
+        subprocess.run(["/bin/sh", "-c", script, "sh", path], stderr=subprocess.DEVNULL)
+
+
+def sweep(path: str) -> None:
+    with os.scandir(path) as entries:
+        notes = [
+            (entry.name.partition(".")[0], os.readlink(entry)) for entry in entries if entry.is_symlink()
+        ]
+
+    def noted(kind: str) -> list[str]:
+        return [value for other, value in notes if other == kind]
+
+    for group in noted("group"):
+        with suppress(OSError):
+            os.killpg(int(group), signal.SIGKILL)
+    for container in noted("container"):
+        from judger.sandbox.docker import remove_container
+
+        remove_container(container)
+    for cgroup in noted("cgroup"):
+        from judger.sandbox.cgroup import remove_cgroup
+
+        remove_cgroup(cgroup)
+    for folder in [*noted("folder"), path]:
+        remove_tree(folder)
+
+
+if __name__ == "__main__":
+    sweep(sys.argv[1])
