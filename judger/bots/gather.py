@@ -1,0 +1,137 @@
+"""Decides which files on disk make up a bot, and reads them."""
+
+import os
+import re
+import zlib
+from collections.abc import Iterator, Set
+from contextlib import suppress
+from pathlib import Path
+
+from judger.bots.files import Files, check_size, is_clutter
+from judger_logic.matchlog import FORMAT
+
+OUTPUT_MARKER = ".judger-output"  # a folder that holds this file is ours, never part of a bot
+LOGIC_REPLAY_SUFFIX = ".logic-replay"
+PAGE_MARKER = b'<meta name="generator" content="judger">'  # in the first kilobyte of our pages
+
+CPP_SUFFIXES = (".cpp", ".cc", ".cxx")
+_SOURCE_SUFFIXES = (".py", ".h", ".hpp", ".hh", ".inl", *CPP_SUFFIXES)
+
+# Patterns, not a parser: the source may be for a newer Python, or have the error that the match will show.
+_IMPORT = re.compile(r"(?:\bfrom[ \t]+([\w.]+)[ \t]+)?\bimport\b[ \t]*(\([^()]*\)|(?:[\w.,* \t]|\\\r?\n)+)")
+_DYNAMIC_IMPORT = re.compile(r"""\b(?:import_module|__import__)\(\s*["']([\w.]+)""")
+_STRING = re.compile(r"""(?=["']([^"'\n\0]{1,200})["'])""")
+_DEFINES_MAIN = re.compile(r"\bmain\s*\(")
+
+
+def imports(source: str) -> set[str]:
+    """Dotted names that Python source may import: `from a import b` gives `a` and `a.b`."""
+    found = set(_DYNAMIC_IMPORT.findall(source))
+    for package, names in _IMPORT.findall(source):
+        found.add(package)
+        found.update(f"{package}.{name}" for name in re.findall(r"[\w.]+|\*", names))
+    return {name.strip(".") for name in found} - {""}
+
+
+class Gatherer:
+    """Reads files under `root`, except other entrants, clutter, our own output and links that lead out."""
+
+    def __init__(self, root: Path, rivals: Set[Path]) -> None:
+        self._root = root
+        self._rivals = {rival for rival in rivals if not root.is_relative_to(rival)}
+        # A rival that is this whole folder is at least its main.py.
+        self._rivals |= {root / "main.py"} if root in rivals else set()
+
+    def whole_folder(self) -> Files:
+        check_size(self._root, (path.stat().st_size for path in self._walk(self._root)))
+        return self._read(set(self._walk(self._root)))
+
+    def file_and_helpers(self, entry: Path) -> Files:
+        taken, pending = {entry}, [entry]
+        while pending:
+            path = pending.pop()
+            if path.suffix.lower() in _SOURCE_SUFFIXES and path.is_file():
+                check_size(entry, [path.stat().st_size])
+                found = set(self._needs(path, path.read_text("utf-8", errors="replace"))) - taken
+                taken |= found
+                pending += found
+        check_size(entry, (path.stat().st_size for path in taken))
+        return self._read(taken)
+
+    def _needs(self, path: Path, source: str) -> Iterator[Path]:
+        for name in imports(source) if path.suffix.lower() == ".py" else ():
+            for base in {self._root, path.parent}:
+                yield from self._module(base, name.split("."))
+        strings = {text.replace("\\\\", "/").strip("/") for text in _STRING.findall(source)} - {"", "."}
+        named = {
+            Path(os.path.normpath(base / text)) for base in {self._root, path.parent} for text in strings
+        }
+        # A path is often put together, as in join("data", "cards.json").
+        for folder in [folder for folder in named if os.path.isdir(folder) and self._admits(folder)]:
+            named.update(folder / name for name in strings.intersection(os.listdir(folder)))
+        for candidate in named:
+            if os.path.isfile(candidate) and self._admits(candidate):
+                yield candidate
+                if candidate.suffix in (".h", ".hpp", ".hh"):
+                    yield from self._implementation(candidate)
+
+    def _module(self, base: Path, parts: list[str]) -> Iterator[Path]:
+        for part in parts:
+            if not (part.isidentifier() and len(part) < 200 and base.is_dir()):
+                return
+            for candidate in (base / f"{part}.py", base / f"{part}.so", *base.glob(f"{part}.*.so")):
+                if candidate.is_file() and self._admits(candidate):
+                    yield candidate
+            base /= part
+            if os.path.isfile(base / "__init__.py") and self._admits(base):
+                yield from self._walk(base)
+                return
+
+    def _implementation(self, header: Path) -> Iterator[Path]:
+        for source in map(header.with_suffix, CPP_SUFFIXES):
+            is_ours = source.is_file() and self._admits(source)
+            if is_ours and not _DEFINES_MAIN.search(source.read_text("utf-8", errors="replace")):
+                yield source
+
+    def _walk(self, folder: Path, above: tuple[Path, ...] = ()) -> Iterator[Path]:
+        """Yields files and empty folders."""
+        above = (*above, folder.resolve())
+        admitted = [path for path in folder.iterdir() if self._admits(path)]
+        if not admitted and folder != self._root:
+            yield folder
+        for path in admitted:
+            if path.is_file():
+                yield path
+            elif path.is_dir() and path.resolve() not in above and len(above) < 50:
+                yield from self._walk(path, above)
+
+    def _admits(self, path: Path) -> bool:
+        real = Path(os.path.realpath(path))
+        if not (path.is_relative_to(self._root) and real.is_relative_to(self._root)):
+            return False
+        if any(is_clutter(part) for form in (path, real) for part in form.relative_to(self._root).parts):
+            return False
+        inside = [real, *real.parents][: len(real.parts) - len(self._root.parts)]
+        return not any(place in self._rivals or _is_not_source(place) for place in inside)
+
+    def _read(self, paths: Set[Path]) -> Files:
+        files = {}
+        for path in paths:
+            name = path.relative_to(self._root).as_posix()
+            files[name + "/" * path.is_dir()] = b"" if path.is_dir() else path.read_bytes()
+        return files
+
+
+def _is_not_source(path: Path) -> bool:
+    """A virtual environment, or anything that judger wrote, whatever its name."""
+    if path.is_dir():
+        return os.path.exists(path / OUTPUT_MARKER) or os.path.exists(path / "pyvenv.cfg")
+    if not path.is_file() or path.name.endswith(LOGIC_REPLAY_SUFFIX):
+        return True
+    with path.open("rb") as file:
+        start = file.read(1024)
+    with suppress(zlib.error):
+        return (
+            zlib.decompressobj(wbits=31).decompress(start, 64).startswith(b'{"format":"%s"' % FORMAT.encode())
+        )
+    return start.lstrip().lower().startswith(b"<!doctype html") and PAGE_MARKER in start
