@@ -10,6 +10,7 @@ import click
 from judger import __version__
 from judger.errors import CallerError, JudgerFault
 from judger.text import printable
+from judger_logic.matchlog import LogError
 
 COMMANDS = [
     "new", "match", "replay", "debug", "compare", "tournament", "pack", "host", "join", "logic", "doctor",
@@ -50,7 +51,7 @@ def main() -> None:
     signal.signal(signal.SIGTERM, lambda number, _frame: sys.exit(128 + number))
     try:
         judger(prog_name="judger")
-    except CallerError as error:
+    except (CallerError, LogError) as error:
         _fail(f"Error: {error}", 2)
     except JudgerFault as error:
         _fail(f"Error: {error}", 1)

@@ -33,6 +33,12 @@ class Inbox:
         if self.ended or self._full:
             self._poller.on_readable(self._fd, None)
 
+    def drain(self) -> None:
+        """Read all that is there now, up to the capacity."""
+        size = -1
+        while size < (size := len(self.data)) and not (self.ended or self._full):
+            self.read()
+
     def take(self, count: int) -> bytes:
         taken = bytes(self.data[:count])
         del self.data[:count]

@@ -1,9 +1,10 @@
 """One thread's readiness loop. A match, its logic process and a lobby all share it."""
 
+import math
 import selectors
 from collections.abc import Callable
 
-Callback = Callable[[], None]
+Callback = Callable[[], object]
 
 
 class Poller:
@@ -11,6 +12,7 @@ class Poller:
         self._selector = selectors.DefaultSelector()
         self._readers: dict[int, Callback] = {}
         self._writers: dict[int, Callback] = {}
+        self._patience = math.inf
 
     def on_readable(self, fd: int, callback: Callback | None) -> None:
         """Call back whenever `fd` can be read. None stops that."""
@@ -24,7 +26,12 @@ class Poller:
         self.on_readable(fd, None)
         self.on_writable(fd, None)
 
+    def wake_within(self, seconds: float) -> None:
+        """Cut the next `poll` short."""
+        self._patience = min(self._patience, seconds)
+
     def poll(self, timeout: float) -> None:
+        timeout, self._patience = min(timeout, self._patience), math.inf
         for key, events in self._selector.select(timeout):
             # Looked up late, as an earlier callback may have dropped this one.
             if events & selectors.EVENT_READ and (callback := self._readers.get(key.fd)):

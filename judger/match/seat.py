@@ -17,6 +17,7 @@ class Seat(ABC):
     player: Player
     hash: str | None = None  # of the bot's files
     startup_seconds = 0.0  # added to its first clock
+    cause_of_death: Failure | None = None  # reported once its earlier answers are used up
     departure: Failure | None = None  # once set, the referee hears of it whether it listens or not
 
     @abstractmethod
@@ -40,3 +41,10 @@ class Seat(ABC):
 
     def peak_memory_mb(self) -> float | None:
         return None
+
+    def unfinished(self) -> str | None:
+        """For a timeout's message: what it has sent of a message that never ended."""
+        return None
+
+    def halt(self) -> None:  # noqa: B027
+        """The verdicts are fixed: stop the player's process, if it has one."""

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple, TypedDict
 
 from judger.bots.snapshot import Snapshot
+from judger_logic.games import load_game
 
 SEED_BITS = 53  # the most that every JSON reader keeps exact
 
@@ -20,6 +21,10 @@ class Settings(NamedTuple):
     time_scale: float = 1.0
     memory_mb: int = 1024
     python: str | None = None  # the bots' interpreter; None is the sandbox's own
+
+    def all_options(self) -> dict[str, int]:
+        declared = {} if self.logic else load_game(self.game).options
+        return {name: option.default for name, option in declared.items()} | dict(self.options)
 
 
 class MatchSpec(NamedTuple):

@@ -151,7 +151,8 @@ def _add_stderr(seat_round: SeatRound, text: str) -> None:
 
 
 def _caption_messages(timeline: Timeline) -> None:
-    frame_text, after = None, None
+    frame_text: str | None = None
+    after: Any = None
     for step in timeline.steps:
         before = after
         if timeline.view and step.frame is not None and step.frame is not frame_text:

@@ -16,7 +16,18 @@ Record = dict[str, Any]
 
 _NUMBER = (int, float)
 _MAYBE_INT = (int, type(None))
-_OUTCOME = {"name": str, "score": _NUMBER, "verdict": str, "detail": str}
+_MAYBE_TEXT = (str, type(None))
+_OUTCOME = {
+    "name": str,
+    "score": _NUMBER,
+    "verdict": str,
+    "detail": str,
+    "logic_verdict": _MAYBE_TEXT,
+    "time": _NUMBER,
+    "longest_clock": _NUMBER,
+    "memory_mb": (*_NUMBER, type(None)),
+    "refusals": dict,
+}
 _HEADER = {
     "game": str,
     "logic": (dict, type(None)),
@@ -24,11 +35,11 @@ _HEADER = {
     "options": dict,
     "limits": {"time_scale": _NUMBER, "memory_mb": int},
     "sandbox": str,
-    "players": [{"name": str, "hash": (str, type(None)), "remote": bool}],
+    "players": [{"name": str, "hash": _MAYBE_TEXT, "remote": bool}],
 }
 _SHAPES: dict[str, dict[str, Any]] = {
     "send": {"seat": int, "text": str},
-    "message": {"seat": int, "text": str},
+    "message": {"seat": int, "text": str, "used": _NUMBER},
     "failed": {"seat": int, "verdict": str, "detail": str},
     "joined": {"seat": int, "name": str, "remote": bool},
     "timer": {"name": str},
@@ -37,6 +48,7 @@ _SHAPES: dict[str, dict[str, Any]] = {
     "frame": {"text": str},
     "clock": {"seat": int, "used": _NUMBER, "limit": (*_NUMBER, type(None))},
     "stderr": {"seat": int, "text": str},
+    "logic_stderr": {"text": str},
     "fault": {"detail": str},
     "result": {"result": {"winner": _MAYBE_INT, "reason": str, "players": [_OUTCOME]}},
 }

@@ -26,6 +26,7 @@ class Message(NamedTuple):
 
     seat: int
     text: str
+    used: float = 0.0  # seconds on its clock
 
 
 class Failed(NamedTuple):

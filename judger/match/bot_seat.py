@@ -1,0 +1,133 @@
+"""A seat held by a bot's process."""
+
+import re
+import time
+
+from judger.bots.snapshot import Snapshot
+from judger.errors import JudgerFault
+from judger.match.capture import Capture
+from judger.match.channel import Inbox, Outbox
+from judger.match.clock import STARTUP_SECONDS
+from judger.match.framing import HEADER, BrokenFrame, frame_for_bot, frame_length
+from judger.match.poller import Poller
+from judger.match.seat import Failure, Seat
+from judger.sandbox.base import MB, Process
+from judger.sandbox.batch import describe_exit
+from judger_logic.referee import Player
+
+MAX_UNREAD = 8 * MB
+MAX_HELD = 1 * MB  # of answers that came early; past it the bot's writes wait
+_EXIT_GRACE = 1.0  # from the end of its stdout to its exit status
+_CPU_BETWEEN_PATROLS = 0.01  # a bot can fill memory and answer between two regular patrols
+
+_OUT_OF_MEMORY = re.compile(
+    r"^[\w.]*MemoryError\b.*\Z|Cannot allocate memory.*\Z|std::bad_alloc|OutOfMemoryError"
+    r"|^memory allocation of \d+ bytes failed|heap out of memory|runtime: out of memory",
+    re.MULTILINE,
+)
+_FORK_DENIED = re.compile(r"(?is)(fork|subprocess|multiprocessing).*(not permitted|denied)|Cannot fork")
+_WRITE_DENIED = re.compile(r"Read-only file system|Permission denied")
+
+
+class BotSeat(Seat):
+    startup_seconds = STARTUP_SECONDS
+
+    def __init__(self, bot: Snapshot, process: Process, poller: Poller) -> None:
+        self.player = Player(bot.name)
+        self.hash = bot.hash
+        self._process = process
+        self._inbox = Inbox(poller, process.stdout, MAX_HELD)
+        self._outbox = Outbox(poller, process.stdin)
+        self._stderr = Capture(poller, [process.stderr])
+        self._silenced = False  # its earlier answers no longer count
+        self._output_ended_at: float | None = None
+        self._cpu_at_patrol = 0.0
+
+    def send(self, body: str | bytes) -> None:
+        if self.cause_of_death:
+            return
+        self._outbox.write(frame_for_bot(body) if isinstance(body, str) else body)
+        if len(self._outbox.unsent) > MAX_UNREAD:
+            self._silenced = True
+            self._fail("TLE", f"left more than {MAX_UNREAD // MB} MB of its input unread. Read each message")
+
+    def receive(self, max_bytes: int) -> bytes | Failure | None:
+        if self._silenced:
+            return self.cause_of_death
+        if self._inbox.data:
+            try:
+                if length := frame_length(self._inbox.data, max_bytes):
+                    return self._inbox.take(length)[HEADER:]
+            except BrokenFrame as error:
+                self._silenced = True
+                return self._fail("OLE", str(error))
+            self._inbox.make_room(HEADER + max_bytes)
+        if self._inbox.ended and not self.cause_of_death:
+            self.patrol()
+        return self.cause_of_death
+
+    def usage(self) -> tuple[float, float]:
+        cpu, wait = self._process.meter.usage()
+        if cpu - self._cpu_at_patrol > _CPU_BETWEEN_PATROLS or not self._process.meter.threads:
+            self.patrol()
+            return self._process.meter.usage()
+        return cpu, wait
+
+    def patrol(self) -> None:
+        if self.cause_of_death:
+            return
+        status = self._process.exit_status()
+        breach = self._process.patrol()
+        self._cpu_at_patrol = self._process.meter.usage()[0]
+        if breach:
+            self._fail("MLE" if breach.memory else "RE", breach.detail)
+        elif status is not None:
+            self._explain_exit(status)
+        elif self._inbox.ended:
+            self._output_ended_at = self._output_ended_at or time.monotonic()
+            if time.monotonic() - self._output_ended_at > _EXIT_GRACE:
+                self._fail("RE", "closed its stdout, which carries its messages")
+
+    def take_stderr(self, last: bool) -> str:
+        if last:
+            self._stderr.drain()
+        return self._shorten_paths(self._stderr.take(last))
+
+    def peak_memory_mb(self) -> float | None:
+        return round(self._process.meter.peak_bytes / MB, 1) or None
+
+    def unfinished(self) -> str | None:
+        if self._inbox.data:
+            return f"it stopped {len(self._inbox.data)} bytes into a message"
+        return None
+
+    def halt(self) -> None:
+        if not self.cause_of_death:
+            self._process.patrol()
+            self.cause_of_death = Failure("RE", "was stopped at the end of the game")
+            self._process.kill()
+
+    def _fail(self, verdict: str, detail: str) -> Failure:
+        self.cause_of_death = Failure(verdict, detail)
+        self._process.kill()
+        # Answers that it gave in time may still be in the pipe.
+        self._inbox.drain()
+        return self.cause_of_death
+
+    def _explain_exit(self, status: int) -> None:
+        self._stderr.drain()
+        last = self._shorten_paths(self._stderr.last_lines())
+        if self._process.never_ran and "execvp" not in last:
+            raise JudgerFault(f"The sandbox did not start: {last}. Run `judger doctor`.")
+        if status and _OUT_OF_MEMORY.search(last):
+            verdict, cause = "MLE", f"asked for more than its {self._process.job.memory_mb} MB of memory"
+        else:
+            verdict, cause = "RE", describe_exit(status) + " before the game was over" * (status == 0)
+        if not self._process.can_fork and _FORK_DENIED.search(last):
+            cause += ". In this sandbox a bot can start threads but not processes"
+        elif _WRITE_DENIED.search(last):
+            cause += ". A bot can read only its own files, and write only in $TMPDIR"
+        self._fail(verdict, f"{cause}\n{last}".rstrip())
+
+    def _shorten_paths(self, text: str) -> str:
+        return text.replace(f"{self._process.job.folder}/", "")

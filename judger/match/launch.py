@@ -1,0 +1,39 @@
+"""Starts a bot or a logic in the sandbox."""
+
+import shutil
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+
+from judger.bots.build import prepare
+from judger.bots.snapshot import Snapshot
+from judger.match.poller import Poller
+from judger.match.spec import Settings
+from judger.sandbox import choose_sandbox
+from judger.sandbox.base import Job, Process, Sandbox
+from judger.sandbox.workspace import workspace
+
+
+def job_for(bot: Snapshot, settings: Settings, seed: int) -> Job:
+    program = prepare(bot, choose_sandbox(settings.sandbox), settings.python)
+    env = {
+        **program.env,
+        "JUDGER_SEED": str(seed),
+        "PYTHONHASHSEED": str(seed % 2**32),
+        "JUDGER_TIME_SCALE": str(settings.time_scale),
+    }
+    return Job(program.command, program.folder, env, program.readable, settings.memory_mb)
+
+
+@contextmanager
+def running(job: Job, sandbox: Sandbox, poller: Poller) -> Iterator[Process]:
+    """A job that could change its folder gets a copy to itself."""
+    with ExitStack() as cleanup:
+        if job.writable or not sandbox.guards_folder:
+            copy = cleanup.enter_context(workspace().folder())
+            shutil.copytree(job.folder, copy, symlinks=True, dirs_exist_ok=True)
+            job = job._replace(folder=copy)
+        process = sandbox.spawn(job)
+        cleanup.callback(process.stop)
+        for fd in (process.stdin, process.stdout, process.stderr):
+            cleanup.callback(poller.forget, fd)
+        yield process

@@ -1,0 +1,96 @@
+"""A match spec in; a result and a log out."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager
+
+from judger.bots.build import prepare
+from judger.bots.gather import LOGIC_REPLAY_SUFFIX
+from judger.bots.snapshot import Snapshot
+from judger.errors import CallerError
+from judger.match.bot_seat import BotSeat
+from judger.match.launch import job_for, running
+from judger.match.loop import Match
+from judger.match.poller import Poller
+from judger.match.seat import Seat
+from judger.match.spec import MatchResult, MatchSpec, Settings, derive_seed
+from judger.replay.log import LOG_SUFFIX, LogWriter, open_log
+from judger.sandbox import choose_sandbox
+from judger_logic.games import load_game
+from judger_logic.referee import Finish
+
+
+def play_match(spec: MatchSpec, overwrite: bool = False) -> MatchResult:
+    """Raises `CallerError` or `JudgerFault`; what a bot does wrong is in the result.
+
+    It forks, so call it in a process that has no other threads.
+    """
+    settings = spec.settings
+    check_seats(settings, len(spec.bots))
+    # All is built first, so that a failed build leaves no log and no bot's start-up goes unclocked.
+    sandbox = choose_sandbox(settings.sandbox)
+    for program in filter(None, (*spec.bots, settings.logic)):
+        prepare(program, sandbox, settings.python)
+    with ExitStack() as stack:
+        log = stack.enter_context(open_log(spec.log, overwrite))
+        poller = stack.enter_context(closing(Poller()))
+        seats = [
+            stack.enter_context(seat_bot(bot, number, settings, spec.seed, poller))
+            for number, bot in enumerate(spec.bots)
+        ]
+        log.begin(settings, spec.seed, sandbox.name, seats)
+        if settings.logic:
+            return _play_outside_logic(settings, spec.seed, seats, log, poller)
+        match = Match(load_game(settings.game).referee(), seats, log, poller, settings.time_scale)
+        return conclude(match, match.play(spec.seed, settings.all_options()), log)
+
+
+@contextmanager
+def seat_bot(bot: Snapshot, seat: int, settings: Settings, seed: int, poller: Poller) -> Iterator[BotSeat]:
+    """Start a bot in the sandbox. It never learns the game's `seed`, only a hash of it."""
+    job = job_for(bot, settings, derive_seed(seed, f"seat {seat}"))
+    with running(job, choose_sandbox(settings.sandbox), poller) as process:
+        yield BotSeat(bot, process, poller)
+
+
+def conclude(match: Match, finish: Finish, log: LogWriter) -> MatchResult:
+    best = [seat for seat, score in enumerate(finish.scores) if score == max(finish.scores)]
+    result = MatchResult(
+        game=log.header["game"],
+        seed=log.header["seed"],
+        sandbox=log.header["sandbox"],
+        winner=best[0] if len(best) == 1 else None,
+        reason=finish.reason,
+        summary=dict(finish.summary),
+        players=match.player_results(finish),
+        fingerprint=log.fingerprint(),
+        log=log.path,
+    )
+    log.record("result", result={key: value for key, value in result.items() if key != "log"})
+    return result
+
+
+def check_seats(settings: Settings, count: int) -> None:
+    seats = range(1, 65) if settings.logic else load_game(settings.game).seats
+    if count not in seats:
+        allowed = f"{seats[0]} to {seats[-1]}" if len(seats) > 1 else str(seats[0])
+        raise CallerError(f"A match of {settings.game} takes {allowed} bots, not {count}.")
+
+
+def logic_replay_path(log: str) -> str:
+    return log.removesuffix(LOG_SUFFIX) + LOGIC_REPLAY_SUFFIX
+
+
+def _play_outside_logic(
+    settings: Settings, seed: int, seats: Sequence[Seat], log: LogWriter, poller: Poller
+) -> MatchResult:
+    from judger.match.logic_process import start_logic
+
+    with start_logic(settings, seed, poller, seats) as logic:
+        match = Match(logic, seats, log, poller, settings.time_scale)
+        try:
+            finish = match.play(seed, settings.options, logic.commands)
+            logic.keep_replay(logic_replay_path(log.path))
+        finally:
+            if printed := logic.stderr.take(last=True):
+                log.record("logic_stderr", text=printed)
+    return conclude(match, finish, log)

@@ -1,0 +1,44 @@
+"""Where logs go by default, and which one is the newest."""
+
+import os
+import re
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from judger.bots.cache import cache_folder, digest
+from judger.bots.gather import OUTPUT_MARKER
+from judger.errors import CallerError
+from judger.replay.log import LOG_SUFFIX
+
+LOG_FOLDER = Path("judger-logs")
+
+
+def new_log_path(names: Sequence[str]) -> str:
+    try:
+        LOG_FOLDER.mkdir(exist_ok=True)
+        (LOG_FOLDER / OUTPUT_MARKER).touch()
+    except (PermissionError, FileExistsError) as error:
+        raise CallerError(f"Cannot keep logs in {LOG_FOLDER}: {error.strerror}. Pass --out.") from None
+    players = "-".join(re.sub(r"\W+", "_", name)[:16] for name in names[:3])
+    return str(LOG_FOLDER / f"{time.strftime('%Y%m%d-%H%M%S')}-{players}-{os.urandom(3).hex()}{LOG_SUFFIX}")
+
+
+def remember_log(path: str) -> None:
+    """So that a log sent elsewhere with --out still counts as this folder's newest."""
+    with suppress(OSError):
+        _pointer().write_bytes(os.fsencode(os.path.abspath(path)))
+
+
+def newest_log() -> Path:
+    logs = list(LOG_FOLDER.glob(f"*{LOG_SUFFIX}"))
+    with suppress(OSError):
+        logs.append(Path(os.fsdecode(_pointer().read_bytes())))
+    if logs := [log for log in logs if log.is_file()]:
+        return max(logs, key=lambda log: log.stat().st_mtime_ns)
+    raise CallerError("No match has been played in this folder. Name a log, or run `judger match` first.")
+
+
+def _pointer() -> Path:
+    return cache_folder("latest") / digest(os.getcwd())

@@ -1,0 +1,159 @@
+"""Writes match logs (docs/log-format.md). `judger_logic.matchlog` reads them."""
+
+import hashlib
+import json
+import math
+import os
+import time
+import zlib
+from binascii import b2a_base64
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from io import FileIO
+from json.encoder import encode_basestring_ascii as quote
+from typing import Any
+
+from judger import __version__
+from judger.errors import CallerError, JudgerFault
+from judger.match.seat import Seat
+from judger.match.spec import Settings
+from judger_logic.matchlog import FORMAT, VERSION, Record
+
+LOG_SUFFIX = ".jsonl.gz"
+_MAX_PENDING = 1 << 18
+
+
+class LogWriter:
+    """The commonest records are formatted by hand, which is five times as fast as `json.dumps`."""
+
+    def __init__(self, path: str, file: FileIO) -> None:
+        self.path = path
+        self.now = 0.0  # the time on each record; the match loop sets it
+        self.header: Record = {}
+        self._file = file
+        self._gzip = zlib.compressobj(level=5, wbits=31)
+        self._pending: list[str] = []
+        self._pending_size = 0
+        self._last_text: str | None = None
+        self._frames = hashlib.sha256()
+        self._traffic: dict[tuple[int, str], hashlib._Hash] = {}
+
+    def begin(self, settings: Settings, seed: int, sandbox: str, seats: Sequence[Seat]) -> None:
+        self.header = {
+            "format": FORMAT,
+            "version": VERSION,
+            "judger": __version__,
+            "started": time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime()),
+            "game": settings.game,
+            "logic": settings.logic and {"name": settings.logic.name, "hash": settings.logic.hash},
+            "seed": seed,
+            "options": settings.all_options(),
+            "limits": {"time_scale": settings.time_scale, "memory_mb": settings.memory_mb},
+            "sandbox": sandbox,
+            "players": [{**seat.player._asdict(), "hash": seat.hash} for seat in seats],
+        }
+        self._add(json.dumps(self.header, separators=(",", ":")) + "\n")
+        self.flush()
+
+    def record(self, kind: str, **fields: Any) -> None:
+        self._add(json.dumps({"t": self.now, "type": kind, **fields}, separators=(",", ":")) + "\n")
+
+    def send(self, seat: int, body: str | bytes) -> None:
+        if isinstance(body, str):
+            self._add(f'{{"t":{self.now},"type":"send","seat":{seat}{self._unless_repeated(body)}}}\n')
+        else:
+            text, exact = _decode(body)
+            self._hash_traffic(seat, "to", body)
+            repeatable = self._unless_repeated(text)
+            self._add(f'{{"t":{self.now},"type":"send","seat":{seat},"raw":true{repeatable}{exact}}}\n')
+
+    def message(self, seat: int, body: bytes, used: float) -> str:
+        """Returns the text that the referee gets."""
+        text, exact = _decode(body)
+        if self.header["logic"]:
+            self._hash_traffic(seat, "from", body)
+        self._add(
+            f'{{"t":{self.now},"type":"message","seat":{seat},"used":{used},"text":{quote(text)}{exact}}}\n'
+        )
+        return text
+
+    def frame(self, text: str) -> None:
+        self._frames.update(text.encode(errors="replace"))
+        self._add(f'{{"t":{self.now},"type":"frame"{self._unless_repeated(text)}}}\n')
+
+    def clock(self, seat: int, used: float, limit: float) -> None:
+        shown = limit if math.isfinite(limit) else "null"
+        self._add(f'{{"t":{self.now},"type":"clock","seat":{seat},"used":{used:.5f},"limit":{shown}}}\n')
+
+    def round(self, number: int) -> None:
+        self.flush()
+        self._add(f'{{"t":{self.now},"type":"round","number":{number}}}\n')
+
+    def fingerprint(self) -> str:
+        """From a built-in game's positions, or else from all that each seat heard and said."""
+        if not self.header["logic"]:
+            return self._frames.hexdigest()[:32]
+        streams = (self._traffic[key].digest() for key in sorted(self._traffic))
+        return hashlib.sha256(b"".join(streams)).hexdigest()[:32]
+
+    def flush(self, mode: int = zlib.Z_SYNC_FLUSH) -> None:
+        data = self._gzip.compress("".join(self._pending).encode()) + self._gzip.flush(mode)
+        self._pending, self._pending_size = [], 0
+        try:
+            while data:
+                data = data[self._file.write(data) :]
+        except OSError as error:
+            raise JudgerFault(
+                f"Cannot write the log {self.path}: {error.strerror}. Free some space, or change --out."
+            ) from None
+
+    def _add(self, line: str) -> None:
+        self._pending.append(line)
+        self._pending_size += len(line)
+        if self._pending_size > _MAX_PENDING:
+            self.flush()
+
+    def _unless_repeated(self, text: str) -> str:
+        if text == self._last_text:
+            return ""
+        self._last_text = text
+        return f',"text":{quote(text)}'
+
+    def _hash_traffic(self, seat: int, direction: str, body: bytes) -> None:
+        self._traffic.setdefault((seat, direction), hashlib.sha256()).update(b"%d:%s" % (len(body), body))
+
+
+def _decode(body: bytes) -> tuple[str, str]:
+    """The text, and a field with the exact bytes if the text has lost some."""
+    text = body.decode(errors="replace")
+    return text, f',"base64":"{b2a_base64(body, newline=False).decode()}"' if "\ufffd" in text else ""
+
+
+@contextmanager
+def open_log(path: str, overwrite: bool = False) -> Iterator[LogWriter]:
+    """A fault of ours that ends the block is noted in the log. A log that never began is removed."""
+    with _create(path, overwrite) as file:
+        log = LogWriter(path, file)
+        try:
+            yield log
+        except BaseException as error:
+            if isinstance(error, JudgerFault) and log.header:
+                log.record("fault", detail=str(error))
+            with suppress(JudgerFault):
+                log.flush(zlib.Z_FINISH)
+            if not log.header and os.path.isfile(path):
+                os.unlink(path)
+            raise
+        log.flush(zlib.Z_FINISH)
+
+
+def _create(path: str, overwrite: bool) -> FileIO:
+    is_device = os.path.exists(path) and not os.path.isfile(path)
+    try:
+        with suppress(FileExistsError):  # a file in the way gets a clearer error from the next line
+            os.makedirs(os.path.dirname(path) or ".")
+        return FileIO(path, "w" if overwrite or is_device else "x")
+    except FileExistsError:
+        raise CallerError(f"{path} exists already. Choose another --out, or pass --overwrite.") from None
+    except (PermissionError, IsADirectoryError, NotADirectoryError, FileNotFoundError) as error:
+        raise CallerError(f"Cannot write the log {path}: {error.strerror}. Choose another --out.") from None

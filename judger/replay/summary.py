@@ -1,0 +1,36 @@
+"""A match's result in words."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from judger.text import one_line, printable
+
+
+def headline(result: Mapping[str, Any]) -> str:
+    players = result["players"]
+    scores = " to ".join(f"{player['score']:.12g}" for player in players)
+    if result["winner"] is None:
+        return one_line(f"No winner, {scores}: {result['reason']}.", 400)
+    winner = one_line(players[result["winner"]]["name"], 60)
+    return one_line(f"{winner} (seat {result['winner']}) wins, {scores}: {result['reason']}.", 400)
+
+
+def summary_lines(result: Mapping[str, Any]) -> list[str]:
+    """Safe to print."""
+    lines = [headline(result)]
+    names = [one_line(player["name"], 40) for player in result["players"]]
+    for seat, (name, player) in enumerate(zip(names, result["players"], strict=True)):
+        memory = f", {player['memory_mb']:.0f} MB" if player["memory_mb"] else ""
+        lines.append(
+            f"  {seat}  {name:<{max(map(len, names))}}  {one_line(player['verdict']):<3}  "
+            f"{player['time']:.2f} s in all, {player['longest_clock']:.2f} s at most{memory}"
+        )
+        notes = printable(player["detail"]).splitlines()
+        if player["logic_verdict"] not in (None, player["verdict"]):
+            notes.append(one_line(f"the game's own verdict: {player['logic_verdict']}"))
+        if refusals := player["refusals"]:
+            notes.append(
+                one_line("refused: " + ", ".join(f"{code} ({n})" for code, n in refusals.items()), 400)
+            )
+        lines += [f"       {note}" for note in notes]
+    return lines
