@@ -1,6 +1,8 @@
 """Writes the state message. A step changes few pieces, so the text of the others is remembered."""
 
 from functools import cache, lru_cache
+from itertools import compress
+from operator import is_not
 
 from judger_logic.miracle.board import GRID, NOWHERE
 from judger_logic.miracle.cards import (
@@ -15,13 +17,28 @@ from judger_logic.miracle.state import Piece, Side, State, Stock
 _CELL = {pos: f"[{pos[0]},{pos[1]},{pos[2]}]" for pos in (*GRID, NOWHERE)}
 
 
-def encode_state(state: State) -> str:
-    units = ",".join(map(_unit, state.units.values()))
-    first, second = state.sides
-    return (
-        f'{{"map":{{"units":[{units}],{_sites(*state.barracks, *state.miracles)}}},'
-        f'"players":[{_side(0, first)},{_side(1, second)}],"round":{state.round},"camp":{state.round % 2}}}'
-    )
+class Encoder:
+    """Takes the states of one game, in order."""
+
+    def __init__(self) -> None:
+        self._roster = 0, 0  # changes whenever a unit comes or goes
+        self._pieces: dict[int, Piece] = {}  # as last written
+        self._texts: dict[int, str] = {}
+
+    def encode(self, state: State) -> str:
+        if (len(state.units), state.next_id) != self._roster:
+            self._roster = len(state.units), state.next_id
+            self._pieces = state.units.copy()
+            self._texts = {unit.id: _unit(unit) for unit in state.units.values()}
+        for unit in compress(state.units.values(), map(is_not, state.units.values(), self._pieces.values())):
+            self._pieces[unit.id] = unit
+            self._texts[unit.id] = _unit(unit)
+        units = ",".join(self._texts.values())
+        first, second = state.sides
+        return (
+            f'{{"map":{{"units":[{units}],{_sites(*state.barracks, *state.miracles)}}},'
+            f'"players":[{_side(0, first)},{_side(1, second)}],"round":{state.round},"camp":{state.round % 2}}}'
+        )
 
 
 @lru_cache(maxsize=256)

@@ -15,7 +15,7 @@ from judger_logic.miracle.actions import (
     Surrender,
     Use,
 )
-from judger_logic.miracle.board import Pos, name_cell
+from judger_logic.miracle.board import BOARD, Pos, name_cell
 from judger_logic.miracle.cards import ARTIFACT_NAMES, DECK_CREATURES, DECK_SIZE
 from judger_logic.miracle.limits import MAX_BYTES
 
@@ -106,7 +106,10 @@ def _whole(value: object) -> int | None:
 
 def _position(fields: Fields, key: str) -> Pos:
     value = fields.get(key)
-    x, y, z = map(_whole, value) if isinstance(value, list) and len(value) == 3 else (None, None, None)
+    x, y, z = value if isinstance(value, list) and len(value) == 3 else (None, None, None)
+    if type(x) is type(y) is type(z) is int and (x, y, z) in BOARD:  # as nearly all are
+        return x, y, z
+    x, y, z = _whole(x), _whole(y), _whole(z)
     if x is None or y is None or z is None:
         _refuse_field(fields, key, "three whole numbers [x,y,z]")
     if x + y + z:

@@ -3,7 +3,7 @@
 from judger_logic.games import Game, Option
 from judger_logic.miracle import rules
 from judger_logic.miracle.actions import Deck, EndRound, IllegalAction, Surrender
-from judger_logic.miracle.encoder import encode_state
+from judger_logic.miracle.encoder import Encoder
 from judger_logic.miracle.limits import INIT_SECONDS, MAX_BYTES, ROUND_SECONDS
 from judger_logic.miracle.opening import place_opening
 from judger_logic.miracle.parser import parse_action, parse_deck
@@ -32,6 +32,7 @@ class MiracleReferee:
         self.state: State | None = None  # None until both decks are in
         self._decks: list[Deck] = []
         self._opening_seed: int | None = None
+        self._encoder = Encoder()
         self._frame = ""
 
     def handle(self, event: Event, now: float) -> list[Command]:
@@ -64,11 +65,11 @@ class MiracleReferee:
         return self._open_round(self.state)
 
     def _open_round(self, state: State) -> list[Command]:
-        self._frame = frame = encode_state(state)
+        self._frame = frame = self._encoder.encode(state)
         return [Round(state.round), Show(frame), Send(state.camp, frame), _ON_NEW_CLOCK[state.camp]]
 
     def _play(self, state: State, message: Message) -> list[Command]:
-        camp, text = message
+        camp, text = message.seat, message.text
         try:
             action = parse_action(text, camp, state.round)
             rules.apply(state, action)
@@ -76,7 +77,7 @@ class MiracleReferee:
             return [Refuse(camp, illegal.code, illegal.reason), Send(camp, self._frame), _ON_SAME_CLOCK[camp]]
         if isinstance(action, EndRound):
             return [_finish(state, _why_on_points(state))] if state.final_scores else self._open_round(state)
-        self._frame = frame = encode_state(state)
+        self._frame = frame = self._encoder.encode(state)
         if not state.final_scores:
             return [Show(frame), Send(camp, frame), _ON_SAME_CLOCK[camp]]
         gave_up = isinstance(action, Surrender)

@@ -13,7 +13,7 @@ from judger_logic.miracle.board import Pos
 from judger_logic.miracle.cards import CREATURES
 from judger_logic.miracle.checks import check_standing_room
 from judger_logic.miracle.decoder import decode_state
-from judger_logic.miracle.encoder import encode_state
+from judger_logic.miracle.encoder import Encoder
 from judger_logic.miracle.masks import cells_of
 from judger_logic.miracle.state import Piece, State
 from judger_sdk.miracle.ledger import Ledger
@@ -105,7 +105,7 @@ class Simulator(State):
 
     def to_state(self) -> str:
         """The state message that a bot would receive."""
-        return encode_state(self)
+        return Encoder().encode(self)
 
     def __str__(self) -> str:
         from judger_logic.miracle.view import draw_state
