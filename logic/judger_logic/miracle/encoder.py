@@ -37,7 +37,8 @@ class Encoder:
         first, second = state.sides
         return (
             f'{{"map":{{"units":[{units}],{_sites(*state.barracks, *state.miracles)}}},'
-            f'"players":[{_side(0, first)},{_side(1, second)}],"round":{state.round},"camp":{state.round % 2}}}'
+            f'"players":[{_side(0, first)},{_side(1, second)}],'
+            f'"round":{state.round},"camp":{state.round % 2}}}'
         )
 
 

@@ -1,0 +1,30 @@
+import sys
+
+import click
+
+from judger.errors import CallerError
+from judger_logic.games import game_names, load_game
+from judger_logic.stdio import ProtocolError, serve
+
+
+@click.command()
+@click.argument("game", type=click.Choice(game_names()))
+def command(game: str) -> None:
+    """Run a built-in game as a logic process, for any Saiblo judger.
+
+    It speaks the logic protocol on stdin and stdout. The game's options
+    are extra keys of `config` in the first message.
+
+    \b
+    Example, as the logic's command in that judger:
+      judger logic miracle
+    """
+    if sys.stdin.isatty():
+        raise CallerError(
+            "This command talks to a judger, not to a terminal.\n"
+            f"To play, run: judger match --game {game} BOT BOT"
+        )
+    try:
+        serve(load_game(game))
+    except ProtocolError as error:
+        raise CallerError(str(error)) from None
