@@ -5,6 +5,7 @@ A game is a subpackage of `judger_logic` that holds:
     referee.py   `GAME`, a `Game`
     view.py      `draw` and `describe`, as in `View`
     board.js     its board for the HTML viewer
+    client.py    optionally, what `judger join` needs, as in `Client`
 """
 
 import os
@@ -31,6 +32,7 @@ class Game(NamedTuple):
     seats: range  # how many may play
     options: Mapping[str, Option] = {}
     open_lobby: bool = False  # over TCP there is no handshake, and players join at any time
+    rematch_options: Mapping[str, int] = {}  # defaults for a server's games after its first
 
 
 Span = tuple[str, str]  # text, and its style in rich's notation, such as "bold blue"; "" is plain
@@ -44,6 +46,44 @@ class View(Protocol):
 
     def describe(self, before: Any | None, seat: int, message: str, after: Any | None) -> str:
         """What an accepted message did, such as "Archer 7 moves to (1,2)"."""
+
+
+class Console(Protocol):
+    """One person's game over TCP. The lists of text that come back are lines to send."""
+
+    def hear(self, line: str, now: float) -> list[str]:
+        """Take a line from the server. `now` is in seconds, from any start."""
+
+    def press(self, key: str) -> list[str]:
+        """`key` is one character, or up, down, left, right, enter, backspace or escape."""
+
+    def draw(self, now: float) -> list[list[Span]]:
+        """The whole screen, keys explained, in at most 80 columns and 23 lines."""
+
+
+class Client(Protocol):
+    """The player's end of a hosted game. A game without one is for bots only, who get every line."""
+
+    def console(self, nick: str) -> Console: ...
+
+    def for_bot(self, line: str) -> str | None:
+        """What a bot on stdio would have got instead, if anything.
+
+        Raises ValueError, with the cause, where that bot would have lost.
+        """
+
+
+class OpenClient(Client, Protocol):
+    """An open lobby has no handshake to tell the game, take a name and give the result, so its client does more."""
+
+    def is_greeting(self, line: str) -> bool:
+        """Whether a server that opens with this line hosts the game."""
+
+    def introduce(self, nick: str) -> str:
+        """The line that asks for a name."""
+
+    def standings(self, line: str) -> str | None:
+        """The scores in words, if this line gives them."""
 
 
 def game_names() -> list[str]:
@@ -60,3 +100,9 @@ def load_game(name: str) -> Game:
 
 def load_view(name: str) -> View:
     return cast(View, import_module(f"judger_logic.{name}.view"))
+
+
+def load_client(name: str) -> Client | None:
+    if not os.path.isfile(game_file(name, "client.py")):
+        return None
+    return cast(Client, import_module(f"judger_logic.{name}.client"))

@@ -1,0 +1,1 @@
+"""Diamond: two players fill twelve of thirteen cells (docs/diamond.md)."""

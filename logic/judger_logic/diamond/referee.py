@@ -1,0 +1,85 @@
+"""Runs a game of Diamond."""
+
+import random
+
+from judger_logic.diamond import wire
+from judger_logic.diamond.rules import CAMPS, Position
+from judger_logic.games import Game
+from judger_logic.referee import (
+    Command,
+    Event,
+    Failed,
+    Finish,
+    Listen,
+    Message,
+    Refuse,
+    Round,
+    Send,
+    Show,
+    Start,
+)
+
+MAX_REPLY_BYTES = 1024
+MAX_MISTAKES = 100  # of a remote player, in one game
+_FAILURES = {
+    "RE": "left the game",
+    "TLE": "ran out of time",
+    "MLE": "ran out of memory",
+    "OLE": "sent more than is allowed",
+}
+
+
+class Diamond:
+    def handle(self, event: Event, now: float) -> list[Command]:
+        match event:
+            case Start(players, seed, _):
+                self._position = Position.dealt(random.Random(seed))
+                self._remote = [player.remote for player in players]
+                self._mistakes = [0, 0]
+                return [Show(wire.encode_frame(self._position, None)), *self._begin_round()]
+            case Message(seat, text):
+                return self._place(seat, text)
+            case Failed(seat, verdict):
+                return [_forfeit(seat, _FAILURES[verdict])]
+        return []
+
+    def _begin_round(self) -> list[Command]:
+        seconds = wire.REMOTE_SECONDS if self._remote[self._position.camp] else wire.BOT_SECONDS
+        return [Round(self._position.round), *self._ask(seconds)]
+
+    def _ask(self, seconds: float | None) -> list[Command]:
+        seat = self._position.camp
+        return [Send(seat, wire.encode_state(self._position)), Listen(seat, MAX_REPLY_BYTES, seconds)]
+
+    def _place(self, seat: int, text: str) -> list[Command]:
+        cell = wire.decode_reply(text)
+        if cell is None:
+            return self._refuse(seat, "malformed", 'A reply is JSON with a whole number, such as {"cell":7}')
+        try:
+            self._position.apply(cell)
+        except ValueError as error:
+            return self._refuse(seat, "cell not free", str(error))
+        show = Show(wire.encode_frame(self._position, cell))
+        if totals := self._position.totals:
+            empty = self._position.board.index(None)
+            reason = f"blue has {totals[0]} and red {totals[1]} around cell {empty}"
+            return [show, Finish(_scores(self._position.winner), reason, summary={"totals": totals})]
+        return [show, *self._begin_round()]
+
+    def _refuse(self, seat: int, code: str, reason: str) -> list[Command]:
+        refusal = Refuse(seat, code, reason)
+        self._mistakes[seat] += 1
+        if self._remote[seat] and self._mistakes[seat] <= MAX_MISTAKES:
+            return [refusal, Send(seat, wire.encode({"error": reason})), *self._ask(None)]
+        return [refusal, _forfeit(seat, "made an illegal move")._replace(verdicts={seat: ("IA", reason)})]
+
+
+def _forfeit(seat: int, cause: str) -> Finish:
+    return Finish(_scores(1 - seat), f"{CAMPS[seat]} {cause}", summary={"totals": None})
+
+
+def _scores(winner: int | None) -> list[float]:
+    return [0.5, 0.5] if winner is None else [1 - winner, winner]
+
+
+GAME = Game("Diamond", Diamond, seats=range(2, 3))

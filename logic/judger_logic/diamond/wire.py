@@ -1,0 +1,48 @@
+"""Diamond's messages, and its frame for viewers."""
+
+from __future__ import annotations
+
+import json
+
+from judger_logic.diamond.rules import Position
+
+BOT_SECONDS = 3.0  # for each pawn
+REMOTE_SECONDS = 120.0
+
+
+def encode(value: object) -> str:
+    return json.dumps(value, separators=(",", ":"))
+
+
+def encode_state(position: Position) -> str:
+    return encode(_state(position))
+
+
+def encode_frame(position: Position, last: int | None) -> str:
+    """The state, and then the outcome:
+
+    camp, round  who places next, and how many pawns lie on the board (0 to 12)
+    pawn         the value to be placed, or null at the end
+    board        13 times null or [camp, value]
+    last         the cell that was just filled, or null at the start
+    totals       [blue, red] around the empty cell at the end, or null; the lower one wins
+    """
+    return encode({**_state(position), "last": last, "totals": position.totals})
+
+
+def _state(position: Position) -> dict[str, object]:
+    return {"camp": position.camp, "round": position.round, "pawn": position.pawn, "board": position.board}
+
+
+def encode_reply(cell: int) -> str:
+    return encode({"cell": cell})
+
+
+def decode_reply(text: str) -> int | None:
+    """The cell that a reply names, or None if it is malformed."""
+    try:
+        reply = json.loads(text)
+    except (ValueError, RecursionError):
+        return None
+    cell = reply.get("cell") if isinstance(reply, dict) else None
+    return cell if type(cell) is int else None

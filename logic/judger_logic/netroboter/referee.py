@@ -1,0 +1,240 @@
+"""Runs a game of netRoboter.
+
+An event first changes the round (`Contest`) or the players (`Roster`). Then the timer and the clocks
+are set to match. Everyone is listened to all the time, since chat and renaming never stop.
+"""
+
+import json
+import math
+import random
+
+from judger_logic import referee as seam
+from judger_logic.games import Game, Option
+from judger_logic.netroboter import dealer, wire
+from judger_logic.netroboter.contest import Contest, Refused
+from judger_logic.netroboter.roster import MAX_LAPSES, MAX_MESSAGE_BYTES, MAX_MESSAGES, Entrant, Roster
+from judger_logic.netroboter.rules import Position
+from judger_logic.netroboter.timing import FIRST_MESSAGE, FOR_BOTS, FOR_PEOPLE
+
+
+class NetRoboter:
+    def __init__(self) -> None:
+        self._roster = Roster()
+        self._round = 0
+        self._verdicts: dict[int, tuple[str, str]] = {}
+        self._ending = ""  # why the game is over
+        self._timer: tuple[int, float] | None = None  # the round, and the seconds
+        self._frame = ""
+        self._out: list[seam.Command] = []
+
+    def handle(self, event: seam.Event, now: float) -> list[seam.Command]:
+        self._out = []
+        present = self._roster.present
+        match event:
+            case seam.Start():
+                self._start(event)
+            case seam.Joined(_, player):
+                self._welcome(self._roster.add(player).seat)
+            case seam.Message(seat, text):
+                self._hear(present[seat], text, now)
+            case seam.Failed(seat, verdict) if seat in present:
+                self._fail(present[seat], verdict)
+            case seam.TimerEnded():
+                self._close_bidding()
+        if not self._ending and self._everyone_has_answered():
+            self._close_bidding()
+        if self._roster.is_deserted and not self._ending:
+            self._ending = f"no player was left in round {self._round}"
+        self._show()
+        if self._ending:
+            return [*self._out, seam.Finish(self._roster.scores, self._ending, self._verdicts)]
+        self._set_timer()
+        for entrant in present.values():
+            self._listen(entrant, again=isinstance(event, seam.Message) and event.seat == entrant.seat)
+        return self._out
+
+    def _start(self, start: seam.Start) -> None:
+        self._rng = random.Random(start.seed)
+        self._rounds = start.options["rounds"]
+        for player in start.players:
+            self._roster.add(player)
+        self._begin_round(
+            dealer.random_board(self._rng) if start.options["opening"] else dealer.example_board()
+        )
+
+    def _welcome(self, seat: int) -> None:
+        contest = self._contest
+        news = [wire.encode_position(contest.position)]
+        if any(self._roster.scores):
+            news.append(wire.encode_scores(self._roster.standings()))
+        if contest.bids:
+            news.append(self._bids())
+        if contest.player is not None:
+            news.append(self._turn(contest.player))
+        self._out += [seam.Send(seat, text) for text in news]
+
+    def _hear(self, entrant: Entrant, text: str, now: float) -> None:
+        entrant.messages += 1
+        if entrant.messages > MAX_MESSAGES:
+            self._verdicts[entrant.seat] = ("OLE", f"sent more than {MAX_MESSAGES} messages in one round")
+            self._remove(entrant.seat)
+            return
+        try:
+            self._obey(entrant, *entrant.read(text), now)
+        except Refused as refusal:
+            self._out += [seam.Refuse(entrant.seat, *refusal.args), seam.Send(entrant.seat, "SC_ERR")]
+
+    def _obey(self, entrant: Entrant, verb: str, rest: str, now: float) -> None:
+        contest, seat = self._contest, entrant.seat
+        match verb:
+            case "CS_NICK":
+                if rest.strip('"') in self._roster.names():
+                    raise Refused("name in use", f"The name {rest} is in use")
+                self._announce(f'SC_NICK "{entrant.name}" {rest}')
+                entrant.name = rest.strip('"')
+            case "CS_CHAT":
+                self._announce(f'SC_CHAT "{entrant.name}" {rest}')
+            case "CS_PRO":
+                contest.bid(seat, int(rest), now)
+                self._announce(self._bids())
+            case "CS_ABD" if seat == contest.player:
+                self._end_turn(seat)
+            case "CS_ABD":
+                contest.skip(seat)
+            case "CS_SEL":
+                contest.select(seat, rest)
+            case "CS_DIR":
+                self._slide(seat, int(rest))
+            case "CS_RAZ":
+                contest.expect_turn(seat)
+                self._put_back()
+
+    def _slide(self, seat: int, direction: int) -> None:
+        contest = self._contest
+        move = contest.slide(seat, direction)
+        self._announce(wire.encode_slide(move, contest.position.robots[move[0]]))
+        if contest.position.is_solved:
+            self._roster.scores[seat] += 1
+            self._announce(wire.encode_scores(self._roster.standings()))
+            self._end_round()
+        elif contest.position.moves == contest.bids[seat].moves:
+            self._show()
+            self._end_turn(seat)
+
+    def _fail(self, entrant: Entrant, verdict: str) -> None:
+        if verdict == "TLE" and entrant.seat == self._contest.player:
+            entrant.lapsed = True
+            self._end_turn(entrant.seat)
+        else:
+            self._remove(entrant.seat)
+
+    def _remove(self, seat: int) -> None:
+        self._roster.remove(seat)
+        self._out.append(seam.Ignore(seat))
+        if seat == self._contest.player:
+            self._end_turn(seat)
+        else:
+            self._contest.bids.pop(seat, None)
+
+    def _everyone_has_answered(self) -> bool:
+        contest = self._contest
+        if contest.player is not None or not (contest.bids or contest.passed):
+            return False
+        return all(contest.has_answered(one.seat) or one.is_asleep for one in self._roster.present.values())
+
+    def _close_bidding(self) -> None:
+        for seat, entrant in self._roster.present.items():
+            entrant.lapsed = not self._contest.has_answered(seat)
+        self._next_turn()
+
+    def _end_turn(self, seat: int) -> None:
+        del self._contest.bids[seat]
+        if self._contest.bids or self._round == self._rounds:  # or else the next deal says as much
+            self._put_back()
+        self._next_turn()
+
+    def _put_back(self) -> None:
+        self._contest.put_back()
+        self._announce(wire.encode_position(self._contest.position))
+
+    def _next_turn(self) -> None:
+        self._contest.call_next()
+        if self._contest.player is None:
+            self._end_round()
+        else:
+            self._announce(self._turn(self._contest.player))
+
+    def _end_round(self) -> None:
+        for seat, entrant in list(self._roster.present.items()):
+            entrant.end_round()
+            if entrant.is_asleep and not entrant.remote:
+                self._verdicts[seat] = ("TLE", f"let its time run out in {MAX_LAPSES} rounds running")
+                self._remove(seat)
+        if self._round == self._rounds:
+            self._ending = f"round {self._round} was the last"
+        elif not self._roster.is_deserted:
+            self._show()
+            self._begin_round(dealer.next_round(self._contest.position, self._rng))
+
+    def _begin_round(self, position: Position) -> None:
+        self._round += 1
+        self._contest = Contest(position)
+        self._out.append(seam.Round(self._round))
+        self._announce(wire.encode_position(position))
+
+    def _set_timer(self) -> None:
+        """It waits for every bot's first message, so that one that is slow to start misses nothing."""
+        timing, timer = FOR_PEOPLE if self._roster.has_guests else FOR_BOTS, None
+        if self._contest.player is None and all(entrant.ready for entrant in self._roster.present.values()):
+            timer = (self._round, timing.first_bid if self._contest.first_bid_at is None else timing.bidding)
+        if timer != self._timer:
+            self._timer = timer
+            self._out.append(seam.SetTimer("bidding", timer and timer[1]))
+
+    def _listen(self, entrant: Entrant, again: bool) -> None:
+        """Each new duty gets a new clock. An idle player owes nothing."""
+        contest = self._contest
+        seconds: float | None
+        if not entrant.ready:
+            task, seconds = "start", FIRST_MESSAGE
+        elif entrant.seat == contest.player:
+            task, seconds = "play", (FOR_PEOPLE if entrant.remote else FOR_BOTS).turn
+        elif contest.player is None and not contest.has_answered(entrant.seat):
+            task, seconds = "bid", math.inf
+        else:
+            task, seconds = "idle", None
+        is_new = entrant.duty != (self._round, task)
+        entrant.duty = (self._round, task)
+        if is_new or again:
+            clock = seconds if is_new else None
+            self._out.append(seam.Listen(entrant.seat, MAX_MESSAGE_BYTES, clock, optional=task == "idle"))
+
+    def _announce(self, text: str) -> None:
+        self._out += [seam.Send(seat, text) for seat in self._roster.present]
+
+    def _bids(self) -> str:
+        present = self._roster.present
+        return wire.encode_bids((present[seat].name, *bid) for seat, bid in self._contest.bids.items())
+
+    def _turn(self, seat: int) -> str:
+        return f'SC_JOU "{self._roster.present[seat].name}"'
+
+    def _show(self) -> None:
+        fields = {"round": self._round, "rounds": self._rounds, **self._contest.frame_fields()}
+        fields |= {"scores": self._roster.scores, "out": self._roster.gone}
+        if (frame := json.dumps(fields, separators=(",", ":"))) != self._frame:
+            self._frame = frame
+            self._out.append(seam.Show(frame))
+
+
+GAME = Game(
+    "netRoboter",
+    NetRoboter,
+    seats=range(1, 9),
+    options={
+        "rounds": Option(17, range(1, 1001), "how many targets are dealt"),
+        "opening": Option(0, range(2), "1 starts on a board made from the seed, not on the example board"),
+    },
+    open_lobby=True,
+    rematch_options={"opening": 1},
+)

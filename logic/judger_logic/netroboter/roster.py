@@ -1,0 +1,84 @@
+"""Who is in a game of netRoboter, and what keeps one player from spoiling it for the rest."""
+
+from collections import Counter
+from itertools import count
+
+from judger_logic.netroboter import wire
+from judger_logic.netroboter.contest import Refused
+from judger_logic.referee import Player
+
+MAX_MESSAGE_BYTES = 1024
+MAX_MESSAGES = 500  # from one player in one round; one more puts it out
+MAX_ANNOUNCEMENTS = 30  # of each verb below, from one player in one round; more are refused
+ANNOUNCED = ("CS_PRO", "CS_RAZ", "CS_NICK", "CS_CHAT")  # these bring everyone a long message
+MAX_LAPSES = 3  # rounds running in which a player let its time run out
+
+
+class Entrant:
+    def __init__(self, seat: int, name: str, remote: bool) -> None:
+        self.seat = seat
+        self.name = name
+        self.remote = remote
+        self.ready = remote  # a bot is not, until its first message
+        self.duty: tuple[int, str] | None = None  # the round, and what we listen for in it
+        self.messages = 0
+        self.lapsed = False  # in this round
+        self._lapses = 0
+        self._announcements: Counter[str] = Counter()
+
+    def read(self, text: str) -> tuple[str, str]:
+        """Its message as a verb and the rest, if that is well formed and within its allowance."""
+        self.ready = True
+        if self.remote:
+            self._lapses = 0
+        try:
+            verb, rest = wire.decode_request(text)
+        except ValueError as error:
+            raise Refused("malformed", str(error)) from None
+        self._announcements[verb] += verb in ANNOUNCED
+        if self._announcements[verb] > MAX_ANNOUNCEMENTS:
+            raise Refused("too many", f"A player may send {verb} {MAX_ANNOUNCEMENTS} times in a round")
+        return verb, rest
+
+    @property
+    def is_asleep(self) -> bool:
+        return self._lapses >= MAX_LAPSES
+
+    def end_round(self) -> None:
+        self._lapses = self._lapses + 1 if self.lapsed else 0
+        self.lapsed = False
+        self.messages = 0
+        self._announcements.clear()
+
+
+class Roster:
+    def __init__(self) -> None:
+        self.present: dict[int, Entrant] = {}
+        self.gone: list[int] = []
+        self.scores: list[int] = []  # by seat, of those who left too
+        self.has_guests = False  # whether anyone has joined over TCP
+
+    def add(self, player: Player) -> Entrant:
+        seat, taken = len(self.scores), self.names()
+        name = next(name for name in map("player {}".format, count(seat)) if name not in taken)
+        self.present[seat] = Entrant(seat, name, player.remote)
+        self.scores.append(0)
+        self.has_guests |= player.remote
+        return self.present[seat]
+
+    def remove(self, seat: int) -> None:
+        del self.present[seat]
+        self.gone.append(seat)
+
+    def names(self) -> set[str]:
+        return {entrant.name for entrant in self.present.values()}
+
+    def standings(self) -> list[tuple[str, int]]:
+        return [(entrant.name, self.scores[seat]) for seat, entrant in self.present.items()]
+
+    @property
+    def is_deserted(self) -> bool:
+        """A server's own bots do not play on once their guests have gone."""
+        if self.has_guests:
+            return not any(entrant.remote for entrant in self.present.values())
+        return not self.present

@@ -1,0 +1,68 @@
+"""Write a Diamond bot (docs/diamond.md)."""
+
+from __future__ import annotations
+
+import json
+import operator
+import os
+from abc import ABC, abstractmethod
+
+from judger_logic.diamond import wire
+from judger_logic.diamond.rules import NEIGHBOURS, Position
+from judger_sdk.annotate import mark, note
+from judger_sdk.clock import Clock
+from judger_sdk.connection import read_text, send_text
+
+__all__ = ["NEIGHBOURS", "AiClient", "Simulator", "mark", "note"]
+
+
+class Simulator(Position):
+    """The referee's own rules. The pawns that are still hidden come in a random order."""
+
+    __slots__ = ()
+
+    @classmethod
+    def from_state(cls, text: str) -> Simulator:
+        state = json.loads(text)
+        return cls.as_seen(state["board"], state["pawn"])
+
+    @classmethod
+    def from_log(cls, path: str | os.PathLike[str], round: int) -> Simulator:
+        """The moment in a match log when `round` pawns had been placed."""
+        from judger_sdk.frames import read_frames  # kept off the path of a bot in a match
+
+        frames = read_frames(path, "diamond")
+        if round not in range(len(frames)):
+            raise LookupError(f"{path} has rounds 0 to {len(frames) - 1}, not {round}.")
+        return cls.from_state(frames[round])
+
+
+class AiClient(ABC):
+    """Subclass this, write `play`, and call `run`."""
+
+    mark = staticmethod(mark)
+    note = staticmethod(note)
+
+    @abstractmethod
+    def play(self) -> int:
+        """The cell on which to place the pawn in hand."""
+
+    def simulator(self) -> Simulator:
+        """The position now, yours to change."""
+        return Simulator.from_state(self._state)
+
+    def time_left(self) -> float:
+        """Seconds left for this pawn."""
+        return self._clock.left()
+
+    def run(self) -> None:
+        """Play until the match ends, and then exit."""
+        self._clock = Clock()
+        while True:
+            self._state = read_text()
+            self._clock.start(wire.BOT_SECONDS)
+            cell = self.play()
+            if not hasattr(cell, "__index__"):
+                raise TypeError(f"play() must return a cell's number, from 0 to 12, but returned {cell!r}")
+            send_text(wire.encode_reply(operator.index(cell)))
+            self._clock.stop()

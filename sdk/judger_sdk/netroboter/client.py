@@ -1,0 +1,87 @@
+"""A netRoboter bot's side of the protocol."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+
+from judger_logic.netroboter import wire
+from judger_logic.netroboter.rules import Move
+from judger_logic.netroboter.table import NEW_ROUND, Table
+from judger_logic.netroboter.timing import FOR_BOTS
+from judger_sdk.annotate import mark, note
+from judger_sdk.clock import Clock
+from judger_sdk.connection import read_text, send_text
+from judger_sdk.netroboter.simulator import Simulator
+
+
+class AiClient(ABC):
+    """Subclass this, write `think`, and call `run`. `table` holds the bids and the scores, by name."""
+
+    nickname = "bot"  # six digits are added, which tell it from its rivals
+    mark = staticmethod(mark)
+    note = staticmethod(note)
+
+    @abstractmethod
+    def think(self) -> Sequence[Move] | None:
+        """Called at each new target. Return moves, to bid their number, or None to pass."""
+
+    def take_turn(self, plan: Sequence[Move]) -> Sequence[Move]:
+        """Called when our bid is called, with what `think` returned. Return the moves to play."""
+        return plan
+
+    def on_chat(self, name: str, phrase: str) -> None:  # noqa: B027
+        """Called when another player chats."""
+
+    def chat(self, phrase: str) -> None:
+        """Only letters, digits and spaces get through."""
+        send_text(f"CS_CHAT {wire.quote(phrase, wire.MAX_PHRASE)}")
+
+    def simulator(self) -> Simulator:
+        """The position now, yours to change."""
+        return Simulator.of(self.table.position)
+
+    def time_left(self) -> float:
+        """Seconds left for our turn, or to bid in if a rival has bid at the first instant."""
+        return self._clock.left()
+
+    def run(self) -> None:
+        """Play until the match ends, and then exit."""
+        self.table = Table()
+        self._clock = Clock()
+        plan: Sequence[Move] = ()
+        while True:
+            match self.table.hear(read_text()):
+                case [word] if word == NEW_ROUND:
+                    plan = self._bid()
+                case ["SC_JOU", _] if self.table.is_our_turn:
+                    self._play(plan)
+                case ["SC_CHAT", name, phrase] if name != self.table.name:
+                    self.on_chat(name, phrase)
+
+    def _bid(self) -> Sequence[Move]:
+        self._clock.start(FOR_BOTS.bidding)
+        if self.table.round == 1:
+            # Only a change of name tells us which player we are. The hash of a string differs from bot
+            # to bot, even if they seed `random` alike, and repeats with the match's seed.
+            send_text(self.table.ask_name(f"{self.nickname[:24]} {hash('name') % 10**6:06}"))
+        plan = self.think() or ()
+        send_text(f"CS_PRO {len(plan)}" if plan else "CS_ABD")
+        self._clock.stop()
+        return plan
+
+    def _play(self, plan: Sequence[Move]) -> None:
+        """Gives up if the moves run out first. An illegal one raises ValueError."""
+        self._clock.start(FOR_BOTS.turn)
+        position, selected = self.simulator(), None
+        for colour, direction in self.take_turn(plan):
+            position.apply((colour, direction))
+            if colour != selected:
+                send_text(f"CS_SEL {colour}")
+                selected = colour
+            send_text(f"CS_DIR {direction}")
+            if position.is_solved or position.moves == self.table.bids[self.table.name or ""]:
+                break
+        else:
+            send_text("CS_ABD")
+        self._clock.stop()
