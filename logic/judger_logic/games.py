@@ -32,7 +32,7 @@ class Game(NamedTuple):
     seats: range  # how many may play
     options: Mapping[str, Option] = {}
     open_lobby: bool = False  # over TCP there is no handshake, and players join at any time
-    rematch_options: Mapping[str, int] = {}  # defaults for a server's games after its first
+    varies_rematches: bool = False  # a server switches `opening` on after its first game
 
 
 Span = tuple[str, str]  # text, and its style in rich's notation, such as "bold blue"; "" is plain
@@ -60,21 +60,25 @@ class Console(Protocol):
     def draw(self, now: float) -> list[list[Span]]:
         """The whole screen, keys explained, in at most 80 columns and 23 lines."""
 
+    def draw_ending(self) -> list[list[Span]]:
+        """What stays in the terminal after the game."""
+
+
+class BotLost(Exception):
+    """The cause of a loss by an illegal action."""
+
 
 class Client(Protocol):
     """The player's end of a hosted game. A game without one is for bots only, who get every line."""
 
     def console(self, nick: str) -> Console: ...
 
-    def for_bot(self, line: str) -> str | None:
-        """What a bot on stdio would have got instead, if anything.
-
-        Raises ValueError, with the cause, where that bot would have lost.
-        """
+    def for_bot(self, line: str) -> str:
+        """What a bot on stdio would get. Raises `BotLost` where that bot would have lost instead."""
 
 
 class OpenClient(Client, Protocol):
-    """An open lobby has no handshake to tell the game, take a name and give the result, so its client does more."""
+    """With no handshake to tell the game, take a name and give the result, a client must do more."""
 
     def is_greeting(self, line: str) -> bool:
         """Whether a server that opens with this line hosts the game."""

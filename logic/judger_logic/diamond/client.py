@@ -6,7 +6,7 @@ from typing import Any
 from judger_logic.diamond import wire
 from judger_logic.diamond.rules import CAMPS
 from judger_logic.diamond.view import STYLES, draw_board
-from judger_logic.games import Span
+from judger_logic.games import BotLost, Span
 
 KEYS = "abcdefghijklm"  # one for each cell
 
@@ -43,26 +43,29 @@ class Console:
     def draw(self, now: float) -> list[list[Span]]:
         if self._state is None:
             return [[("Waiting for a rival, and for your first turn.", "")]]
-        camp = self._state["camp"]
         status = ("Waiting for your rival.", "dim")
         if self._deadline is not None:
             seconds = max(0.0, self._deadline - now)
             status = (f"Press a letter to place your {self._state['pawn']} ({seconds:.0f} s left).", "bold")
-        return [
-            [(f"You are {CAMPS[camp]}.", STYLES[camp]), (" The lower total around the last cell wins.", "")],
-            [],
-            *draw_board(self._state["board"], KEYS, self._last),
-            [],
-            [status],
-            [(self._error, "red")],
-        ]
+        return [*self._draw_position(), [], [status], [(self._error, "red")]]
+
+    def draw_ending(self) -> list[list[Span]]:
+        return [*self._draw_position(), []]
+
+    def _draw_position(self) -> list[list[Span]]:
+        if self._state is None:
+            return []
+        camp = self._state["camp"]
+        you = (f"You are {CAMPS[camp]}, seat {camp}.", STYLES[camp])
+        title = [you, (" The lower total around the last empty cell wins.", "")]
+        return [title, [], *draw_board(self._state["board"], KEYS, self._last)]
 
 
 def console(nick: str) -> Console:
     return Console()
 
 
-def for_bot(line: str) -> str | None:
+def for_bot(line: str) -> str:
     if error := json.loads(line).get("error"):
-        raise ValueError(error)
+        raise BotLost(error)
     return line

@@ -36,8 +36,9 @@ class Console:
                 self._deadline = None
                 if table.round == 1:
                     return [table.ask_name(self._nick)]
-            case ["SC_ERR"] if table.name is None:
-                self._attempts += 1
+            case ["SC_ERR"] if table.name is None or not self._excuse:
+                # Someone has our name, or asked for it just before us.
+                table.name, self._attempts = None, self._attempts + 1
                 return [table.ask_name(f"{self._nick[:24]} {self._attempts + 1}")]
             case ["SC_ERR"]:
                 self._news.append((self._excuse, "red"))
@@ -111,6 +112,9 @@ class Console:
         news = [[(text[:80], style)] for text, style in self._news]
         return [*draw_board(table.position, self._selected, panel), *news, [prompt]]
 
+    def draw_ending(self) -> list[list[Span]]:
+        return draw_board(self._table.position, None, self._players())
+
     def _status(self, now: float) -> list[list[Span]]:
         table = self._table
         clock = "" if self._deadline is None else f", {max(0.0, self._deadline - now):.0f} s left"
@@ -134,7 +138,7 @@ def console(nick: str) -> Console:
     return Console(nick)
 
 
-def for_bot(line: str) -> str | None:
+def for_bot(line: str) -> str:
     return line
 
 

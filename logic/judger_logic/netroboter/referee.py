@@ -7,6 +7,7 @@ are set to match. Everyone is listened to all the time, since chat and renaming 
 import json
 import math
 import random
+from collections import deque
 
 from judger_logic import referee as seam
 from judger_logic.games import Game, Option
@@ -210,7 +211,9 @@ class NetRoboter:
             self._out.append(seam.Listen(entrant.seat, MAX_MESSAGE_BYTES, clock, optional=task == "idle"))
 
     def _announce(self, text: str) -> None:
-        self._out += [seam.Send(seat, text) for seat in self._roster.present]
+        seats = deque(self._roster.present)
+        seats.rotate(1 - self._round)  # bids are a race, so the same seat must not always hear first
+        self._out += [seam.Send(seat, text) for seat in seats]
 
     def _bids(self) -> str:
         present = self._roster.present
@@ -236,5 +239,5 @@ GAME = Game(
         "opening": Option(0, range(2), "1 starts on a board made from the seed, not on the example board"),
     },
     open_lobby=True,
-    rematch_options={"opening": 1},
+    varies_rematches=True,
 )

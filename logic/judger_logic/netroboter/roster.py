@@ -60,7 +60,7 @@ class Roster:
 
     def add(self, player: Player) -> Entrant:
         seat, taken = len(self.scores), self.names()
-        name = next(name for name in map("player {}".format, count(seat)) if name not in taken)
+        name = next(name for name in (wire.DEFAULT_NAME + str(n) for n in count(seat)) if name not in taken)
         self.present[seat] = Entrant(seat, name, player.remote)
         self.scores.append(0)
         self.has_guests |= player.remote

@@ -58,8 +58,8 @@ class Table:
         return NEW_ROUND
 
     def _rename(self, old: str, new: str) -> None:
-        if new == self._wanted:
-            self.name, self._wanted = new, None
+        if old == self.name or (self.name is None and new == self._wanted):
+            self.name = new
         if self.player == old:
             self.player = new
         self.bids = {new if name == old else name: moves for name, moves in self.bids.items()}

@@ -8,6 +8,7 @@ from functools import lru_cache
 
 from judger_logic.netroboter.rules import COLOURS, Board, Cell, Move, Position
 
+DEFAULT_NAME = "player "  # and a number
 MAX_BID = 999
 MAX_NAME = 32
 MAX_PHRASE = 200

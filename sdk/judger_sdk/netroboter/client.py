@@ -51,11 +51,15 @@ class AiClient(ABC):
         self._clock = Clock()
         plan: Sequence[Move] = ()
         while True:
+            was_nameless = self.table.name is None
             match self.table.hear(read_text()):
                 case [word] if word == NEW_ROUND:
                     plan = self._bid()
                 case ["SC_JOU", _] if self.table.is_our_turn:
                     self._play(plan)
+                case ["SC_NICK", old, _] if was_nameless and self.table.name:
+                    if not old.startswith(wire.DEFAULT_NAME):  # it came from `judger join --nick`
+                        send_text(self.table.ask_name(old))
                 case ["SC_CHAT", name, phrase] if name != self.table.name:
                     self.on_chat(name, phrase)
 

@@ -1,0 +1,68 @@
+from contextlib import closing
+from itertools import count
+
+import click
+
+from judger.bots.snapshot import find_source, take_snapshot, tell_apart
+from judger.cli.options import GAME, SEED, Choices, make_settings, settings_options
+from judger.lobby.server import Server
+from judger.match.spec import derive_seed, random_seed
+from judger.replay.latest import new_log_path
+from judger.replay.summary import headline
+from judger.text import one_line, printable
+from judger_logic.games import load_game
+
+_HELP = f"""Serve games over TCP, one after another, and log each in judger-logs/.
+
+\b
+Example:
+  judger host {GAME.choices[0]} --port 7341 --bot sample:random
+"""
+
+
+@click.command(help=_HELP)
+@click.argument("game", type=GAME)
+@click.option(
+    "--port",
+    type=click.IntRange(0, 65535),
+    default=7341,
+    metavar="N",
+    help="0 picks a free one.  [default: 7341]",
+)
+@click.option(
+    "--listen",
+    default="127.0.0.1",
+    metavar="ADDRESS",
+    help="0.0.0.0 lets other machines in.  [default: 127.0.0.1]",
+)
+@click.option("--bot", "bots", multiple=True, metavar="BOT", help="Seat this bot, sandboxed, in every game.")
+@click.option(
+    "--games", type=click.IntRange(min=1), metavar="N", help="Stop after N games.  [default: never]"
+)
+@click.option("--seed", type=SEED, metavar="N", help="Fix the games' seeds.  [default: random]")
+@settings_options("option", "sandbox", "time_scale", "memory", "python")
+def command(
+    game: str,
+    port: int,
+    listen: str,
+    bots: tuple[str, ...],
+    games: int | None,
+    seed: int | None,
+    choices: Choices,
+) -> None:
+    settings = make_settings(choices._replace(game=game))
+    sources = tell_apart([find_source(bot, game) for bot in bots])
+    snapshots = [take_snapshot(source, sources) for source in sources]
+    new_log_path([])  # fails now, and not at the first game, if logs cannot be kept here
+    with closing(Server(settings, snapshots, listen, port)) as server:
+        click.echo(f"Hosting {game} on {server.door.address}")
+        click.echo(f"Join with:  judger join {server.door.address}    Stop with Ctrl-C.")
+        for number in range(1, games + 1) if games else count(1):
+            names = server.wait_for_players()
+            click.echo(one_line(f"Game {number} begins: {', '.join(names)}"))
+            seed = random_seed() if seed is None else seed
+            result = server.play(settings, seed, new_log_path(names))
+            click.echo(printable(f"{headline(result)}\n  judger replay {result['log']}"))
+            seed = derive_seed(seed, "next game")
+            settings = make_settings(choices._replace(game=game), openings=load_game(game).varies_rematches)
+        server.door.see_everyone_off()

@@ -1,0 +1,76 @@
+import sys
+from contextlib import closing
+
+import click
+
+from judger.bots.build import prepare
+from judger.bots.snapshot import SAMPLE_PREFIX, Snapshot, find_source, take_snapshot
+from judger.cli.options import Choices, make_settings, settings_options
+from judger.errors import CallerError
+from judger.lobby.bridge import relay
+from judger.lobby.guest import Guest, joining
+from judger.lobby.limits import MAX_NICK
+from judger.match.play import seat_bot
+from judger.match.poller import Poller
+from judger.match.spec import Settings, random_seed
+from judger.sandbox import choose_sandbox
+from judger.text import printable
+from judger_logic.games import load_client
+
+
+@click.command()
+@click.argument("address")
+@click.option("--bot", metavar="BOT", help="Let this bot play, sandboxed, in your place.")
+@click.option("--nick", metavar="NAME", help="Your name.  [default: the bot's, or guest]")
+@settings_options("game", "sandbox", "time_scale", "memory", "python")
+def command(address: str, bot: str | None, nick: str | None, choices: Choices) -> None:
+    """Play a game that `judger host` serves at ADDRESS, yourself or with a bot.
+
+    ADDRESS is HOST:PORT, or a port on this machine. The game is found out from the server.
+
+    \b
+    Example:
+      judger join 127.0.0.1:7341 --nick ada
+      judger join 127.0.0.1:7341 --bot mybot.py
+    """
+    if bot is None and not (sys.stdin.isatty() and sys.stdout.isatty()):
+        raise CallerError("To play yourself, run `judger join` in a terminal. Or pass --bot.")
+    if bot and (choices.game or SAMPLE_PREFIX not in bot):
+        _build(bot, make_settings(choices))  # before the server's clocks start; only a sample needs the game
+    with closing(Poller()) as poller, joining(poller, address, choices.game) as guest:
+        if bot:
+            _play_bot(guest, bot, nick, make_settings(choices._replace(game=guest.game)), poller)
+        else:
+            _play_person(guest, nick, poller)
+
+
+def _build(bot: str, settings: Settings) -> Snapshot:
+    snapshot = take_snapshot(find_source(bot, settings.game))
+    prepare(snapshot, choose_sandbox(settings.sandbox), settings.python)
+    return snapshot
+
+
+def _play_bot(guest: Guest, bot: str, nick: str | None, settings: Settings, poller: Poller) -> None:
+    snapshot = _build(bot, settings)
+    with seat_bot(snapshot, 0, settings, random_seed(), poller) as seat:
+        name = guest.take_name(nick or snapshot.name[:MAX_NICK], or_similar=nick is None)
+        if nick:
+            guest.introduce(nick)
+        click.echo(printable(f"{name} has joined a game of {guest.game}."))
+        failure = relay(guest, seat, poller)
+    click.echo(
+        printable(
+            f"{name} left the game. {failure.verdict}: {failure.detail}" if failure else guest.outcome()
+        )
+    )
+
+
+def _play_person(guest: Guest, nick: str | None, poller: Poller) -> None:
+    from judger.lobby.screen import play_in_terminal
+
+    client = load_client(guest.game)
+    if client is None:
+        raise CallerError(f"Only bots can play {guest.game}. Pass --bot, such as --bot sample:random.")
+    name = guest.take_name(nick or "guest", or_similar=nick is None)
+    play_in_terminal(guest, client.console(name), poller)
+    click.echo(guest.outcome())
