@@ -1,0 +1,1 @@
+"""The browser viewer: the data that it is given, and the shell that every game shares."""

@@ -1,0 +1,49 @@
+// Builds elements. Strings always become text nodes, so nothing that a bot wrote is ever parsed as markup.
+
+const $ = (id) => document.getElementById(id);
+
+/** html("p.note", {title: "optional"}, "text", child, [more]); null and false are left out. */
+const html = (...parts) => element("http://www.w3.org/1999/xhtml", ...parts);
+const svg = (...parts) => element("http://www.w3.org/2000/svg", ...parts);
+
+function element(namespace, selector, ...children) {
+  const [tag, ...classes] = selector.split(".");
+  const node = document.createElementNS(namespace, tag);
+  node.classList.add(...classes.filter(Boolean));
+  const attributes = children[0]?.constructor === Object ? children.shift() : {};
+  for (const [name, value] of Object.entries(attributes)) {
+    if (isPresent(value)) node.setAttribute(name, value);
+  }
+  return fill(node, children);
+}
+
+function fill(node, ...children) {
+  node.replaceChildren(...children.flat(Infinity).filter(isPresent));
+  return node;
+}
+
+const isPresent = (value) => value !== null && value !== undefined && value !== false;
+const range = (count) => Array.from({ length: count }, (_, index) => index);
+const clamp = (value, low, high) => Math.max(low, Math.min(high, value));
+const plural = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+
+/** The class that sets the colour `var(--seat)`. */
+const seatClass = (seat) => `seat${seat % 8}`;
+
+/** An SVG group whose origin is at a point. */
+const at = ([x, y], ...children) => svg("g", { transform: `translate(${x} ${y})` }, children);
+
+/** A table of figures, from {label: value}. */
+const figures = (rows) =>
+  html("dl", Object.entries(rows).map(([label, value]) => isPresent(value) && [html("dt", label), html("dd", value)]));
+
+/** The corners of a regular polygon about the origin, as a `points` attribute. */
+function polygon(sides, radius, degrees = 0) {
+  const angles = range(sides).map((corner) => (2 * Math.PI * corner) / sides + (degrees * Math.PI) / 180);
+  return angles.map((angle) => [radius * Math.cos(angle), radius * Math.sin(angle)].map((n) => n.toFixed(2))).join(" ");
+}
+
+function duration(seconds) {
+  if (seconds >= 1) return `${seconds.toFixed(2)} s`;
+  return `${(seconds * 1000).toFixed(seconds < 0.01 ? 1 : 0)} ms`;
+}
