@@ -84,6 +84,7 @@ class _Build:
         except ValueError as error:
             raise self._failure(str(error)) from None
         write_files(_without_stale_outputs(files) if recipe.run is None else files, self._folder)
+        self._folder.chmod(0o755)
         command = self._build(recipe)
         if sum(name.endswith(".py") for name in files) > 1:
             compile_bytecode(self._sandbox, self._runtime, self._folder)

@@ -45,9 +45,10 @@ def with_unix_lines(name: str, content: bytes) -> bytes:
 
 def write_files(files: Files, folder: Path) -> None:
     """Modes ignore the umask, as a container's user is not us. The folder above keeps others out."""
+    folder.mkdir(parents=True, exist_ok=True)
     for name, content in files.items():
         path = folder / name
-        for inner in reversed(Path(name, "_" if name.endswith("/") else "").parents):
+        for inner in reversed(Path(name, "_" if name.endswith("/") else "").parents[:-1]):
             (folder / inner).mkdir(exist_ok=True)
             (folder / inner).chmod(0o755)
         if not name.endswith("/"):

@@ -134,4 +134,8 @@ def _is_not_source(path: Path) -> bool:
         return (
             zlib.decompressobj(wbits=31).decompress(start, 64).startswith(b'{"format":"%s"' % FORMAT.encode())
         )
-    return start.lstrip().lower().startswith(b"<!doctype html") and PAGE_MARKER in start
+    return is_our_page(start)
+
+
+def is_our_page(content: bytes) -> bool:
+    return content[:14].lower() == b"<!doctype html" and PAGE_MARKER in content[:1024]

@@ -13,7 +13,8 @@ from judger.text import printable
 from judger_logic.matchlog import LogError
 
 COMMANDS = [
-    "new", "match", "replay", "debug", "compare", "tournament", "pack", "host", "join", "logic", "doctor",
+    "new", "match", "replay", "debug", "compare", "tournament", "report",
+    "pack", "host", "join", "logic", "doctor",
 ]  # fmt: skip
 
 

@@ -91,7 +91,7 @@ def make_settings(choices: Choices, openings: bool = False, into: Path | None = 
         options["opening"] = int(default if choices.opening is None else choices.opening)
     if logic is None:
         _check_options(game, options)
-    python, usual = choices.python, Settings(game)
+    usual = Settings(game)
     return Settings(
         game,
         logic,
@@ -99,8 +99,14 @@ def make_settings(choices: Choices, openings: bool = False, into: Path | None = 
         sandbox=choices.sandbox or usual.sandbox,
         time_scale=choices.time_scale or usual.time_scale,
         memory_mb=choices.memory or usual.memory_mb,
-        python=os.path.abspath(python) if python and os.sep in python else python,
+        python=python_path(choices),
     )
+
+
+def python_path(choices: Choices) -> str | None:
+    """A bare name is left for the sandbox to find, and a link is not followed out of its venv."""
+    python = choices.python
+    return os.path.abspath(python) if python and os.sep in python else python
 
 
 def _parse_option(text: str) -> tuple[str, int]:

@@ -7,10 +7,15 @@ from contextlib import ExitStack, contextmanager
 from judger.bots.build import prepare
 from judger.bots.snapshot import Snapshot
 from judger.match.poller import Poller
-from judger.match.spec import Settings
+from judger.match.spec import Settings, derive_seed
 from judger.sandbox import choose_sandbox
 from judger.sandbox.base import Job, Process, Sandbox
 from judger.sandbox.workspace import workspace
+
+
+def bot_seed(seed: int, seat: int) -> int:
+    """A bot never learns the game's seed, which could tell it what is hidden."""
+    return derive_seed(seed, f"seat {seat}")
 
 
 def job_for(bot: Snapshot, settings: Settings, seed: int) -> Job:

@@ -205,6 +205,7 @@ def start_logic(
 ) -> Iterator[LogicProcess]:
     assert settings.logic
     job = job_for(settings.logic, settings, seed)
+    job = job._replace(env={**job.env, "JUDGER_PRELUDE": "lines"})  # how it uses the seed is up to it
     job = job._replace(memory_mb=max(MEMORY_MB, settings.memory_mb), scratch_mb=DISK_MB, writable=True)
     with running(job, choose_sandbox(settings.sandbox), poller) as process:
         yield LogicProcess(settings.logic.name, process, poller, seats)

@@ -8,11 +8,11 @@ from judger.bots.gather import LOGIC_REPLAY_SUFFIX
 from judger.bots.snapshot import Snapshot
 from judger.errors import CallerError
 from judger.match.bot_seat import BotSeat
-from judger.match.launch import job_for, running
+from judger.match.launch import bot_seed, job_for, running
 from judger.match.loop import Match
 from judger.match.poller import Poller
 from judger.match.seat import Seat
-from judger.match.spec import MatchResult, MatchSpec, Settings, derive_seed
+from judger.match.spec import MatchResult, MatchSpec, Settings
 from judger.replay.log import LOG_SUFFIX, LogWriter, open_log
 from judger.sandbox import choose_sandbox
 from judger_logic.games import load_game
@@ -46,19 +46,17 @@ def play_match(spec: MatchSpec, overwrite: bool = False) -> MatchResult:
 
 @contextmanager
 def seat_bot(bot: Snapshot, seat: int, settings: Settings, seed: int, poller: Poller) -> Iterator[BotSeat]:
-    """Start a bot in the sandbox. It never learns the game's `seed`, only a hash of it."""
-    job = job_for(bot, settings, derive_seed(seed, f"seat {seat}"))
+    job = job_for(bot, settings, bot_seed(seed, seat))
     with running(job, choose_sandbox(settings.sandbox), poller) as process:
         yield BotSeat(bot, process, poller)
 
 
 def conclude(match: Match, finish: Finish, log: LogWriter) -> MatchResult:
-    best = [seat for seat, score in enumerate(finish.scores) if score == max(finish.scores)]
     result = MatchResult(
         game=log.header["game"],
         seed=log.header["seed"],
         sandbox=log.header["sandbox"],
-        winner=best[0] if len(best) == 1 else None,
+        winner=finish.winner,
         reason=finish.reason,
         summary=dict(finish.summary),
         players=match.player_results(finish),

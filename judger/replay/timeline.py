@@ -12,6 +12,8 @@ from judger_logic.matchlog import LogError, Record, read_log
 SETUP = -1  # the round of whatever comes before the first one
 MAX_REFUSALS_PER_ROUND = 100  # a bot in a loop sends many thousands; the rest are only counted
 ANNOTATION = "@judger "  # starts a line of stderr that holds a mark or a note from the SDK
+# What a view raises on a frame that its game never wrote.
+UNSHOWABLE = (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RecursionError)
 
 
 @dataclass(slots=True)
@@ -65,7 +67,7 @@ def load_timeline(path: str | os.PathLike[str]) -> Timeline:
         builder.add(record)
     try:
         _caption_messages(timeline)
-    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+    except UNSHOWABLE:
         raise LogError(f"{path} is damaged: it holds positions that its game cannot show.") from None
     return timeline
 

@@ -1,5 +1,6 @@
 """Reads match logs (docs/log-format.md). It lives here because both the judger and the SDK need it."""
 
+import binascii
 import gzip
 import json
 import math
@@ -37,6 +38,7 @@ _HEADER = {
     "sandbox": str,
     "players": [{"name": str, "hash": _MAYBE_TEXT, "remote": bool}],
 }
+_LOGIC = {"name": str, "hash": str}
 _SHAPES: dict[str, dict[str, Any]] = {
     "send": {"seat": int, "text": str},
     "message": {"seat": int, "text": str, "used": _NUMBER},
@@ -76,6 +78,14 @@ def read_log(path: str | os.PathLike[str]) -> Generator[Record, None, None]:
         yield record
 
 
+def sent_bytes(record: Record) -> bytes:
+    """The exact body of a `send` or a `message`."""
+    try:
+        return binascii.a2b_base64(record["base64"]) if "base64" in record else record["text"].encode()
+    except (ValueError, TypeError):
+        raise LogError(f"The log is damaged: a message at {record['t']} s cannot be read.") from None
+
+
 def _lines(path: str | os.PathLike[str]) -> Generator[bytes, None, None]:
     count = 0
     try:
@@ -108,7 +118,7 @@ def _check_header(header: Record, path: str | os.PathLike[str]) -> None:
             f"{path} has log format {header['version']}, newer than the {VERSION} "
             "that this judger reads. Upgrade judger to open it."
         )
-    if not _fits(header, _HEADER):
+    if not _fits(header, _HEADER) or not (header["logic"] is None or _fits(header["logic"], _LOGIC)):
         raise LogError(f"{path} is damaged: its first line does not describe a match.")
 
 

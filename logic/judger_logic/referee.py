@@ -116,6 +116,11 @@ class Finish(NamedTuple):
     verdicts: Mapping[int, tuple[str, str]] = {}  # seat: (verdict, detail), such as IA and its cause
     summary: Mapping[str, Any] = {}  # the game's own closing figures, as JSON values
 
+    @property
+    def winner(self) -> int | None:
+        best = [seat for seat, score in enumerate(self.scores) if score == max(self.scores)]
+        return best[0] if len(best) == 1 else None
+
 
 Command = Send | Listen | Ignore | SetTimer | Refuse | Round | Show | Finish
 

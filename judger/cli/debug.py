@@ -1,0 +1,47 @@
+import sys
+from pathlib import Path
+
+import click
+
+from judger.bots.snapshot import find_source
+from judger.cli.options import Choices, python_path, settings_options
+from judger.errors import CallerError
+from judger.replay.latest import newest_log
+from judger.replay.rehearse import rehearse
+from judger_logic.matchlog import read_log
+
+
+@click.command()
+@click.argument("bot")
+@click.argument("log", required=False, type=click.Path(path_type=Path))
+@click.option("--seat", type=click.IntRange(0), metavar="N", help="[default: the seat with the bot's name]")
+@click.option("--round", "stop_in", type=int, metavar="N", help="Stop at breakpoint() only in this round.")
+@settings_options("python")
+def command(bot: str, log: Path | None, seat: int | None, stop_in: int | None, choices: Choices) -> None:
+    """Feed a bot its side of a logged match, so that breakpoint() works.
+
+    The bot runs OUTSIDE the sandbox, with no clock. The command reports the
+    first action that differs from the log, and then exits with status 1.
+    LOG defaults to the newest.
+
+    \b
+    Example:
+      judger debug mybot.py --round 12
+    """
+    log = log or newest_log()
+    records = read_log(log)
+    header = next(records)
+    source = find_source(bot, header["game"])
+    names = [player["name"] for player in header["players"]]
+    if seat is None and source.name in names:
+        seat = names.index(source.name)
+    if seat is None or seat >= len(names):
+        seats = ", ".join(f"{number} for {name}" for number, name in enumerate(names))
+        raise CallerError(f"Say whose side {source.name} should play, with --seat: {seats}.")
+    if stop_in is not None and not any(
+        record.get("type") == "round" and record["number"] == stop_in for record in read_log(log)
+    ):
+        raise CallerError(f"{log} has no round {stop_in}. `judger replay` shows its rounds.")
+    report = rehearse(source, header, records, seat, stop_in, python_path(choices))
+    click.echo(report.text)
+    sys.exit(0 if report.same else 1)

@@ -1,0 +1,34 @@
+from pathlib import Path
+
+import click
+
+from judger.bots.pack import standalone, write_zip
+from judger.bots.snapshot import find_source, read_source
+from judger.cli.options import GAME
+from judger.errors import CallerError
+from judger.text import printable
+from judger_logic import DEFAULT_GAME
+
+
+@click.command()
+@click.argument("bot")
+@click.option("--out", type=click.Path(dir_okay=False, path_type=Path), help="[default: NAME.zip]")
+@click.option("--overwrite", is_flag=True, help="Replace the zip if it exists.")
+@click.option("--game", type=GAME, default=DEFAULT_GAME, help="Whose samples sample:NAME means.")
+def command(bot: str, out: Path | None, overwrite: bool, game: str) -> None:
+    """Zip a bot with the SDK, for any Saiblo judger.
+
+    \b
+    Example:
+      judger pack mybot --out entry.zip
+    """
+    source = find_source(bot, game)
+    out = out or Path(f"{source.name}.zip")
+    if out.resolve() == source.path:
+        raise CallerError(f"{out} is the bot itself. Choose another --out.")
+    if out.exists() and not overwrite:
+        raise CallerError(f"{out} exists already. Choose another --out, or pass --overwrite.")
+    files = standalone(read_source(source, rivals={out.resolve()}))
+    out.parent.mkdir(parents=True, exist_ok=True)
+    write_zip(files, out)
+    click.echo(printable(f"Wrote {out}: {len(files)} files, {out.stat().st_size / 1000:.0f} kB."))

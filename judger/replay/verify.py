@@ -1,0 +1,146 @@
+"""Runs a log through its referee again, and names the first difference."""
+
+from collections import deque
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from judger.errors import CallerError
+from judger.replay.account import round_name
+from judger.replay.timeline import SETUP, UNSHOWABLE
+from judger.text import one_line
+from judger_logic import referee as game
+from judger_logic.games import game_names, load_game
+from judger_logic.matchlog import Record
+
+_COMMAND_RECORDS = ("send", "frame", "round", "refusal", "result")
+
+
+class Finding(NamedTuple):
+    status: str  # "verified", "different" or "unverifiable"
+    text: str
+
+
+def start_event(header: Record) -> game.Start:
+    players = [game.Player(player["name"], player["remote"]) for player in header["players"]]
+    return game.Start(players, header["seed"], header["options"])
+
+
+def logged_event(record: Record) -> game.Event | None:
+    match record["type"]:
+        case "message":
+            return game.Message(record["seat"], record["text"], record["used"])
+        case "failed":
+            return game.Failed(record["seat"], record["verdict"])
+        case "joined":
+            return game.Joined(record["seat"], game.Player(record["name"], record["remote"]))
+        case "timer":
+            return game.TimerEnded(record["name"])
+    return None
+
+
+def verified(events: int, is_whole: bool) -> Finding:
+    extent = "and the result agree" if is_whole else "agree, as far as the log goes; it has no result"
+    return Finding("verified", f"Verified: the replies to all {events} events {extent}.")
+
+
+def contrast(logged: str, replayed: str) -> str:
+    """Both texts, from just before the place where they part."""
+    shared = next((i for i, (a, b) in enumerate(zip(logged, replayed, strict=False)) if a != b), len(logged))
+    lead, start = (logged.partition(":")[0] + ": …", shared - 40) if shared > 70 else ("", 0)
+    return (
+        f"  the log has:      {one_line(lead + logged[start:], 160)}\n"
+        f"  the referee says: {one_line(lead + replayed[start:], 160)}"
+    )
+
+
+def verify_built_in(header: Record, records: Iterator[Record]) -> Finding:
+    if header["game"] not in game_names():
+        raise CallerError(f"This log is of the game {header['game']}, which this judger does not have.")
+    rerun = _Rerun(header)
+    line, round_number, is_whole = 1, SETUP, False
+    try:
+        rerun.tell(start_event(header), 0.0)
+        for line, record in enumerate(records, start=2):
+            if difference := rerun.compare(record):
+                where = f"line {line} ({round_name(round_number).lower()})"
+                return Finding("different", f"The first difference is at {where}.\n{difference}")
+            round_number = record["number"] if record["type"] == "round" else round_number
+            is_whole = record["type"] == "result"
+    except UNSHOWABLE:
+        return Finding("different", f"The first difference is at line {line}: the referee cannot take it.")
+    return verified(rerun.events, is_whole)
+
+
+class _Rerun:
+    def __init__(self, header: Record) -> None:
+        self.events = -1
+        self._referee = load_game(header["game"]).referee()
+        self._expected: deque[str] = deque()
+        self._listened: set[int] = set()
+        self._failures: dict[int, str] = {}
+        self._cause = "the start"
+
+    def tell(self, event: game.Event, now: float) -> None:
+        self.events += 1
+        if isinstance(event, game.Message | game.Failed):
+            self._listened.discard(event.seat)
+        if isinstance(event, game.Failed):
+            self._failures.setdefault(event.seat, event.verdict)
+        for command in self._referee.handle(event, now):
+            if isinstance(command, game.Listen):
+                self._listened.add(command.seat)
+            elif isinstance(command, game.Ignore):
+                self._listened.discard(command.seat)
+            elif not isinstance(command, game.SetTimer):
+                self._expected.append(_describe(self._as_record(command)))
+
+    def compare(self, record: Record) -> str | None:
+        event = logged_event(record)
+        if event is None and record["type"] not in _COMMAND_RECORDS:
+            return None
+        logged = _describe(record)
+        unheard = isinstance(event, game.Message) and event.seat not in self._listened
+        if event is not None and not self._expected and not unheard:
+            self._cause = logged
+            self.tell(event, record["t"])
+            return None
+        replayed = self._expected.popleft() if self._expected else "nothing more, or waits for someone else"
+        if replayed == logged:
+            return None
+        return f"  it comes after:   {one_line(self._cause, 200)}\n{contrast(logged, replayed)}"
+
+    def _as_record(self, command: game.Send | game.Show | game.Round | game.Refuse | game.Finish) -> Record:
+        match command:
+            case game.Send(seat, body):
+                text = body if isinstance(body, str) else body.decode(errors="replace")
+                return {"type": "send", "seat": seat, "text": text}
+            case game.Show(frame):
+                return {"type": "frame", "text": frame}
+            case game.Round(number):
+                return {"type": "round", "number": number}
+            case game.Refuse(seat):
+                return {"type": "refusal", "seat": seat}
+        verdicts = {seat: verdict for seat, (verdict, _) in command.verdicts.items()} | self._failures
+        players = [{"score": x, "verdict": verdicts.get(seat, "OK")} for seat, x in enumerate(command.scores)]
+        return {"type": "result", "result": {"winner": command.winner, "players": players}}
+
+
+def _describe(record: Record) -> str:
+    """All that must agree. A refusal's wording may improve between releases."""
+    match record["type"]:
+        case "send":
+            return f"to seat {record['seat']}: {record['text']}"
+        case "message":
+            return f"from seat {record['seat']}: {record['text']}"
+        case "frame":
+            return f"position: {record['text']}"
+        case "round":
+            return f"round {record['number']} begins"
+        case "refusal":
+            return f"seat {record['seat']} is refused"
+        case "result":
+            players = ", ".join(f"{p['score']} {p['verdict']}" for p in record["result"]["players"])
+            return f"result: winner {record['result']['winner']}, {players}"
+        case "timer":
+            return f"the timer {record['name']} ends"
+    return f"seat {record['seat']} {record['type']}"

@@ -1,0 +1,133 @@
+"""Verifies the log of an outside logic, by running the logic again on the logged messages."""
+
+import time
+from collections import defaultdict
+from collections.abc import Iterable
+from contextlib import closing
+from pathlib import Path
+from typing import NamedTuple
+
+from judger.bots.cache import cache_folder
+from judger.bots.snapshot import Snapshot, find_source, take_snapshot
+from judger.errors import CallerError, JudgerFault
+from judger.match.logic_process import SILENCE_SECONDS, LogicProcess, start_logic
+from judger.match.poller import Poller
+from judger.match.spec import Settings
+from judger.replay.verify import Finding, contrast, logged_event, start_event, verified
+from judger_logic.matchlog import Record, read_log, sent_bytes
+from judger_logic.referee import Failed, Finish, Ignore, Listen, Message, Send
+
+_RERUNS = 4  # of a logic that differs from its log, to see whether it also differs from itself
+
+
+class _Difference(NamedTuple):
+    text: str
+    evidence: object  # all that the logic did differently, to compare reruns by
+
+
+def verify_logic(log: Path, logic_path: str | None, sandbox: str, python: str | None) -> Finding:
+    header, *records = read_log(log)
+    logic = _find_logic(header, logic_path)
+    settings = Settings(logic.name, logic, header["options"], sandbox, python=python)
+    first = _rerun(settings, header, records)
+    if first is None:
+        events = sum(logged_event(record) is not None for record in records)
+        return verified(events, is_whole=bool(records) and records[-1]["type"] == "result")
+    time.sleep(1)  # some logics take the time of day for their seed
+    if any(_rerun(settings, header, records) != first for _ in range(_RERUNS)):
+        return Finding(
+            "unverifiable",
+            "This match is unverifiable: its logic plays differently each time, even with the same seed.",
+        )
+    return Finding("different", first.text)
+
+
+def _find_logic(header: Record, path: str | None) -> Snapshot:
+    name, wanted = header["logic"]["name"], header["logic"]["hash"]
+    if path:
+        logic = take_snapshot(find_source(path, header["game"]))
+        if logic.hash != wanted:
+            raise CallerError(
+                f"{path} is not the logic that played this match: its files differ. Name that one."
+            )
+        return logic
+    # Only a copy that this user has run before, never a path that the log names.
+    if wanted in (folder.name for folder in cache_folder("bots").iterdir()):
+        return Snapshot(name, wanted, str(cache_folder("bots") / wanted))
+    raise CallerError(f"This match was played by the outside logic {name}. Say where it is with --logic.")
+
+
+def _rerun(settings: Settings, header: Record, records: list[Record]) -> _Difference | None:
+    with closing(Poller()) as poller, start_logic(settings, header["seed"], poller, seats=[]) as logic:
+        rerun = _Rerun(logic, poller, records)
+        try:
+            logic.handle(start_event(header), 0.0)
+            return rerun.follow(records)
+        except JudgerFault as fault:
+            return _Difference(f"The logic fails where the log goes on. {fault}", None)
+
+
+class _Rerun:
+    """Seats are compared one by one, as the order between them is a matter of timing."""
+
+    def __init__(self, logic: LogicProcess, poller: Poller, records: Iterable[Record]) -> None:
+        self._logic = logic
+        self._poller = poller
+        self._logged: dict[int, list[tuple[int, bytes]]] = defaultdict(list)
+        self._sent: dict[int, list[bytes]] = defaultdict(list)
+        self._listened: set[int] = set()
+        self._finish: Finish | None = None
+        for line, record in enumerate(records, start=2):
+            if record["type"] == "send":
+                self._logged[record["seat"]].append((line, sent_bytes(record)))
+
+    def follow(self, records: list[Record]) -> _Difference | None:
+        for line, record in enumerate(records, start=2):
+            event = logged_event(record)
+            if isinstance(event, Message | Failed):
+                self._wait_for(event.seat)
+                if event.seat not in self._listened:
+                    return self._differs(line, f"seat {event.seat} answers", "it is not listened to", False)
+                self._listened.discard(event.seat)
+                self._logic.handle(event, record["t"])
+            elif record["type"] == "result":
+                self._wait_for(None)
+                logged = [player["score"] for player in record["result"]["players"]]
+                scores = self._finish and list(self._finish.scores)
+                if scores != logged or (self._finish and self._finish.winner != record["result"]["winner"]):
+                    return self._differs(line, f"scores {logged}", f"scores {scores}", True)
+                return self._first_wrong_send(is_whole=True)
+        return self._first_wrong_send(is_whole=False)
+
+    def _wait_for(self, seat: int | None) -> None:
+        deadline = time.monotonic() + SILENCE_SECONDS
+        while seat not in self._listened and not self._finish and time.monotonic() < deadline:
+            self._poller.poll(0.05)
+            for command in self._logic.commands():
+                if isinstance(command, Send) and isinstance(command.body, bytes):
+                    self._sent[command.seat].append(command.body)
+                elif isinstance(command, Listen):
+                    self._listened.add(command.seat)
+                elif isinstance(command, Ignore):
+                    self._listened.discard(command.seat)
+                elif isinstance(command, Finish):
+                    self._finish = command
+            if self._listened and self._first_wrong_send(is_whole=False, only_latest=True):
+                return
+
+    def _differs(self, line: int, logged: str, replayed: str, is_whole: bool) -> _Difference:
+        text = f"The first difference is at line {line}.\n{contrast(logged, replayed)}"
+        return self._first_wrong_send(is_whole) or _Difference(text, None)
+
+    def _first_wrong_send(self, is_whole: bool, only_latest: bool = False) -> _Difference | None:
+        wrong = []
+        for seat, logged in self._logged.items():
+            sent = self._sent[seat] + [b"nothing"] * (len(logged) - len(self._sent[seat]) if is_whole else 0)
+            start = max(len(sent) - 1, 0) if only_latest else 0
+            pairs = zip(logged[start : len(sent)], sent[start:], strict=False)
+            wrong += [(line, seat, old, new) for (line, old), new in pairs if old != new]
+        if not wrong:
+            return None
+        line, seat, old, new = min(wrong)
+        old_text, new_text = (f"to seat {seat}: {text.decode(errors='replace')}" for text in (old, new))
+        return _Difference(f"The first difference is at line {line}.\n{contrast(old_text, new_text)}", new)
