@@ -5,6 +5,7 @@ It counts nodes, not seconds, so that a seed gives the same game on any machine.
 
 import random
 from collections.abc import Sequence
+from heapq import nlargest
 
 from judger_sdk.miracle import (
     Action,
@@ -22,7 +23,7 @@ from judger_sdk.miracle import (
 from judger_sdk.miracle.calculator import cube_distance
 
 NODES_PER_ROUND = 500
-MOVES_PER_UNIT = 14
+TRIES_PER_CHOICE = 20
 
 # The evaluation's weights. A point of a unit's attack or hp is worth 1.
 MIRACLE_HP = 1.5
@@ -30,20 +31,21 @@ OWN_THREAT = 0.35  # on damage that we could deal in our next round
 ENEMY_THREAT = 0.6  # higher, as the enemy strikes first
 STEP = 0.2
 BARRACK = 3.0
-HOME_RADIUS = 6  # enemies this close to our miracle draw our units to them
+HOME_RADIUS = 9  # enemies this close to our miracle draw our units to them
 
 
 class Search(AiClient):
     artifacts = ("InfernoFlame",)
-    creatures = ("Swordsman", "Archer", "FrostDragon")
+    creatures = ("Swordsman", "Archer", "BlackBat")
 
     def __init__(self) -> None:
         super().__init__()
         self.nodes = 0
         self.home = self.map.miracles[self.my_camp].pos
+        self.goal = self.map.miracles[1 - self.my_camp].pos
         abyss = [obstacle.pos for obstacle in self.map.ground_obstacles]
-        layers = calculator.cube_reachable(self.map.miracles[1 - self.my_camp].pos, 40, abyss)
-        self.steps_to_goal = {cell: steps for steps, layer in enumerate(layers) for cell in layer}
+        layers = calculator.cube_reachable(self.goal, 40, abyss)
+        self.walk = {cell: steps for steps, layer in enumerate(layers) for cell in layer}
 
     def play(self) -> None:
         self.nodes = 0
@@ -51,7 +53,7 @@ class Search(AiClient):
         while self.improve(game, [a for unit in self.ready_units(game) for a in game.attacks_of(unit)]):
             pass
         self.improve(game, self.promising_uses(game))
-        for unit in sorted(self.ready_units(game), key=lambda unit: self.steps_to_goal[unit.pos]):
+        for unit in sorted(self.ready_units(game), key=lambda unit: cube_distance(unit.pos, self.goal)):
             self.improve(game, self.promising_moves(game, unit))
         while self.improve(game, self.promising_summons(game)):
             pass
@@ -84,11 +86,11 @@ class Search(AiClient):
 
     def promising_moves(self, game: Simulator, unit: Piece) -> list[Move]:
         intruders = self.intruders(game)
-        moves = game.moves_of(unit)
-        moves.sort(
-            key=lambda move: -self.place_value(game, unit, move.position, intruders) + random.random() * STEP
-        )
-        return moves[:MOVES_PER_UNIT]
+
+        def promise(move: Move) -> float:
+            return self.place_value(unit, move.position, intruders) + STEP * random.random()
+
+        return nlargest(TRIES_PER_CHOICE, game.moves_of(unit), key=promise)
 
     def promising_summons(self, game: Simulator) -> list[Summon]:
         summons = [action for action in game.legal_actions() if isinstance(action, Summon)]
@@ -98,13 +100,13 @@ class Search(AiClient):
     def promising_uses(self, game: Simulator) -> list[Use]:
         enemies = [unit.pos for unit in game.units.values() if unit.camp != self.my_camp]
 
-        def promise(use: Use) -> tuple[int, int]:
+        def promise(use: Use) -> float:
             assert not isinstance(use.target, int)
-            return -sum(cube_distance(use.target, pos) <= 2 for pos in enemies), self.steps_to_goal[
-                use.target
-            ]
+            burnt = sum(cube_distance(use.target, pos) <= 2 for pos in enemies)
+            return burnt - STEP * self.walk[use.target]
 
-        return sorted((action for action in game.legal_actions() if isinstance(action, Use)), key=promise)[:8]
+        uses = [action for action in game.legal_actions() if isinstance(action, Use)]
+        return nlargest(TRIES_PER_CHOICE, uses, key=promise)
 
     def evaluate(self, game: Simulator) -> float:
         if game.winner is not None:
@@ -114,7 +116,7 @@ class Search(AiClient):
         for unit in game.units.values():
             worth, threat = 3 + unit.card.atk + unit.hp, self.threat(game, unit)
             if unit.camp == self.my_camp:
-                value += worth + OWN_THREAT * threat + self.place_value(game, unit, unit.pos, intruders)
+                value += worth + OWN_THREAT * threat + self.place_value(unit, unit.pos, intruders)
             else:
                 value -= worth + ENEMY_THREAT * threat
         return value
@@ -131,9 +133,9 @@ class Search(AiClient):
                 best = max(best, MIRACLE_HP * unit.atk)
         return best
 
-    def place_value(self, game: Simulator, unit: Piece, pos: Pos, intruders: list[Piece]) -> float:
+    def place_value(self, unit: Piece, pos: Pos, intruders: list[Piece]) -> float:
         reach = unit.card.max_atk_range
-        steps = abs(self.steps_to_goal[pos] - reach)
+        steps = abs((cube_distance(pos, self.goal) if unit.card.flying else self.walk[pos]) - reach)
         for intruder in intruders:
             if unit.card.atk_flying or not intruder.card.flying:
                 steps = min(steps, abs(cube_distance(pos, intruder.pos) - reach))
