@@ -31,7 +31,7 @@ function drawChart({ title, series, read }, match, rounds, seek) {
     if (!points.length) return null;
     return svg(
       `g.${seatClass(seat)}`,
-      svg("polygon.area", { points: `${points[0][0]},1 ${points.join(" ")} ${points.at(-1)[0]},1` }),
+      svg("polygon.under", { points: `${points[0][0]},1 ${points.join(" ")} ${points.at(-1)[0]},1` }),
       svg("polyline.line", { points: points.join(" "), "stroke-dasharray": DASHES[seat % DASHES.length] }),
     );
   });

@@ -21,7 +21,7 @@ class Panels {
     const match = this.#match;
     const frame = board && match.frame(step.index);
     fill($("round"), roundName(step.round), step.round.number !== SETUP && html("small", ` of ${match.rounds.at(-1).number}`));
-    fill($("caption"), step.seat !== null && [this.#name(step.seat), " "], words(step));
+    fill($("caption"), step.seat !== null && this.#name(step.seat), words(step));
     fill($("seats"), match.seats.map((seat) => this.#player(seat, step, frame)));
     this.#showActions(step);
     this.#showOutput(step);

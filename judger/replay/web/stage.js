@@ -71,8 +71,8 @@ class Stage {
     return this.#match.turn(this.#step.round, seat)?.marks.map(([cell, label, colour]) => {
       const point = board.locate(cell);
       if (!point) return null;
-      const text = svg("text.outlined", { y: -radius }, label.length > 24 ? `${label.slice(0, 23)}…` : label);
-      const mark = svg(`g.mark.${seatClass(seat)}`, { "font-size": radius * 0.55 }, svg("circle", { r: radius }), text);
+      const text = svg("text.outlined", { y: -0.8 * radius }, label.length > 24 ? `${label.slice(0, 23)}…` : label);
+      const mark = svg(`g.mark.${seatClass(seat)}`, { "font-size": 7 + radius / 5 }, svg("circle", { r: radius }), text);
       if (isColour(colour)) mark.style.color = colour;
       return at(point, mark);
     });
