@@ -1,0 +1,150 @@
+"""A run's results in words and tables. Every line is safe to print."""
+
+from collections.abc import Sequence
+from unicodedata import east_asian_width
+
+from judger.arena.comparison import Comparison, Question, only_repeats
+from judger.arena.pairs import ELO_LIMIT, MIN_SAMPLES, Pairs
+from judger.arena.results import Run
+from judger.arena.standings import Standing, comparison, why_no_interval
+from judger.text import one_line, printable
+
+_FAILURES = {
+    "RE": "crashed",
+    "TLE": "timed out",
+    "MLE": "ran out of memory",
+    "OLE": "sent a bad frame",
+    "IA": "lost by an illegal action",
+}
+_MAX_CROSSTABLE = 16  # bots
+_MAX_FAULTS = 5
+_MAX_BUILD_LINES = 12
+
+
+def short(name: str) -> str:
+    """Long names tend to differ at their ends."""
+    return one_line(name if len(name) <= 40 else f"{name[:19]}…{name[-20:]}")
+
+
+def plural(count: int, noun: str, many: str = "") -> str:
+    return f"{count:,} {noun if count == 1 else many or noun + 's'}"
+
+
+def align(rows: Sequence[Sequence[object]], left: Sequence[int] = (1,)) -> list[str]:
+    """Columns are flush right, except those in `left`."""
+
+    def width(cell: object) -> int:
+        return sum(1 + (east_asian_width(character) in "WF") for character in str(cell))
+
+    widths = [max(map(width, column)) for column in zip(*rows, strict=True)]
+
+    def pad(column: int, cell: object) -> str:
+        gap = " " * (widths[column] - width(cell))
+        return f"{cell}{gap}" if column in left else f"{gap}{cell}"
+
+    return ["  ".join(pad(column, cell) for column, cell in enumerate(row)).rstrip() for row in rows]
+
+
+def evidence(question: Question, pairs: Pairs) -> str:
+    lower, upper = question.bounds
+    return (
+        f"SPRT of {question.elo0:g} against {question.elo1:+g} Elo: "
+        f"LLR {question.llr(pairs):.2f}, to stop at {lower:.2f} or {upper:.2f}"
+    )
+
+
+def tournament_lines(run: Run, table: Sequence[Standing]) -> list[str]:
+    rows: list[list[object]] = [["#", "bot", "Elo", "95% interval", "score", "wins", "draws", "losses"]]
+    for row in table:
+        rating = f"{round(row.rating):+}", _interval(row.rating_low, row.rating_high)
+        rows.append([row.rank, short(row.name), *rating, f"{row.score:.1%}", row.wins, row.draws, row.losses])
+    lines = [_headline(run), "", *align(rows)]
+    if unsure := [row for row in table if row.distinct_pairs < MIN_SAMPLES]:
+        reason = why_no_interval(unsure[0].distinct_pairs, unsure[0].games)
+        others = f" and {plural(len(unsure) - 1, 'other')}" if unsure[1:] else ""
+        lines.append(f"No interval for {short(unsure[0].name)}{others}: {reason}.")
+    lines += ["", *_crosstable(run, table), ""]
+    return [*lines, *(_failures(table) or ["No bot crashed or timed out."]), *_mishaps(run)]
+
+
+def comparison_lines(run: Run, table: Sequence[Standing]) -> list[str]:
+    found = comparison(run)
+    new = next(row for row in table if row.id == run.entrants[0].id)
+    record = plural(new.wins, "win"), plural(new.draws, "draw"), plural(new.losses, "loss", "losses")
+    lines = [_headline(run), f"{short(new.name)} against {short(run.entrants[1].name)}: {', '.join(record)}"]
+    if found.interval:
+        lines.append(f"Elo difference: {round(found.elo):+}, 95% interval {_interval(*found.interval)}")
+    else:
+        lines.append(f"Elo difference: {round(found.elo):+}")
+        lines.append(f"No interval: {why_no_interval(found.pairs.distinct, run.played)}.")
+    if found.question.sequential:
+        lines.append(evidence(found.question, found.pairs))
+    return [*lines, *_failures(table), *_mishaps(run)]
+
+
+def conclusion(run: Run) -> str:
+    found, (new, old) = comparison(run), (short(entrant.name) for entrant in run.entrants)
+    elo0, elo1 = found.question.elo0, found.question.elo1
+    if found.verdict == "better":
+        return (
+            f"{new} is better than {old}." if elo0 >= 0 else f"{new} is not {-elo0:g} Elo worse than {old}."
+        )
+    if found.verdict == "not better":
+        is_close = elo1 > 0 and (found.interval is None or found.interval[1] > 0)
+        return f"{new} is not better than {old}" + (f", or by less than {elo1:g} Elo." if is_close else ".")
+    return f"Can't tell yet whether {new} is better than {old}: {_what_next(run, found)}."
+
+
+def _what_next(run: Run, found: Comparison) -> str:
+    pairs = found.pairs
+    if only_repeats(pairs) or (not found.interval and pairs.streak >= MIN_SAMPLES - 1):
+        has_openings_off = run.settings.options.get("opening") == 0
+        remedy = "leave out --no-opening" if has_openings_off else "have a bot break ties at random"
+        return f"they only repeat the same games, so {remedy}"
+    return f"raise {'--max-games' if found.question.sequential else '--games'} to play on"
+
+
+def _headline(run: Run) -> str:
+    games = plural(run.played, "game")
+    return f"{games} of {short(run.settings.game)}, {run.distinct_games:,} distinct, from seed {run.seed}"
+
+
+def _interval(low: float | None, high: float | None) -> str:
+    if low is None or high is None:
+        return "none"
+    if high == ELO_LIMIT:
+        return f"{round(low):+} or more"
+    return f"{round(high):+} or less" if low == -ELO_LIMIT else f"{round(low):+} to {round(high):+}"
+
+
+def _crosstable(run: Run, table: Sequence[Standing]) -> list[str]:
+    if len(table) > _MAX_CROSSTABLE:
+        return ["The crosstable is too wide to show. It is in crosstable.csv."]
+    rows: list[list[object]] = [["", "wins-draws-losses", *range(1, len(table) + 1)]]
+    for number, row in enumerate(table, start=1):
+        records = (run.crosstable.get((row.id, rival.id)) for rival in table)
+        rows.append(
+            [number, short(row.name), *(f"{r.wins}-{r.draws}-{r.losses}" if r else "." for r in records)]
+        )
+    return align(rows)
+
+
+def _failures(table: Sequence[Standing]) -> list[str]:
+    def phrase(verdict: str, count: int) -> str:
+        return f"{_FAILURES.get(verdict, 'failed')} ({short(verdict)}) in {plural(count, 'game')}"
+
+    return [
+        f"{short(row.name)} {', '.join(phrase(*failure) for failure in row.failures.items())}."
+        for row in table
+        if row.failures
+    ]
+
+
+def _mishaps(run: Run) -> list[str]:
+    lines = []
+    for bot in run.unbuilt():
+        lines.append(one_line(bot.summary, 400))
+        lines += [f"  {one_line(line, 400)}" for line in bot.output.splitlines()[:_MAX_BUILD_LINES]]
+    for fault in run.faults()[:_MAX_FAULTS]:
+        lines.append(f"Game {fault.game} is not scored. " + printable(fault.message).replace("\n", "\n  "))
+    return lines

@@ -1,0 +1,107 @@
+"""Reads a tournament from TOML. Its keys are the command's own options, and click checks their values."""
+
+import difflib
+import glob
+import os
+import tomllib
+from pathlib import Path
+from typing import Any
+
+import click
+
+from judger.bots.snapshot import SAMPLE_PREFIX
+from judger.errors import CallerError
+
+_NOT_KEYS = ("bots", "option", "command_for", "as_json")
+_MAX_BYTES = 1 << 20
+
+
+def read_tournament(path: Path, command: click.Command) -> dict[str, Any]:
+    """Values by the names of the command's parameters. Paths in the file are relative to it."""
+    options = {param.name: param for param in command.params if param.name and param.name not in _NOT_KEYS}
+    values: dict[str, Any] = {}
+    for key, value in _load(path).items():
+        name = key.replace("-", "_")
+        try:
+            if name == "bots":
+                values[name] = _bots(value, path.parent)
+            elif name == "options":
+                values["option"] = _game_options(value)
+            elif name in options:
+                values[name] = _checked(value, options[name])
+            else:
+                known = ["bots", "options", *options]
+                close = difflib.get_close_matches(name.lower(), known, 1)
+                raise ValueError(f"is not a key. {f'Did you mean `{close[0]}`?' if close else 'They are: ' + ', '.join(known) + '.'}")
+        except ValueError as error:
+            raise CallerError(f"In {path}, `{key}` {error}") from None
+    for name in values.keys() & {"logic", "out", "python"}:
+        if name != "python" or os.sep in values[name]:  # a bare name is looked up in PATH
+            values[name] = _beside(path.parent, values[name])
+    return values
+
+
+def _load(path: Path) -> dict[str, Any]:
+    try:
+        if path.stat().st_size > _MAX_BYTES:
+            raise CallerError(f"{path} is over 1 MB, too large for a tournament. Name bots with a pattern.")
+        return tomllib.loads(path.read_text("utf-8-sig"))
+    except OSError as error:
+        raise CallerError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
+    except UnicodeDecodeError:
+        raise CallerError(f"{path} is not UTF-8. Save it as UTF-8.") from None
+    except (ValueError, RecursionError) as error:
+        raise CallerError(f"{path} is not valid TOML: {error}. Mend that, and try again.") from None
+
+
+def _checked(value: object, option: click.Parameter) -> object:
+    """click alone would take 2.5 for 2, and true for 1."""
+    if isinstance(option.type, click.types.BoolParamType):
+        fits, kind = isinstance(value, bool), "true or false"
+    elif isinstance(option.type, click.types.IntParamType):
+        fits, kind = type(value) is int, "a whole number"
+    elif isinstance(option.type, click.types.FloatParamType):
+        fits, kind = type(value) in (int, float), "a number"
+    else:
+        fits, kind = _is_text(value), "text in quotes"
+    if not fits:
+        raise ValueError(f"should be {kind}, not {value!r}.")
+    try:
+        return option.type.convert(value, None, None)
+    except click.BadParameter as error:
+        raise ValueError(f"is wrong: {error.message}") from None
+
+
+def _game_options(table: object) -> list[str]:
+    if not isinstance(table, dict) or any(type(value) is not int for value in table.values()):
+        raise ValueError("should be a table of whole numbers, such as { rounds = 5 }. Put other keys above it.")
+    return [f"{name}={value}" for name, value in table.items()]
+
+
+def _bots(value: object, folder: Path) -> list[str]:
+    if isinstance(value, dict) and all(map(_is_text, [*value, *value.values()])):
+        if any("=" in name for name in value):
+            raise ValueError("has a name with `=` in it. Choose another name.")
+        return [f"{name}={_beside(folder, path)}" for name, path in value.items()]
+    if isinstance(value, list) and all(map(_is_text, value)):
+        return [bot for entry in value for bot in _expand(entry, folder)]
+    raise ValueError('should be a list of paths, or a table of name = "path" with the other keys above it.')
+
+
+def _expand(entry: str, folder: Path) -> list[str]:
+    path = _beside(folder, entry)
+    if os.path.lexists(path):
+        return [path]
+    name, equals, rest = entry.partition("=")
+    if name and equals:
+        return [f"{name}={_beside(folder, rest)}"]
+    matches = sorted(glob.glob(os.path.expanduser(entry), root_dir=folder))
+    return [_beside(folder, match) for match in matches] or [path]
+
+
+def _beside(folder: Path, path: str) -> str:
+    return path if path.startswith(SAMPLE_PREFIX) else str(folder / os.path.expanduser(path))
+
+
+def _is_text(value: object) -> bool:
+    return isinstance(value, str) and value != "" and "\0" not in value
