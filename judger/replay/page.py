@@ -9,7 +9,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from judger.bots.gather import PAGE_MARKER
 from judger.replay.timeline import Timeline
 from judger.replay.web.payload import pack
-from judger.text import one_line
+from judger.text import one_line, printable
 from judger_logic.games import game_file
 
 _WEB = Path(__file__).parent / "web"
@@ -43,7 +43,7 @@ def templates(*folders: Path) -> Environment:
         auto_reload=False,
     )
     environment.globals |= {"marker": PAGE_MARKER.decode(), "theme": _join([_WEB / "theme.css"])}
-    environment.filters |= {"hash_source": _hash_source, "one_line": one_line}
+    environment.filters |= {"hash_source": _hash_source, "one_line": one_line, "printable": printable}
     return environment
 
 

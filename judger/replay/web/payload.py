@@ -50,7 +50,7 @@ class _Packer:
         self._timeline = timeline
         self._allowance = allowance
         self._trimmed = False
-        self._frames: dict[str, int] = {}
+        self._frames: dict[str | None, int] = {}
 
     def document(self, notice: str | None) -> dict[str, Any]:
         timeline, header = self._timeline, self._timeline.header
@@ -78,18 +78,19 @@ class _Packer:
         chatter = [
             index
             for index, (before, step) in enumerate(pairwise(steps), start=1)
-            if step.frame is before.frame and (step.message is not None or step.frame is None)
+            if not self._timeline.view or (step.message is not None and step.frame is before.frame)
         ]
         middle = set(chatter[most // 2 : -most // 2])
         self._trimmed |= bool(middle)
         return [step for index, step in enumerate(steps) if index not in middle]
 
     def _step(self, step: Step) -> list[Any]:
+        is_drawn = self._timeline.view and step.frame
         return [
             step.round,
             step.seat,
             self._line(step.caption),
-            step.frame and self._frames.setdefault(step.frame, len(self._frames)),
+            self._frames.setdefault(step.frame, len(self._frames)) if is_drawn else None,
             step.message and self._line(step.message),
             step.refusal and self._line(step.refusal),
             step.repeats,
