@@ -1,23 +1,15 @@
 """Steps through a match in the terminal."""
 
-import click
 from rich.console import Console, Group
 from rich.table import Table
 from rich.text import Text
 
+from judger.keys import read_keys, single_keys
 from judger.replay.account import board_lines, ending, print_lines, round_name, step_lines, title
 from judger.replay.timeline import Timeline
 
 _HELP = "←/→ action   ↑/↓ round   g/G start/end   q quit"
-_KEYS = {
-    "next": ("\x1b[C", "\x1bOC", "l", " ", "\r", "\n"),
-    "previous": ("\x1b[D", "\x1bOD", "h", "\x7f"),
-    "next round": ("\x1b[B", "\x1bOB", "\x1b[6~", "j", "n"),
-    "previous round": ("\x1b[A", "\x1bOA", "\x1b[5~", "k", "p"),
-    "start": ("g", "\x1b[H", "\x1b[1~"),
-    "end": ("G", "\x1b[F", "\x1b[4~"),
-    "quit": ("q", "Q"),
-}
+_ALIASES = {"l": "right", " ": "right", "enter": "right", "h": "left", "j": "down", "k": "up"}
 _PANEL_COLUMNS = 36  # the least that the text needs to stand beside the board
 
 
@@ -27,38 +19,23 @@ def watch(timeline: Timeline, first_round: int | None) -> None:
     opening = next((index for index, step in enumerate(steps) if step.frame is not None), 0)
     index = next((start for start in starts if steps[start].round == first_round), opening)
     console = Console(highlight=False)
-    with console.screen() as screen:
+    with single_keys(), console.screen() as screen:
         while True:
             screen.update(_screen(timeline, index, console))
-            for key in _read_keys():
-                if key == "quit":
+            for key in read_keys():
+                if key in ("q", "escape"):
                     return
-                index = _move(key, index, starts, len(steps) - 1)
-
-
-def _read_keys() -> list[str]:
-    """One read holds several keys when they are pressed quickly."""
-    try:
-        typed = click.getchar()
-    except (KeyboardInterrupt, EOFError):
-        return ["quit"]
-    keys = [] if typed else ["quit"]
-    while typed:
-        matches = ((key, code) for key, codes in _KEYS.items() for code in codes if typed.startswith(code))
-        key, code = next(matches, ("", typed[0]))
-        keys.append(key)
-        typed = typed.removeprefix(code)
-    return keys
+                index = _move(_ALIASES.get(key, key), index, starts, len(steps) - 1)
 
 
 def _move(key: str, index: int, round_starts: list[int], last: int) -> int:
     targets = {
-        "next": min(index + 1, last),
-        "previous": max(index - 1, 0),
-        "next round": next((start for start in round_starts if start > index), last),
-        "previous round": next((start for start in reversed(round_starts) if start < index), 0),
-        "start": 0,
-        "end": last,
+        "right": min(index + 1, last),
+        "left": max(index - 1, 0),
+        "down": next((start for start in round_starts if start > index), last),
+        "up": next((start for start in reversed(round_starts) if start < index), 0),
+        "g": 0,
+        "G": last,
     }
     return targets.get(key, index)
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from judger.lobby.screen import key_names
+from judger.keys import key_names
 from tests.support import JUDGER, judger
 
 
