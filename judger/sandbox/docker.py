@@ -1,14 +1,15 @@
 """Docker: one container for each job, from the image that the project's Dockerfile builds.
 
-The engine gives one socket for all three streams. Two threads copy between it and ordinary pipes,
-so that the match loop sees a container as it sees any process.
+The engine gives one socket for all three streams. Threads copy between it and ordinary pipes, and make
+the slow calls to the engine, so that the match loop sees a container as it sees any process.
 """
 
 import os
+import select
 import socket
 import struct
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -65,11 +66,14 @@ class _Container(Process):
         self._api = client.api
         self._name = workspace().unique_name()
         self._cleanup = ExitStack()
-        self._ended = threading.Event()
-        self._state: dict[str, Any] | None = None
+        self._threads: list[threading.Thread] = []
+        self._killed = False
+        self._state: dict[str, Any] | None = None  # once it has ended
+        self._lost: JudgerFault | None = None
 
     def start(self, image: str) -> None:
         self._cleanup.enter_context(workspace().noted("container", self._name))
+        self._cleanup.callback(self._join_threads)
         self._cleanup.callback(self._remove)
         self._create(image)
         streams = {"stdin": 1, "stdout": 1, "stderr": 1, "stream": 1}
@@ -81,35 +85,35 @@ class _Container(Process):
         self._api.start(self._name)
         self.meter = Meter(self._local_pid(), helpers=1)
         (to_bot, self.stdin), (self.stdout, out), (self.stderr, err) = os.pipe(), os.pipe(), os.pipe()
-        pumps = [
-            threading.Thread(target=_pump_in, args=(to_bot, connection), daemon=True),
-            threading.Thread(target=self._pump_out, args=(connection, {1: out, 2: err}), daemon=True),
-        ]
-        for pump in pumps:
-            pump.start()
-            self._cleanup.callback(pump.join)
+        os.set_blocking(out, False)
+        os.set_blocking(err, False)
+        self._in_thread(_pump_in, to_bot, connection)
+        self._in_thread(self._pump_out, connection, {1: out, 2: err})
         self._cleanup.callback(_hang_up, connection)
         for fd in (self.stdin, self.stdout, self.stderr):
             self._cleanup.callback(os.close, fd)
 
     def exit_status(self) -> int | None:
-        if not self._ended.is_set():
-            return None
-        if self._state is None:
-            with _engine_errors():
-                self._api.wait(self._name, timeout=30)
-                self._state = self._api.inspect_container(self._name)["State"]
-        return shell_status(self._state["ExitCode"])
+        if self._lost:
+            raise self._lost
+        return shell_status(self._state["ExitCode"]) if self._state else None
 
     def kill(self) -> None:
-        with suppress(DockerException, OSError):  # it has ended already
-            self._api.kill(self._name)
+        if not self._killed:
+            self._killed = True
+            self._in_thread(self._ask_to_kill)
 
     def stop(self) -> None:
+        self._killed = True
         self._cleanup.close()
 
     def _killed_for_memory(self) -> bool:
-        return self.exit_status() is not None and self._state is not None and self._state["OOMKilled"]
+        return self._state is not None and self._state["OOMKilled"]
+
+    def _in_thread(self, work: Callable[..., None], *arguments: object) -> None:
+        thread = threading.Thread(target=work, args=arguments, daemon=True)
+        thread.start()
+        self._threads.append(thread)
 
     def _create(self, image: str) -> None:
         job = self.job
@@ -158,16 +162,37 @@ class _Container(Process):
         with suppress(OSError, struct.error), connection.makefile("rb") as source:
             while True:
                 stream, length = _STREAM_HEADER.unpack(source.read(_STREAM_HEADER.size))
-                data = source.read(length)
-                while data:
-                    data = data[os.write(pipes[stream], data) :]
-        self._ended.set()
+                self._write(pipes[stream], source.read(length))
+        try:
+            with _engine_errors():
+                self._api.wait(self._name)
+                self._state = self._api.inspect_container(self._name)["State"]
+        except JudgerFault as fault:
+            self._lost = None if self._killed else fault
         for fd in pipes.values():
             os.close(fd)
+
+    def _write(self, pipe: int, data: bytes) -> None:
+        while data:
+            try:
+                data = data[os.write(pipe, data) :]
+            except BlockingIOError:
+                # The engine cannot end a container whose output nobody takes.
+                if self._killed:
+                    return
+                select.select([], [pipe], [], 0.05)
+
+    def _ask_to_kill(self) -> None:
+        with suppress(DockerException, OSError):  # it has ended already
+            self._api.kill(self._name)
 
     def _remove(self) -> None:
         with suppress(DockerException, OSError):
             self._api.remove_container(self._name, force=True)
+
+    def _join_threads(self) -> None:
+        for thread in self._threads:
+            thread.join()
 
 
 def _pump_in(pipe: int, connection: socket.socket) -> None:
