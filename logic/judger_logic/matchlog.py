@@ -3,8 +3,8 @@
 import binascii
 import gzip
 import json
-import math
 import os
+import sys
 import zlib
 from collections.abc import Generator
 from typing import Any
@@ -140,4 +140,5 @@ def _fits(value: Any, shape: Any) -> bool:
         )
     if isinstance(shape, list):
         return isinstance(value, list) and all(_fits(item, shape[0]) for item in value)
-    return isinstance(value, shape) and (not isinstance(value, float) or math.isfinite(value))
+    # The comparison also rules out NaN.
+    return isinstance(value, shape) and (not isinstance(value, _NUMBER) or abs(value) <= sys.float_info.max)

@@ -1,0 +1,3 @@
+import sys
+
+sys.exit("changed my mind")

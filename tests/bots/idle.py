@@ -1,0 +1,3 @@
+import wire
+
+wire.idle(wire.first_round())

@@ -1,0 +1,4 @@
+import wire
+
+wire.first_round()
+hoard = bytearray(3 << 30)

@@ -1,0 +1,3 @@
+import no_such_module
+
+no_such_module.play()

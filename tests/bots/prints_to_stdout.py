@@ -1,0 +1,5 @@
+import wire
+
+wire.first_round()
+print("hi")
+wire.read()

@@ -1,0 +1,6 @@
+import time
+
+import wire
+
+wire.first_round()
+time.sleep(60)

@@ -1,0 +1,179 @@
+"""The logic protocol, with scripted logics that do what real ones do."""
+
+import json
+import textwrap
+from pathlib import Path
+
+import pytest
+
+from judger.match.play import logic_replay_path
+from judger_logic.matchlog import read_log, sent_bytes
+from tests.sandboxes import each_backend, play_cleanly, printed
+from tests.support import judger, judger_json
+
+LOGIC = """
+import json, os, struct, sys, time
+def read():
+    return json.loads(sys.stdin.buffer.read(struct.unpack(">i", sys.stdin.buffer.read(4))[0]))
+def raw(target, body):
+    sys.stdout.buffer.write(struct.pack(">ii", len(body), target) + body)
+    sys.stdout.buffer.flush()
+def say(**message):
+    raw(-1, json.dumps(message).encode() + b"\\n")
+def listen(state, *seats):
+    say(state=state, listen=seats, player=[], content=[])
+heard = []
+def hear():
+    heard.append(read())
+    return heard[-1]
+def end(*scores, **more):
+    with open(start["replay"], "w") as replay:
+        json.dump(heard, replay)
+    say(state=-1, end_info=json.dumps(dict(enumerate(scores))), **more)
+    sys.exit()
+start = read()
+"""
+BOT = """
+import os, sys, time
+def send(*bodies):
+    os.write(1, b"".join(len(body).to_bytes(4, "big") + body for body in bodies))
+"""
+
+
+def script(logic, *bots):
+    Path("logic.py").write_text(LOGIC + textwrap.dedent(logic))
+    for seat, bot in enumerate(bots):
+        Path(f"bot{seat}.py").write_text(BOT + textwrap.dedent(bot))
+    return ["--logic", "logic.py", *(f"bot{seat}.py" for seat in range(len(bots)))]
+
+
+def play(logic, *bots):
+    """The result, and what the logic heard."""
+    result = judger_json("match", *script(logic, *bots), "--seed", 7)
+    return result, json.loads(Path(logic_replay_path(result["log"])).read_text())
+
+
+def verdicts(result):
+    return [player["verdict"] for player in result["players"]]
+
+
+def test_the_first_message():
+    _, [start] = play("heard.append(start); end(0, 0, 0)", "", "", "")
+    assert start.pop("replay")
+    assert start == {"player_list": [1, 1, 1], "player_num": 3, "config": {"random_seed": 7}}
+
+
+def test_early_answers_and_failures_are_held_in_order():
+    logic = "time.sleep(0.3)\nfor state in (1, 5, 9):\n    listen(state, 0); hear()\nend(0, 1)"
+    result, heard = play(logic, "send(b'one', b''); sys.exit(3)", "sys.exit(4)")
+    assert [message["content"] for message in heard[:2]] == ["one", ""]
+    assert heard[2]["player"] == -1
+    assert json.loads(heard[2]["content"]) == {"player": 0, "state": 9, "error": 0, "error_log": "runError"}
+    assert verdicts(result) == ["RE", "OK"]
+
+
+def test_leaving_after_the_last_answer_is_fine_while_others_think():
+    logic = (
+        "listen(1, 0, 1); hear(); hear(); time.sleep(0.2); say(action='request_end_state'); hear(); end(1, 1)"
+    )
+    result, heard = play(logic, "send(b'a')", "time.sleep(0.5); send(b'b')")
+    assert heard[-1] == {"end_state": '["OK", "OK"]'}
+    assert (verdicts(result), result["winner"]) == (["OK", "OK"], None)
+
+
+def test_one_listen_can_bring_several_messages():
+    _, heard = play("listen(1, 0); hear(); hear(); hear(); end(1)", "send(b'a', b'b', b'c'); time.sleep(9)")
+    assert [message["content"] for message in heard] == ["a", "b", "c"]
+
+
+def test_only_a_higher_state_restarts_the_clock_and_a_timeout_leaves_the_bot_alive():
+    logic = """
+    say(state=0, time=1, length=10)
+    for state in (1, 2, 3, 3, 4):
+        listen(state); raw(0, b"."); listen(state, 0); hear()
+    end(0, end_state='["OK"]')
+    """
+    bot = "send(b'up'); os.read(0, 1)\nwhile os.read(0, 1):\n    time.sleep(0.6); send(b'late')"
+    result, heard = play(logic, bot)
+    assert [message["player"] for message in heard] == [0, 0, 0, -1, 0]
+    assert 500 <= heard[2]["time"] <= 1000
+    assert json.loads(heard[3]["content"])["error_log"] == "timeOutError"
+    assert (result["players"][0]["verdict"], result["players"][0]["logic_verdict"]) == ("TLE", "OK")
+
+
+def test_the_length_limit_is_2048_until_the_logic_sets_one():
+    logic = "listen(1, 0); hear(); say(state=0, time=3, length=9000); listen(2, 1); hear(); end(0, 1)"
+    result, heard = play(logic, "send(b'x' * 2049)", "send(b'x' * 9000)")
+    assert json.loads(heard[0]["content"])["error"] == 2
+    assert verdicts(result) == ["OLE", "OK"]
+
+
+def test_bytes_pass_untouched_and_bad_utf8_is_replaced():
+    logic = r"raw(0, b'\xff\x00'); say(state=1, listen=[0], player=[0], content=['é']); hear(); end(1)"
+    result, [heard] = play(logic, "send(sys.stdin.buffer.read(4))")
+    assert heard["content"] == "\ufffd\0é"
+    [message] = [record for record in read_log(result["log"]) if record.get("type") == "message"]
+    assert sent_bytes(message) == b"\xff\x00\xc3\xa9"
+
+
+def test_scores_and_verdicts_pass_through():
+    result, _ = play("""say(watch="frame"); end(-0.5, -2, end_state='["OK", "STLE"]')""", "", "")
+    assert ([player["score"] for player in result["players"]], result["winner"]) == ([-0.5, -2], 0)
+    assert verdicts(result) == ["OK", "STLE"]
+
+
+@each_backend
+def test_it_writes_in_its_own_copy_and_closes_its_replay_late(backend):
+    logic = """
+    assert not os.path.exists("state.txt") and open("map.txt").read() == "plain"
+    open("state.txt", "w").close()
+    replay = open(start["replay"], "w")
+    replay.write("r" * 5_000_000)
+    say(state=-1, end_info='{"0": 1}')
+    replay.write("end")
+    replay.close()
+    time.sleep(60)
+    """
+    Path("map.txt").write_text("plain")
+    for _ in range(2):
+        result = play_cleanly(backend, *script(logic, ""))
+        assert Path(logic_replay_path(result["log"])).read_text().endswith("rend")
+    assert not Path("state.txt").exists()
+
+
+@pytest.mark.parametrize(
+    ("logic", "words"),
+    [
+        ("1 / 0", "ZeroDivisionError"),
+        ("listen(1, 0); sys.exit()", "before the game was over"),
+        ("print('debug'); time.sleep(60)", 'printed "debug"'),
+        ("raw(-1, b'{oops'); time.sleep(60)", "{oops"),
+        ("listen(1, 7); time.sleep(60)", "no seat 7"),
+        ("say(state=-1, end_info='{}')", "a score for each"),
+        ("listen(1, 1); read(); time.sleep(60)", "hangs"),
+    ],
+)
+def test_a_broken_logic_is_our_failure(logic, words):
+    arguments = script(logic, "time.sleep(60)", "")
+    done = judger("match", *arguments, "--json", "--out", "log", "--time-scale", 0.5, status=1)
+    assert words in done.stderr and done.stdout == ""
+    assert "not judged" in judger("replay", "log").stdout
+
+
+def test_our_own_game_plays_the_same_as_an_outside_logic():
+    Path("logic.py").write_text(
+        "from judger_logic.games import load_game\nfrom judger_logic.stdio import serve\n"
+        "serve(load_game('miracle'))\n"
+    )
+    for name in ("a", "b"):
+        judger("new", name)
+    inside = judger_json("match", "a", "b", "--seed", 3)
+    outside = judger_json("match", "a", "b", "--seed", 3, "--logic", "logic.py")
+    assert [player["score"] for player in outside["players"]] == [p["score"] for p in inside["players"]]
+    assert printed(outside["log"]) == printed(inside["log"])
+    assert "Verified" in judger("replay", outside["log"], "--verify").stdout
+
+
+def test_a_logic_that_ignores_the_seed_is_unverifiable():
+    play("raw(0, os.urandom(8)); listen(1, 0); hear(); end(1)", "send(b'a')")
+    assert "unverifiable" in judger("replay", "--verify").stdout

@@ -1,0 +1,91 @@
+import json
+import os
+import signal
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from judger_logic.matchlog import LogError, read_log
+from tests.sandboxes import Leftovers, each_backend, require_backend, write_bot
+from tests.support import BOTS, JUDGER, judger, wait_until
+
+STUBBORN = """
+import contextlib, ctypes, signal
+for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
+    signal.signal(number, signal.SIG_IGN)
+ctypes.CDLL(None).prctl(1, 0, 0, 0, 0)  # PR_SET_PDEATHSIG
+with contextlib.suppress(PermissionError):
+    if os.fork() == 0:
+        os.setsid()
+        time.sleep(120)
+        os._exit(0)
+for _ in range(2):
+    wire.act(state, "endround")
+    state = wire.read()
+time.sleep(120)
+"""
+
+
+def rounds_logged():
+    try:
+        return sum(record.get("type") == "round" for record in read_log("log"))
+    except LogError:
+        return 0
+
+
+@each_backend
+@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGKILL"])
+def test_nothing_outlives_the_judger_and_its_log_opens(backend, name):
+    require_backend(backend)
+    leftovers = Leftovers(backend)
+    command = [*JUDGER, "match", write_bot(STUBBORN), BOTS / "idle.py", "--time-scale", "50", "--out", "log"]
+    with subprocess.Popen(
+        [*command, *leftovers.arguments], env=leftovers.env, stderr=subprocess.PIPE
+    ) as running:
+        try:
+            wait_until(lambda: rounds_logged() == 4)
+            assert leftovers.processes()
+            workspace = next(leftovers.temp.iterdir())
+            noted = [note.readlink() for note in workspace.glob("cgroup.*")]
+        finally:
+            running.send_signal(getattr(signal, name))
+        assert b"Traceback" not in running.communicate()[1]
+    assert running.returncode == {"SIGINT": 130, "SIGTERM": 143, "SIGKILL": -9}[name]
+    wait_until(lambda: not leftovers.all())
+    assert not any(map(os.path.exists, noted))
+    account = judger("replay", "log").stdout
+    assert "Round 3" in account and "cut off" in account
+
+
+def test_without_a_sandbox_that_works_it_says_why_and_stops():
+    env = {**os.environ, "PATH": "/nowhere"}
+    done = judger("match", "sample:idle", "sample:idle", "--sandbox", "bubblewrap", env=env, status=1)
+    assert "bwrap is not installed" in done.stderr and "--sandbox none" in done.stderr
+
+
+def test_auto_passes_over_a_back_end_that_fails_its_probe():
+    require_backend("landlock")
+    Path("bwrap").write_text("#!/bin/sh\necho 'bwrap: no permission' >&2; exit 1\n")
+    Path("bwrap").chmod(0o755)
+    report = json.loads(judger("doctor", "--json", env={**os.environ, "PATH": os.getcwd()}).stdout)
+    assert report["auto"] == "landlock" and "no permission" in report["unavailable"]["bubblewrap"]
+
+
+def test_a_bot_cannot_pass_its_crash_off_as_the_sandboxs():
+    require_backend("bubblewrap")
+    bot = write_bot("sys.exit('bwrap: Creating new namespace failed')")
+    assert "RE" in judger("match", bot, BOTS / "idle.py", "--sandbox", "bubblewrap").stdout
+
+
+def test_the_image_plays_a_match():
+    require_backend("docker")
+    import docker
+
+    client = docker.from_env()
+    command = "match sample:rush sample:idle --json"
+    output = client.containers.run(
+        os.environ.get("JUDGER_IMAGE", "judger"), command, network_mode="none", remove=True
+    )
+    client.close()
+    assert (json.loads(output)["winner"], json.loads(output)["sandbox"]) == (0, "landlock")
