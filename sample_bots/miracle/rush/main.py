@@ -1,4 +1,4 @@
-"""Runs at the enemy miracle and hits whatever comes in range. docs/tutorial.md builds it step by step."""
+"""Runs at the enemy miracle and hits whatever comes in range. docs/tutorial.md leads up to it."""
 
 import random
 

@@ -27,9 +27,9 @@ TRIES_PER_CHOICE = 20
 
 # The evaluation's weights. A point of a unit's attack or hp is worth 1.
 MIRACLE_HP = 1.5
-OWN_THREAT = 0.35  # on damage that we could deal in our next round
-ENEMY_THREAT = 0.6  # higher, as the enemy strikes first
-STEP = 0.2
+OWN_THREAT = 0.2  # on damage that we could deal in our next round
+ENEMY_THREAT = 0.7  # higher, as the enemy strikes first
+STEP = 0.15
 BARRACK = 3.0
 HOME_RADIUS = 9  # enemies this close to our miracle draw our units to them
 

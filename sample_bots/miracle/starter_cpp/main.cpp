@@ -1,4 +1,4 @@
-// A Miracle bot. It fights what is in range, takes a barrack on its way, and marches on the enemy miracle.
+// A Miracle bot. It hits what is in range, takes barracks on its way, and marches on the enemy miracle.
 //
 // Play it:   judger match . sample:rush
 // Watch it:  judger replay
@@ -41,16 +41,25 @@ class MyBot : public AiClient {
     }
 
     void advance(const Unit& unit) {
-        const std::vector<Pos> cells = reachable(unit);
-        for (const Barrack& barrack : map.barracks) {
-            const bool in_reach = std::count(cells.begin(), cells.end(), barrack.pos) > 0;
-            if (in_reach && barrack.camp != my_camp && !unit.flying && move(unit.id, barrack.pos)) return;
+        Unit best = unit;
+        for (const Pos cell : reachable(unit)) {
+            Unit moved = unit;
+            moved.pos = cell;
+            if (rate(moved) > rate(best)) best = moved;
         }
-        if (cells.empty()) return;
-        // Ground units go by way of the barrack in the enemy's half, until it is ours.
-        const Barrack& outpost = map.barracks[2 + my_camp];
-        if (outpost.camp != my_camp && !unit.flying) move(unit.id, closest(cells, outpost.pos, 0));
-        else move(unit.id, closest(cells, enemy_miracle().pos, unit.atk_range[1]));
+        if (best.pos != unit.pos) move(unit.id, best.pos);
+    }
+
+    // Start here: how good is it for this unit to stand where it does?
+    int rate(const Unit& unit) const {
+        int rating = -std::abs(cube_distance(unit.pos, enemy_miracle().pos) - unit.atk_range[1]);
+        for (const Unit& enemy : map.units) {
+            if (can_attack(enemy, unit)) rating -= 1;  // it would strike first
+        }
+        for (const Barrack& barrack : map.barracks) {
+            if (barrack.pos == unit.pos && barrack.camp != my_camp && !unit.flying) rating += 3;
+        }
+        return rating;
     }
 
     // `copies` and the mana follow each summon.
@@ -62,7 +71,7 @@ class MyBot : public AiClient {
                 if (!get_unit_by_pos(point, figures.flying)) free.push_back(point);
             }
             if (copies.available_count > 0 && figures.cost <= players[my_camp].mana && !free.empty()) {
-                summon(copies.type, level, closest(free, enemy_miracle().pos, 0));
+                summon(copies.type, level, foremost(free));
             }
         }
     }
@@ -75,10 +84,10 @@ class MyBot : public AiClient {
         use(me.artifact.id, std::max_element(units.begin(), units.end(), weaker)->id);
     }
 
-    // The cell nearest to being `reach` away from `goal`.
-    static Pos closest(const std::vector<Pos>& cells, Pos goal, int reach) {
-        const auto miss = [&](Pos cell) { return std::abs(cube_distance(cell, goal) - reach); };
-        return *std::min_element(cells.begin(), cells.end(), [&](Pos a, Pos b) { return miss(a) < miss(b); });
+    Pos foremost(const std::vector<Pos>& cells) const {
+        const Pos goal = enemy_miracle().pos;
+        const auto nearer = [&](Pos a, Pos b) { return cube_distance(a, goal) < cube_distance(b, goal); };
+        return *std::min_element(cells.begin(), cells.end(), nearer);
     }
 };
 
