@@ -161,7 +161,9 @@ def _caption_messages(timeline: Timeline) -> None:
             frame_text, after = step.frame, json.loads(step.frame)
         if step.message is None or step.seat is None:
             continue
-        if timeline.view and step.refusal is None:
+        # A log can be cut off between a message and what came of it.
+        is_cut = timeline.result is None and step is timeline.steps[-1]
+        if timeline.view and step.refusal is None and not is_cut:
             step.caption = timeline.view.describe(before, step.seat, step.message, after)
         else:
             step.caption = one_line(step.message)

@@ -87,16 +87,24 @@ def test_a_log_cut_anywhere_opens_as_far_as_it_goes(length):
     Path("cut").write_bytes(SAMPLE.read_bytes()[:length])
     records = list(read_log("cut"))
     assert records == list(read_log(SAMPLE))[: len(records)]
+    assert "cut off" in list(account(load_timeline("cut")))[-1] or records[-1]["type"] == "result"
     assert verify_built_in(records[0], iter(records[1:])).status == "verified"
+
+
+def test_a_log_cut_between_a_message_and_its_outcome_opens():
+    records = records_of(SAMPLE)
+    summon = next(i for i, record in enumerate(records) if "summon" in record.get("text", ""))
+    assert "cut off" in list(account(load_timeline(save(records[: summon + 1]))))[-1]
 
 
 def test_fuzzed_logs_open_or_are_called_damaged():
     rng = random.Random(5)
     whole = records_of(SAMPLE)
+    third_round = [i for i, record in enumerate(whole) if record.get("type") == "round"][3]
     junk = [None, True, -1, 7, 10**400, 0.5, "", "{}", "[1]", '{"map":3}', [], {}, "result", "frame"]
     opened = 0
     for _ in range(200):
-        records = json.loads(json.dumps(whole[:40] + whole[-1:]))
+        records = json.loads(json.dumps(whole[:third_round] + whole[-1:]))
         victim = rng.choice([*records, records[0], records[-1]["result"], *records[-1]["result"]["players"]])
         victim[rng.choice(sorted(victim))] = rng.choice(junk)
         with suppress(LogError):
