@@ -1,0 +1,43 @@
+"""`python -m benchmarks` measures each figure beside its yardstick. docs/performance.md has the method."""
+
+import os
+import platform
+import tempfile
+from pathlib import Path
+
+from benchmarks import matches, rules
+from judger.sandbox import choose_sandbox
+
+MICROSECONDS, MILLISECONDS = (1e6, "µs"), (1e3, "ms")
+
+
+def row(what: str, figures: tuple[float, float], unit: tuple[float, str], target: str) -> None:
+    ours, yardstick = (f"{figure * unit[0]:.1f} {unit[1]}" for figure in figures)
+    print(f"| {what} | {ours} | {yardstick} | {figures[0] / figures[1]:.2f}x | {target} |", flush=True)
+
+
+def main() -> None:
+    machine = f"{platform.machine()}, {os.cpu_count()} cores, {platform.system()} {platform.release()}"
+    print(f"{machine}, Python {platform.python_version()}, sandbox {choose_sandbox('auto').name}\n")
+    print("| what | ours | yardstick | ratio | target |\n|---|---|---|---|---|")
+    row("referee step", rules.referee_step(), MICROSECONDS, "at most 0.4x")
+    row("playout step", rules.playout_step(), MICROSECONDS, "at most 1.5x")
+    row("simulator `copy()`", rules.simulator_copy(), MICROSECONDS, "at most 0.3x")
+    with tempfile.TemporaryDirectory() as folder:
+        scratch = Path(folder)
+        row("`judger match` from cold", matches.cold_match(scratch), MILLISECONDS, "at most 12x")
+        row(
+            "CPU per game, plain bots",
+            matches.cpu_per_game(scratch, matches.IDLE),
+            MILLISECONDS,
+            "at most 2x",
+        )
+        row(
+            "CPU per game, SDK bots", matches.cpu_per_game(scratch, "sample:idle"), MILLISECONDS, "at most 3x"
+        )
+        row("games a second, 2 jobs", matches.games_per_second(scratch), (1, "/s"), "at least 1.7x")
+        row("peak memory, long match", matches.peak_memory(scratch), (1, "MB"), "at most 1.2x")
+
+
+if __name__ == "__main__":
+    main()
