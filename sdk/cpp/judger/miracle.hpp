@@ -63,7 +63,7 @@ class AiClient {
         if (is_first || state.field("round").number != round) clock_.start(3);
         round = state.field("round").number;
         detail::update_map(map, state.field("map"));
-        for (int camp = 0; camp < 2; ++camp) detail::update_player(players[camp], state.field("players")[camp]);
+        for (int camp : {0, 1}) detail::update_player(players[camp], state.field("players")[camp]);
     }
 
     // Seconds left on this round's clock.
@@ -72,8 +72,9 @@ class AiClient {
     // Sends the deck. One with a creature twice, or an Inferno, loses.
     void init() {
         using judger::detail::quote;
-        send("init", "\"artifacts\":[" + quote(name(artifact)) + "],\"creatures\":[" + quote(name(creatures[0])) +
-                         "," + quote(name(creatures[1])) + "," + quote(name(creatures[2])) + "]");
+        std::string deck;
+        for (const Creature creature : creatures) deck += (deck.empty() ? "" : ",") + quote(name(creature));
+        send("init", "\"artifacts\":[" + quote(name(artifact)) + "],\"creatures\":[" + deck + "]");
         sent_deck_ = true;
         clock_.stop();
     }
@@ -90,7 +91,8 @@ class AiClient {
     }
 
     bool attack(int attacker, int target) {
-        return act("attack", "\"attacker\":" + std::to_string(attacker) + ",\"target\":" + std::to_string(target));
+        return act("attack",
+                   "\"attacker\":" + std::to_string(attacker) + ",\"target\":" + std::to_string(target));
     }
 
     bool use(int artifact_id, Pos target) { return use_on(artifact_id, to_string(target)); }
@@ -160,7 +162,8 @@ class AiClient {
             for (const Pos from : frontier) {
                 for (const Pos direction : DIRECTIONS) {
                     const Pos to = from + direction;
-                    if (!on_board(to) || (!unit.flying && is_abyss(to)) || !closed.insert(to).second) continue;
+                    if (!on_board(to) || (!unit.flying && is_abyss(to))) continue;
+                    if (!closed.insert(to).second) continue;
                     cells.push_back(to);
                     if (!stops.count(to)) next.push_back(to);
                 }

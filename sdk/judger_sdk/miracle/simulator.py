@@ -47,14 +47,10 @@ class Simulator(State):
     @classmethod
     def from_log(cls, path: str | os.PathLike[str], round: int, action: int = 0) -> Simulator:
         """The moment in a match log after that many accepted actions of that round."""
-        from judger_logic.matchlog import LogError, read_log
+        from judger_sdk.frames import read_frames  # brings in gzip, which a match has no use for
 
-        records = read_log(path)
-        header = next(records)
-        if header["game"] != "miracle" or header["logic"] is not None:
-            raise LogError(f"{path} is a match of {header['game']!a}, not of the built-in Miracle.")
         ledger, last_round, done = Ledger(), -1, 0
-        for frame in (json.loads(record["text"]) for record in records if record["type"] == "frame"):
+        for frame in map(json.loads, read_frames(path, "miracle")):
             if frame["round"] > round >= 0:
                 break
             ledger.record(frame)

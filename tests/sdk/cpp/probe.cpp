@@ -32,8 +32,8 @@ struct Reader : AiClient {
         for (const Unit& unit : map.units) {
             std::vector<Pos> cells = reachable(unit);
             std::sort(cells.begin(), cells.end());
-            std::cout << "unit " << unit.id << ' ' << name(unit.type) << ' ' << unit.level << ' ' << unit.hp << ' '
-                      << unit.max_hp << ' ' << unit.holy_shield << ' ' << unit.can_move;
+            std::cout << "unit " << unit.id << ' ' << name(unit.type) << ' ' << unit.level << ' '
+                      << unit.hp << ' ' << unit.max_hp << ' ' << unit.holy_shield << ' ' << unit.can_move;
             for (const Pos cell : cells) std::cout << ' ' << cell;
             for (const Miracle& target : map.miracles) {
                 if (can_attack(unit, target)) std::cout << ' ' << target.id;

@@ -50,7 +50,8 @@ inline bool is_abyss(Pos pos) {
     static constexpr Pos half[] = {{0, 0}, {1, -1}, {1, 0}, {0, 1}, {1, 2}, {2, 1}, {2, 2},
                                    {3, 2}, {4, 4},  {5, 4}, {4, 5}, {5, 5}, {6, 5}, {5, 8},
                                    {6, 7}, {7, 6},  {8, 5}, {6, 8}, {7, 7}, {8, 6}};
-    return std::any_of(std::begin(half), std::end(half), [&](Pos cell) { return cell == pos || -cell == pos; });
+    const auto matches = [&](Pos cell) { return cell == pos || -cell == pos; };
+    return std::any_of(std::begin(half), std::end(half), matches);
 }
 
 namespace detail {

@@ -78,7 +78,7 @@ inline Unit read_unit(const Json& fields) {
 inline Map empty_map() {
     Map map;
     for (int i = 0; i < 4; ++i) map.barracks[i] = {BARRACKS[i], -1, barrack_spawns(i)};
-    for (int camp = 0; camp < 2; ++camp) map.miracles[camp] = {camp, camp, 30, MIRACLES[camp], home_spawns(camp)};
+    for (int camp : {0, 1}) map.miracles[camp] = {camp, camp, 30, MIRACLES[camp], home_spawns(camp)};
     return map;
 }
 
@@ -86,7 +86,7 @@ inline void update_map(Map& map, const Json& fields) {
     map.units.clear();
     for (const Json& unit : fields.field("units").items) map.units.push_back(read_unit(unit));
     for (int i = 0; i < 4; ++i) map.barracks[i].camp = fields.field("barracks")[i].number;
-    for (int camp = 0; camp < 2; ++camp) map.miracles[camp].hp = fields.field("miracles")[camp].number;
+    for (int camp : {0, 1}) map.miracles[camp].hp = fields.field("miracles")[camp].number;
 }
 
 // In place, so that a loop over `creature_capacity` may summon.
