@@ -6,9 +6,9 @@ Nothing is kept on the scheduler, so workers may come and go and a killed coordi
 
 import logging
 import pickle
+import queue
 import time
 from collections.abc import Callable
-from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -34,12 +34,13 @@ class ClusterExecutor:
     def __init__(self, address: str, jobs: int | None, notify: Callable[[str], None]) -> None:
         self._address, self._jobs, self._notify = address, jobs, notify
         self._sent: dict[Any, _Sent] = {}  # by future
+        self._ended: queue.SimpleQueue[Any] = queue.SimpleQueue()
         self._delivered: dict[tuple[str, str], float] = {}  # when each worker got each bot
         self._threads: int | None = None
         self._counted = 0.0
-        logging.getLogger("distributed").setLevel(logging.CRITICAL)  # we report failures ourselves
+        logging.getLogger("distributed.client").setLevel(logging.CRITICAL)  # we report failures ourselves
         try:
-            self._client: Any = distributed.Client(address, set_as_default=False)  # type: ignore[no-untyped-call]
+            self._client: Any = distributed.Client(address)  # type: ignore[no-untyped-call]
         except Exception as error:  # a bad address, a refusal and a TLS failure share no class
             raise CallerError(
                 f"Cannot reach a Dask scheduler at {address}: {error.__cause__ or error}. "
@@ -49,7 +50,10 @@ class ClusterExecutor:
     def capacity(self) -> int:
         if time.monotonic() > self._counted + _SECONDS_BETWEEN_COUNTS:
             self._check_connection()
-            threads = sum(self._client.nthreads().values())
+            try:
+                threads = sum(self._client.nthreads().values())
+            except OSError:
+                raise self._lost() from None
             if not threads and self._threads != 0:
                 self._notify(f"Waiting for a worker. Start one with: dask worker {self._address}")
             self._threads, self._counted = threads, time.monotonic()
@@ -60,26 +64,25 @@ class ClusterExecutor:
         # As bytes both ways, since Dask looks into containers and rebuilds them.
         future = self._client.submit(remote.perform, __version__, pickle.dumps(task), pure=False)
         self._sent[future] = _Sent(ticket, task, time.monotonic())
+        future.add_done_callback(self._ended.put)
 
     def collect(self, seconds: float) -> list[tuple[int, Outcome]]:
-        with suppress(TimeoutError, distributed.CancelledError):
-            distributed.wait(list(self._sent), seconds, "FIRST_COMPLETED")  # type: ignore[no-untyped-call]
-        ended: list[tuple[int, Outcome]] = []
-        for future in [future for future in self._sent if future.done()]:
-            sent = self._sent.pop(future)
-            try:
-                reply = pickle.loads(future.result())
-                if isinstance(reply, remote.Lacking):
-                    self._deliver(reply, sent)
-                    self.submit(sent.ticket, sent.task)
-                    continue
-            except Exception as error:  # whatever a worker or the scheduler raised
-                self._check_connection()
-                advice = f"The scheduler and every worker need judger {__version__}."
-                ended.append((sent.ticket, JudgerFault(f"The cluster failed: {error!r}. {advice}")))
-            else:
-                ended.append((sent.ticket, _keep_files(sent.task, reply)))
-        return ended
+        try:
+            future = self._ended.get(timeout=seconds)
+        except queue.Empty:
+            return []
+        sent = self._sent.pop(future)
+        try:
+            reply = pickle.loads(future.result())
+            if isinstance(reply, remote.Lacking):
+                self._deliver(reply, sent)
+                self.submit(sent.ticket, sent.task)
+                return []
+        except Exception as error:  # whatever a worker or the scheduler raised
+            self._check_connection()
+            advice = f"The scheduler and every worker need judger {__version__}."
+            return [(sent.ticket, JudgerFault(f"The cluster failed: {error!r}. {advice}"))]
+        return [(sent.ticket, _keep_files(sent.task, reply))]
 
     def close(self) -> None:
         self._client.close()
@@ -95,9 +98,10 @@ class ClusterExecutor:
 
     def _check_connection(self) -> None:
         if self._client.status != "running":
-            raise JudgerFault(
-                f"Lost the Dask scheduler at {self._address}. Start it, then give the same command again."
-            )
+            raise self._lost()
+
+    def _lost(self) -> JudgerFault:
+        return JudgerFault(f"Lost the Dask scheduler at {self._address}. Start it again, and resume the run.")
 
 
 def _keep_files(task: Task, reply: remote.Done) -> Outcome:

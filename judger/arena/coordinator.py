@@ -110,8 +110,8 @@ class Coordinator:
 
         So the answer is the same for any number of jobs, and after any interruption.
         """
-        played, pairs = self._play(fixtures([pairing], cap)), Pairs()
-        is_fresh = False
+        schedule = fixtures([pairing], cap)
+        played, pairs, is_fresh = self._play(schedule), Pairs(), False
         for fixture in fixtures([pairing], cap):
             while not self._store.is_settled(fixture):
                 is_fresh = True
@@ -123,7 +123,10 @@ class Coordinator:
                 pairs = pairs.plus(points if new == pairing.first else 4 - points, is_new)
                 self._watcher.weigh(pairs)
                 if question.stops_at(pairs):
-                    return
+                    break
+        schedule.close()
+        for _ in played:  # games under way do not count, but are kept for a longer run
+            pass
 
     def _count_if_played(self, fixture: Fixture, is_fresh: bool = False) -> None:
         if (points := self._store.points(fixture)) is not None:

@@ -1,6 +1,6 @@
 """Who plays whom, in which seat and from which seed."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Sequence
 from itertools import combinations
 from typing import NamedTuple
 
@@ -70,7 +70,7 @@ def pair_up(entrants: Sequence[Entrant], gauntlet: bool = False) -> list[Pairing
     return [Pairing(*sorted(couple, key=lambda entrant: entrant.key)) for couple in couples]
 
 
-def fixtures(pairings: Sequence[Pairing], games: int) -> Iterator[Fixture]:
+def fixtures(pairings: Sequence[Pairing], games: int) -> Generator[Fixture, None, None]:
     """One pair from each pairing in turn, so that a table is fair at any moment."""
     for start in range(0, games, 2):
         for pairing in pairings:

@@ -19,6 +19,12 @@ MAX_BOTS = 1000
 @click.option("--games", type=GAMES, metavar="N", help=f"Games for each pairing.  [default: {USUAL_GAMES}]")
 @click.option("--gauntlet/--round-robin", default=None, help="Play only the first bot against the rest.  [default: round robin]")
 @settings_options()
+@click.option("--site/--no-site", default=None, help="Write the report to DIR/site.  [default: site]")
+@click.option(
+    "--private/--public",
+    default=None,
+    help="Whether the site keeps the bots' prints, tracebacks and compiler output.  [default: public]",
+)
 @run_options
 def command(bots: tuple[str, ...], choices: Choices, command_for: str | None, as_json: bool, **flags: Any) -> None:
     """Play many bots against each other, and rate them.
@@ -50,3 +56,8 @@ def command(bots: tuple[str, ...], choices: Choices, command_for: str | None, as
             print_json(run, table)
         else:
             click.echo("\n".join([*tournament_lines(run, table), "", *where_to_look(run)]))
+        if given.get("site", True):
+            from judger.arena.site import write_site
+
+            index = write_site(run.folder, given.get("private", False)) / "index.html"
+            click.echo(printable(f"The report is at {index}"), err=as_json)
