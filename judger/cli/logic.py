@@ -17,7 +17,7 @@ def command(game: str) -> None:
 
     \b
     Example, as the logic's command in that judger:
-      judger logic miracle
+      judger logic GAME
     """
     if sys.stdin.isatty():
         raise CallerError(
