@@ -12,8 +12,7 @@ from typing import NamedTuple
 from judger import __version__
 from judger.arena.results import Game
 from judger.replay.timeline import load_timeline
-from judger.replay.web import public
-from judger.replay.web.payload import pack
+from judger.replay.web.payload import FORMAT, pack
 from judger_logic.matchlog import LogError
 
 _BATCH = 500
@@ -29,7 +28,7 @@ class _Order(NamedTuple):
     @property
     def seal(self) -> bytes:
         """The file's last line. It says what the file was made for, and that it is whole."""
-        purpose = ascii((__version__, self.names, self.private))
+        purpose = ascii((__version__, FORMAT, self.names, self.private))
         return f"// {hashlib.sha256(purpose.encode()).hexdigest()[:16]}\n".encode()
 
 
@@ -64,7 +63,7 @@ class DataFiles:
             self._pool.terminate()
 
     def _write_batch(self) -> None:
-        cores = len(os.sched_getaffinity(0))
+        cores = os.cpu_count() or 1
         if not self._pool and self._weight > _WORTH_WORKERS and cores > 1:
             # Not forked, since the caller may have threads. Ctrl-C is the caller's to handle.
             context = multiprocessing.get_context("spawn")
@@ -95,7 +94,5 @@ def _write(order: _Order) -> None:
     timeline.names = order.names
     for player, name in zip(timeline.result["players"] if timeline.result else (), order.names, strict=False):
         player["name"] = name
-    if not order.private:
-        public.remove_secrets(timeline)
-    packed = pack(timeline, None if order.private else public.NOTICE)
+    packed = pack(timeline, is_public=not order.private)
     order.file.write_bytes(f'openMatch("{packed}");\n'.encode() + order.seal)

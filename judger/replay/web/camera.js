@@ -49,7 +49,9 @@ class Camera {
   #zoomBy(factor, fixed) {
     const before = this.#zoom;
     this.#zoom = clamp(before * factor, 1, MAX_ZOOM);
-    this.#lookAt(this.#centre.map((middle, axis) => fixed[axis] + ((middle - fixed[axis]) * before) / this.#zoom));
+    this.#lookAt(
+      this.#centre.map((middle, axis) => fixed[axis] + ((middle - fixed[axis]) * before) / this.#zoom),
+    );
   }
 
   #lookAt(point) {

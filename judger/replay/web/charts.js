@@ -4,7 +4,8 @@ const DASHES = [null, "5 2", "2 2", "8 2 2 2"]; // so that colour is not the onl
 
 /** Returns a function that moves the charts' cursors to a step. */
 function drawCharts(match, seek) {
-  const rounds = match.rounds.length > 1 ? match.rounds.filter(({ number }) => number !== SETUP) : match.rounds;
+  const rounds =
+    match.rounds.length > 1 ? match.rounds.filter(({ number }) => number !== SETUP) : match.rounds;
   const frames = board ? rounds.map((round) => match.frame(round.last)) : [];
   const ofGame = (board?.charts ?? []).map(({ title, value }) => ({
     title,
@@ -27,8 +28,11 @@ function drawChart({ title, series, read }, match, rounds, seek) {
   const width = Math.max(1, rounds.length - 1);
   const top = series.flat().reduce((most, value) => Math.max(most, value ?? 0), 0) || 1;
   const lines = series.map((values, seat) => {
-    const points = values.flatMap((value, x) => (isPresent(value) ? [[x, (1 - value / top).toFixed(3)]] : []));
+    const points = values.flatMap((value, x) =>
+      isPresent(value) ? [[x, (1 - value / top).toFixed(3)]] : [],
+    );
     if (!points.length) return null;
+    if (rounds.length === 1) points.push([width, points[0][1]]);
     return svg(
       `g.${seatClass(seat)}`,
       svg("polygon.under", { points: `${points[0][0]},1 ${points.join(" ")} ${points.at(-1)[0]},1` }),

@@ -41,7 +41,8 @@ class Playback {
       ArrowDown: buttons["next-round"],
       Home: () => this.seek(0),
       End: () => this.seek(Infinity),
-      r: () => this.seek((refused.find(({ index }) => index > this.#step.index) ?? refused[0] ?? this.#step).index),
+      r: () =>
+        this.seek((refused.find(({ index }) => index > this.#step.index) ?? refused[0] ?? this.#step).index),
       "+": () => changeSpeed(1),
       "=": () => changeSpeed(1),
       "-": () => changeSpeed(-1),
@@ -50,7 +51,10 @@ class Playback {
     $("scrubber").max = steps.length - 1;
     $("scrubber").oninput = ({ target }) => this.seek(target.valueAsNumber);
     const ticks = new Set(refused.map(({ index }) => `${((100 * index) / (steps.length - 1)).toFixed(1)}%`));
-    fill($("trouble"), [...ticks].map((x) => svg("rect", { x, width: 2, height: 7, rx: 1 })));
+    fill(
+      $("trouble"),
+      [...ticks].map((x) => svg("rect", { x, width: 2, height: 7, rx: 1 })),
+    );
     addEventListener("hashchange", () => this.#followAddress());
     this.#followAddress();
   }
@@ -91,14 +95,23 @@ class Playback {
   #setTimer(timer) {
     this.#timer = timer;
     $("play").ariaPressed = timer !== null;
-    $("play").querySelector("path").setAttribute("d", timer ? PAUSE_ICON : this.#playIcon);
+    $("play")
+      .querySelector("path")
+      .setAttribute("d", timer ? PAUSE_ICON : this.#playIcon);
   }
 
   #followAddress() {
     const { rounds, steps } = this.#match;
     const round = rounds.find(({ number }) => String(number) === address().get("round"));
-    if (round) this.seek(clamp(round.first + (parseInt(address().get("action")) || 0), round.first, round.last));
-    else this.seek(Math.max(0, steps.findIndex(({ frame }) => frame !== null)));
+    if (round)
+      this.seek(clamp(round.first + (parseInt(address().get("action")) || 0), round.first, round.last));
+    else
+      this.seek(
+        Math.max(
+          0,
+          steps.findIndex(({ frame }) => frame !== null),
+        ),
+      );
   }
 
   #writeAddress() {
@@ -125,6 +138,9 @@ function changeSpeed(change) {
 }
 
 function listenToKeys(actions) {
+  // A control that was reached with Tab keeps its own keys. One that was merely clicked does not.
+  let isByKeyboard = false;
+  addEventListener("pointerdown", () => (isByKeyboard = false));
   addEventListener("keydown", (event) => {
     const { key, target } = event;
     const isForTarget =
@@ -136,7 +152,4 @@ function listenToKeys(actions) {
     event.preventDefault();
     actions[key]();
   });
-  // A control that was reached with Tab keeps its own keys. One that was merely clicked does not.
-  let isByKeyboard = false;
-  addEventListener("pointerdown", () => (isByKeyboard = false));
 }

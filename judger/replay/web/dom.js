@@ -35,12 +35,17 @@ const at = ([x, y], ...children) => svg("g", { transform: `translate(${x} ${y})`
 
 /** A table of figures, from {label: value}. */
 const figures = (rows) =>
-  html("dl", Object.entries(rows).map(([label, value]) => isPresent(value) && [html("dt", label), html("dd", value)]));
+  html(
+    "dl",
+    Object.entries(rows).map(([label, value]) => isPresent(value) && [html("dt", label), html("dd", value)]),
+  );
 
-/** The corners of a regular polygon about the origin, as a `points` attribute. */
-function polygon(sides, radius, degrees = 0) {
+/** The corners of a regular polygon, as a `points` attribute. */
+function polygon(sides, radius, degrees = 0, [x, y] = [0, 0]) {
   const angles = range(sides).map((corner) => (2 * Math.PI * corner) / sides + (degrees * Math.PI) / 180);
-  return angles.map((angle) => [radius * Math.cos(angle), radius * Math.sin(angle)].map((n) => n.toFixed(2))).join(" ");
+  return angles
+    .map((angle) => [x + radius * Math.cos(angle), y + radius * Math.sin(angle)].map((n) => n.toFixed(2)))
+    .join(" ");
 }
 
 function duration(seconds) {

@@ -3,7 +3,9 @@
 function start() {
   $("theme").onclick = () => {
     const { dataset } = document.documentElement;
-    const isDark = dataset.theme ? dataset.theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
+    const isDark = dataset.theme
+      ? dataset.theme === "dark"
+      : matchMedia("(prefers-color-scheme: dark)").matches;
     dataset.theme = isDark ? "light" : "dark";
   };
   $("help").onclick = () => document.querySelector("dialog").showModal();
@@ -36,7 +38,7 @@ function notify(text) {
 function present(match) {
   document.title = `${match.names.join(" vs ")} · ${match.title}`;
   fill($("title"), match.title);
-  fill($("headline"), match.result?.headline ?? "No result.", match.seed !== null && ` Seed ${match.seed}.`);
+  fill($("headline"), match.result?.headline ?? "No result.", match.seed !== null && ` Seed\u00a0${match.seed}.`);
   match.notices.forEach(notify);
   document.body.classList.toggle("no-board", !board);
   document.querySelector("main").hidden = false;

@@ -13,12 +13,13 @@ class Match {
   #turns = new Map();
 
   constructor({ steps, frames, turns, ...facts }) {
-    Object.assign(this, facts); // title, seed, names, result and notices
+    Object.assign(this, facts); // title, isPublic, seed, names, result and notices
     this.#frames = frames;
     this.seats = range(this.names.length);
     this.rounds = [];
     this.steps = steps.map(([number, seat, caption, frame, message, refusal, repeats, sent], index) => {
-      if (this.rounds.at(-1)?.number !== number) this.rounds.push({ number, index: this.rounds.length, first: index });
+      if (this.rounds.at(-1)?.number !== number)
+        this.rounds.push({ number, index: this.rounds.length, first: index });
       const round = this.rounds.at(-1);
       round.last = index;
       return { index, round, seat, caption, frame, message, refusal, repeats, sent };

@@ -11,7 +11,7 @@ class Panels {
 
   constructor(match, seek) {
     this.#match = match;
-    $("actions").onclick = ({ target }) => {
+    $("actions").onpointerup = ({ target }) => {
       const row = target.closest("[data-step]");
       if (row && getSelection().isCollapsed) seek(Number(row.dataset.step));
     };
@@ -20,9 +20,16 @@ class Panels {
   show(step) {
     const match = this.#match;
     const frame = board && match.frame(step.index);
-    fill($("round"), roundName(step.round), step.round.number !== SETUP && html("small", ` of ${match.rounds.at(-1).number}`));
+    fill(
+      $("round"),
+      roundName(step.round),
+      step.round.number !== SETUP && html("small", ` of ${match.rounds.at(-1).number}`),
+    );
     fill($("caption"), step.seat !== null && this.#name(step.seat), words(step));
-    fill($("seats"), match.seats.map((seat) => this.#player(seat, step, frame)));
+    fill(
+      $("seats"),
+      match.seats.map((seat) => this.#player(seat, step, frame)),
+    );
     this.#showActions(step);
     this.#showOutput(step);
   }
@@ -35,7 +42,8 @@ class Panels {
     const match = this.#match;
     const turn = match.turn(step.round, seat);
     const outcome = match.isOver(step) && match.result.players[seat];
-    const clock = turn?.used > 0 && duration(turn.used) + (turn.limit ? ` of ${+turn.limit.toFixed(2)} s` : "");
+    const clock =
+      turn?.used > 0 && duration(turn.used) + (turn.limit ? ` of ${+turn.limit.toFixed(2)} s` : "");
     const heading = html(
       "h2",
       badge(seat),
@@ -58,7 +66,10 @@ class Panels {
     const list = fill($("actions"), more(from - first, from - 1), rows, more(last - to, to + 1));
     const row = rows[current.index - from];
     // scrollIntoView would scroll the whole page too.
-    list.scrollTop = Math.min(row.offsetTop, Math.max(list.scrollTop, row.offsetTop + row.offsetHeight + 28 - list.clientHeight));
+    list.scrollTop = Math.min(
+      row.offsetTop,
+      Math.max(list.scrollTop, row.offsetTop + row.offsetHeight + 28 - list.clientHeight),
+    );
   }
 
   #showOutput(step) {
@@ -67,11 +78,15 @@ class Panels {
     if (shown === this.#outputShown) return; // which keeps the reader's place in long prints
     this.#outputShown = shown;
     const articles = match.seats.map((seat) => {
-      const parts = [match.isOver(step) && outcomeLines(match.result.players[seat]), turnLines(match.turn(step.round, seat))];
+      const parts = [
+        match.isOver(step) && outcomeLines(match.result.players[seat]),
+        turnLines(match.turn(step.round, seat)),
+      ];
       const lines = parts.flat(Infinity).filter(Boolean);
       return lines.length > 0 && html(`article.${seatClass(seat)}`, this.#name(seat), lines);
     });
-    fill($("output"), articles.some(Boolean) ? articles : html("p.soft", "None in this round."));
+    const why = match.isPublic ? "A public replay leaves out what the bots wrote." : "None in this round.";
+    fill($("output"), articles.some(Boolean) ? articles : html("p.soft", why));
   }
 }
 

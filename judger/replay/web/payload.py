@@ -3,14 +3,16 @@
 import gzip
 import json
 from base64 import b64encode
-from itertools import pairwise
+from itertools import groupby, pairwise
 from typing import Any, NamedTuple
 
 from judger.replay.summary import headline
 from judger.replay.timeline import SeatRound, Step, Timeline
+from judger.replay.web.public import remove_secrets
 from judger.text import printable
 from judger_logic.games import load_game
 
+FORMAT = 1  # raise it with any change, so that sites write their data files again
 MAX_PACKED_BYTES = 640_000  # as base64, and with the viewer, that is under 1 MB
 MAX_JSON_BYTES = 12_000_000  # more would be slow to open, however well it packs
 _LONGEST_COORDINATE = 10**9
@@ -34,10 +36,15 @@ _ALLOWANCES = [
 ]
 
 
-def pack(timeline: Timeline, notice: str | None = None) -> str:
-    """Gives up what the bots wrote, by degrees, until it fits. Positions are never left out."""
+def pack(timeline: Timeline, is_public: bool = False) -> str:
+    """Gives up what the bots wrote, by degrees, until it fits. Positions are never left out.
+
+    `is_public` first takes the secrets out of `timeline` itself.
+    """
+    if is_public:
+        remove_secrets(timeline)
     for allowance in _ALLOWANCES:
-        document = _Packer(timeline, allowance).document(notice)
+        document = _Packer(timeline, allowance).document(is_public)
         text = json.dumps(document, separators=(",", ":"), check_circular=False).encode()
         packed = gzip.compress(text, compresslevel=4, mtime=0)
         if len(packed) <= MAX_PACKED_BYTES and len(text) <= MAX_JSON_BYTES:
@@ -52,12 +59,13 @@ class _Packer:
         self._trimmed = False
         self._frames: dict[str | None, int] = {}
 
-    def document(self, notice: str | None) -> dict[str, Any]:
+    def document(self, is_public: bool) -> dict[str, Any]:
         timeline, header = self._timeline, self._timeline.header
         steps = self._kept_steps()
         rounds = {step.round for step in steps}
         document = {
             "title": load_game(header["game"]).title if timeline.view else self._line(header["game"]),
+            "isPublic": is_public,
             "seed": None if header["seed"] is None else str(header["seed"]),
             "names": [self._line(name) for name in timeline.names],
             "steps": [self._step(step) for step in steps],
@@ -67,9 +75,7 @@ class _Packer:
             ],
             "result": timeline.result and self._result(timeline.result),
         }
-        return document | {
-            "notices": list(filter(None, [self._why_unfinished(), notice, self._why_trimmed()]))
-        }
+        return document | {"notices": list(filter(None, [self._why_unfinished(), self._why_trimmed()]))}
 
     def _kept_steps(self) -> list[Step]:
         steps, most = self._timeline.steps, self._allowance.chatter
@@ -80,9 +86,14 @@ class _Packer:
             for index, (before, step) in enumerate(pairwise(steps), start=1)
             if not self._timeline.view or (step.message is not None and step.frame is before.frame)
         ]
-        middle = set(chatter[most // 2 : -most // 2])
-        self._trimmed |= bool(middle)
-        return [step for index, step in enumerate(steps) if index not in middle]
+        depths = {}  # the start and the end of each round, and then of the match, tell the most
+        for _, group in groupby(chatter, key=lambda index: steps[index].round):
+            indices = list(group)
+            for place, index in enumerate(indices):
+                depths[index] = min(place, len(indices) - 1 - place), min(index, len(steps) - index)
+        dropped = set(sorted(chatter, key=depths.__getitem__)[most:])
+        self._trimmed |= bool(dropped)
+        return [step for index, step in enumerate(steps) if index not in dropped]
 
     def _step(self, step: Step) -> list[Any]:
         is_drawn = self._timeline.view and step.frame
@@ -129,7 +140,7 @@ class _Packer:
 
     def _why_trimmed(self) -> str | None:
         return (
-            "Some prints or messages were trimmed to keep this page small. The log has them all."
+            "Some prints or messages were trimmed to keep this page small. The log has the rest."
             * self._trimmed
         )
 

@@ -2,8 +2,6 @@
 
 from judger.replay.timeline import Step, Timeline
 
-NOTICE = "This is a public replay, without what the bots wrote or printed."
-
 
 def remove_secrets(timeline: Timeline) -> None:
     timeline.header["seed"] = None

@@ -28,7 +28,8 @@ class Stage {
     $("board").addEventListener("pointerover", ({ target }) => {
       $("cell").value = target.closest("[data-cell]")?.dataset.cell ?? "";
     });
-    $("board").addEventListener("click", ({ target }) => {
+    // Not "click", which is lost when playback redraws a piece between the press and the release.
+    $("board").addEventListener("pointerup", ({ target }) => {
       const picked = target.closest("[data-pick]")?.dataset.pick ?? null;
       if (!this.#camera.wasDragged) this.pick(picked === this.#picked ? null : picked);
     });
@@ -37,7 +38,7 @@ class Stage {
 
   #build() {
     this.#scene = board.scene(NARROW.matches);
-    const layers = ["pieces", "marks", "effects"].map((id) => svg("g", { id }));
+    const layers = ["stains", "pieces", "marks", "effects"].map((id) => svg("g", { id }));
     fill($("board"), this.#scene.ground, layers);
     this.#camera.frame(this.#scene.viewBox);
   }
@@ -45,11 +46,14 @@ class Stage {
   /** With no `milliseconds`, only the traces that the step leaves are drawn. */
   show(step, milliseconds = 0) {
     this.#step = step;
+    // They would run on after their nodes are gone, and pile up under a held key.
+    for (const animation of document.getAnimations()) animation.cancel();
     const [before, after] = [this.#match.frame(step.index - 1), this.#match.frame(step.index)];
     const details = after && this.#picked !== null && board.inspect(after, this.#picked);
     fill($("inspector"), details).hidden = !details;
     fill($("pieces"), after && board.draw(after, this.#picked));
     fill($("marks"), this.#showsMarks && this.#match.seats.map((seat) => this.#marks(seat)));
+    fill($("stains"));
     fill($("effects"));
     if (before && step.frame !== this.#match.steps[step.index - 1].frame) {
       board.animate(before, after, step, effects(CALM.matches ? 0 : milliseconds));
@@ -71,8 +75,17 @@ class Stage {
     return this.#match.turn(this.#step.round, seat)?.marks.map(([cell, label, colour]) => {
       const point = board.locate(cell);
       if (!point) return null;
-      const text = svg("text.outlined", { y: -0.8 * radius }, label.length > 24 ? `${label.slice(0, 23)}…` : label);
-      const mark = svg(`g.mark.${seatClass(seat)}`, { "font-size": 7 + radius / 5 }, svg("circle", { r: radius }), text);
+      const text = svg(
+        "text.outlined",
+        { y: -0.55 * radius },
+        label.length > 24 ? `${label.slice(0, 23)}…` : label,
+      );
+      const mark = svg(
+        `g.mark.${seatClass(seat)}`,
+        { "font-size": 7 + radius / 5 },
+        svg("circle", { r: radius }),
+        text,
+      );
       if (isColour(colour)) mark.style.color = colour;
       return at(point, mark);
     });
@@ -90,16 +103,19 @@ const isColour = (text) => /^(#?\w+|(rgb|hsl)a?\([\w\s.,%/-]+\))$/i.test(text) &
 function effects(milliseconds) {
   function play(node, keyframes, from = 0, to = 1, easing = "ease-in-out") {
     const timing = { delay: from * milliseconds, duration: (to - from) * milliseconds, easing };
-    if (milliseconds) node?.animate(keyframes, { ...timing, fill: node.matches(".passing") ? "none" : "backwards" });
+    if (milliseconds)
+      node?.animate(keyframes, { ...timing, fill: node.matches(".passing") ? "none" : "backwards" });
+  }
+  function leave(layer, node, from = 0) {
+    layer.append(node);
+    play(node, { opacity: [0, 1] }, from, Math.min(1, from + 0.2));
   }
   return {
     play,
     piece: (key) => $("pieces").querySelector(`[data-piece="${key}"]`),
-    /** Fades in, and stays until the next step. */
-    trace(node, from = 0) {
-      $("effects").append(node);
-      play(node, { opacity: [0, 1] }, from, Math.min(1, from + 0.2));
-    },
+    // These fade in and stay until the next step: a trace over the pieces, and a stain under them.
+    trace: (node, from) => leave($("effects"), node, from),
+    stain: (node, from) => leave($("stains"), node, from),
     /** Is seen only while its keyframes run. */
     flash(point, node, keyframes, ...timing) {
       if (!milliseconds) return;

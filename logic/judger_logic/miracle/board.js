@@ -8,7 +8,9 @@ function drawSites(frame) {
       BARRACK_SPAWNS[index].map((place) => site(place, spawnPoint(owner))),
       site(BARRACKS[index], barrack(owner)),
     ]),
-    frame.map.miracles.map((hp, camp) => site(MIRACLES[camp], svg("g", { "data-piece": `miracle${camp}` }, miracle(camp, hp)))),
+    frame.map.miracles.map((hp, camp) =>
+      site(MIRACLES[camp], svg("g", { "data-piece": `miracle${camp}` }, miracle(camp, hp))),
+    ),
   ];
 }
 
@@ -17,15 +19,25 @@ function drawUnit(unit, units, frame) {
   const offset = isShared ? (unit.flying ? [7, -11] : [-6, 7]) : [0, unit.flying ? -2 : 0];
   const isSpent = unit.camp === frame.camp && !unit.ready;
   const attributes = { "data-piece": unit.id, "data-pick": unit.id, "data-cell": nameCell(unit.pos) };
-  return at(centre(unit.pos), svg(isSpent ? "g.spent" : "g", attributes, at(offset, scaled(isShared ? 0.8 : 1, token(unit)))));
+  return at(
+    centre(unit.pos),
+    svg(isSpent ? "g.spent" : "g", attributes, at(offset, scaled(isShared ? 0.8 : 1, token(unit)))),
+  );
 }
 
 function drawSelection(unit, units) {
   const cells = (places, art) => places.map((place) => at(centre(place), art()));
   return svg(
     `g.selection.${seatClass(unit.camp)}`,
-    cells(routes(unit, units).map((route) => route.at(-1)), () => hexagon("reach")),
-    unit.atk > 0 && cells(ring(unit.pos, unit.near, unit.far).filter((place) => !among(BEHIND_MIRACLES, place)), () => hexagon("range", RADIUS - 3.5)),
+    cells(
+      routes(unit, units).map((route) => route.at(-1)),
+      () => hexagon("reach"),
+    ),
+    unit.atk > 0 &&
+      cells(
+        ring(unit.pos, unit.near, unit.far).filter((place) => !among(BEHIND_MIRACLES, place)),
+        () => hexagon("range", RADIUS - 3.5),
+      ),
     cells([unit.pos], () => hexagon("chosen", RADIUS + 1)),
   );
 }
@@ -34,7 +46,8 @@ const pickedIn = (units, picked) => units.find(({ id }) => String(id) === picked
 const spaced = (name) => name.replace(/(?<=[a-z])(?=[A-Z])/g, " ");
 
 function stockCard({ type, free, cooling }) {
-  const title = `${type}: ${free} free` + (cooling.length ? `, more in ${cooling.join(", ")} of its own rounds` : "");
+  const title =
+    `${type}: ${free} free` + (cooling.length ? `, more in ${cooling.join(", ")} of its own rounds` : "");
   return html(
     free ? "div.stock" : "div.stock.empty",
     { title },
@@ -60,12 +73,17 @@ registerBoard({
     return { viewBox: [-width / 2, -height / 2, width, height], cellRadius: RADIUS - 1, ground: ground() };
   },
 
-  locate: (place) => (Array.isArray(place) && [2, 3].includes(place.length) && among(GRID, place) ? centre(place) : null),
+  locate: (place) =>
+    Array.isArray(place) && [2, 3].includes(place.length) && among(GRID, place) ? centre(place) : null,
 
   draw(frame, picked) {
     const units = unitsIn(frame).sort((a, b) => a.flying - b.flying || centre(a.pos)[1] - centre(b.pos)[1]);
     const chosen = pickedIn(units, picked);
-    return [drawSites(frame), chosen && drawSelection(chosen, units), units.map((unit) => drawUnit(unit, units, frame))];
+    return [
+      drawSites(frame),
+      chosen && drawSelection(chosen, units),
+      units.map((unit) => drawUnit(unit, units, frame)),
+    ];
   },
 
   animate,
@@ -94,13 +112,29 @@ registerBoard({
     const { artifact, mana, maxMana, stocks } = sideIn(frame, camp);
     const hp = Math.max(0, frame.map.miracles[camp]);
     const meter = (label, value, most) =>
-      html(`div.meter.${label}`, html("span.soft", label), html("div", range(most).map((n) => html(n < value ? "i.full" : "i"))), html("b", `${value}/${most}`));
-    return [meter("Miracle", hp, MIRACLE_HP), meter("Mana", mana, maxMana), html("div.stocks", stocks.map(stockCard), artifactCard(artifact))];
+      html(
+        `div.meter.${label}`,
+        html("span.soft", label),
+        html(
+          "div",
+          range(most).map((n) => html(n < value ? "i.full" : "i")),
+        ),
+        html("b", `${value}/${most}`),
+      );
+    return [
+      meter("Miracle", hp, MIRACLE_HP),
+      meter("Mana", mana, maxMana),
+      html("div.stocks", stocks.map(stockCard), artifactCard(artifact)),
+    ];
   },
 
   charts: [
     { title: "Miracle hp", value: (frame, camp) => Math.max(0, frame.map.miracles[camp]) },
-    { title: "Army value", value: (frame, camp) => unitsIn(frame).reduce((sum, unit) => sum + (unit.camp === camp ? unit.cost : 0), 0) },
+    {
+      title: "Army value",
+      value: (frame, camp) =>
+        unitsIn(frame).reduce((sum, unit) => sum + (unit.camp === camp ? unit.cost : 0), 0),
+    },
   ],
 
   legend() {
@@ -115,8 +149,14 @@ registerBoard({
       Inferno: "comes from InfernoFlame",
     };
     return [
-      [sample("Swordsman", { camp: 1, level: 3, atk: 6, hp: 4, maxHp: 9, shield: true }), "Gems are the level, the left figure attack and the right one hp. A ring is a holy shield. Camp 0 is round and camp 1 square. Select a unit for its reach and range."],
-      ...Object.entries(traits).map(([type, trait]) => [sample(type, { flying: type === "BlackBat" }), `${type}: ${trait}`]),
+      [
+        sample("Swordsman", { camp: 1, level: 3, atk: 6, hp: 4, maxHp: 9, shield: true }),
+        "Gems are the level, the left figure attack and the right one hp. A ring is a holy shield. Camp 0 is round and camp 1 square. Select a unit for its reach and range.",
+      ],
+      ...Object.entries(traits).map(([type, trait]) => [
+        sample(type, { flying: type === "BlackBat" }),
+        `${type}: ${trait}`,
+      ]),
       [barrack(0), "Barrack, with its owner's flag"],
       [spawnPoint(0), "Spawn point"],
       [hexagon("abyss"), "Abyss: flyers only"],

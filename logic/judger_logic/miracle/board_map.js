@@ -31,8 +31,8 @@ function unitsIn(frame) {
   return frame.map.units.map((fields) => {
     const [id, camp, code, cost, atk, maxHp, hp, [near, far], steps, coolDown, pos, level, ...flags] = fields;
     const [flying, antiAir, , shield, , ready] = flags.map(Boolean);
-    const type = CREATURES[code];
-    return { id, camp, type, cost, atk, maxHp, hp, near, far, steps, coolDown, pos, level, flying, antiAir, shield, ready };
+    const card = { type: CREATURES[code], level, cost, near, far, steps, coolDown, flying, antiAir };
+    return { id, camp, pos, atk, hp, maxHp, shield, ready, ...card };
   });
 }
 
@@ -46,13 +46,15 @@ function sideIn(frame, camp) {
   };
 }
 
-const ring = (centre, near, far) => GRID.filter((place) => distance(place, centre) >= near && distance(place, centre) <= far);
+const ring = (centre, near, far) =>
+  GRID.filter((place) => distance(place, centre) >= near && distance(place, centre) <= far);
 
 /** The shortest way to each cell that a unit could move to, whatever its readiness. */
 function routes(unit, units) {
   const blocked = units.filter((other) => other.flying === unit.flying).map(({ pos }) => pos);
   const enemies = units.filter((other) => other.camp !== unit.camp);
-  const stops = (place) => enemies.some((enemy) => distance(enemy.pos, place) === Number(enemy.flying === unit.flying));
+  const stops = (place) =>
+    enemies.some((enemy) => distance(enemy.pos, place) === Number(enemy.flying === unit.flying));
   const free = new Set((unit.flying ? SKY : LAND).filter((place) => !among(blocked, place)));
   const found = [[unit.pos]];
   for (const route of found) {

@@ -5,12 +5,18 @@ const SIDE = 40; // of a cell
 const HALF = SIDE / 2;
 const COLOURS = { r: "red", v: "green", b: "blue", j: "yellow", s: "any" };
 // By bit of a cell's digit: the wall above, below, on the left and on the right.
-const WALLS = [`m${-HALF} ${-HALF}h${SIDE}`, `m${-HALF} ${HALF}h${SIDE}`, `m${-HALF} ${-HALF}v${SIDE}`, `m${HALF} ${-HALF}v${SIDE}`];
+const WALLS = [
+  `m${-HALF} ${-HALF}h${SIDE}`,
+  `m${-HALF} ${HALF}h${SIDE}`,
+  `m${-HALF} ${-HALF}v${SIDE}`,
+  `m${HALF} ${-HALF}v${SIDE}`,
+];
 const CELLS = range(SIZE * SIZE).map((square) => [(square % SIZE) + 1, Math.floor(square / SIZE) + 1]);
 
 const centre = ([x, y]) => [(x - 0.5 - SIZE / 2) * SIDE, (SIZE / 2 + 0.5 - y) * SIDE];
 const nameCell = (cell) => `(${cell.join(",")})`;
-const square = (classes, side, rx = 0) => svg(`rect.${classes}`, { x: -side / 2, y: -side / 2, width: side, height: side, rx });
+const square = (classes, side, rx = 0) =>
+  svg(`rect.${classes}`, { x: -side / 2, y: -side / 2, width: side, height: side, rx });
 // Four colours are too many to tell apart for some eyes, so all that has a colour also has its initial.
 const initial = (colour) => COLOURS[colour][0].toUpperCase();
 
@@ -19,10 +25,18 @@ const SHAPES = {
   c: () => square("shape", 21, 2),
   r: () => svg("circle.shape", { r: 12 }),
   h: () => svg("polygon.shape", { points: polygon(6, 13) }),
-  s: () => svg("path.spiral", { d: "M0 0a2 2 0 0 1 4 0a4.5 4.5 0 0 1-9 0a7 7 0 0 1 14 0a10 10 0 0 1-20 0a12 12 0 0 1 12-12" }),
+  s: () =>
+    svg("path.spiral", {
+      d: "M0 0a2 2 0 0 1 4 0a4.5 4.5 0 0 1-9 0a7 7 0 0 1 14 0a10 10 0 0 1-20 0a12 12 0 0 1 12-12",
+    }),
 };
 
-const token = ([colour, shape]) => svg(`g.token.${COLOURS[colour]}`, SHAPES[shape](), colour !== "s" && svg("text", { y: 0.5 }, initial(colour)));
+const token = ([colour, shape]) =>
+  svg(
+    `g.token.${COLOURS[colour]}`,
+    SHAPES[shape](),
+    colour !== "s" && svg("text", { y: 0.5 }, initial(colour)),
+  );
 
 const robot = (colour) =>
   svg(
@@ -39,9 +53,14 @@ const robot = (colour) =>
 
 function drawWalls(digits) {
   const walls = CELLS.flatMap((cell, index) =>
-    WALLS.filter((_, bit) => (parseInt(digits[index], 16) >> bit) & 1).map((wall) => `M${centre(cell)}${wall}`),
+    WALLS.filter((_, bit) => (parseInt(digits[index], 16) >> bit) & 1).map(
+      (wall) => `M${centre(cell)}${wall}`,
+    ),
   );
-  return [at([0, 2.5], svg("path.walls.shadow", { d: walls.join("") })), svg("path.walls", { d: walls.join("") })];
+  return [
+    at([0, 2.5], svg("path.walls.shadow", { d: walls.join("") })),
+    svg("path.walls", { d: walls.join("") }),
+  ];
 }
 
 /** Each colour keeps to its own lane, so that slides along one row do not hide each other. */
@@ -50,12 +69,18 @@ function drawSlide([colour, from, to], number) {
   const [start, end] = [centre(from), centre(to)];
   const label = start.map((part, axis) => part + Math.sign(end[axis] - part) * 0.65 * SIDE);
   const line = svg("path", { d: `M${start}L${end}`, pathLength: 1, "data-piece": `slide${number}` });
-  return at([lane, lane], svg(`g.slide.${COLOURS[colour]}`, line, at(label, svg("circle", { r: 7.5 }), svg("text", number))));
+  return at(
+    [lane, lane],
+    svg(`g.slide.${COLOURS[colour]}`, line, at(label, svg("circle", { r: 7.5 }), svg("text", number))),
+  );
 }
 
 function drawRobot([colour, cell], frame) {
   const attributes = { "data-piece": colour, "data-cell": nameCell(cell) };
-  return at(centre(cell), svg("g", attributes, colour === frame.selected && svg("circle.selected", { r: 21 }), robot(colour)));
+  return at(
+    centre(cell),
+    svg("g", attributes, colour === frame.selected && svg("circle.selected", { r: 21 }), robot(colour)),
+  );
 }
 
 function status(frame, seat) {
@@ -68,8 +93,21 @@ function status(frame, seat) {
 
 registerBoard({
   scene(tall) {
-    const floor = (cell) => at(centre(cell), svg("g", { "data-cell": nameCell(cell) }, square(`floor.shade${(cell[0] + cell[1]) % 2}`, SIDE - 1.5, 3)));
-    const axes = range(SIZE).map((n) => [[n + 1, 0.1], [0.1, n + 1]].map((cell) => at(centre(cell), svg("text.axis", n + 1))));
+    const floor = (cell) =>
+      at(
+        centre(cell),
+        svg(
+          "g",
+          { "data-cell": nameCell(cell) },
+          square(`floor.shade${(cell[0] + cell[1]) % 2}`, SIDE - 1.5, 3),
+        ),
+      );
+    const axes = range(SIZE).map((n) =>
+      [
+        [n + 1, 0.1],
+        [0.1, n + 1],
+      ].map((cell) => at(centre(cell), svg("text.axis", n + 1))),
+    );
     const margin = tall ? 0 : 300; // room for the caption
     return {
       viewBox: [-352 - margin, -336, 688 + margin, 690],
@@ -83,11 +121,20 @@ registerBoard({
   draw: (frame) => [
     svg(
       "g.scenery",
-      at(centre(frame.tokens[frame.target]), svg(`g.goal.${COLOURS[frame.target[0]]}`, square("", SIDE - 2, 3), svg("circle", { r: 29 }))),
-      Object.entries(frame.tokens).map(([name, cell]) => at(centre(cell), svg(name === frame.target ? "g" : "g.waiting", token(name)))),
+      at(
+        centre(frame.tokens[frame.target]),
+        svg(`g.goal.${COLOURS[frame.target[0]]}`, square("", SIDE - 2, 3), svg("circle", { r: 29 })),
+      ),
+      Object.entries(frame.tokens).map(([name, cell]) =>
+        at(centre(cell), svg(name === frame.target ? "g" : "g.waiting", token(name))),
+      ),
       drawWalls(frame.walls),
       square("hub", 2 * SIDE),
-      svg("g", { "data-piece": "target" }, svg("g", { transform: "translate(0 -6) scale(1.8)" }, token(frame.target))),
+      svg(
+        "g",
+        { "data-piece": "target" },
+        svg("g", { transform: "translate(0 -6) scale(1.8)" }, token(frame.target)),
+      ),
       svg("text.hub-label", { y: 28 }, "TARGET"),
       frame.trail.map((slide, index) => drawSlide(slide, frame.moves - frame.trail.length + index + 1)),
     ),
@@ -96,20 +143,38 @@ registerBoard({
 
   animate(before, after, step, fx) {
     for (const [colour, cell] of Object.entries(after.robots)) {
-      fx.play(fx.piece(colour), { transform: [shift(centre(cell), centre(before.robots[colour])), "none"] }, 0, 0.7, "ease-in");
+      fx.play(
+        fx.piece(colour),
+        { transform: [shift(centre(cell), centre(before.robots[colour])), "none"] },
+        0,
+        0.7,
+        "ease-in",
+      );
     }
-    if (after.moves > before.moves) fx.play(fx.piece(`slide${after.moves}`), { strokeDashoffset: [1, 0] }, 0, 0.7, "ease-in");
+    if (after.moves > before.moves)
+      fx.play(fx.piece(`slide${after.moves}`), { strokeDashoffset: [1, 0] }, 0, 0.7, "ease-in");
     if (after.round !== before.round) fx.play(fx.piece("target"), { scale: [0, 1.2, 1] });
     if (after.scores.some((score, seat) => score > before.scores[seat])) {
       const [x, y] = centre(after.tokens[after.target]);
-      fx.flash([x, y], svg("circle.selected", { r: SIDE }), { opacity: [1, 0], scale: [0.4, 2.5] }, 0.65, 1, "ease-out");
+      fx.flash(
+        [x, y],
+        svg("circle.selected", { r: SIDE }),
+        { opacity: [1, 0], scale: [0.4, 2.5] },
+        0.65,
+        1,
+        "ease-out",
+      );
       fx.trace(at([x + 24, y - 24], svg("text.point.outlined", "+1")), 0.7);
     }
   },
 
   player: (frame, seat) =>
     seat < frame.scores.length
-      ? html("p.standing", html("b", plural(frame.scores[seat], "point")), html("span.soft", status(frame, seat)))
+      ? html(
+          "p.standing",
+          html("b", plural(frame.scores[seat], "point")),
+          html("span.soft", status(frame, seat)),
+        )
       : html("p.standing.soft", "has not joined yet"),
 
   charts: [{ title: "Points", value: (frame, seat) => frame.scores[seat] }],
