@@ -54,6 +54,8 @@ _SHAPES: dict[str, dict[str, Any]] = {
     "fault": {"detail": str},
     "result": {"result": {"winner": _MAYBE_INT, "reason": str, "players": [_OUTCOME]}},
 }
+_TIMED_SHAPES = {kind: {"t": _NUMBER, **shape} for kind, shape in _SHAPES.items()}
+_decode = json.JSONDecoder().decode  # json.loads would first guess each line's encoding
 
 
 class LogError(Exception):
@@ -104,14 +106,14 @@ def _lines(path: str | os.PathLike[str]) -> Generator[bytes, None, None]:
 
 def _parse(line: bytes) -> Record:
     try:
-        record = json.loads(line)
+        record = _decode(line.decode())
     except (ValueError, RecursionError):
         return {}
     return record if isinstance(record, dict) else {}
 
 
 def _check_header(header: Record, path: str | os.PathLike[str]) -> None:
-    if header.get("format") != FORMAT or not _fits(header.get("version"), int):
+    if header.get("format") != FORMAT or not _fits(header, {"version": int}):
         raise LogError(f"{path} is not a match log. Name a .jsonl.gz file that `judger match` wrote.")
     if header["version"] > VERSION:
         raise LogError(
@@ -123,22 +125,30 @@ def _check_header(header: Record, path: str | os.PathLike[str]) -> None:
 
 
 def _is_sound(record: Record, seats: int) -> bool:
-    if not _fits(record, {"type": str, "t": _NUMBER}) or record["type"] not in _SHAPES:
+    kind = record.get("type")
+    if not (isinstance(kind, str) and kind in _SHAPES and _fits(record, _TIMED_SHAPES[kind])):
         return False
-    if not _fits(record, _SHAPES[record["type"]]):
-        return False
-    if record["type"] == "result":
+    if kind == "result":
         result = record["result"]
         return len(result["players"]) == seats and result["winner"] in (None, *range(seats))
     return "seat" not in record or record["seat"] in range(seats)
 
 
-def _fits(value: Any, shape: Any) -> bool:
-    if isinstance(shape, dict):
-        return isinstance(value, dict) and all(
-            key in value and _fits(value[key], inner) for key, inner in shape.items()
-        )
-    if isinstance(shape, list):
-        return isinstance(value, list) and all(_fits(item, shape[0]) for item in value)
-    # The comparison also rules out NaN.
-    return isinstance(value, shape) and (not isinstance(value, _NUMBER) or abs(value) <= sys.float_info.max)
+def _fits(value: Any, shape: dict[str, Any]) -> bool:
+    """A field's shape is its types, another such dict, or a list that holds one."""
+    if not isinstance(value, dict):
+        return False
+    for key, inner in shape.items():
+        field = value.get(key, ...)
+        if type(inner) is dict:
+            fits = _fits(field, inner)
+        elif type(inner) is list:
+            fits = isinstance(field, list) and all(_fits(item, inner[0]) for item in field)
+        else:
+            # The comparison also rules out NaN.
+            fits = isinstance(field, inner) and (
+                type(field) not in _NUMBER or abs(field) <= sys.float_info.max
+            )
+        if not fits:
+            return False
+    return True

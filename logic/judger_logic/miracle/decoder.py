@@ -21,7 +21,7 @@ def decode_state(frame: Any) -> State:
     state.barracks = list(frame["map"]["barracks"])
     state.miracles = list(frame["map"]["miracles"])
     for fields in frame["map"]["units"]:
-        state.put(_piece(fields))
+        state.put(decode_piece(fields))
     ids = [FIRST_UNIT_ID - 1, *state.units, *state.sides[0].summoned, *state.sides[1].summoned]
     state.next_id = max(ids) + 1
     for camp in (0, 1):
@@ -29,7 +29,7 @@ def decode_state(frame: Any) -> State:
     return state
 
 
-def _piece(fields: list[Any]) -> Piece:
+def decode_piece(fields: list[Any]) -> Piece:
     unit_id, camp, code, _, atk, max_hp, hp, _, _, _, (x, y, z), level, _, _, _, shield, _, ready = fields
     card = CREATURES[CREATURE_NAMES[code]][level]
     return Piece(unit_id, camp, card, (x, y, z), atk, hp, max_hp, bool(ready), bool(shield))

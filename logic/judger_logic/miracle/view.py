@@ -3,7 +3,7 @@
 from typing import Any
 
 from judger_logic.games import Span
-from judger_logic.miracle.actions import Attack, Move, Summon, Surrender, Use
+from judger_logic.miracle.actions import Attack, EndRound, Move, Summon, Surrender
 from judger_logic.miracle.board import (
     ABYSS,
     BARRACKS,
@@ -17,7 +17,7 @@ from judger_logic.miracle.board import (
     spawn_points,
 )
 from judger_logic.miracle.cards import COOLING
-from judger_logic.miracle.decoder import decode_state
+from judger_logic.miracle.decoder import decode_piece, decode_state
 from judger_logic.miracle.parser import parse_action, parse_deck
 from judger_logic.miracle.state import Piece, State
 
@@ -30,6 +30,8 @@ _LEGEND = [
 ]
 
 Canvas = list[list[Span]]  # one character in each span
+
+Rows = dict[int, list[Any]]  # units by id, as on the wire: a caption decodes only those that it names
 
 
 def draw(frame: Any) -> list[list[Span]]:
@@ -112,40 +114,40 @@ def describe(before: Any | None, seat: int, message: str, after: Any | None) -> 
     if before is None:
         deck = parse_deck(message, seat)
         return f"chooses {', '.join(deck.creatures)} and {deck.artifact}"
-    old, new = decode_state(before), decode_state(after or before)
-    action = parse_action(message, seat, old.round)
+    action = parse_action(message, seat, before["round"])
+    if isinstance(action, EndRound | Surrender):
+        return "surrenders" if isinstance(action, Surrender) else "ends the round"
+    old, new = _rows(before), _rows(after or before)
     if isinstance(action, Summon):
-        unit = new.units[new.sides[seat].summoned[-1]]
-        return f"summons {unit}, level {action.level}, at {name_cell(action.position)}"
+        return f"summons {decode_piece(new[max(new)])}, level {action.level}, at {name_cell(action.position)}"
     if isinstance(action, Move):
-        mover = old.units[action.mover]
+        mover = decode_piece(old[action.mover])
         return f"{mover} moves from {name_cell(mover.pos)} to {name_cell(action.position)}"
     if isinstance(action, Attack):
-        attacker = old.units[action.attacker]
-        if action.target in old.units:
-            return f"{attacker} attacks {old.units[action.target]}{_outcome(old, new)}"
-        return f"{attacker} hits the miracle for {attacker.atk}, leaving {new.miracles[action.target]} hp"
-    if isinstance(action, Use):
-        aim = (
-            f"on {old.units[action.target]}"
-            if isinstance(action.target, int)
-            else f"at {name_cell(action.target)}"
-        )
-        return f"uses {old.sides[seat].artifact.name} {aim}{_outcome(old, new)}"
-    return "surrenders" if isinstance(action, Surrender) else "ends the round"
+        attacker = decode_piece(old[action.attacker])
+        if action.target in old:
+            return f"{attacker} attacks {decode_piece(old[action.target])}{_outcome(old, new)}"
+        left = (after or before)["map"]["miracles"][action.target]
+        return f"{attacker} hits the miracle for {attacker.atk}, leaving {left} hp"
+    target = action.target
+    aim = f"on {decode_piece(old[target])}" if isinstance(target, int) else f"at {name_cell(target)}"
+    return f"uses {decode_state(before).sides[seat].artifact.name} {aim}{_outcome(old, new)}"
 
 
-def _outcome(old: State, new: State) -> str:
+def _rows(frame: Any) -> Rows:
+    return {row[0]: row for row in frame["map"]["units"]}
+
+
+def _outcome(old: Rows, new: Rows) -> str:
     changes = []
-    for unit in old.units.values():
-        now = new.units.get(unit.id)
-        if now is None:
+    for unit in (decode_piece(row) for unit_id, row in old.items() if row != new.get(unit_id)):
+        if unit.id not in new:
             changes.append(f"{unit} dies")
-        elif now.hp != unit.hp:
+        elif (now := decode_piece(new[unit.id])).hp != unit.hp:
             changes.append(f"{unit} {'gains' if now.hp > unit.hp else 'loses'} {abs(now.hp - unit.hp)} hp")
         elif unit.holy_shield and not now.holy_shield:
             changes.append(f"{unit} loses its shield")
         elif now.ready and not unit.ready:
             changes.append(f"{unit} is ready")
-    changes += [f"{unit} appears" for unit in new.units.values() if unit.id not in old.units]
+    changes += [f"{decode_piece(row)} appears" for unit_id, row in new.items() if unit_id not in old]
     return ": " + ", ".join(changes) if changes else ""
