@@ -1,4 +1,4 @@
-"""Whole commands, as a user runs them: the default sandbox, with logging on. Each returns (ours, yardstick)."""
+"""Whole commands, with the default sandbox and logging on. Each function returns (ours, yardstick)."""
 
 import json
 import resource
@@ -46,7 +46,8 @@ def peak_memory(scratch: Path) -> tuple[float, float]:
     """Megabytes of the judger's own process in a match with ten times the usual messages, and the usual."""
     # ru_maxrss would start from this process's size.
     report = "import atexit; from judger.cli import main; "
-    report += "atexit.register(lambda: print(open('/proc/self/status').read().split('VmHWM:')[1].split()[0])); main()"
+    report += "peak = lambda: open('/proc/self/status').read().split('VmHWM:')[1].split()[0]; "
+    report += "atexit.register(lambda: print(peak())); main()"
     bot = shutil.copy(BOTS / "dawdler.py", scratch)
     peaks = []
     for messages in (10 * USUAL_MESSAGES, USUAL_MESSAGES):

@@ -4,7 +4,6 @@ import re
 import time
 
 from judger.bots.snapshot import Snapshot
-from judger.errors import JudgerFault
 from judger.match.capture import Capture
 from judger.match.channel import Inbox, Outbox
 from judger.match.clock import STARTUP_SECONDS
@@ -117,8 +116,7 @@ class BotSeat(Seat):
     def _explain_exit(self, status: int) -> None:
         self._stderr.drain()
         last = self._shorten_paths(self._stderr.last_lines())
-        if self._process.never_ran and "execvp" not in last:
-            raise JudgerFault(f"The sandbox did not start: {last}. Run `judger doctor`.")
+        self._process.check_started(last)
         if status and _OUT_OF_MEMORY.search(last):
             verdict, cause = "MLE", f"asked for more than its {self._process.job.memory_mb} MB of memory"
         else:

@@ -4,11 +4,13 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from judger.errors import JudgerFault
 from judger.sandbox.meter import Meter
 from judger.sandbox.runtime import Runtime, host_runtime
 
 MAX_TASKS = 64  # processes and threads together
 MB = 1 << 20
+SEE_DOCTOR = " Run `judger doctor`."
 
 
 class Unavailable(Exception):
@@ -40,7 +42,7 @@ class Process(ABC):
     stderr: int
     meter: Meter
     can_fork = True
-    never_ran = False  # the sandbox failed before the program began; known once `exit_status` is
+    never_ran = False  # known once `exit_status` is
 
     def __init__(self, job: Job) -> None:
         self.job = job
@@ -65,6 +67,11 @@ class Process(ABC):
         if self.meter.tasks > MAX_TASKS:
             return Breach(f"had more than {MAX_TASKS} threads and processes")
         return None
+
+    def check_started(self, output: str) -> None:
+        """After it has exited: a sandbox that failed before the program began is our fault."""
+        if self.never_ran and "execvp" not in output:
+            raise JudgerFault(f"The sandbox did not start: {output.strip()}.{SEE_DOCTOR}")
 
     def _killed_for_memory(self) -> bool:
         return False

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from judger.errors import JudgerFault
 from judger.match.capture import Capture
 from judger.match.poller import Poller
-from judger.sandbox.base import Job, Sandbox, Unavailable
+from judger.sandbox.base import SEE_DOCTOR, Job, Sandbox, Unavailable
 from judger.sandbox.workspace import workspace
 
 
@@ -36,6 +36,7 @@ def run_to_end(sandbox: Sandbox, job: Job, seconds: float) -> Outcome:
             else:
                 continue
             output.drain()
+            process.check_started(output.last_lines())
             return Outcome(problem, output.take(last=True))
     finally:
         poller.close()
@@ -61,7 +62,7 @@ def check_confinement(sandbox: Sandbox) -> None:
         try:
             problem, output = run_to_end(sandbox, Job(command, inside, runtime.env, runtime.shown, 256), 30)
         except (OSError, JudgerFault) as error:
-            raise Unavailable(str(error)) from None
+            raise Unavailable(str(error).removesuffix(SEE_DOCTOR)) from None
     if problem:
         raise Unavailable(f"a trial run failed: {output.strip() or problem}")
 

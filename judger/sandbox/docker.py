@@ -19,7 +19,16 @@ from docker.errors import DockerException, ImageNotFound
 from docker.types import LogConfig, Mount
 
 from judger.errors import JudgerFault
-from judger.sandbox.base import MAX_TASKS, MB, Job, Process, Sandbox, Unavailable, allocation_ceiling
+from judger.sandbox.base import (
+    MAX_TASKS,
+    MB,
+    SEE_DOCTOR,
+    Job,
+    Process,
+    Sandbox,
+    Unavailable,
+    allocation_ceiling,
+)
 from judger.sandbox.batch import check_confinement, shell_status
 from judger.sandbox.meter import Meter
 from judger.sandbox.runtime import Runtime
@@ -211,7 +220,7 @@ def _engine_errors() -> Iterator[None]:
     try:
         yield
     except (DockerException, OSError) as error:
-        raise JudgerFault(f"The Docker engine failed: {error}. Run `judger doctor`.") from None
+        raise JudgerFault(f"The Docker engine failed: {error}.{SEE_DOCTOR}") from None
 
 
 def remove_container(name: str) -> None:

@@ -14,7 +14,7 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack, suppress
 
 from judger.errors import JudgerFault
-from judger.sandbox.base import MB, Breach, Job, Process, allocation_ceiling
+from judger.sandbox.base import MB, SEE_DOCTOR, Breach, Job, Process, allocation_ceiling
 from judger.sandbox.meter import Meter
 from judger.sandbox.workspace import workspace
 
@@ -56,7 +56,7 @@ class HostProcess(Process):
             complain = ["/bin/sh", "-c", 'echo "$0" >&2; exit 127', f"{command[0]}: {error.strerror}"]
             self._child = self._popen(complain, env, confine, pass_fds)
         except subprocess.SubprocessError:
-            raise JudgerFault("The sandbox could not be set up. Run `judger doctor`.") from None
+            raise JudgerFault(f"The kernel refused to set the sandbox up.{SEE_DOCTOR}") from None
         self.meter = Meter(self._child.pid, helpers)
         with ExitStack() as undo:
             undo.callback(self._end)
