@@ -42,6 +42,8 @@ def command(bots: tuple[str, ...], choices: Choices, command_for: str | None, as
 
         filed = read_tournament(Path(bots[0]), command)
         bots = (*filed.pop("bots", ()), *bots[1:])
+        if given.keys() & {"game", "logic"}:  # either names the game
+            filed = {name: value for name, value in filed.items() if name not in ("game", "logic")}
         given = filed | given | {"option": (*filed.get("option", ()), *choices.option)}
     if command_for:
         print_command(given.get("out"), command_for)

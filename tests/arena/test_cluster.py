@@ -80,6 +80,7 @@ def test_a_cluster_gives_the_local_standings_through_the_loss_of_a_worker(cluste
     assert orphans and not Path("own cache/builds").exists()
     runs.wait_until_gone(orphans)
     assert sorted(os.listdir("worker1/bots")) == sorted(os.listdir("run/bots"))
+    assert Path("worker1.log").read_text().count("function 'install'") == len([*bots, "the logic"])
 
     # A match ends when nobody is left to want it: first the coordinator goes, and then the scheduler.
     for loses_scheduler in (False, True):

@@ -49,28 +49,23 @@ def test_a_bot_that_never_starts_loses_from_every_opening():
     assert (result["games"], result["distinct_games"], result["verdict"]) == (11, 11, "better")
 
 
-@pytest.mark.parametrize("game", [["miracle"], ["diamond"], ["netroboter", "--option", "rounds=1"]])
+@pytest.mark.parametrize("game", ["miracle", "diamond"])
 def test_the_printed_command_plays_a_game_again(game):
-    result = tournament(
-        "--game",
-        *game,
-        "--games",
-        2,
-        "--memory",
-        500,
-        "--seed",
-        3,
-        "it's=sample:random",
-        "sample:starter",
-        out="a run",
-    )
-    assert result["games"] == 2
+    bots = ["it's=sample:random", "sample:starter"]
+    tournament(*bots, "--game", game, "--games", 2, "--memory", 500, out="a run")
     played = matches("a run")[1]
     printed = judger("tournament", "--out", "a run", "--command-for", played["id"]).stdout
     assert printed == played["command"].replace(f"{os.getcwd()}/", "") + "\n" and "--memory 500" in printed
-    assert ("opening=1" in printed) == (game != ["diamond"])
+    assert ("opening=1" in printed) == (game == "miracle")
     again = judger_json(*shlex.split(printed)[1:])
     assert (again["fingerprint"], again["winner"]) == (played["fingerprint"], played["winner"])
+
+
+def test_a_game_for_many_seats_is_played_two_at_a_time():
+    result = tournament(*["sample:random"] * 3, "--game", "netroboter", "--option", "rounds=1", "--games", 1)
+    assert [row["games"] for row in result["standings"]] == [2, 2, 2]
+    assert [len(match["players"]) for match in matches()] == [2, 2, 2]
+    assert "--option rounds=1 --option opening=1" in matches()[0]["command"]
 
 
 def test_a_contest_with_awkward_entries():
