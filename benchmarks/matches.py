@@ -48,7 +48,7 @@ def peak_memory(scratch: Path) -> tuple[float, float]:
     report = "import atexit; from judger.cli import main; "
     report += "peak = lambda: open('/proc/self/status').read().split('VmHWM:')[1].split()[0]; "
     report += "atexit.register(lambda: print(peak())); main()"
-    bot = shutil.copy(BOTS / "dawdler.py", scratch)
+    bot = str(shutil.copy(BOTS / "dawdler.py", scratch))
     peaks = []
     for messages in (10 * USUAL_MESSAGES, USUAL_MESSAGES):
         (scratch / "padding.txt").write_text(str(messages))

@@ -18,11 +18,21 @@ _USUAL = Question()
 @click.command()
 @click.argument("bots", nargs=-1, metavar="NEW OLD")
 @click.option("--games", type=GAMES, metavar="N", help="Play exactly this many, and do not stop early.")
-@click.option("--max-games", type=GAMES, metavar="N", help=f"Stop here even with no answer.  [default: {MAX_GAMES}]")
-@click.option("--elo0", type=_ELO, default=_USUAL.elo0, show_default=True, metavar="ELO", help="A lead that is no gain.")
-@click.option("--elo1", type=_ELO, default=_USUAL.elo1, show_default=True, metavar="ELO", help="A lead worth finding.")
-@click.option("--alpha", type=_RATE, metavar="P", help=f'The risk of a false "better".  [default: {_USUAL.alpha}]')
-@click.option("--beta", type=_RATE, metavar="P", help=f'The risk of a false "not better".  [default: {_USUAL.beta}]')
+@click.option(
+    "--max-games", type=GAMES, metavar="N", help=f"Stop here even with no answer.  [default: {MAX_GAMES}]"
+)
+@click.option(
+    "--elo0", type=_ELO, default=_USUAL.elo0, show_default=True, metavar="ELO", help="A lead that is no gain."
+)
+@click.option(
+    "--elo1", type=_ELO, default=_USUAL.elo1, show_default=True, metavar="ELO", help="A lead worth finding."
+)
+@click.option(
+    "--alpha", type=_RATE, metavar="P", help=f'The risk of a false "better".  [default: {_USUAL.alpha}]'
+)
+@click.option(
+    "--beta", type=_RATE, metavar="P", help=f'The risk of a false "not better".  [default: {_USUAL.beta}]'
+)
 @settings_options()
 @run_options
 def command(
@@ -54,9 +64,13 @@ def command(
         print_command(out, command_for)
         return
     if len(bots) != 2:
-        raise CallerError(f"Name two bots, the new and the old, not {len(bots)}. For more, use `judger tournament`.")
+        raise CallerError(
+            f"Name two bots, the new and the old, not {len(bots)}. For more, use `judger tournament`."
+        )
     if games and (max_games or alpha or beta):
-        raise CallerError("--games turns off the test that --max-games, --alpha and --beta adjust. Give one or the other.")
+        raise CallerError(
+            "--games turns off the test that --max-games, --alpha and --beta adjust. Give one or the other."
+        )
     question = Question(elo0, elo1, alpha or _USUAL.alpha, beta or _USUAL.beta, sequential=not games)
     if not elo0 < elo1 or math.isnan(question.alpha + question.beta):
         raise CallerError("--elo0 must be below --elo1, and --alpha and --beta between 0 and 0.5.")
@@ -65,4 +79,6 @@ def command(
         if as_json:
             print_json(run, table)
         else:
-            click.echo("\n".join([*where_to_look(run), "", *comparison_lines(run, table), "", conclusion(run)]))
+            click.echo(
+                "\n".join([*where_to_look(run), "", *comparison_lines(run, table), "", conclusion(run)])
+            )

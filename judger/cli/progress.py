@@ -93,7 +93,9 @@ class Progress:
         leaders = sorted(self._entrants, key=score, reverse=True)[: max(live.console.height - 6, 2)]
         rows: list[list[object]] = [["#", "bot", "score", "wins", "draws", "losses"]]
         for rank, entrant in enumerate(leaders, start=1):
-            rows.append([rank, short(entrant.name), f"{score(entrant):.1%}", *self._records[entrant.id][::-1]])
+            rows.append(
+                [rank, short(entrant.name), f"{score(entrant):.1%}", *self._records[entrant.id][::-1]]
+            )
         header, *lines = align(rows)
         table = Text("\n".join(lines), no_wrap=True)
         bar = ProgressBar(self._total, self._done, width=50), Segments([Segment.line()])

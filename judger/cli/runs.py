@@ -27,11 +27,22 @@ from judger.text import printable
 GAMES = click.IntRange(1, 10_000_000)
 
 _OPTIONS = [
-    click.option("--out", metavar="DIR", help="The run's folder; name it again to resume.  [default: a new one in judger-runs/]"),
+    click.option(
+        "--out",
+        metavar="DIR",
+        help="The run's folder; name it again to resume.  [default: a new one in judger-runs/]",
+    ),
     click.option("--seed", type=SEED, metavar="N", help="Repeat a run.  [default: random]"),
-    click.option("--jobs", type=click.IntRange(1, 100_000), metavar="N", help="Matches at a time.  [default: one for each core]"),
+    click.option(
+        "--jobs",
+        type=click.IntRange(1, 100_000),
+        metavar="N",
+        help="Matches at a time.  [default: one for each core]",
+    ),
     click.option("--scheduler", metavar="ADDRESS", help="Play on this Dask cluster."),
-    click.option("--command-for", metavar="GAME", help="Only print the command that plays a game in --out again."),
+    click.option(
+        "--command-for", metavar="GAME", help="Only print the command that plays a game in --out again."
+    ),
     json_option,
 ]
 
@@ -75,7 +86,7 @@ def played(
             yield run, table
             if faults := run.scheduled - run.played:
                 raise JudgerFault(
-                    f"{plural(faults, 'game')} could not be played in {ATTEMPTS} tries, and no bot is to blame. "
+                    f"{plural(faults, 'game')} could not be played in {ATTEMPTS} tries; no bot is to blame. "
                     f"To try again, repeat the command with --out {shlex.quote(str(folder))}."
                 )
 
@@ -103,7 +114,10 @@ def print_command(out: str | None, game_id: str) -> None:
 def _find_sources(bots: Sequence[str], game: str) -> list[Source]:
     sources = [find_source(bot, game) for bot in bots]
     # A file's name need not be Unicode, and the store's text must be.
-    return [source._replace(name=source.name.encode(errors="backslashreplace").decode()) for source in tell_apart(sources)]
+    return [
+        source._replace(name=source.name.encode(errors="backslashreplace").decode())
+        for source in tell_apart(sources)
+    ]
 
 
 def _executor(scheduler: str | None, jobs: int | None, progress: Progress) -> Executor:
@@ -112,5 +126,7 @@ def _executor(scheduler: str | None, jobs: int | None, progress: Progress) -> Ex
     try:
         from judger.arena.cluster import ClusterExecutor
     except ImportError:
-        raise CallerError("--scheduler needs Dask. Install it with: pip install 'dask[distributed]'") from None
+        raise CallerError(
+            "--scheduler needs Dask. Install it with: pip install 'dask[distributed]'"
+        ) from None
     return ClusterExecutor(scheduler, jobs, progress.note)

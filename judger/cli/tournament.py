@@ -17,7 +17,11 @@ MAX_BOTS = 1000
 @click.command()
 @click.argument("bots", nargs=-1, metavar="[FILE.toml] BOT...")
 @click.option("--games", type=GAMES, metavar="N", help=f"Games for each pairing.  [default: {USUAL_GAMES}]")
-@click.option("--gauntlet/--round-robin", default=None, help="Play only the first bot against the rest.  [default: round robin]")
+@click.option(
+    "--gauntlet/--round-robin",
+    default=None,
+    help="Play only the first bot against the rest.  [default: round robin]",
+)
 @settings_options()
 @click.option("--site/--no-site", default=None, help="Write the report to DIR/site.  [default: site]")
 @click.option(
@@ -26,7 +30,9 @@ MAX_BOTS = 1000
     help="Whether the site keeps the bots' prints, tracebacks and compiler output.  [default: public]",
 )
 @run_options
-def command(bots: tuple[str, ...], choices: Choices, command_for: str | None, as_json: bool, **flags: Any) -> None:
+def command(
+    bots: tuple[str, ...], choices: Choices, command_for: str | None, as_json: bool, **flags: Any
+) -> None:
     """Play many bots against each other, and rate them.
 
     The bots and options may come from a TOML file. Options given here win, and bots given here are added.
@@ -49,7 +55,9 @@ def command(bots: tuple[str, ...], choices: Choices, command_for: str | None, as
         print_command(given.get("out"), command_for)
         return
     if not 2 <= len(bots) <= MAX_BOTS:
-        raise CallerError(f"A tournament takes 2 to {MAX_BOTS} bots, not {len(bots)}. Name them, or a TOML file that does.")
+        raise CallerError(
+            f"A tournament takes 2 to {MAX_BOTS} bots, not {len(bots)}. Name them, or a TOML file that does."
+        )
     choices = Choices(**{name: given[name] for name in Choices._fields if name in given})
     plan = Plan("gauntlet" if given.get("gauntlet") else "round robin", given.get("games", USUAL_GAMES))
     out, seed, jobs, scheduler = map(given.get, ("out", "seed", "jobs", "scheduler"))

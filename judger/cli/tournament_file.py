@@ -32,7 +32,8 @@ def read_tournament(path: Path, command: click.Command) -> dict[str, Any]:
             else:
                 known = ["bots", "options", *options]
                 close = difflib.get_close_matches(name.lower(), known, 1)
-                raise ValueError(f"is not a key. {f'Did you mean `{close[0]}`?' if close else 'They are: ' + ', '.join(known) + '.'}")
+                hint = f"Did you mean `{close[0]}`?" if close else f"They are: {', '.join(known)}."
+                raise ValueError(f"is not a key. {hint}")
         except ValueError as error:
             raise CallerError(f"In {path}, `{key}` {error}") from None
     for name in values.keys() & {"logic", "out", "python"}:
@@ -74,7 +75,9 @@ def _checked(value: object, option: click.Parameter) -> object:
 
 def _game_options(table: object) -> list[str]:
     if not isinstance(table, dict) or any(type(value) is not int for value in table.values()):
-        raise ValueError("should be a table of whole numbers, such as { rounds = 5 }. Put other keys above it.")
+        raise ValueError(
+            "should be a table of whole numbers, such as { rounds = 5 }. Put other keys above it."
+        )
     return [f"{name}={value}" for name, value in table.items()]
 
 

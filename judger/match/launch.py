@@ -37,8 +37,7 @@ def running(job: Job, sandbox: Sandbox, poller: Poller) -> Iterator[Process]:
             copy = cleanup.enter_context(workspace().folder())
             shutil.copytree(job.folder, copy, symlinks=True, dirs_exist_ok=True)
             job = job._replace(folder=copy)
-        process = sandbox.spawn(job)
-        cleanup.callback(process.stop)
+        process = cleanup.enter_context(sandbox.running(job))
         for fd in (process.stdin, process.stdout, process.stderr):
             cleanup.callback(poller.forget, fd)
         yield process

@@ -183,6 +183,7 @@ class Match:
                 self._tell(TimerEnded(name))
 
     def _patrol(self) -> None:
+        self._advance_clocks()
         before, self._own_wait = self._own_wait, own_wait()
         for place in self._places:
             place.seat.patrol()
@@ -192,6 +193,7 @@ class Match:
                 # Its answers lay waiting while we waited for a core.
                 place.clock.excuse(self._own_wait - before)
             place.spoke = False
+        self._clocked = time.monotonic()  # one bot can make a patrol slow, which must not cost another
 
     def _timeout(self, place: _Place) -> Failure:
         causes = [place.clock.overrun()]

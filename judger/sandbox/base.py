@@ -1,7 +1,9 @@
 """What every back end offers."""
 
+import signal
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
 from typing import NamedTuple
 
 from judger.errors import JudgerFault
@@ -35,7 +37,7 @@ class Breach(NamedTuple):
 
 
 class Process(ABC):
-    """A running job. Its owner reads and writes the three pipes, calls `patrol` often, and `stop` once."""
+    """A running job. Its owner reads and writes the three pipes, and calls `patrol` often."""
 
     stdin: int
     stdout: int
@@ -44,8 +46,9 @@ class Process(ABC):
     can_fork = True
     never_ran = False  # known once `exit_status` is
 
-    def __init__(self, job: Job) -> None:
+    def __init__(self, job: Job, cleanup: ExitStack) -> None:
         self.job = job
+        self.cleanup = cleanup
 
     @abstractmethod
     def exit_status(self) -> int | None:
@@ -54,10 +57,6 @@ class Process(ABC):
     @abstractmethod
     def kill(self) -> None:
         """End it and all that it started. The pipes stay open, to be drained."""
-
-    @abstractmethod
-    def stop(self) -> None:
-        """Kill it, wait until it is gone, and free all that it held."""
 
     def patrol(self) -> Breach | None:
         """Check the limits that the kernel does not enforce by itself."""
@@ -81,8 +80,21 @@ class Sandbox(ABC):
     name: str
     guards_folder = True  # if not, each match needs a copy of the bot to spoil
 
+    @contextmanager
+    def running(self, job: Job) -> Iterator[Process]:
+        """When the block ends, the job is killed and all that it held is gone."""
+        cleanup = ExitStack()
+        try:
+            with _uninterrupted():
+                process = self._spawn(job, cleanup)
+            yield process
+        finally:
+            with _uninterrupted():
+                cleanup.close()
+
     @abstractmethod
-    def spawn(self, job: Job) -> Process: ...
+    def _spawn(self, job: Job, cleanup: ExitStack) -> Process:
+        """Start the job, and put on `cleanup` whatever will undo that."""
 
     @abstractmethod
     def protections(self) -> dict[str, str]:
@@ -90,6 +102,16 @@ class Sandbox(ABC):
 
     def runtime(self, python: str | None) -> Runtime:
         return host_runtime(python)
+
+
+@contextmanager
+def _uninterrupted() -> Iterator[None]:
+    """Ctrl-C waits until the block ends, so that nothing is left half made or half removed."""
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT, signal.SIGTERM})
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 def allocation_ceiling(job: Job) -> int:

@@ -3,6 +3,7 @@
 import os
 import signal
 import time
+from contextlib import closing
 from typing import NamedTuple
 
 from judger.errors import JudgerFault
@@ -18,9 +19,7 @@ class Outcome(NamedTuple):
 
 
 def run_to_end(sandbox: Sandbox, job: Job, seconds: float) -> Outcome:
-    poller = Poller()
-    process = sandbox.spawn(job)
-    try:
+    with sandbox.running(job) as process, closing(Poller()) as poller:
         output = Capture(poller, [process.stdout, process.stderr])
         deadline = time.monotonic() + seconds
         problem: str | None
@@ -38,9 +37,6 @@ def run_to_end(sandbox: Sandbox, job: Job, seconds: float) -> Outcome:
             output.drain()
             process.check_started(output.last_lines())
             return Outcome(problem, output.take(last=True))
-    finally:
-        poller.close()
-        process.stop()
 
 
 def describe_exit(status: int) -> str:

@@ -31,15 +31,12 @@ class Bubblewrap(Sandbox):
         # RLIMIT_NPROC does not bind root, so only a cgroup could hold back its fork bomb.
         self._bots_fork = cgroups is not None or not self._root
 
-    def spawn(self, job: Job) -> Process:
-        process = _Wrapped(job)
+    def _spawn(self, job: Job, cleanup: ExitStack) -> Process:
+        process = _Wrapped(job, cleanup)
         process.can_fork = self._bots_fork or job.writable
-        with ExitStack() as undo, ExitStack() as setup:
-            undo.callback(process.stop)
+        with ExitStack() as setup:
             if self._cgroups:
-                process.cgroup = Cgroup(
-                    self._cgroups, job.memory_mb * MB, MAX_TASKS + _HELPERS, process.cleanup
-                )
+                process.cgroup = Cgroup(self._cgroups, job.memory_mb * MB, MAX_TASKS + _HELPERS, cleanup)
             # Root owns the device files that bwrap lends, and could change their modes for everyone.
             program = build_filter(
                 fork=process.can_fork, leave_group=True, file_metadata=not self._root, only_signal=None
@@ -48,7 +45,7 @@ class Bubblewrap(Sandbox):
             setup.callback(os.close, filter_file)
             os.pwrite(filter_file, program, 0)
             process.status_out, status_in = os.pipe()
-            process.cleanup.callback(os.close, process.status_out)
+            cleanup.callback(os.close, process.status_out)
             setup.callback(os.close, status_in)
             os.set_blocking(process.status_out, False)
             command = [self._program, *_ISOLATION, *_mounts(job), "--chdir", job.folder]
@@ -58,7 +55,6 @@ class Bubblewrap(Sandbox):
                 command += ["prlimit", f"--nproc={MAX_TASKS + 1}", "--"]
             join = process.cgroup.join if process.cgroup else lambda: None
             process.launch([*command, *job.command], "/tmp", join, _HELPERS, (filter_file, status_in))
-            undo.pop_all()
         return process
 
     def protections(self) -> dict[str, str]:

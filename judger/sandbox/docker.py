@@ -48,12 +48,10 @@ class Docker(Sandbox):
         self._image = image
         self._search_path = search_path
 
-    def spawn(self, job: Job) -> Process:
-        container = _Container(job, self._client)
-        with ExitStack() as undo, _engine_errors():
-            undo.callback(container.stop)
+    def _spawn(self, job: Job, cleanup: ExitStack) -> Process:
+        container = _Container(job, cleanup, self._client)
+        with _engine_errors():
             container.start(self._image)
-            undo.pop_all()
         return container
 
     def protections(self) -> dict[str, str]:
@@ -70,25 +68,24 @@ class Docker(Sandbox):
 
 
 class _Container(Process):
-    def __init__(self, job: Job, client: docker.DockerClient) -> None:
-        super().__init__(job)
+    def __init__(self, job: Job, cleanup: ExitStack, client: docker.DockerClient) -> None:
+        super().__init__(job, cleanup)
         self._api = client.api
         self._name = workspace().unique_name()
-        self._cleanup = ExitStack()
         self._threads: list[threading.Thread] = []
         self._killed = False
         self._state: dict[str, Any] | None = None  # once it has ended
         self._lost: JudgerFault | None = None
 
     def start(self, image: str) -> None:
-        self._cleanup.enter_context(workspace().noted("container", self._name))
-        self._cleanup.callback(self._join_threads)
-        self._cleanup.callback(self._remove)
+        self.cleanup.enter_context(workspace().noted("container", self._name))
+        self.cleanup.callback(self._join_threads)
+        self.cleanup.callback(self._remove)
         self._create(image)
         streams = {"stdin": 1, "stdout": 1, "stderr": 1, "stream": 1}
         attachment = self._api.attach_socket(self._name, streams)
         # A copy of our own: the library's has a timeout, and closes when it is collected.
-        connection = self._cleanup.enter_context(socket.socket(fileno=os.dup(attachment.fileno())))
+        connection = self.cleanup.enter_context(socket.socket(fileno=os.dup(attachment.fileno())))
         attachment.close()
         connection.setblocking(True)
         self._api.start(self._name)
@@ -98,9 +95,9 @@ class _Container(Process):
         os.set_blocking(err, False)
         self._in_thread(_pump_in, to_bot, connection)
         self._in_thread(self._pump_out, connection, {1: out, 2: err})
-        self._cleanup.callback(_hang_up, connection)
+        self.cleanup.callback(_hang_up, connection)
         for fd in (self.stdin, self.stdout, self.stderr):
-            self._cleanup.callback(os.close, fd)
+            self.cleanup.callback(os.close, fd)
 
     def exit_status(self) -> int | None:
         if self._lost:
@@ -111,10 +108,6 @@ class _Container(Process):
         if not self._killed:
             self._killed = True
             self._in_thread(self._ask_to_kill)
-
-    def stop(self) -> None:
-        self._killed = True
-        self._cleanup.close()
 
     def _killed_for_memory(self) -> bool:
         return self._state is not None and self._state["OOMKilled"]
@@ -196,6 +189,7 @@ class _Container(Process):
             self._api.kill(self._name)
 
     def _remove(self) -> None:
+        self._killed = True
         with suppress(DockerException, OSError):
             self._api.remove_container(self._name, force=True)
 

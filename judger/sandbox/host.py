@@ -1,7 +1,7 @@
 """A job that runs as a child of the judger, which is how every back end but Docker runs it.
 
 The child leads a session of its own, so that a terminal's Ctrl-C reaches only the judger, and one
-signal to its group ends it all. It stays unreaped until `stop`, so the group's id cannot be reused.
+signal to its group ends it all. It stays unreaped until the end, so the group's id cannot be reused.
 """
 
 import errno
@@ -10,6 +10,7 @@ import resource
 import signal
 import subprocess
 import sys
+import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack, suppress
 
@@ -18,14 +19,14 @@ from judger.sandbox.base import MB, SEE_DOCTOR, Breach, Job, Process, allocation
 from judger.sandbox.meter import Meter
 from judger.sandbox.workspace import workspace
 
-_MAX_FILES = 10_000
+_MAX_FILES, _MAX_DEPTH = 10_000, 64
 
 
 class HostProcess(Process):
-    def __init__(self, job: Job) -> None:
-        super().__init__(job)
-        self.cleanup = ExitStack()
+    def __init__(self, job: Job, cleanup: ExitStack) -> None:
+        super().__init__(job, cleanup)
         self._uncapped_folders = [job.folder] if job.writable else []
+        self._next_count = 0.0
 
     def make_scratch(self) -> str:
         """A scratch folder on disk. `patrol` watches its size."""
@@ -58,10 +59,7 @@ class HostProcess(Process):
         except subprocess.SubprocessError:
             raise JudgerFault(f"The kernel refused to set the sandbox up.{SEE_DOCTOR}") from None
         self.meter = Meter(self._child.pid, helpers)
-        with ExitStack() as undo:
-            undo.callback(self._end)
-            self.cleanup.enter_context(workspace().noted("group", str(self._child.pid)))
-            self.cleanup.push(undo.pop_all())
+        self.cleanup.callback(self._end)
         assert self._child.stdin and self._child.stdout and self._child.stderr
         self.stdin = self._child.stdin.fileno()
         self.stdout = self._child.stdout.fileno()
@@ -77,23 +75,28 @@ class HostProcess(Process):
 
     def patrol(self) -> Breach | None:
         breach = super().patrol()
-        if breach is None and self._uncapped_folders:
+        if breach is None and self._uncapped_folders and (began := time.monotonic()) >= self._next_count:
             room = self.job.scratch_mb * MB - self.meter.nameless_file_bytes()
             if not _fit_in(room, self._uncapped_folders):
-                return Breach(f"wrote more than {self.job.scratch_mb} MB or {_MAX_FILES} files")
+                limits = f"{self.job.scratch_mb} MB, {_MAX_FILES} files or {_MAX_DEPTH} nested folders"
+                return Breach(f"wrote more than {limits}, or locked a folder")
+            # Many files must not keep the judger counting for more than a fifth of its time.
+            self._next_count = began + 5 * (time.monotonic() - began)
         return breach
 
     def kill(self) -> None:
         with suppress(ProcessLookupError, PermissionError):
             os.killpg(self._child.pid, signal.SIGKILL)
 
-    def stop(self) -> None:
-        self.cleanup.close()
-
     def _popen(
         self, command: Sequence[str], env: Mapping[str, str], confine: Callable[[], None], fds: Sequence[int]
     ) -> subprocess.Popen[bytes]:
+        note = self.cleanup.enter_context(workspace().blank_note("group"))
+
         def prepare_child() -> None:
+            # The child holds the janitor's pipe until it execs, so this note cannot come too late.
+            os.symlink(str(os.getpid()), note)
+            signal.pthread_sigmask(signal.SIG_SETMASK, ())
             _lower(resource.RLIMIT_CORE, 0)
             _lower(resource.RLIMIT_NOFILE, 1024)
             _lower(resource.RLIMIT_FSIZE, self.job.scratch_mb * MB)
@@ -131,18 +134,19 @@ def _lower(limit: int, value: int) -> None:
 
 
 def _fit_in(room: int, folders: list[str]) -> bool:
-    pending, files = list(folders), 0
+    pending, files = [(folder, 0) for folder in folders], 0
     while pending and room >= 0:
+        folder, depth = pending.pop()
         try:
-            with os.scandir(pending.pop()) as entries:
+            with os.scandir(folder) as entries:
                 for entry in entries:
                     room -= entry.stat(follow_symlinks=False).st_blocks * 512
-                    if (files := files + 1) > _MAX_FILES:
+                    if (files := files + 1) > _MAX_FILES or depth > _MAX_DEPTH:
                         return False
                     if entry.is_dir(follow_symlinks=False):
-                        pending.append(entry.path)
+                        pending.append((entry.path, depth + 1))
         except (FileNotFoundError, NotADirectoryError):
             continue
-        except OSError:  # locked, or too deep to name: it could hide anything
+        except OSError:  # locked, so it could hide anything
             return False
     return room >= 0

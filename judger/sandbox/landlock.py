@@ -39,11 +39,10 @@ class Landlock(Sandbox):
         self._scoped = version >= _SCOPED_FROM_VERSION
         self._all_rights = (1 << _RIGHTS_BY_VERSION.get(version, 15)) - 1
 
-    def spawn(self, job: Job) -> Process:
-        process = HostProcess(job)
+    def _spawn(self, job: Job, cleanup: ExitStack) -> Process:
+        process = HostProcess(job, cleanup)
         process.can_fork = job.writable
-        with ExitStack() as undo, ExitStack() as setup:
-            undo.callback(process.stop)
+        with ExitStack() as setup:
             scratch = process.make_scratch()
             ruleset = self._ruleset(job, scratch, setup)
             self._filter(job)  # built once here, so that the child only adds its own id
@@ -56,7 +55,6 @@ class Landlock(Sandbox):
                 linux.install_filter(self._filter(job))
 
             process.launch(job.command, scratch, confine)
-            undo.pop_all()
         return process
 
     def protections(self) -> dict[str, str]:

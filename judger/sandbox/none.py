@@ -14,12 +14,9 @@ class NoSandbox(Sandbox):
     name = "none"
     guards_folder = False
 
-    def spawn(self, job: Job) -> Process:
-        process = _Unconfined(job)
-        with ExitStack() as undo:
-            undo.callback(process.stop)
-            process.launch(job.command, process.make_scratch(), _die_with_parent)
-            undo.pop_all()
+    def _spawn(self, job: Job, cleanup: ExitStack) -> Process:
+        process = _Unconfined(job, cleanup)
+        process.launch(job.command, process.make_scratch(), _die_with_parent)
         return process
 
     def protections(self) -> dict[str, str]:

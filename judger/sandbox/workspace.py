@@ -8,6 +8,7 @@ If the pipe closes without a goodbye, it runs this file to free all that is stil
 import atexit
 import itertools
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -38,12 +39,19 @@ class Workspace:
     @contextmanager
     def noted(self, kind: str, value: str) -> Iterator[None]:
         """Have the janitor free `value` should we die in this block. `sweep` lists the kinds."""
-        note = os.path.join(self.path, f"{kind}.{next(self._numbers)}")
-        os.symlink(value, note)
-        try:
+        with self.blank_note(kind) as note:
+            os.symlink(value, note)
             yield
+
+    @contextmanager
+    def blank_note(self, kind: str) -> Iterator[str]:
+        """The path for a note whose value is not known yet."""
+        note = os.path.join(self.path, f"{kind}.{next(self._numbers)}")
+        try:
+            yield note
         finally:
-            os.unlink(note)
+            with suppress(FileNotFoundError):
+                os.unlink(note)
 
     @contextmanager
     def folder(self) -> Iterator[str]:
@@ -66,13 +74,15 @@ def workspace() -> Workspace:
 
 def remove_tree(path: str) -> None:
     try:
-        os.rmdir(path)
-    except FileNotFoundError:
-        pass
-    except OSError:
+        shutil.rmtree(path)
+    except (OSError, RecursionError):
+        if not os.path.lexists(path):
+            return
         # Unlike shutil, these cope with any depth and with folders that a bot has locked.
         script = 'rm -rf -- "$1" || { chmod -R u+rwx -- "$1"; rm -rf -- "$1"; }'
-        subprocess.run(["/bin/sh", "-c", script, "sh", path], stderr=subprocess.DEVNULL)
+        subprocess.run(
+            ["/bin/sh", "-c", script, "sh", path], env={"PATH": os.defpath}, stderr=subprocess.DEVNULL
+        )
 
 
 def sweep(path: str) -> None:

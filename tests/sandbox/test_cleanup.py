@@ -2,6 +2,7 @@ import json
 import os
 import signal
 import subprocess
+import time
 from pathlib import Path
 
 import pytest
@@ -56,6 +57,31 @@ def test_nothing_outlives_the_judger_and_its_log_opens(backend, name):
     assert not any(map(os.path.exists, noted))
     account = judger("replay", "log").stdout
     assert "Round 3" in account and "cut off" in account
+
+
+@pytest.mark.parametrize("name", ["SIGINT", "SIGKILL"])
+def test_nothing_is_left_if_the_judger_is_stopped_as_it_starts_a_sandbox(name):
+    require_backend("bubblewrap")
+    leftovers = Leftovers("bubblewrap")
+    judger("match", BOTS / "exits_at_once.py", BOTS / "sleeps.py")
+    for step in range(8):
+        log = Path(f"log{step}")
+        command = [
+            *JUDGER,
+            "match",
+            BOTS / "sleeps.py",
+            BOTS / "sleeps.py",
+            "--out",
+            log,
+            *leftovers.arguments,
+        ]
+        with subprocess.Popen(command, env=leftovers.env, stderr=subprocess.PIPE) as running:
+            while not log.exists() and running.poll() is None:  # the bots start right after it is made
+                time.sleep(0.0005)
+            time.sleep(step * 0.002)
+            running.send_signal(getattr(signal, name))
+            assert b"Traceback" not in running.communicate()[1]
+    wait_until(lambda: not leftovers.all())
 
 
 def test_without_a_sandbox_that_works_it_says_why_and_stops():

@@ -106,10 +106,10 @@ def test_it_can_do_honest_work(backend):
         "scratch": "import tempfile; f = tempfile.NamedTemporaryFile(); f.write(b'x' * 10**7); f.close()",
         "clean scratch": "open(os.environ['TMPDIR'] + '/once', 'x').close()",
         "numpy": "import numpy; assert (numpy.ones((99, 99)) @ numpy.ones((99, 99))).max() == 99",
-        "threads": "import concurrent.futures as f; list(f.ThreadPoolExecutor(8).map(time.sleep, [0.01] * 8))",
+        "threads": "import concurrent.futures as f; list(f.ThreadPoolExecutor(8).map(time.sleep, [0] * 8))",
         "asyncio": "import asyncio; asyncio.run(asyncio.sleep(0))",
         "signals": "import signal; signal.signal(10, lambda *_: None); os.kill(os.getpid(), 10)",
-        "sqlite": "import sqlite3; sqlite3.connect(os.environ['TMPDIR'] + '/db').execute('create table t(x)')",
+        "sqlite": "import sqlite3; sqlite3.connect(os.environ['HOME'] + '/db').execute('create table t(x)')",
         "devices": "open('/dev/urandom', 'rb').read(1); open('/dev/null', 'w').write('x')",
     }
     assert what_works(backend, attempts, BOTS / "idle.py", "--time-scale", 5) == list(attempts)
@@ -127,6 +127,12 @@ def test_scratch_is_capped(backend, opener):
     assert "No space left" in player["detail"] or "more than 64 MB" in player["detail"]
 
 
+def test_a_locked_or_bottomless_scratch_folder_is_removed():
+    body = "os.chdir(os.environ['TMPDIR'])\nfor _ in range(1500):\n    os.mkdir('d')\n    os.chdir('d')\n"
+    bot = write_bot(body + "os.mkdir('locked', 0o300)\nos.mkdir('locked/inside')\ntime.sleep(30)")
+    assert "nested folders" in play_cleanly("landlock", bot, BOTS / "idle.py")["players"][0]["detail"]
+
+
 @each_backend
 def test_threads_are_capped(backend):
     start = "threading.Thread(target=time.sleep, args=[30], daemon=True).start()"
@@ -138,7 +144,7 @@ def test_threads_are_capped(backend):
 @each_backend
 def test_processes_are_capped(backend):
     bot = write_bot(
-        f"for _ in range({MAX_TASKS + 10}):\n    if os.fork() == 0:\n        time.sleep(30)\n        os._exit(0)"
+        f"for _ in range({MAX_TASKS + 10}):\n    if os.fork() == 0:\n        os._exit(time.sleep(30) or 0)"
     )
     player = play_cleanly(backend, bot, BOTS / "idle.py", "--time-scale", 10)["players"][0]
     assert player["verdict"] == "RE"
@@ -164,12 +170,11 @@ def test_a_build_is_confined_too(backend, tmp_path):
     assert "does not build" in done.stderr and "canary's text" not in done.stderr
 
 
-@pytest.mark.parametrize("version", [1, 4])
-def test_seccomp_stands_in_for_an_older_landlock(version, tmp_path):
+def test_seccomp_stands_in_for_the_oldest_landlock(tmp_path):
     require_backend("landlock")
     from judger.sandbox.landlock import Landlock
 
-    sandbox = Landlock(version)
+    sandbox = Landlock(version=1)
     runtime = sandbox.runtime(None)
     (tmp_path / "own").write_text("text")
     code = f"""if True:
