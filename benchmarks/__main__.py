@@ -8,7 +8,7 @@ from pathlib import Path
 from benchmarks import matches, rules
 from judger.sandbox import choose_sandbox
 
-MICROSECONDS, MILLISECONDS = (1e6, "µs"), (1e3, "ms")
+MICROSECONDS, MILLISECONDS, RATE = (1e6, "µs"), (1e3, "ms"), (1, "games/s")
 
 
 def row(what: str, figures: tuple[float, float], unit: tuple[float, str], target: str) -> None:
@@ -25,17 +25,19 @@ def main() -> None:
     row("simulator `copy()`", rules.simulator_copy(), MICROSECONDS, "at most 0.3x")
     with tempfile.TemporaryDirectory() as folder:
         scratch = Path(folder)
+        idle, thinkers = matches.IDLE, ["sample:search", "sample:rush"]
         row("`judger match` from cold", matches.cold_match(scratch), MILLISECONDS, "at most 12x")
+        row("CPU per game, idle bots", matches.cpu_per_game(scratch, idle), MILLISECONDS, "at most 2x")
+        row("the same, `--no-site`", matches.cpu_per_game(scratch, idle, "--no-site"), MILLISECONDS, "")
+        row("the same, SDK bots", matches.cpu_per_game(scratch, "sample:idle"), MILLISECONDS, "at most 3x")
+        row("2 jobs, idle bots", matches.games_per_second(scratch, [idle, idle]), RATE, "at least 1.7x")
         row(
-            "CPU per game, plain bots",
-            matches.cpu_per_game(scratch, matches.IDLE),
-            MILLISECONDS,
-            "at most 2x",
+            "2 jobs, `search` and `rush`",
+            matches.games_per_second(scratch, thinkers, 80),
+            RATE,
+            "at least 1.7x",
         )
-        row(
-            "CPU per game, SDK bots", matches.cpu_per_game(scratch, "sample:idle"), MILLISECONDS, "at most 3x"
-        )
-        row("games a second, 2 jobs", matches.games_per_second(scratch), (1, "/s"), "at least 1.7x")
+        row("CPU over wall time, 1 job", matches.cores_of_one_job(scratch), (1, "s"), "")
         row("peak memory, long match", matches.peak_memory(scratch), (1, "MB"), "at most 1.2x")
 
 

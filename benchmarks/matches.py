@@ -1,13 +1,14 @@
 """Whole commands, with the default sandbox and logging on. Each function returns (ours, yardstick)."""
 
 import json
-import resource
+import os
 import shutil
 import statistics
 import subprocess
 import sys
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from judger.match.framing import frame_for_bot
@@ -17,6 +18,7 @@ BOTS = Path(__file__).with_name("bots")
 IDLE = str(BOTS / "idle.py")
 JUDGER = str(Path(sys.executable).with_name("judger"))
 GAMES = 200
+REPEATS = 3
 USUAL_MESSAGES = 6  # in a round; games between the samples have about this many
 
 
@@ -27,19 +29,27 @@ def cold_match(scratch: Path, runs: int = 21) -> tuple[float, float]:
     return statistics.median(ours for ours, _ in times), statistics.median(bare for _, bare in times)
 
 
-def cpu_per_game(scratch: Path, bot: str) -> tuple[float, float]:
-    """CPU seconds of all processes for one game of a tournament, and of the bare loop."""
-    out = scratch / "run"
-    ours = _cpu_seconds(lambda: _run(_tournament(bot, out), scratch))
-    records = read_log(next(out.rglob("*.jsonl.gz")))
-    frames = [(r["seat"], frame_for_bot(r["text"])) for r in records if r.get("type") == "send"]
-    return ours / GAMES, _cpu_seconds(lambda: _bare_games(frames)) / GAMES
+def cpu_per_game(scratch: Path, bot: str, *options: str) -> tuple[float, float]:
+    """Median CPU seconds of the whole machine for one game of a tournament, and of the bare loop."""
+    ours, bare = [], []
+    for _ in range(REPEATS):
+        ours.append(_cpu_seconds(partial(_run, _tournament(scratch, [bot, bot], *options), scratch)))
+        records = read_log(next(scratch.glob("run/**/*.jsonl.gz")))
+        frames = [(r["seat"], frame_for_bot(r["text"])) for r in records if r.get("type") == "send"]
+        bare.append(_cpu_seconds(partial(_bare_games, frames)))
+    return statistics.median(ours) / GAMES, statistics.median(bare) / GAMES
 
 
-def games_per_second(scratch: Path) -> tuple[float, float]:
+def games_per_second(scratch: Path, bots: list[str], games: int = GAMES) -> tuple[float, float]:
     """With two jobs, and with one."""
-    two, one = (_wall_seconds([*_tournament(IDLE, scratch / "run"), "--jobs", n], scratch) for n in "21")
-    return GAMES / two, GAMES / one
+    two, one = (_wall_seconds(_tournament(scratch, bots, "--jobs", n, games=games), scratch) for n in "21")
+    return games / two, games / one
+
+
+def cores_of_one_job(scratch: Path) -> tuple[float, float]:
+    """CPU seconds of the whole machine in a tournament with one job, and its wall seconds."""
+    command, began = _tournament(scratch, [IDLE, IDLE], "--jobs", "1"), time.perf_counter()
+    return _cpu_seconds(partial(_run, command, scratch)), time.perf_counter() - began
 
 
 def peak_memory(scratch: Path) -> tuple[float, float]:
@@ -60,9 +70,9 @@ def peak_memory(scratch: Path) -> tuple[float, float]:
     return peaks[0], peaks[1]
 
 
-def _tournament(bot: str, out: Path) -> list[str]:
-    shutil.rmtree(out, ignore_errors=True)
-    return [JUDGER, "tournament", f"a={bot}", f"b={bot}", "--games", str(GAMES), "--out", str(out)]
+def _tournament(scratch: Path, bots: list[str], *options: str, games: int = GAMES) -> list[str]:
+    shutil.rmtree(scratch / "run", ignore_errors=True)
+    return [JUDGER, "tournament", f"a={bots[0]}", f"b={bots[1]}", f"--games={games}", "--out=run", *options]
 
 
 def _bare_games(frames: list[tuple[int, bytes]]) -> None:
@@ -93,11 +103,11 @@ def _wall_seconds(command: list[str], folder: Path) -> float:
 
 
 def _cpu_seconds(work: Callable[[], object]) -> float:
-    """The judger waits for every process that it starts, so all of them count as our descendants."""
+    """getrusage would miss the kernel's own threads, and any bot that ends with its PID namespace."""
 
     def so_far() -> float:
-        usages = map(resource.getrusage, (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
-        return sum(usage.ru_utime + usage.ru_stime for usage in usages)
+        user, nice, system, _, _, irq, softirq = map(int, Path("/proc/stat").read_text().split()[1:8])
+        return (user + nice + system + irq + softirq) / os.sysconf("SC_CLK_TCK")
 
     before = so_far()
     work()

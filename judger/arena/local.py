@@ -11,7 +11,7 @@ from judger.arena.worker import Worker
 
 class LocalExecutor:
     def __init__(self, jobs: int | None) -> None:
-        self._jobs = jobs or _cores()
+        self._jobs = jobs or cores()
         self._idle: list[Worker] = []
         self._workers: set[Worker] = set()
         self._busy = selectors.DefaultSelector()
@@ -44,5 +44,5 @@ class LocalExecutor:
                 stack.callback(worker.stop)
 
 
-def _cores() -> int:
+def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -20,10 +20,14 @@ GAMES_PER_PAGE = 200
 _TEMPLATES = Path(__file__).parent / "templates"
 
 
-def write_site(run_folder: Path, private: bool = False) -> Path:
+def write_site(run_folder: Path, private: bool = False, jobs: int | None = None) -> Path:
     """Bring `run_folder`/site up to date, and return it. Only a `private` site has the bots' secrets."""
     site = run_folder / "site"
-    with open_run(run_folder) as run, _claimed(site), closing(DataFiles(site / "games", private)) as files:
+    with (
+        open_run(run_folder) as run,
+        _claimed(site),
+        closing(DataFiles(site / "games", private, jobs)) as files,
+    ):
         pages = _Pages(run, site, private)
         for game in run.games():
             files.add(game)

@@ -10,12 +10,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from judger import __version__
+from judger.arena.local import cores
 from judger.arena.results import Game
 from judger.replay.timeline import load_timeline
 from judger.replay.web.payload import FORMAT, pack
 from judger_logic.matchlog import LogError
 
 _BATCH = 500
+_MAX_WORKERS = 8
 _WORTH_WORKERS = 1_500_000  # bytes of logs; with fewer, starting workers costs more than they save
 
 
@@ -33,8 +35,9 @@ class _Order(NamedTuple):
 
 
 class DataFiles:
-    def __init__(self, folder: Path, private: bool) -> None:
+    def __init__(self, folder: Path, private: bool, jobs: int | None) -> None:
         self._folder, self._private = folder, private
+        self._workers = min(jobs or _MAX_WORKERS, _MAX_WORKERS, cores())
         self._stale = {name for name in os.listdir(folder) if name.endswith(".js")}
         self._orders: list[_Order] = []
         self._weight = 0
@@ -63,11 +66,10 @@ class DataFiles:
             self._pool.terminate()
 
     def _write_batch(self) -> None:
-        cores = os.cpu_count() or 1
-        if not self._pool and self._weight > _WORTH_WORKERS and cores > 1:
+        if not self._pool and self._weight > _WORTH_WORKERS and self._workers > 1:
             # Not forked, since the caller may have threads. Ctrl-C is the caller's to handle.
             context = multiprocessing.get_context("spawn")
-            self._pool = context.Pool(min(cores, 8), signal.signal, (signal.SIGINT, signal.SIG_IGN))
+            self._pool = context.Pool(self._workers, signal.signal, (signal.SIGINT, signal.SIG_IGN))
         if self._pool:
             self._pool.map(_write, self._orders, chunksize=8)
         else:

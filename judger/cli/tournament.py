@@ -69,5 +69,5 @@ def command(
         if given.get("site", True):
             from judger.arena.site import write_site
 
-            index = write_site(run.folder, given.get("private", False)) / "index.html"
+            index = write_site(run.folder, given.get("private", False), jobs) / "index.html"
             click.echo(printable(f"The report is at {index}"), err=as_json)

@@ -1,6 +1,7 @@
 """What every back end offers."""
 
 import signal
+import threading
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
@@ -107,11 +108,17 @@ class Sandbox(ABC):
 @contextmanager
 def _uninterrupted() -> Iterator[None]:
     """Ctrl-C waits until the block ends, so that nothing is left half made or half removed."""
-    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT, signal.SIGTERM})
+    # Not a signal mask, which a child would inherit. Only the main thread is ever interrupted.
+    numbers = (signal.SIGINT, signal.SIGTERM) if threading.current_thread() is threading.main_thread() else ()
+    caught: list[int] = []
+    handlers = {number: signal.signal(number, lambda number, _: caught.append(number)) for number in numbers}
     try:
         yield
     finally:
-        signal.pthread_sigmask(signal.SIG_SETMASK, before)
+        for number, handler in handlers.items():
+            signal.signal(number, handler)
+        if caught:
+            signal.raise_signal(caught[0])
 
 
 def allocation_ceiling(job: Job) -> int:

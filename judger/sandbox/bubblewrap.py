@@ -53,8 +53,8 @@ class Bubblewrap(Sandbox):
             if not self._cgroups:
                 # Set outside, it would count all of the user's processes.
                 command += ["prlimit", f"--nproc={MAX_TASKS + 1}", "--"]
-            join = process.cgroup.join if process.cgroup else lambda: None
-            process.launch([*command, *job.command], "/tmp", join, _HELPERS, (filter_file, status_in))
+            join = process.cgroup.join_script() if process.cgroup else ""
+            process.launch_wrapped(join, [*command, *job.command], (filter_file, status_in))
         return process
 
     def protections(self) -> dict[str, str]:
@@ -69,13 +69,15 @@ class Bubblewrap(Sandbox):
 
 
 class _Wrapped(HostProcess):
+    helpers = _HELPERS
     cgroup: Cgroup | None = None
     status_out: int
     _bot_ran = False
 
     def exit_status(self) -> int | None:
         status = super().exit_status()
-        if status == 1 and not self._bot_ran:
+        if status in (1, 2) and not self._bot_ran:
+            # The shell or bwrap failed, or the bot did.
             # bwrap reports an exit code only for a program that it started, and no bot can stop it.
             with suppress(BlockingIOError):
                 self._bot_ran = b"exit-code" in os.read(self.status_out, 4096)
@@ -96,6 +98,8 @@ def _mounts(job: Job) -> list[str]:
     for scratch in ("/tmp", "/dev/shm"):
         arguments += ["--size", str(job.scratch_mb * MB), "--tmpfs", scratch]
     for path in job.readable:
+        if path.endswith("/include") and not job.writable:
+            continue  # each mount takes time, and only builds need headers
         arguments += (
             ["--symlink", os.readlink(path), path] if os.path.islink(path) else ["--ro-bind", path, path]
         )

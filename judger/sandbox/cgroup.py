@@ -3,6 +3,7 @@
 import errno
 import os
 import re
+import shlex
 import time
 from contextlib import ExitStack, suppress
 from typing import NamedTuple
@@ -56,11 +57,11 @@ class Cgroup:
             else:
                 _write(f"{self._memory}/memory.swap.max", 0)
 
-    def join(self) -> None:
-        """Move the calling process, which has one thread, into the group."""
-        for folder in self._folders:
-            # `tasks` spares version 1 a machine-wide lock that takes milliseconds.
-            _write(f"{folder}/{'tasks' if self._version == 1 else 'cgroup.procs'}", 0)
+    def join_script(self) -> str:
+        """Moves the shell that runs it into the group."""
+        # `tasks` spares version 1 a machine-wide lock that takes milliseconds.
+        members = "tasks" if self._version == 1 else "cgroup.procs"
+        return "".join(f"echo 0 >{shlex.quote(folder)}/{members};" for folder in self._folders)
 
     def killed_for_memory(self) -> bool:
         events = f"{self._memory}/memory.{'oom_control' if self._version == 1 else 'events'}"

@@ -11,7 +11,7 @@ import signal
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack, suppress
 
 from judger.errors import JudgerFault
@@ -23,6 +23,8 @@ _MAX_FILES, _MAX_DEPTH = 10_000, 64
 
 
 class HostProcess(Process):
+    helpers = 0  # the sandbox's own processes, above the job's
+
     def __init__(self, job: Job, cleanup: ExitStack) -> None:
         super().__init__(job, cleanup)
         self._uncapped_folders = [job.folder] if job.writable else []
@@ -34,36 +36,32 @@ class HostProcess(Process):
         self._uncapped_folders.append(scratch)
         return scratch
 
-    def launch(
-        self,
-        command: Sequence[str],
-        scratch: str,
-        confine: Callable[[], None],
-        helpers: int = 0,
-        pass_fds: Sequence[int] = (),
-    ) -> None:
+    def launch(self, scratch: str, confine: Callable[[], None]) -> None:
         """`confine` runs in the child, between fork and exec, which spares us a second interpreter."""
-        if sys.platform == "linux":
-            from judger.sandbox import linux
-
-            linux.adopt_orphans()
-        env = {**self.job.env, "HOME": scratch, "TMPDIR": scratch}
+        command = self.job.command
         try:
-            self._child = self._popen(command, env, confine, pass_fds)
+            self._fork(command, scratch, confine)
         except OSError as error:
             if error.errno not in (errno.ENOENT, errno.ENOEXEC, errno.EACCES) or error.filename != command[0]:
                 raise
             # The program's own fault, so it fails as it would in a shell.
             complain = ["/bin/sh", "-c", 'echo "$0" >&2; exit 127', f"{command[0]}: {error.strerror}"]
-            self._child = self._popen(complain, env, confine, pass_fds)
+            self._fork(complain, scratch, confine)
         except subprocess.SubprocessError:
             raise JudgerFault(f"The kernel refused to set the sandbox up.{SEE_DOCTOR}") from None
-        self.meter = Meter(self._child.pid, helpers)
-        self.cleanup.callback(self._end)
-        assert self._child.stdin and self._child.stdout and self._child.stderr
-        self.stdin = self._child.stdin.fileno()
-        self.stdout = self._child.stdout.fileno()
-        self.stderr = self._child.stderr.fileno()
+
+    def launch_wrapped(self, script: str, command: Sequence[str], pass_fds: Sequence[int]) -> None:
+        """For a `command` that confines the job by itself. A shell runs `script` first, on our word.
+
+        That is 4 ms quicker than `launch`, as the judger's memory need not be forked.
+        """
+        note = self.cleanup.enter_context(workspace().blank_note("group"))
+        shell = ["/bin/sh", "-ec", f'read -r go; {script} exec "$@"', "sh"]
+        self._start([*shell, *command], "/tmp", pass_fds=pass_fds)
+        os.symlink(str(self._child.pid), note)
+        for limit, value in self._limits().items():
+            resource.prlimit(self._child.pid, limit, (value, value))
+        os.write(self.stdin, b"\n")
 
     def exit_status(self) -> int | None:
         if not hasattr(os, "waitid"):  # macOS before Python 3.13
@@ -88,35 +86,64 @@ class HostProcess(Process):
         with suppress(ProcessLookupError, PermissionError):
             os.killpg(self._child.pid, signal.SIGKILL)
 
-    def _popen(
-        self, command: Sequence[str], env: Mapping[str, str], confine: Callable[[], None], fds: Sequence[int]
-    ) -> subprocess.Popen[bytes]:
+    def _fork(self, command: Sequence[str], scratch: str, confine: Callable[[], None]) -> None:
         note = self.cleanup.enter_context(workspace().blank_note("group"))
+        limits = self._limits()
 
         def prepare_child() -> None:
             # The child holds the janitor's pipe until it execs, so this note cannot come too late.
             os.symlink(str(os.getpid()), note)
-            signal.pthread_sigmask(signal.SIG_SETMASK, ())
-            _lower(resource.RLIMIT_CORE, 0)
-            _lower(resource.RLIMIT_NOFILE, 1024)
-            _lower(resource.RLIMIT_FSIZE, self.job.scratch_mb * MB)
             confine()
-            if sys.platform == "linux":
-                _lower(resource.RLIMIT_DATA, allocation_ceiling(self.job))
+            for limit, value in limits.items():
+                resource.setrlimit(limit, (value, value))
 
-        return subprocess.Popen(
+        self._start(command, scratch, prepare_child=prepare_child)
+
+    def _start(
+        self,
+        command: Sequence[str],
+        scratch: str,
+        prepare_child: Callable[[], None] | None = None,
+        pass_fds: Sequence[int] = (),
+    ) -> None:
+        if sys.platform == "linux":
+            from judger.sandbox import linux
+
+            linux.adopt_orphans()
+        self._child = child = subprocess.Popen(
             command,
             bufsize=0,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
             cwd=self.job.folder,
-            env=env,
+            env={**self.job.env, "HOME": scratch, "TMPDIR": scratch},
             umask=0o022,
             start_new_session=True,
-            pass_fds=fds,
+            pass_fds=pass_fds,
             preexec_fn=prepare_child,
         )
+        self.meter = Meter(child.pid, self.helpers)
+        self.cleanup.callback(self._end)
+        assert child.stdin and child.stdout and child.stderr
+        self.stdin, self.stdout, self.stderr = (
+            child.stdin.fileno(),
+            child.stdout.fileno(),
+            child.stderr.fileno(),
+        )
+
+    def _limits(self) -> dict[int, int]:
+        limits = {
+            resource.RLIMIT_CORE: 0,
+            resource.RLIMIT_NOFILE: 1024,
+            resource.RLIMIT_FSIZE: self.job.scratch_mb * MB,
+        }
+        if sys.platform == "linux":
+            limits[resource.RLIMIT_DATA] = allocation_ceiling(self.job)
+        for limit, value in limits.items():
+            if (hard := resource.getrlimit(limit)[1]) != resource.RLIM_INFINITY:
+                limits[limit] = min(value, hard)
+        return limits
 
     def _end(self) -> None:
         self.kill()
@@ -125,12 +152,6 @@ class HostProcess(Process):
         with suppress(ChildProcessError):
             while True:
                 os.waitpid(-self._child.pid, 0)
-
-
-def _lower(limit: int, value: int) -> None:
-    hard = resource.getrlimit(limit)[1]
-    value = value if hard == resource.RLIM_INFINITY else min(value, hard)
-    resource.setrlimit(limit, (value, value))
 
 
 def _fit_in(room: int, folders: list[str]) -> bool:

@@ -45,7 +45,7 @@ class Landlock(Sandbox):
         with ExitStack() as setup:
             scratch = process.make_scratch()
             ruleset = self._ruleset(job, scratch, setup)
-            self._filter(job)  # built once here, so that the child only adds its own id
+            self._filter(job)  # cached here, for every child that does not need its own id in it
 
             def confine() -> None:
                 self._allow(ruleset, "/proc/self", _READ)
@@ -54,7 +54,7 @@ class Landlock(Sandbox):
                 linux.syscall(_RESTRICT_SELF, ruleset, 0)
                 linux.install_filter(self._filter(job))
 
-            process.launch(job.command, scratch, confine)
+            process.launch(scratch, confine)
         return process
 
     def protections(self) -> dict[str, str]:

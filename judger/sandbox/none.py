@@ -16,7 +16,7 @@ class NoSandbox(Sandbox):
 
     def _spawn(self, job: Job, cleanup: ExitStack) -> Process:
         process = _Unconfined(job, cleanup)
-        process.launch(job.command, process.make_scratch(), _die_with_parent)
+        process.launch(process.make_scratch(), _die_with_parent)
         return process
 
     def protections(self) -> dict[str, str]:

@@ -3,15 +3,15 @@
 import errno
 import os
 import struct
-from functools import cache
+from functools import lru_cache
 
 from judger.sandbox.base import Unavailable
-from judger.sandbox.syscalls import CONDITIONAL, EXTENDED_ATTRIBUTES, FILE_METADATA, HARMLESS, Table
+from judger.sandbox.syscalls import CONDITIONAL, EXTENDED_ATTRIBUTES, FILE_METADATA, HARMLESS
 
 # For each machine: its column in the tables, and its AUDIT_ARCH value.
 _MACHINES = {"x86_64": (0, 0xC000003E), "aarch64": (1, 0xC00000B7)}
 
-_LOAD, _AND, _JUMP_IF_EQUAL, _RETURN = 0x20, 0x54, 0x15, 0x06
+_LOAD, _AND, _JUMP_IF_EQUAL, _JUMP_IF_AT_LEAST, _RETURN = 0x20, 0x54, 0x15, 0x35, 0x06
 _NUMBER_OFFSET, _ARCH_OFFSET, _ARGUMENTS_OFFSET = 0, 4, 16
 
 _CLONE_THREAD = 0x00010000
@@ -35,32 +35,26 @@ _ALLOW = _op(_RETURN, 0x7FFF0000)
 _KILL = _op(_RETURN, 0x80000000)
 _DENY = _fail(errno.EPERM)
 _PRETEND = _fail(0)
+# As on an old kernel, so that libraries fall back: clone3, whose flags we cannot see, to clone.
+_UNKNOWN = _fail(errno.ENOSYS)
 
 
+@lru_cache(maxsize=4)
 def build_filter(*, fork: bool, leave_group: bool, file_metadata: bool, only_signal: int | None) -> bytes:
     """`only_signal` is the one process that may be signalled, where nothing else confines signals."""
+    # Before its third version Landlock lets a read-only open truncate a file.
+    modes = (os.O_RDONLY, os.O_WRONLY, os.O_RDWR, os.O_WRONLY | os.O_TRUNC, os.O_RDWR | os.O_TRUNC)
+    required_flags = 0 if fork else _CLONE_THREAD
     signals = _ALLOW if only_signal is None else _only_if(0, (only_signal, 0))
     rules = {
-        "clone": _only_if(0, (0,), mask=_CLONE_ESCAPES)
-        if fork
-        else _only_if(0, (_CLONE_THREAD,), mask=_CLONE_ESCAPES | _CLONE_THREAD),
+        **dict.fromkeys(HARMLESS, _ALLOW),
+        # Linkers and `cp` stop if these fail, so they succeed and do nothing.
+        **dict.fromkeys(FILE_METADATA, _ALLOW if file_metadata else _PRETEND),
+        **dict.fromkeys(EXTENDED_ATTRIBUTES, _fail(errno.ENOTSUP)),
         **dict.fromkeys(("fork", "vfork"), _ALLOW if fork else _DENY),
         **dict.fromkeys(("setsid", "setpgid"), _ALLOW if leave_group else _DENY),
         **dict.fromkeys(("kill", "tkill", "tgkill"), signals),
-    }
-    return (
-        _common_rules(file_metadata)
-        + _dispatch(CONDITIONAL, rules)
-        # As on an old kernel, so that libraries fall back: clone3, whose flags we cannot see, to clone.
-        + _fail(errno.ENOSYS)
-    )
-
-
-@cache
-def _common_rules(file_metadata: bool) -> bytes:
-    # Before its third version Landlock lets a read-only open truncate a file.
-    modes = (os.O_RDONLY, os.O_WRONLY, os.O_RDWR, os.O_WRONLY | os.O_TRUNC, os.O_RDWR | os.O_TRUNC)
-    rules = {
+        "clone": _only_if(0, (required_flags,), mask=_CLONE_ESCAPES | required_flags),
         "open": _only_if(1, modes, mask=os.O_ACCMODE | os.O_TRUNC),
         "openat": _only_if(2, modes, mask=os.O_ACCMODE | os.O_TRUNC),
         "socket": _DENY,
@@ -72,29 +66,27 @@ def _common_rules(file_metadata: bool) -> bytes:
         "prlimit64": _only_if(0, (0,)),
         "sched_setaffinity": _only_if(0, (0,)),
     }
-    return b"".join(
-        [
-            _op(_LOAD, _ARCH_OFFSET),
-            _op(_JUMP_IF_EQUAL, _machine()[1], if_true=1),
-            _KILL,
-            _op(_LOAD, _NUMBER_OFFSET),
-            _dispatch(CONDITIONAL, rules),
-            _dispatch(HARMLESS, dict.fromkeys(HARMLESS, _ALLOW)),
-            # Linkers and `cp` stop if these fail, so they succeed and do nothing.
-            _dispatch(FILE_METADATA, dict.fromkeys(FILE_METADATA, _ALLOW if file_metadata else _PRETEND)),
-            _dispatch(EXTENDED_ATTRIBUTES, dict.fromkeys(EXTENDED_ATTRIBUTES, _fail(errno.ENOTSUP))),
-        ]
-    )
+    column, architecture = _machine()
+    numbers = HARMLESS | FILE_METADATA | EXTENDED_ATTRIBUTES | CONDITIONAL
+    by_number = {numbers[name][column]: rule for name, rule in rules.items()}
+    runs: list[tuple[int, bytes]] = []
+    for number in range(max(filter(None, by_number)) + 2):
+        if not runs or by_number.get(number, _UNKNOWN) != runs[-1][1]:
+            runs.append((number, by_number.get(number, _UNKNOWN)))
+    check_architecture = _op(_LOAD, _ARCH_OFFSET) + _op(_JUMP_IF_EQUAL, architecture, if_true=1) + _KILL
+    return check_architecture + _op(_LOAD, _NUMBER_OFFSET) + _search(runs)
 
 
-def _dispatch(table: Table, rules: dict[str, bytes]) -> bytes:
-    """Every rule ends in a return, so the call's number stays loaded for the next test."""
-    column = _machine()[0]
-    return b"".join(
-        _op(_JUMP_IF_EQUAL, number, if_false=len(rule) // 8) + rule
-        for name, rule in rules.items()
-        if (number := table[name][column]) is not None
-    )
+def _search(runs: list[tuple[int, bytes]]) -> bytes:
+    """Each run is its first call's number and a rule that ends in a return.
+
+    A binary search, because the kernel tries a new filter on every call's number, at each bot's start.
+    """
+    if len(runs) == 1:
+        return runs[0][1]
+    middle = len(runs) // 2
+    below = _search(runs[:middle])
+    return _op(_JUMP_IF_AT_LEAST, runs[middle][0], if_true=len(below) // 8) + below + _search(runs[middle:])
 
 
 def _only_if(
