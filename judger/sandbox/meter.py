@@ -6,6 +6,7 @@ import time
 from contextlib import suppress
 
 _TICKS_PER_SECOND = os.sysconf("SC_CLK_TCK")
+_SLACK_SECONDS = 0.002
 _MEMORY = re.compile(rb"VmHWM:\s*(\d+) kB\nVmRSS:\s*(\d+) kB")
 _PROPORTIONAL = re.compile(rb"\nPss:\s*(\d+) kB")
 
@@ -20,7 +21,10 @@ class Meter:
         self._root = root
         self._helpers = helpers
         self._cpu = _Total()
+        self._ran = _Total()  # by thread, as is the next
         self._wait = _Total()
+        self._unseen_cpu = self._unseen_wait = 0.0
+        self._read_at = time.monotonic()
         self._reaped_cpu = 0.0
         self._cpu_floor = 0.0
 
@@ -37,11 +41,12 @@ class Meter:
             except OSError:
                 continue
             for thread in threads:
-                if waited := _waited(f"/proc/{pid}/task/{thread}/schedstat"):
-                    self._wait.live[thread] = waited
+                if times := _schedstat(f"/proc/{pid}/task/{thread}"):
+                    self._ran.live[thread], self._wait.live[thread] = times
         # A process that has gone shows in its parent's total, unless nobody waited for it.
         self.raise_cpu_to(sum(self._cpu.live.values()) + max(self._cpu.gone, self._reaped_cpu))
-        return self._cpu_floor, sum(self._wait.live.values()) + self._wait.gone
+        self._allow_for_unseen_threads()
+        return self._cpu_floor, self._wait.sum() + self._unseen_wait
 
     def raise_cpu_to(self, seconds: float) -> None:
         self._cpu_floor = max(self._cpu_floor, seconds)
@@ -63,7 +68,8 @@ class Meter:
                 children = _read(f"/proc/{pid}/task/{thread}/children").split()
                 pending += [(int(child), depth + 1) for child in children]
         self._cpu.keep_only(set(self.threads))
-        self._wait.keep_only({thread for threads in self.threads.values() for thread in threads})
+        for total in (self._ran, self._wait):
+            total.keep_only({thread for threads in self.threads.values() for thread in threads})
         self._measure_memory(memory_limit)
 
     def activity(self) -> str:
@@ -83,6 +89,13 @@ class Meter:
                     if (status := entry.stat()).st_nlink == 0:
                         sizes[status.st_ino] = status.st_blocks * 512
         return sum(sizes.values())
+
+    def _allow_for_unseen_threads(self) -> None:
+        """A thread that ends takes its wait with it. So if one has been at work, we suppose that it waited."""
+        before, self._read_at = self._read_at, time.monotonic()
+        if (unseen := self._cpu_floor - self._ran.sum()) > self._unseen_cpu + _SLACK_SECONDS:
+            self._unseen_cpu = unseen
+            self._unseen_wait += self._read_at - before
 
     def _measure_memory(self, limit: int) -> None:
         resident = {}
@@ -108,6 +121,9 @@ class _Total:
         self.live: dict[int, float] = {}
         self.gone = 0.0
 
+    def sum(self) -> float:
+        return sum(self.live.values()) + self.gone
+
     def keep_only(self, ids: set[int]) -> None:
         for ended in self.live.keys() - ids:
             self.gone += self.live.pop(ended)
@@ -119,12 +135,13 @@ def can_measure() -> bool:
 
 def own_wait() -> float:
     """Seconds that the calling thread has waited for a core."""
-    return _waited("/proc/thread-self/schedstat")
+    return times[1] if (times := _schedstat("/proc/thread-self")) else 0.0
 
 
-def _waited(schedstat: str) -> float:
-    fields = _read(schedstat).split()
-    return int(fields[1]) / 1e9 if fields else 0.0
+def _schedstat(task: str) -> tuple[float, float] | None:
+    """Seconds on a core, and waiting for one."""
+    fields = _read(f"{task}/schedstat").split()
+    return (int(fields[0]) / 1e9, int(fields[1]) / 1e9) if fields else None
 
 
 def _stat(task: str) -> list[bytes]:

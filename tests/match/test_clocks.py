@@ -35,19 +35,24 @@ def four_busy_processes_on_one_core():
             process.wait()
 
 
-@pytest.mark.parametrize("backend", ["bubblewrap", "landlock"])
-def test_load_changes_no_verdict(backend):
-    worker = write_bot(
-        BURN + "import threading\n"
-        "thread = threading.Thread(target=burn, args=[0.48])\nthread.start()\nthread.join()",
-        "worker.py",
-    )
+@pytest.mark.parametrize(("backend", "threads"), [("bubblewrap", 1), ("landlock", 60)])
+def test_load_changes_no_verdict(backend, threads):
+    body = f"""
+import threading
+end = time.process_time() + 0.8
+while time.process_time() < end:
+    thread = threading.Thread(target=burn, args=[0.8 / {threads}])
+    thread.start()
+    thread.join()
+"""
+    worker = write_bot(BURN + body, "worker.py")
     play_cleanly(backend, BOTS / "exits_at_once.py", worker)  # fills the cache while the core is free
     with four_busy_processes_on_one_core():
-        arguments = ["match", worker, BOTS / "sleeps.py", "--time-scale", 0.2, "--sandbox", backend]
-        working, sleeping = judger_json(*arguments, preexec_fn=pin)["players"]
+        arguments = ["match", worker, BOTS / "sleeps.py", "--time-scale", 1 / 3, "--sandbox", backend]
+        result = judger_json(*arguments, preexec_fn=pin)
+    working, sleeping = result["players"]
     assert (working["verdict"], sleeping["verdict"]) == ("OK", "TLE")
-    assert 0.48 <= working["longest_clock"] < 0.6 <= sleeping["longest_clock"]
+    assert 0.75 <= working["longest_clock"] < 1 <= sleeping["longest_clock"]
 
 
 @each_backend
