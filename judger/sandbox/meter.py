@@ -91,7 +91,7 @@ class Meter:
         return sum(sizes.values())
 
     def _allow_for_unseen_threads(self) -> None:
-        """A thread that ends takes its wait with it. So if one has been at work, we suppose that it waited."""
+        """A thread that ends takes its wait with it. If one has been at work, suppose that it waited."""
         before, self._read_at = self._read_at, time.monotonic()
         if (unseen := self._cpu_floor - self._ran.sum()) > self._unseen_cpu + _SLACK_SECONDS:
             self._unseen_cpu = unseen
