@@ -56,6 +56,13 @@ class ArtifactCard:
         self.cost = self.figures.pop("cost")
         self.cool_down = self.figures.pop("cool_down")
 
+    def __eq__(self, other: object) -> bool:
+        """By name, so that the rules still know the card in a position that was deep-copied or pickled."""
+        return isinstance(other, ArtifactCard) and self.name == other.name
+
+    def __hash__(self) -> int:
+        return hash(self.name)
+
     def __repr__(self) -> str:
         return f"ArtifactCard({self.name!r})"
 

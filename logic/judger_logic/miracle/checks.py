@@ -102,7 +102,7 @@ def check_use(state: State, action: Use) -> Pos:
 
 
 def check_artifact_target(state: State, camp: int, artifact: ArtifactCard, target: Pos | int) -> Pos:
-    if artifact is SALAMANDER_SHIELD:
+    if artifact == SALAMANDER_SHIELD:
         if not isinstance(target, int):
             raise IllegalAction("bad target", "SalamanderShield needs a unit's id, not a position.")
         bearer = _unit(state, target)
@@ -113,9 +113,9 @@ def check_artifact_target(state: State, camp: int, artifact: ArtifactCard, targe
         raise IllegalAction("bad target", f"{artifact.name} needs a position [x,y,z], not a unit's id.")
     if target not in BIT:
         raise IllegalAction("off the board", f"{name_cell(target)} is off the map.")
-    if artifact is HOLY_LIGHT and target in MIRACLES:
+    if artifact == HOLY_LIGHT and target in MIRACLES:
         raise IllegalAction("bad target", f"{name_cell(target)} is a miracle; aim HolyLight beside it.")
-    if artifact is INFERNO_FLAME and not state.flame_mask(camp) & BIT[target]:
+    if artifact == INFERNO_FLAME and not state.flame_mask(camp) & BIT[target]:
         check_standing_room(state, target, flying=False)
         raise IllegalAction(
             "out of range",

@@ -45,7 +45,7 @@ def _side(player: list[Any]) -> Side:
 def _restore_holy_light(state: State, camp: int) -> None:
     """The cool-down tells when it was used, and attack that no Priest explains tells on whom."""
     side = state.sides[camp]
-    if side.artifact is not HOLY_LIGHT or not side.artifact_wait:
+    if side.artifact != HOLY_LIGHT or not side.artifact_wait:
         return
     rounds_ago = 2 * (HOLY_LIGHT.cool_down - side.artifact_wait) + (state.camp != camp)
     rounds_left = max(0, HOLY_LIGHT.figures["rounds"] - rounds_ago)

@@ -58,11 +58,11 @@ def uses(state: State) -> list[Use]:
     side = state.sides[camp]
     if side.artifact_state != READY or side.mana < side.artifact.cost:
         return []
-    if side.artifact is SALAMANDER_SHIELD:
+    if side.artifact == SALAMANDER_SHIELD:
         return [Use(camp, unit.id) for unit in state.units.values() if unit.camp == camp]
-    if side.artifact is INFERNO_FLAME:
+    if side.artifact == INFERNO_FLAME:
         return list(_uses(camp, state.flame_mask(camp)))
-    return list(_uses(camp, _LIGHT_MASK if side.artifact is HOLY_LIGHT else GRID_MASK))
+    return list(_uses(camp, _LIGHT_MASK if side.artifact == HOLY_LIGHT else GRID_MASK))
 
 
 @lru_cache(maxsize=1024)

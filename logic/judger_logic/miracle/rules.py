@@ -187,16 +187,16 @@ def _use(state: State, action: Use) -> None:
     artifact, figures = side.artifact, side.artifact.figures
     side = side._replace(mana=side.mana - artifact.cost, artifact_state=IN_USE, artifact_pos=pos)
     state.sides[camp] = _cooling(side) if artifact in (HOLY_LIGHT, WIND_BLESSING) else side
-    if artifact is SALAMANDER_SHIELD:
+    if artifact == SALAMANDER_SHIELD:
         assert isinstance(action.target, int)
         unit, extra = state.units[action.target], figures["hp"]
         state.units[unit.id] = unit._replace(hp=unit.hp + extra, max_hp=unit.max_hp + extra, holy_shield=True)
         return
     area = within(pos, figures["radius"])
-    if artifact is INFERNO_FLAME:
+    if artifact == INFERNO_FLAME:
         _deal(state, [(unit.id, figures["damage"]) for unit in state.units_in(area, 1 - camp)])
         _bring_in(state, INFERNO, pos)
-    elif artifact is HOLY_LIGHT:
+    elif artifact == HOLY_LIGHT:
         for unit in state.units_in(area, camp):
             state.units[unit.id] = unit._replace(hp=unit.max_hp, light_rounds=figures["rounds"])
         _refresh_attack(state, camp, area)

@@ -52,7 +52,7 @@ class Piece(NamedTuple):
 
     @property
     def keeps_artifact_in_use(self) -> bool:
-        return self.wears_salamander or self.card is INFERNO
+        return self.wears_salamander or self.card.type == INFERNO.type
 
     # The two commonest changes are spelt out, as `_replace` takes three times as long.
 

@@ -1,4 +1,6 @@
 import json
+import pickle
+from copy import deepcopy
 from pathlib import Path
 
 import pytest
@@ -47,6 +49,22 @@ def test_units_that_come_and_die_within_the_rivals_round_are_counted(summons):
 def test_a_copy_is_independent():
     copies = [(game.copy(), repr(sorted(vars(game).items()))) for game, _ in self_play(2)]
     assert all(repr(sorted(vars(copy).items())) == then for copy, then in copies)
+
+
+@pytest.mark.parametrize("clone", [deepcopy, lambda game: pickle.loads(pickle.dumps(game))])
+@pytest.mark.parametrize("artifact", ["HolyLight", "SalamanderShield", "InfernoFlame", "WindBlessing"])
+def test_a_deep_copy_or_a_pickle_plays_by_the_same_rules(clone, artifact):
+    game = new_game(artifact)
+    game.place(0, "Archer", 1, cell(-6, 6))
+    twin = clone(game)
+    assert twin.legal_actions() == game.legal_actions()
+    use = next(action for action in game.legal_actions() if isinstance(action, Use))
+    assert twin.after(use).to_state() == game.after(use).to_state()
+    bearers = [
+        [unit.keeps_artifact_in_use for unit in one.units.values()]
+        for one in (game.after(use), clone(game.after(use)))
+    ]
+    assert bearers[0] == bearers[1]
 
 
 def test_place_refuses_a_cell_that_cannot_hold_the_unit():
