@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import json
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 
 def mark(cell: int | Sequence[int], label: str = "", color: str = "") -> None:
     """Highlight a cell during this round. `color` is a CSS colour, such as "red" or "#0a8"."""
-    position = cell if isinstance(cell, int) else [int(part) for part in cell]
+    position = [int(part) for part in cell] if isinstance(cell, Iterable) else int(cell)  # NumPy's too
     _write({"mark": position, "label": str(label), "color": color})
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Sequence
+from collections.abc import Sequence, Sized
 
 from judger_logic.miracle.board import ABYSS, spawn_points
 from judger_logic.miracle.cards import ARTIFACTS, ArtifactCard
@@ -171,12 +171,15 @@ class AiClient:
             and near <= calculator.cube_distance(attacker.pos, target.pos) <= far
         )
 
-    def can_use_artifact(self, artifact: Artifact | ArtifactCard, target: Unit | Cell, camp: int) -> bool:
-        """Whether that camp could aim it at that unit or position, whatever its mana and cooling."""
+    def can_use_artifact(
+        self, artifact: Artifact | ArtifactCard, target: Unit | int | Cell, camp: int
+    ) -> bool:
+        """Whether that camp could aim it at that unit, id or position, whatever its mana and cooling."""
         from judger_logic.miracle.actions import IllegalAction
         from judger_logic.miracle.checks import check_artifact_target
 
-        aim = target.id if isinstance(target, Unit) else (target[0], target[1], target[2])
+        target = target.id if isinstance(target, Unit) else target
+        aim = (target[0], target[1], target[2]) if isinstance(target, Sized) else int(target)
         try:
             check_artifact_target(self._session.position(), camp, ARTIFACTS[artifact.name], aim)
         except IllegalAction:

@@ -1,6 +1,7 @@
 import json
 import os
 import pty
+import re
 import subprocess
 import sys
 import textwrap
@@ -11,7 +12,18 @@ import numpy as np
 import pytest
 
 from judger_logic.matchlog import read_log
-from judger_sdk.miracle import AiClient, Attack, EndRound, IllegalAction, Move, Summon, Use, calculator, card
+from judger_sdk.miracle import (
+    AiClient,
+    Attack,
+    EndRound,
+    IllegalAction,
+    Move,
+    Summon,
+    Use,
+    calculator,
+    card,
+    mark,
+)
 from judger_sdk.miracle.ai_client import NO_WAY
 from judger_sdk.miracle.gameunit import Barrack
 from judger_sdk.miracle.testing import play_round
@@ -123,6 +135,17 @@ def test_the_queries_agree_with_the_rules(seed):
             targets = [*bot.map.units, *calculator.all_pos_in_map()]
             allowed = [getattr(t, "id", t) for t in targets if bot.can_use_artifact(artifact, t, game.camp)]
             assert allowed == [use for use in uses if isinstance(use, int) or calculator.in_map(use)]
+
+
+def test_an_id_or_a_numpy_integer_will_do_for_a_target_and_a_mark(capsys):
+    game = new_game("SalamanderShield")
+    friend, enemy = game.place(0, "Archer", 1, cell(-6, 6)), game.place(1, "Archer", 1, cell(6, -6))
+    bot = client_at(game)
+    answers = [bot.can_use_artifact(card.SALAMANDERSHIELD, n, 0) for n in (friend, np.int64(friend), enemy)]
+    assert answers == [True, True, False]
+    mark(np.int64(7))
+    mark(np.array([1, -1, 0]))
+    assert re.findall(r'"mark":(.*?),"label"', capsys.readouterr().err) == ["7", "[1,-1,0]"]
 
 
 def test_distances_count_both_ends_and_go_round_the_abyss_and_enemies():
