@@ -4,7 +4,8 @@ import click
 
 from judger.errors import CallerError
 from judger_logic.games import game_names, load_game
-from judger_logic.stdio import ProtocolError, serve
+from judger_logic.stdio import serve
+from judger_logic.stdio_wire import ProtocolError
 
 
 @click.command()

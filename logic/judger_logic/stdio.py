@@ -7,8 +7,6 @@ seat has left, and shorter ones and timers are kept here, in wall time.
 import json
 import math
 import os
-import select
-import struct
 import time
 from collections import deque
 from collections.abc import Mapping
@@ -16,101 +14,39 @@ from typing import Any, TextIO
 
 from judger_logic import referee as seam
 from judger_logic.games import Game
+from judger_logic.stdio_wire import (
+    NO_LIMIT,
+    JudgerLeft,
+    Line,
+    ProtocolError,
+    Report,
+    nested,
+    parse_news,
+    parse_start,
+)
 
-MAX_FRAME = 16 << 20
 MAX_HELD = 10_000  # early messages of one seat
-_NO_LIMIT = 1_000_000  # seconds; JSON has no infinity
-_FOR_JUDGER = -1
-_VERDICTS = {0: "RE", 1: "TLE", 2: "OLE"}
-
-
-class ProtocolError(Exception):
-    """The judger sent something that the protocol or the game does not allow."""
-
-
-class _JudgerLeft(Exception):
-    pass
 
 
 def serve(game: Game, source: int = 0, sink: int = 1) -> None:
     """Referee one match over two file descriptors. Returns when it is over or the judger has gone."""
-    line = _Line(source, sink)
+    line = Line(source, sink)
     try:
         first = line.read()
-        start = _start_event(game, first)
-        with open(first.get("replay") or os.devnull, "w", encoding="utf-8") as replay:
+        start = parse_start(game, first)
+        with _create_replay(first.get("replay") or os.devnull) as replay:
             match = _Match(game.referee(), line, replay, first["player_list"])
             finish = match.play(start)
         match.report(finish)
-    except (_JudgerLeft, BrokenPipeError):
+    except (JudgerLeft, BrokenPipeError):
         return
 
 
-def _start_event(game: Game, first: dict[str, Any]) -> seam.Start:
-    kinds, config = first.get("player_list"), first.get("config") or {}
-    if not (
-        isinstance(kinds, list) and isinstance(config, dict) and isinstance(first.get("replay") or "", str)
-    ):
-        raise ProtocolError(
-            "The first message needs a `player_list`, and may have a `config` and a `replay` path."
-        )
-    if len(kinds) not in game.seats:
-        seats = f"{game.seats[0]} to {game.seats[-1]}" if len(game.seats) > 1 else game.seats[0]
-        raise ProtocolError(f"{game.title} is for {seats} players, but `player_list` has {len(kinds)}.")
-    options = {name: config.get(name, option.default) for name, option in game.options.items()}
-    for name, value in options.items():
-        allowed = game.options[name].allowed
-        if not isinstance(value, int) or value not in allowed:
-            raise ProtocolError(
-                f"`{name}` in `config` must be a whole number, {allowed[0]} to {allowed[-1]}."
-            )
-    seed = config.get("random_seed", int.from_bytes(os.urandom(6), "big"))
-    if not isinstance(seed, int):
-        raise ProtocolError("`random_seed` in `config` must be a whole number.")
-    players = [seam.Player(f"player{seat}", remote=kind == 2) for seat, kind in enumerate(kinds)]
-    return seam.Start(players, seed, options)
-
-
-class _Line:
-    """Frames to and from the judger."""
-
-    def __init__(self, source: int, sink: int) -> None:
-        self._source, self._sink = source, sink
-        self._unsent = bytearray()
-
-    def write(self, target: int, body: bytes) -> None:
-        self._unsent += struct.pack(">ii", len(body), target) + body
-
-    def tell(self, **message: Any) -> None:
-        self.write(_FOR_JUDGER, json.dumps(message).encode())
-
-    def flush(self) -> None:
-        while self._unsent:
-            del self._unsent[: os.write(self._sink, self._unsent)]
-
-    def wait(self, seconds: float) -> bool:
-        """Whether a message began to arrive in time."""
-        self.flush()
-        return bool(select.select([self._source], [], [], min(max(0, seconds), _NO_LIMIT))[0])
-
-    def read(self) -> dict[str, Any]:
-        self.flush()
-        length = int.from_bytes(self._take(4), "big")
-        try:
-            message = json.loads(self._take(length)) if length <= MAX_FRAME else None
-        except (ValueError, RecursionError):
-            message = None
-        if not isinstance(message, dict):
-            raise ProtocolError("Expected four bytes of length and then a JSON object, as a judger sends.")
-        return message
-
-    def _take(self, count: int) -> bytearray:
-        data = bytearray()
-        while len(data) < count:
-            if not (chunk := os.read(self._source, count - len(data))):
-                raise _JudgerLeft
-            data += chunk
-        return data
+def _create_replay(path: str) -> TextIO:
+    try:
+        return open(path, "w", encoding="utf-8")
+    except (OSError, ValueError) as error:
+        raise ProtocolError(f"`replay` must be a path that can be written: {error}.") from None
 
 
 class _Seat:
@@ -120,7 +56,7 @@ class _Seat:
         self.held: deque[seam.Message] = deque()  # a judger may pass on more than was asked for
         self.broken: str | None = None if started else "RE"  # for good, behind what is held
         self.timed_out = False
-        self.verdict = "OK"  # the first failure that the referee heard of
+        self.verdict = "OK" if started else "RE"  # or the first failure that the referee heard of
         self.left = math.inf  # on its clock, by our own reckoning
         self.began = 0  # the first state of that clock
         self.judger_knows = False  # the judger has a clock for it,
@@ -147,7 +83,7 @@ class _Seat:
 
 
 class _Match:
-    def __init__(self, referee: seam.Referee, line: _Line, replay: TextIO, kinds: list[int]) -> None:
+    def __init__(self, referee: seam.Referee, line: Line, replay: TextIO, kinds: list[int]) -> None:
         self._referee, self._line, self._replay = referee, line, replay
         self._seats = [_Seat(number, kind != 0) for number, kind in enumerate(kinds)]
         self._time_scale = float(os.environ.get("JUDGER_TIME_SCALE", "1"))  # only our own judger sets it
@@ -174,7 +110,7 @@ class _Match:
         while "end_state" not in (message := self._line.read()):
             pass
         ours = [finish.verdicts.get(seat.number, (seat.verdict,))[0] for seat in self._seats]
-        theirs = _nested(message["end_state"], list) + ["OK"] * len(ours)
+        theirs = nested(message["end_state"], list) + ["OK"] * len(ours)
         verdicts = [
             their if our == "RE" and their != "OK" else our for our, their in zip(ours, theirs, strict=False)
         ]
@@ -222,7 +158,7 @@ class _Match:
             arrived = self._line.wait(min(deadlines, default=math.inf) * self._time_scale)
             self._pass_time()
             if arrived:
-                self._hear(self._line.read())
+                self._hear(parse_news(self._line.read(), len(self._seats)))
 
     def _pass_time(self) -> None:
         before, self._clocked = self._clocked, time.monotonic()
@@ -236,11 +172,11 @@ class _Match:
         listed = [seat for seat in self._seats if seat.listen and not seat.broken]
         owing = [seat for seat in listed if seat.owes]
         limits = {**self._limits, "length": max((s.listen.max_bytes for s in listed if s.listen), default=1)}
-        all_idle = not owing and limits.get("time") != _NO_LIMIT
+        all_idle = not owing and limits.get("time") != NO_LIMIT
         if all_idle or any(seat.timed_out for seat in listed) or not all(seat.judger_knows for seat in owing):
             self._state += 1
             longest = max((seat.left for seat in owing), default=math.inf)
-            limits["time"] = min(max(longest, 0.001), _NO_LIMIT)
+            limits["time"] = min(max(longest, 0.001), NO_LIMIT)
             for seat in self._seats:
                 seat.judger_knows, seat.timed_out = seat in owing, False
                 seat.is_shorter = seat in owing and seat.left < longest
@@ -260,43 +196,17 @@ class _Match:
                 self._line.write(command.seat, b"%06d%s" % (len(body), body))
         self._outgoing.clear()
 
-    def _hear(self, message: dict[str, Any]) -> None:
-        if message.get("player") == _FOR_JUDGER:
-            report = _nested(message.get("content"), dict)
-            seat, verdict = self._seat(report), _VERDICTS.get(report.get("error"), "RE")
-            if verdict != "TLE":
-                seat.broken = seat.broken or verdict
-            elif (
-                seat.listen and report.get("state", seat.began) >= seat.began
-            ):  # else of a clock long stopped
-                seat.timed_out = True
-            return
-        seat, text = self._seat(message), message.get("content")
-        if not isinstance(text, str):
-            raise ProtocolError("A seat's message needs its text in `content`.")
-        if len(seat.held) >= MAX_HELD:
-            seat.broken = seat.broken or "OLE"
-        if not seat.broken:
-            seat.held.append(seam.Message(seat.number, text))
-
-    def _seat(self, message: dict[str, Any]) -> _Seat:
-        number = message.get("player")
-        if not isinstance(number, int) or number not in range(len(self._seats)):
-            raise ProtocolError(
-                f"`player` must name one of the {len(self._seats)} seats, not {number!r:.20}."
-            )
-        return self._seats[number]
+    def _hear(self, news: seam.Message | Report) -> None:
+        seat = self._seats[news.seat]
+        if isinstance(news, seam.Message):
+            if len(seat.held) >= MAX_HELD:
+                seat.broken = seat.broken or "OLE"
+            if not seat.broken:
+                seat.held.append(news)
+        elif news.verdict != "TLE":
+            seat.broken = seat.broken or news.verdict
+        elif seat.listen and (news.state is None or news.state >= seat.began):  # else of a clock long stopped
+            seat.timed_out = True
 
     def _record(self, **record: Any) -> None:
         self._replay.write(json.dumps(record, default=dict) + "\n")
-
-
-def _nested(text: Any, kind: type) -> Any:
-    """The protocol carries some JSON inside strings."""
-    try:
-        value = json.loads(text) if isinstance(text, str) else text
-    except (ValueError, RecursionError):
-        value = None
-    if not isinstance(value, kind):
-        raise ProtocolError(f"Expected a JSON {kind.__name__} in a string, not {text!r:.60}.")
-    return value

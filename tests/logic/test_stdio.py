@@ -147,6 +147,22 @@ def test_a_seat_that_did_not_start_fails(start):
     assert judger.ending == ({"0": 1, "1": 0}, ["OK", "RE"])
 
 
+def test_a_seat_that_did_not_start_is_not_ok_even_if_it_is_never_asked(start):
+    judger = start(load_game("miracle"), [0, 0])
+    while judger.prompt():
+        pass
+    assert judger.ending[1] == ["RE", "RE"]
+
+
+@pytest.mark.parametrize(
+    ("fields", "verdict"), [({"error": [1]}, "RE"), ({"error": 1, "state": None}, "TLE")]
+)
+def test_an_odd_report_is_still_a_failure(start, fields, verdict):
+    judger, _ = in_round_0(start)
+    judger.write(player=-1, content=json.dumps({"player": 0, **fields}))
+    assert (judger.prompt(), judger.ending[1]) == (None, [verdict, "OK"])
+
+
 def test_early_messages_wait_their_turn_with_a_failure_behind_them(start):
     judger, _ = in_round_0(start)
     judger.say(0, message(0, 0, "endround"))
@@ -210,8 +226,9 @@ def test_a_seat_that_owes_no_answer_cannot_fail_until_it_does(start):
         (framed(player_list=[1]), 2, "Miracle is for 2 players"),
         (framed(player_list=[1, 1], config={"opening": 7}), 2, "`opening` in `config`"),
         (framed(player_list=[1, 1]) + framed(player=5, content=""), 2, "one of the 2 seats"),
+        (framed(player_list=[1, 1], replay="a\0b"), 2, "`replay` must be a path"),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_the_command_ends_quietly_with_its_input_and_names_a_judgers_mistake(sent, status, complaint):
     done = subprocess.run([*JUDGER, "logic", "miracle"], input=sent, capture_output=True, timeout=60)

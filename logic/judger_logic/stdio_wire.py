@@ -1,0 +1,127 @@
+"""The logic's end of the logic protocol: its frames, and the judger's messages, checked."""
+
+import json
+import os
+import select
+import struct
+from typing import Any, NamedTuple
+
+from judger_logic import referee as seam
+from judger_logic.games import Game
+
+MAX_FRAME = 16 << 20
+NO_LIMIT = 1_000_000  # seconds; JSON has no infinity
+_FOR_JUDGER = -1
+
+
+class ProtocolError(Exception):
+    """The judger sent something that the protocol or the game does not allow."""
+
+
+class JudgerLeft(Exception):
+    pass
+
+
+class Report(NamedTuple):
+    """The judger says that a seat has failed."""
+
+    seat: int
+    verdict: str
+    state: int | None
+
+
+def parse_start(game: Game, first: dict[str, Any]) -> seam.Start:
+    kinds, config = first.get("player_list"), first.get("config") or {}
+    if not (
+        isinstance(kinds, list) and isinstance(config, dict) and isinstance(first.get("replay") or "", str)
+    ):
+        raise ProtocolError(
+            "The first message needs a `player_list`, and may have a `config` and a `replay` path."
+        )
+    if len(kinds) not in game.seats:
+        seats = f"{game.seats[0]} to {game.seats[-1]}" if len(game.seats) > 1 else game.seats[0]
+        raise ProtocolError(f"{game.title} is for {seats} players, but `player_list` has {len(kinds)}.")
+    options = {name: config.get(name, option.default) for name, option in game.options.items()}
+    for name, value in options.items():
+        allowed = game.options[name].allowed
+        if not isinstance(value, int) or value not in allowed:
+            raise ProtocolError(
+                f"`{name}` in `config` must be a whole number, {allowed[0]} to {allowed[-1]}."
+            )
+    seed = config.get("random_seed", int.from_bytes(os.urandom(6), "big"))
+    if not isinstance(seed, int):
+        raise ProtocolError("`random_seed` in `config` must be a whole number.")
+    players = [seam.Player(f"player{seat}", remote=kind == 2) for seat, kind in enumerate(kinds)]
+    return seam.Start(players, seed, options)
+
+
+class Line:
+    """Frames to and from the judger."""
+
+    def __init__(self, source: int, sink: int) -> None:
+        self._source, self._sink = source, sink
+        self._unsent = bytearray()
+
+    def write(self, target: int, body: bytes) -> None:
+        self._unsent += struct.pack(">ii", len(body), target) + body
+
+    def tell(self, **message: Any) -> None:
+        self.write(_FOR_JUDGER, json.dumps(message).encode())
+
+    def flush(self) -> None:
+        while self._unsent:
+            del self._unsent[: os.write(self._sink, self._unsent)]
+
+    def wait(self, seconds: float) -> bool:
+        """Whether a message began to arrive in time."""
+        self.flush()
+        return bool(select.select([self._source], [], [], min(max(0, seconds), NO_LIMIT))[0])
+
+    def read(self) -> dict[str, Any]:
+        self.flush()
+        length = int.from_bytes(self._take(4), "big")
+        try:
+            message = json.loads(self._take(length)) if length <= MAX_FRAME else None
+        except (ValueError, RecursionError):
+            message = None
+        if not isinstance(message, dict):
+            raise ProtocolError("Expected four bytes of length and then a JSON object, as a judger sends.")
+        return message
+
+    def _take(self, count: int) -> bytearray:
+        data = bytearray()
+        while len(data) < count:
+            if not (chunk := os.read(self._source, count - len(data))):
+                raise JudgerLeft
+            data += chunk
+        return data
+
+
+def parse_news(message: dict[str, Any], seats: int) -> seam.Message | Report:
+    if message.get("player") == _FOR_JUDGER:
+        report = nested(message.get("content"), dict)
+        error, state = report.get("error"), report.get("state")
+        verdict = "TLE" if error == 1 else "OLE" if error == 2 else "RE"
+        return Report(_seat_in(report, seats), verdict, state if isinstance(state, int) else None)
+    seat, text = _seat_in(message, seats), message.get("content")
+    if not isinstance(text, str):
+        raise ProtocolError("A seat's message needs its text in `content`.")
+    return seam.Message(seat, text)
+
+
+def _seat_in(message: dict[str, Any], seats: int) -> int:
+    number = message.get("player")
+    if not isinstance(number, int) or number not in range(seats):
+        raise ProtocolError(f"`player` must name one of the {seats} seats, not {number!r:.20}.")
+    return number
+
+
+def nested(text: Any, kind: type) -> Any:
+    """The protocol carries some JSON inside strings."""
+    try:
+        value = json.loads(text) if isinstance(text, str) else text
+    except (ValueError, RecursionError):
+        value = None
+    if not isinstance(value, kind):
+        raise ProtocolError(f"Expected a JSON {kind.__name__} in a string, not {text!r:.60}.")
+    return value
