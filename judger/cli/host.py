@@ -1,5 +1,7 @@
+import shlex
 from contextlib import closing
 from itertools import count
+from pathlib import Path
 
 import click
 
@@ -7,12 +9,12 @@ from judger.bots.snapshot import find_source, take_snapshot, tell_apart
 from judger.cli.options import GAME, SEED, Choices, make_settings, settings_options
 from judger.lobby.server import Server
 from judger.match.spec import derive_seed, random_seed
-from judger.replay.latest import new_log_path
+from judger.replay.latest import LOG_FOLDER, new_log_path, prepare_log_folder, remember_log
 from judger.replay.summary import headline
 from judger.text import one_line, printable
 from judger_logic.games import load_game
 
-_HELP = f"""Serve games over TCP, one after another, and log each in judger-logs/.
+_HELP = f"""Serve games over TCP, one after another, and log each.
 
 \b
 Example:
@@ -40,6 +42,13 @@ Example:
     "--games", type=click.IntRange(min=1), metavar="N", help="Stop after N games.  [default: never]"
 )
 @click.option("--seed", type=SEED, metavar="N", help="Fix the games' seeds.  [default: random]")
+@click.option(
+    "--out",
+    type=click.Path(path_type=Path),
+    default=LOG_FOLDER,
+    metavar="DIR",
+    help=f"Where the logs go.  [default: {LOG_FOLDER}/]",
+)
 @settings_options("option", "sandbox", "time_scale", "memory", "python")
 def command(
     game: str,
@@ -48,12 +57,13 @@ def command(
     bots: tuple[str, ...],
     games: int | None,
     seed: int | None,
+    out: Path,
     choices: Choices,
 ) -> None:
     settings = make_settings(choices._replace(game=game))
     sources = tell_apart([find_source(bot, game) for bot in bots])
     snapshots = [take_snapshot(source, sources) for source in sources]
-    new_log_path([])  # fails now, and not at the first game, if logs cannot be kept here
+    prepare_log_folder(out)  # to fail now, and not at the first game
     with closing(Server(settings, snapshots, listen, port)) as server:
         click.echo(f"Hosting {game} on {server.door.address}")
         click.echo(f"Join with:  judger join {server.door.address}    Stop with Ctrl-C.")
@@ -61,8 +71,10 @@ def command(
             names = server.wait_for_players()
             click.echo(one_line(f"Game {number} begins: {', '.join(names)}"))
             seed = random_seed() if seed is None else seed
-            result = server.play(settings, seed, new_log_path(names))
-            click.echo(printable(f"{headline(result)}\n  judger replay {result['log']}"))
+            log = new_log_path(names, out)
+            remember_log(log)
+            result = server.play(settings, seed, log)
+            click.echo(printable(f"{headline(result)}\n  judger replay {shlex.quote(log)}"))
             seed = derive_seed(seed, "next game")
             settings = make_settings(choices._replace(game=game), openings=load_game(game).varies_rematches)
         server.door.see_everyone_off()

@@ -11,7 +11,7 @@ from judger.lobby.visitor import Visitor
 from judger.match.loop import Match
 from judger.match.spec import MatchResult
 from judger.replay.summary import headline
-from judger_logic.referee import Player
+from judger_logic.referee import Command, Event, Ignore, Joined, Player, Referee, Start
 
 # A refusal's reason is free text, so it can tell `judger join` the game and leave the handshake as it is.
 HOSTS = "This server hosts {}."
@@ -29,6 +29,10 @@ class Lobby(ABC):
     @abstractmethod
     def gather(self) -> bool:
         """Call after each poll between games. Says whether enough are seated."""
+
+    def watch(self, referee: Referee) -> Referee:
+        """The referee to play the next game with."""
+        return referee
 
     def dismiss(self, result: MatchResult) -> None:
         for visitor in self.seated:
@@ -113,6 +117,29 @@ class OpenLobby(Lobby):
     def gather(self) -> bool:
         self._free_deserted_seats()
         return bool(self.seated)
+
+    def watch(self, referee: Referee) -> Referee:
+        return _Usher(referee, self.seated)
+
+
+class _Usher:
+    """Sees off each guest whom the referee stops listening to, which in an open game puts it out."""
+
+    def __init__(self, referee: Referee, guests: Sequence[Visitor]) -> None:
+        self._referee = referee
+        self._guests = guests  # the lobby's own list, which grows
+        self._by_seat: dict[int, Visitor] = {}
+
+    def handle(self, event: Event, now: float) -> list[Command]:
+        if isinstance(event, Start):
+            self._by_seat = dict(enumerate(self._guests))
+        elif isinstance(event, Joined):
+            self._by_seat[event.seat] = self._guests[-1]
+        commands = self._referee.handle(event, now)
+        for command in commands:
+            if isinstance(command, Ignore) and command.seat in self._by_seat:
+                self._by_seat[command.seat].see_off()
+        return commands
 
 
 def _turn_away(visitor: Visitor) -> None:

@@ -53,9 +53,8 @@ class Server:
             for bot in self._bots:
                 seats.append(stack.enter_context(seat_bot(bot, len(seats), settings, seed, self._poller)))
             log.begin(settings, seed, self._sandbox, seats)
-            match = self._lobby.match = Match(
-                self._game.referee(), seats, log, self._poller, settings.time_scale
-            )
+            referee = self._lobby.watch(self._game.referee())
+            match = self._lobby.match = Match(referee, seats, log, self._poller, settings.time_scale)
             result = conclude(match, match.play(seed, settings.all_options(), self._each_turn), log)
         self._lobby.dismiss(result)
         return result

@@ -76,14 +76,21 @@ class Visitor(Seat):
             self._lines.close()
 
     def see_off(self) -> None:
-        """Close once it has taken its last lines. Closing on unread input would reset the connection."""
+        """Close once it has taken its last lines. Closing on unread input would reset the connection.
+
+        From here on it has no `departure` to report, which would replace the referee's verdict.
+        """
         self._seen_off = True
         self._leave()
 
     def drop(self, verdict: str, detail: str) -> None:
-        self.departure = self.departure or Failure(verdict, detail)
+        self._depart(Failure(verdict, detail))
         self._lines.close()
 
     def _leave(self) -> None:
-        self.departure = self.departure or Failure("RE", "disconnected")
+        self._depart(Failure("RE", "disconnected"))
         self._close_at = min(self._close_at, time.monotonic() + limits.GOODBYE_SECONDS)
+
+    def _depart(self, cause: Failure) -> None:
+        if not (self.departure or self._seen_off):
+            self.departure = cause

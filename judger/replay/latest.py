@@ -1,5 +1,6 @@
 """Where logs go by default, and which one is the newest."""
 
+import errno
 import os
 import re
 import time
@@ -15,14 +16,23 @@ from judger.replay.log import LOG_SUFFIX
 LOG_FOLDER = Path("judger-logs")
 
 
-def new_log_path(names: Sequence[str]) -> str:
+def prepare_log_folder(folder: Path) -> None:
     try:
-        LOG_FOLDER.mkdir(exist_ok=True)
-        (LOG_FOLDER / OUTPUT_MARKER).touch()
-    except (PermissionError, FileExistsError) as error:
-        raise CallerError(f"Cannot keep logs in {LOG_FOLDER}: {error.strerror}. Pass --out.") from None
+        folder.mkdir(parents=True, exist_ok=True)
+        if folder == LOG_FOLDER:  # one that the user names may hold a bot's own files too
+            (folder / OUTPUT_MARKER).touch()
+        if not os.access(folder, os.W_OK | os.X_OK):
+            raise OSError(errno.EACCES, "It is not writable")
+    except OSError as error:
+        raise CallerError(
+            f"Cannot keep logs in {folder}: {error.strerror}. Choose another place with --out."
+        ) from None
+
+
+def new_log_path(names: Sequence[str], folder: Path = LOG_FOLDER) -> str:
+    prepare_log_folder(folder)
     players = "-".join(re.sub(r"\W+", "_", name)[:16] for name in names[:3])
-    return str(LOG_FOLDER / f"{time.strftime('%Y%m%d-%H%M%S')}-{players}-{os.urandom(3).hex()}{LOG_SUFFIX}")
+    return str(folder / f"{time.strftime('%Y%m%d-%H%M%S')}-{players}-{os.urandom(3).hex()}{LOG_SUFFIX}")
 
 
 def remember_log(path: str) -> None:

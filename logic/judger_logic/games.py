@@ -31,7 +31,7 @@ class Game(NamedTuple):
     referee: Callable[[], Referee]
     seats: range  # how many may play
     options: Mapping[str, Option] = {}
-    open_lobby: bool = False  # over TCP there is no handshake, and players join at any time
+    open_lobby: bool = False  # over TCP: no handshake, players join at any time, and `Ignore` hangs up on one
     varies_rematches: bool = False  # a server switches `opening` on after its first game
 
 

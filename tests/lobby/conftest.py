@@ -1,5 +1,6 @@
 import json
 import re
+import shlex
 import socket
 import subprocess
 from contextlib import ExitStack
@@ -65,7 +66,7 @@ class Host:
         """Waits for a game to end."""
         while "judger replay" not in (line := self.process.stdout.readline()):
             assert line, "the server stopped"
-        return Path(line.split()[-1])
+        return Path(shlex.split(line)[-1])
 
     def next_verdicts(self):
         *_, last = read_log(self.next_log())

@@ -2,6 +2,7 @@ import json
 import socket
 import struct
 from contextlib import suppress
+from pathlib import Path
 
 from judger.lobby import limits
 from tests.logic.netroboter.example import PPR, SLIDES, requests
@@ -106,7 +107,7 @@ def test_another_machine_has_a_share_of_the_connections(host):
 
 
 def test_an_open_lobby_takes_plain_lines_and_latecomers(host):
-    server = host("netroboter", "--option", "rounds=1")
+    server = host("netroboter", "--option", "rounds=1", "--out", "my/logs")
     ann = server.connect()
     assert sorted(ann.line().split()) == sorted(PPR.split())
     ann.send('CS_NICK "Zoé"', "CS_PRO 7", end="\r\n")
@@ -119,9 +120,26 @@ def test_an_open_lobby_takes_plain_lines_and_latecomers(host):
     heard = bob.rest()
     assert heard.count("SC_ERR") == 3
     assert heard[-8:] == [*(f"SC_DEP {slide}" for slide in SLIDES["jc"]), 'SC_SCO "Zoé" 1 "player 1" 0']
-    judger("replay", server.next_log(), "--verify")
+    assert server.next_log().parent == Path("my/logs") and not Path("judger-logs").exists()
+    judger("replay", "--verify")
     board = server.connect().line()
     assert board.startswith("PPR ") and sorted(board.split()) != sorted(PPR.split())
+
+
+def test_a_player_that_is_put_out_is_hung_up_on_and_keeps_its_verdict(host):
+    server = host("netroboter", "--bot", "sample:random")
+    first = server.connect()
+    first.until("PPR")
+    stayer, late = server.connect(), server.connect()
+    for flooder in (first, late):
+        flooder.send(*["?"] * 501)
+        assert flooder.rest().count("SC_ERR") == 500
+        flooder.close()
+    stayer.send("CS_CHAT still_here")
+    stayer.until("SC_CHAT")
+    stayer.close()
+    out = "OLE sent more than 500 messages in one round"
+    assert server.next_verdicts() == [out, "OK", "RE disconnected", out]
 
 
 def test_two_hundred_connections_share_an_open_game(host):
@@ -146,5 +164,9 @@ def test_two_hundred_connections_share_an_open_game(host):
 def test_wrong_calls_are_explained(host):
     port = host("diamond").address.partition(":")[2]
     assert "Choose another --port" in judger("host", "diamond", "--port", port, status=2).stderr
+    Path("file").touch()
+    assert (
+        "Cannot keep logs in file" in judger("host", "diamond", "--out", "file", "--port", 0, status=2).stderr
+    )
     two_bots = ["--bot", "sample:random"] * 2
     assert "leave no seat" in judger("host", "diamond", "--port", 0, *two_bots, status=2).stderr
