@@ -7,7 +7,7 @@ from judger.bots.snapshot import find_source
 from judger.cli.options import Choices, python_path, settings_options
 from judger.errors import CallerError
 from judger.replay.latest import newest_log
-from judger.replay.rehearse import rehearse
+from judger.replay.rehearse import rehearse, rounds_of
 from judger_logic.matchlog import read_log
 
 
@@ -38,10 +38,10 @@ def command(bot: str, log: Path | None, seat: int | None, stop_in: int | None, c
     if seat is None or seat >= len(names):
         seats = ", ".join(f"{number} for {name}" for number, name in enumerate(names))
         raise CallerError(f"Say whose side {source.name} should play, with --seat: {seats}.")
-    if stop_in is not None and not any(
-        record.get("type") == "round" and record["number"] == stop_in for record in read_log(log)
-    ):
-        raise CallerError(f"{log} has no round {stop_in}. `judger replay` shows its rounds.")
+    if stop_in is not None and stop_in not in (rounds := rounds_of(read_log(log), seat)):
+        nearest = sorted(sorted(rounds, key=lambda number: abs(number - stop_in))[:2])
+        hint = f"Try --round {' or '.join(map(str, nearest))}." if nearest else "Leave out --round."
+        raise CallerError(f"{names[seat]} does not play in round {stop_in} of {log}. {hint}")
     report = rehearse(source, header, records, seat, stop_in, python_path(choices))
     click.echo(report.text)
     sys.exit(0 if report.same else 1)

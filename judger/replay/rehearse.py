@@ -4,7 +4,7 @@ import json
 import os
 import subprocess
 from collections.abc import Iterator
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -22,6 +22,7 @@ from judger.text import one_line
 from judger_logic.matchlog import Record, sent_bytes
 
 _MAX_MESSAGE = 1 << 20
+_LOOK_SECONDS = 0.02
 
 
 class Report(NamedTuple):
@@ -31,6 +32,17 @@ class Report(NamedTuple):
 
 class _Gone(Exception):
     """The bot will send nothing more."""
+
+
+def rounds_of(records: Iterator[Record], seat: int) -> set[int]:
+    """Those in which the seat is sent something."""
+    number, rounds = SETUP, set()
+    for record in records:
+        if record.get("type") == "round":
+            number = record["number"]
+        elif record.get("type") == "send" and record["seat"] == seat:
+            rounds.add(number)
+    return rounds - {SETUP}
 
 
 def rehearse(
@@ -85,15 +97,36 @@ class _Bot:
         self._process = process
         self._poller = poller
 
-    def answer(self) -> str:
+    def answer(self) -> str | None:
+        """None if the bot waits to hear more first."""
         try:
             while not (length := frame_length(self._inbox.data, _MAX_MESSAGE)):
                 if self._inbox.ended:
                     raise _Gone(describe_exit(self._process.wait()))
-                self._poller.poll(60)
+                if not self.outbox.unsent and _waits_for_input(self._process.pid):
+                    self._inbox.drain()  # it may have answered just before
+                    if not frame_length(self._inbox.data, _MAX_MESSAGE):
+                        return None
+                else:
+                    self._poller.poll(_LOOK_SECONDS)
         except BrokenFrame as error:
             raise _Gone(error) from None
         return self._inbox.take(length)[HEADER:].decode(errors="replace")
+
+
+def _waits_for_input(pid: int) -> bool:
+    """Whether one thread is blocked on stdin, and all others on locks. With no clock, that would never end.
+
+    False wherever /proc cannot tell.
+    """
+    reading, locked = [], []
+    with suppress(OSError):
+        for thread in Path(f"/proc/{pid}/task").iterdir():
+            place, call = (thread / "wchan").read_text(), (thread / "syscall").read_text().split()
+            reading.append("pipe_read" in place and call[1:2] == ["0x0"])  # the call's first argument
+            locked.append("futex" in place and call != ["running"])
+        return any(reading) and sum(reading) + sum(locked) == len(reading)
+    return False
 
 
 def _follow(bot: _Bot, records: Iterator[Record], seat: int, stop_in: int | None, switch: Path) -> Report:
@@ -118,7 +151,9 @@ def _follow(bot: _Bot, records: Iterator[Record], seat: int, stop_in: int | None
                 answer = bot.answer()
             except _Gone as gone:
                 return difference or _differs(where, logged, f"nothing: it {gone}")
-            if not _same(answer, logged):
+            if answer is None:
+                difference = difference or _differs(where, logged, "nothing: it waits for a message")
+            elif not _same(answer, logged):
                 difference = difference or _differs(where, logged, answer)
     return difference or Report(True, f"No difference: all {actions} actions are as in the log.")
 

@@ -1,6 +1,10 @@
 """Steps through a match in the terminal."""
 
+import select
+import sys
+
 from rich.console import Console, Group
+from rich.live import Live
 from rich.table import Table
 from rich.text import Text
 
@@ -8,9 +12,10 @@ from judger.keys import read_keys, single_keys
 from judger.replay.account import board_lines, ending, print_lines, round_name, step_lines, title
 from judger.replay.timeline import Timeline
 
-_HELP = "←/→ action   ↑/↓ round   g/G start/end   q quit"
+_HELP = "←→ step  ↑↓ round  g/G ends  t {}  q quit"
 _ALIASES = {"l": "right", " ": "right", "enter": "right", "h": "left", "j": "down", "k": "up"}
 _PANEL_COLUMNS = 36  # the least that the text needs to stand beside the board
+_RESIZE_SECONDS = 0.25  # between looks at the terminal's size
 
 
 def watch(timeline: Timeline, first_round: int | None) -> None:
@@ -19,12 +24,18 @@ def watch(timeline: Timeline, first_round: int | None) -> None:
     opening = next((index for index, step in enumerate(steps) if step.frame is not None), 0)
     index = next((start for start in starts if steps[start].round == first_round), opening)
     console = Console(highlight=False)
-    with single_keys(), console.screen() as screen:
+    text_only, shown = False, None
+    with single_keys(), Live(console=console, screen=True, auto_refresh=False) as live:
         while True:
-            screen.update(_screen(timeline, index, console))
+            if (index, text_only, console.size) != shown:
+                shown = index, text_only, console.size
+                live.update(_screen(timeline, index, text_only, console), refresh=True)
+            if not select.select([sys.stdin], [], [], _RESIZE_SECONDS)[0]:
+                continue
             for key in read_keys():
                 if key in ("q", "escape"):
                     return
+                text_only ^= key == "t"
                 index = _move(_ALIASES.get(key, key), index, starts, len(steps) - 1)
 
 
@@ -40,17 +51,21 @@ def _move(key: str, index: int, round_starts: list[int], last: int) -> int:
     return targets.get(key, index)
 
 
-def _screen(timeline: Timeline, index: int, console: Console) -> Group:
+def _screen(timeline: Timeline, index: int, text_only: bool, console: Console) -> Group:
     step = timeline.steps[index]
     board = [Text.assemble(*line, no_wrap=True) for line in board_lines(timeline, step)]
     width = max((line.cell_len for line in board), default=0)
-    status = f"{round_name(step.round)}, step {index + 1} of {len(timeline.steps)}"
-    top = Text.assemble((status, "bold"), "   ", (_HELP, "dim"), no_wrap=True)
+    status = f"{round_name(step.round)}, step {index + 1}/{len(timeline.steps)}"
+    keys = _HELP.format("board" if text_only else "text")
+    top = Text.assemble((status, "bold"), "  ", (keys, "dim"), no_wrap=True)
     heading = Text(title(timeline), "dim", no_wrap=True)
+    earlier = (console.height - 2) // 3
+    if text_only:
+        return Group(top, heading, *_panel(timeline, index, earlier))
     if board and console.width - width >= _PANEL_COLUMNS:
         columns = Table.grid(padding=(0, 2))
         columns.add_column(width=width)
-        columns.add_row(Group(*board), Group(heading, *_panel(timeline, index, (console.height - 2) // 3)))
+        columns.add_row(Group(*board), Group(heading, *_panel(timeline, index, earlier)))
         return Group(top, columns)
     # What just happened goes above the board, as a small terminal cuts off the bottom.
     current, *rest = _panel(timeline, index, earlier=0)

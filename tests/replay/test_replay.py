@@ -152,7 +152,8 @@ def test_keys_step_through_a_match_in_a_terminal():
 
     with subprocess.Popen([*JUDGER, "replay", SAMPLE], stdin=theirs, stdout=theirs, env=env) as viewer:
         try:
-            for keys, text in [("", "Round 0,"), ("\x1b[C", "summons"), ("jj", "Round 2,"), ("G", " wins, ")]:
+            steps = {"": "Round 0,", "\x1b[C": "summons", "jj": "Round 2,", "G": " wins, ", "t": "t board"}
+            for keys, text in steps.items():
                 os.write(ours, keys.encode())
                 wait_until(lambda text=text: shows(text))
             os.write(ours, b"q")
@@ -180,6 +181,19 @@ def test_debug_stops_in_the_chosen_round_and_finds_the_first_difference():
     write_bot(template.format("state['round'] > 20", "wire.act(state, 'surrender')"))
     report = judger("debug", "bot.py", status=1).stdout
     assert "Round 21" in report and "surrender" in report
+
+
+def test_debug_feeds_on_a_bot_that_waits_where_the_log_has_an_action():
+    judger("match", write_bot(""), IDLE)
+    write_bot("""
+    while wire.read()["round"] < 4:
+        pass
+    breakpoint()
+    """)
+    done = judger("debug", "bot.py", "--round", 4, input="c\n", status=1)
+    assert "(Pdb)" in done.stderr and "Round 0" in done.stdout and "waits for a message" in done.stdout
+    refused = judger("debug", "bot.py", "--round", 3, status=2)
+    assert "does not play in round 3" in refused.stderr and "--round 2 or 4" in refused.stderr
 
 
 def test_debug_brings_a_crash_back():
