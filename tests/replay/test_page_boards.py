@@ -2,10 +2,12 @@
 
 import json
 import re
+from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
 
+from judger.replay.timeline import load_timeline
 from judger_logic.miracle import board
 from judger_logic.miracle.actions import Attack, Move, Use
 from judger_logic.miracle.decoder import decode_state
@@ -22,13 +24,9 @@ CELLS_UNDER = """selector => [...document.querySelectorAll(selector)].map(node =
 
 
 @pytest.fixture(scope="module")
-def miracle(tmp_path_factory):
-    return played(tmp_path_factory.mktemp("miracle"), "sample:rush", "sample:search", "--seed", 1)
-
-
-@pytest.fixture(scope="module")
-def crowded(tmp_path_factory):
-    return played(tmp_path_factory.mktemp("crowded"), "sample:random", "sample:random", "--seed", 2)
+def miracle():
+    """A stored match, so that what happens in it does not depend on today's sample bots."""
+    return load_timeline(Path(__file__).with_name("data") / "v1-miracle.jsonl.gz")
 
 
 def at_each_step(page, timeline, expression):
@@ -89,9 +87,9 @@ def test_miracle_has_the_rules_map(page, miracle):
     expect(page.locator("#cell")).to_have_text("(2,-3,1)")
 
 
-def test_a_selected_unit_shows_the_reach_and_range_that_the_rules_give(page, crowded):
-    show(page, crowded, "round=80")
-    state = decode_state(json.loads(next(step.frame for step in crowded.steps if step.round == 80)))
+def test_a_selected_unit_shows_the_reach_and_range_that_the_rules_give(page, miracle):
+    show(page, miracle, "round=25")
+    state = decode_state(json.loads(next(step.frame for step in miracle.steps if step.round == 25)))
     assert {unit.card.flying for unit in state.units.values()} == {False, True}
     for unit in {(unit.camp, unit.card.type): unit for unit in state.units.values()}.values():
         page.dispatch_event(f'[data-pick="{unit.id}"]', "pointerup")

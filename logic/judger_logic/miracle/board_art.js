@@ -117,7 +117,7 @@ function miracle(camp, hp) {
         ]
       : path("crystal", "M-7 9l-2-12 5 4 3-8 4 7 5-3-1 12zM-15 7l2-6 4 7zM11 8l3-5 2 6z"),
     at(
-      [0, 15],
+      [0, 8], // any lower, and a unit on the next cell hides it
       svg("rect.plate", { x: -12, y: -7, width: 24, height: 14, rx: 7 }),
       svg("text", Math.max(0, hp)),
     ),
