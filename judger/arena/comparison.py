@@ -14,6 +14,7 @@ from judger.arena.pairs import (
 
 Verdict = Literal["better", "not better", "can't tell yet"]
 _MIN_STREAK = 15
+_RISK_OF_AN_END = 0.025  # of a 95% interval
 
 
 class Question(NamedTuple):
@@ -62,10 +63,16 @@ def compare(question: Question, pairs: Pairs, points: float, games: int) -> Comp
     elo = elo_for(min(max(points, 0.25), games - 0.25) / games) if games else 0.0
     if pairs.distinct < MIN_SAMPLES:
         return Comparison(question, pairs, elo, None, "can't tell yet")
-    if question.sequential:
-        return Comparison(question, pairs, elo, anytime_interval(pairs), question.test(pairs))
-    low, high = fixed_interval(pairs)
-    verdict: Verdict = (
-        "better" if low > question.elo0 else "not better" if high < question.elo1 else "can't tell yet"
-    )
-    return Comparison(question, pairs, elo, (low, high), verdict)
+    interval = anytime_interval(pairs) if question.sequential else fixed_interval(pairs)
+    return Comparison(question, pairs, elo, interval, _verdict(question, pairs, *interval))
+
+
+def _verdict(question: Question, pairs: Pairs, low: float, high: float) -> Verdict:
+    """A test that was cut short leaves the answer to the interval, unless it was to take less risk."""
+    if question.sequential and (answer := question.test(pairs)) != "can't tell yet":
+        return answer
+    if low > question.elo0 and question.alpha >= _RISK_OF_AN_END:
+        return "better"
+    if high < question.elo1 and question.beta >= _RISK_OF_AN_END:
+        return "not better"
+    return "can't tell yet"

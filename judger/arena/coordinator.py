@@ -1,7 +1,9 @@
 """Plays what a run's plan still lacks. It holds only the games being played; all else is in the store."""
 
 import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
 from typing import NamedTuple, Protocol, TypeVar
 
 from judger.arena.comparison import Question
@@ -9,7 +11,7 @@ from judger.arena.executor import Build, Executor, Outcome, Task
 from judger.arena.pairs import Pairs
 from judger.arena.schedule import BOTS, Entrant, Fixture, Pairing, fixtures, pair_up
 from judger.arena.store import Store
-from judger.bots.snapshot import Snapshot, Source, take_snapshot
+from judger.bots.snapshot import Snapshot, Source, read_source, take_snapshot
 from judger.errors import BuildFailed, CallerError, JudgerFault
 from judger.match.spec import MatchSpec, Settings
 
@@ -56,7 +58,8 @@ class Coordinator:
         self._tickets = itertools.count()
 
     def run(self, sources: Sequence[Source], plan: Plan) -> None:
-        entrants, unbuilt = self._enter(sources)
+        last = self._store.last_hashes()
+        entrants, unbuilt = self._enter(sources, last)
         fit = [entrant for entrant in entrants if entrant not in unbuilt]
         if plan.question and unbuilt:
             raise next(iter(unbuilt.values()))
@@ -66,7 +69,7 @@ class Coordinator:
             )
         for error in unbuilt.values():
             self._watcher.note(f"{error.summary} The rest play without it.")
-        for name in self._store.changed(fit):
+        for name in (bot.name for bot in fit if last.get(bot.name, bot.hash) != bot.hash):
             self._watcher.note(f"{name} has changed, so the games of its last version are set aside.")
         pairings = pair_up(fit, gauntlet=plan.format == "gauntlet")
         sequential = plan.question if plan.question and plan.question.sequential else None
@@ -83,12 +86,14 @@ class Coordinator:
                 if points is not None:
                     self._watcher.count(fixture.pairing, points, is_fresh=True)
 
-    def _enter(self, sources: Sequence[Source]) -> tuple[list[Entrant], dict[Entrant, BuildFailed]]:
+    def _enter(
+        self, sources: Sequence[Source], last: Mapping[str, str]
+    ) -> tuple[list[Entrant], dict[Entrant, BuildFailed]]:
         """Copy and build every bot, and the logic."""
         snapshots, unreadable = [], {}
         for source in sources:
             try:
-                snapshots.append(take_snapshot(source, sources, into=self._folder / BOTS))
+                snapshots.append(self._copy(source, sources, last.get(source.name)))
             except CallerError as error:
                 snapshots.append(Snapshot(source.name, "", ""))
                 unreadable[source.name] = BuildFailed(f"{source.name} cannot be read as a bot.", str(error))
@@ -104,6 +109,20 @@ class Coordinator:
             elif isinstance(outcome, Exception):
                 raise outcome
         return entrants, {entrant: unbuilt[entrant] for entrant in entrants if entrant in unbuilt}
+
+    def _copy(self, source: Source, sources: Sequence[Source], last_hash: str | None) -> Snapshot:
+        """A copy leaves out other entrants, but a bot has not changed when one of its files becomes one."""
+        new = take_snapshot(source, sources, into=self._folder / BOTS)
+        if last_hash and last_hash != new.hash:
+            old = Snapshot(source.name, last_hash, str(self._folder / BOTS / last_hash))
+            with suppress(CallerError):
+                least, kept, most = (
+                    read_source(source._replace(path=Path(path))).items()
+                    for path in (new.folder, old.folder, source.path)
+                )
+                if least <= kept <= most:
+                    return old
+        return new
 
     def _play_until_answered(self, question: Question, new: Entrant, pairing: Pairing, cap: int) -> None:
         """Games count in the order of the schedule, since quick games may well have other results.

@@ -22,6 +22,7 @@ from judger.arena.comparison import Question
 from judger.arena.pairs import Pairs
 from judger.arena.schedule import BOTS, Entrant, Fixture, Pairing
 from judger.match.spec import MatchResult, Settings
+from judger.text import one_line
 
 
 class Game(NamedTuple):
@@ -66,6 +67,11 @@ class Record(NamedTuple):
 
 def _counted(table: str) -> str:
     return f"pairings CROSS JOIN {table} USING (first, second) WHERE number < pairings.games"
+
+
+def _argument(name: str, folder: Path) -> str:
+    """NAME=PATH, where the first `=` must be the one that ends the name."""
+    return f"{one_line(name).replace('=', '_')}={folder}"
 
 
 class Run:
@@ -152,7 +158,7 @@ class Run:
         bots, settings = (folder or self.folder) / BOTS, self.settings
         words = ["judger", "match", "--seed", str(game.result["seed"])]
         if settings.logic:
-            words += ["--logic", f"{settings.game}={bots / settings.logic.hash}"]
+            words += ["--logic", _argument(settings.game, bots / settings.logic.hash)]
         else:
             words += ["--game", settings.game]
         for name, value in settings.options.items():
@@ -162,7 +168,7 @@ class Run:
                 words += [flag, str(setting)]
         if any(entrant.name.startswith("-") for entrant in game.seats):
             words.append("--")
-        return shlex.join([*words, *(f"{entrant.name}={bots / entrant.hash}" for entrant in game.seats)])
+        return shlex.join([*words, *(_argument(bot.name, bots / bot.hash) for bot in game.seats)])
 
     def _fixture(self, first: int, second: int, number: int) -> Fixture:
         return Fixture(Pairing(self._by_id[first], self._by_id[second]), number)

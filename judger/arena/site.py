@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 from judger.arena.results import Game, Run, open_run
 from judger.arena.site_games import DataFiles
 from judger.arena.standings import Standing, standings, why_no_interval
+from judger.arena.wording import interval_words
 from judger.errors import CallerError
 from judger.replay.page import render_viewer, templates
 from judger_logic.games import load_game
@@ -95,6 +96,7 @@ class _Pages:
             "bots": self._bots,
             "crosstable": run.crosstable,
             "private": private,
+            "interval_words": interval_words,
             "why_no_interval": why_no_interval,
         }
 

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from judger.arena.comparison import Comparison, compare
-from judger.arena.pairs import MIN_SAMPLES
+from judger.arena.pairs import ELO_LIMIT, MIN_SAMPLES
 from judger.arena.results import Record, Run
 
 Rating = tuple[float, float, float]  # with the ends of its interval
@@ -72,7 +72,9 @@ def why_no_interval(distinct_pairs: int, games: int) -> str:
     reason = f"an interval needs {MIN_SAMPLES} distinct pairs of games, and "
     if distinct_pairs < games // 2 and games >= 2 * MIN_SAMPLES:
         return reason + f"these {games} games hold only {distinct_pairs}, since the bots repeat their moves"
-    return reason + f"there {'is' if distinct_pairs == 1 else 'are'} only {distinct_pairs}"
+    return reason + {0: "there is none", 1: "there is only 1"}.get(
+        distinct_pairs, f"there are only {distinct_pairs}"
+    )
 
 
 def rounded(elo: float) -> float:
@@ -82,8 +84,8 @@ def rounded(elo: float) -> float:
 def _ratings(run: Run) -> list[Rating]:
     if run.question:  # its interval must allow for the way that it stopped
         found = comparison(run)
-        elo, (low, high) = found.elo, found.interval or (0, 0)
-        return [(elo / 2, low / 2, high / 2), (-elo / 2, -high / 2, -low / 2)]
+        low, high = (end if abs(end) == ELO_LIMIT else end / 2 for end in found.interval or (0, 0))
+        return [(found.elo / 2, low, high), (-found.elo / 2, -high, -low)]
     from judger.arena.ratings import Meeting, fit_ratings
 
     index = {entrant.id: number for number, entrant in enumerate(run.entrants)}

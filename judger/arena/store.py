@@ -50,10 +50,9 @@ class Store:
         self._has_openings = bool(fact["options"].get("opening"))
         return seed
 
-    def changed(self, entrants: Sequence[Entrant]) -> list[str]:
-        """The names that stood for other content in the last plan."""
-        last = dict(self._db.execute("SELECT name, hash FROM bots WHERE place NOT NULL AND failure IS NULL"))
-        return [entrant.name for entrant in entrants if last.get(entrant.name, entrant.hash) != entrant.hash]
+    def last_hashes(self) -> dict[str, str]:
+        """By name, the content of the bots that played in the last plan."""
+        return dict(self._db.execute("SELECT name, hash FROM bots WHERE place NOT NULL AND failure IS NULL"))
 
     def enter(self, bots: Sequence[Snapshot]) -> list[Entrant]:
         """Find each bot's row by its content, or add one. Among twins, the name decides."""

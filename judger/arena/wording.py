@@ -1,7 +1,8 @@
 """A run's results in words and tables. Every line is safe to print."""
 
 from collections.abc import Sequence
-from unicodedata import east_asian_width
+
+from rich.cells import cell_len
 
 from judger.arena.comparison import Comparison, Question, only_repeats
 from judger.arena.pairs import ELO_LIMIT, MIN_SAMPLES, Pairs
@@ -32,14 +33,10 @@ def plural(count: int, noun: str, many: str = "") -> str:
 
 def align(rows: Sequence[Sequence[object]], left: Sequence[int] = (1,)) -> list[str]:
     """Columns are flush right, except those in `left`."""
-
-    def width(cell: object) -> int:
-        return sum(1 + (east_asian_width(character) in "WF") for character in str(cell))
-
-    widths = [max(map(width, column)) for column in zip(*rows, strict=True)]
+    widths = [max(cell_len(str(cell)) for cell in column) for column in zip(*rows, strict=True)]
 
     def pad(column: int, cell: object) -> str:
-        gap = " " * (widths[column] - width(cell))
+        gap = " " * (widths[column] - cell_len(str(cell)))
         return f"{cell}{gap}" if column in left else f"{gap}{cell}"
 
     return ["  ".join(pad(column, cell) for column, cell in enumerate(row)).rstrip() for row in rows]
@@ -56,7 +53,7 @@ def evidence(question: Question, pairs: Pairs) -> str:
 def tournament_lines(run: Run, table: Sequence[Standing]) -> list[str]:
     rows: list[list[object]] = [["#", "bot", "Elo", "95% interval", "score", "wins", "draws", "losses"]]
     for row in table:
-        rating = f"{round(row.rating):+}", _interval(row.rating_low, row.rating_high)
+        rating = f"{round(row.rating):+}", interval_words(row.rating_low, row.rating_high)
         rows.append([row.rank, short(row.name), *rating, f"{row.score:.1%}", row.wins, row.draws, row.losses])
     lines = [_headline(run), "", *align(rows)]
     if unsure := [row for row in table if row.distinct_pairs < MIN_SAMPLES]:
@@ -73,26 +70,42 @@ def comparison_lines(run: Run, table: Sequence[Standing]) -> list[str]:
     record = plural(new.wins, "win"), plural(new.draws, "draw"), plural(new.losses, "loss", "losses")
     lines = [_headline(run), f"{short(new.name)} against {short(run.entrants[1].name)}: {', '.join(record)}"]
     if found.interval:
-        lines.append(f"Elo difference: {round(found.elo):+}, 95% interval {_interval(*found.interval)}")
+        lines.append(f"Elo difference: {round(found.elo):+}, 95% interval {interval_words(*found.interval)}")
     else:
         lines.append(f"Elo difference: {round(found.elo):+}")
         lines.append(f"No interval: {why_no_interval(found.pairs.distinct, run.played)}.")
     if found.question.sequential:
         lines.append(evidence(found.question, found.pairs))
-    return [*lines, *_failures(table), *_mishaps(run)]
+    return [*lines, *_why_they_differ(found), *_failures(table), *_mishaps(run)]
 
 
 def conclusion(run: Run) -> str:
     found, (new, old) = comparison(run), (short(entrant.name) for entrant in run.entrants)
     elo0, elo1 = found.question.elo0, found.question.elo1
+    claim = f"better than {old}" + f" by over {elo0:g} Elo" * (elo0 > 0)
+    if elo0 < 0:
+        claim = f"better than {old}, or less than {-elo0:g} Elo worse"
     if found.verdict == "better":
-        return (
-            f"{new} is better than {old}." if elo0 >= 0 else f"{new} is not {-elo0:g} Elo worse than {old}."
-        )
+        return f"{new} is {claim}."
     if found.verdict == "not better":
-        is_close = elo1 > 0 and (found.interval is None or found.interval[1] > 0)
-        return f"{new} is not better than {old}" + (f", or by less than {elo1:g} Elo." if is_close else ".")
-    return f"Can't tell yet whether {new} is better than {old}: {_what_next(run, found)}."
+        may_gain = found.interval and min(elo1, found.interval[1]) > 0
+        return f"{new} is not better than {old}" + (f" by as much as {elo1:g} Elo." if may_gain else ".")
+    return f"Can't tell yet whether {new} is {claim}: {_what_next(run, found)}."
+
+
+def _why_they_differ(found: Comparison) -> list[str]:
+    """Either the test or the interval can have an answer before the other does."""
+    if not found.interval or found.verdict == "can't tell yet":
+        return []
+    (low, high), question = found.interval, found.question
+    if question.sequential and question.test(found.pairs) != found.verdict:
+        return ["The test was cut short, but the interval has the answer."]
+    if found.verdict == "better":
+        lead, risk, is_inside = question.elo0, question.alpha, low <= question.elo0
+    else:
+        lead, risk, is_inside = question.elo1, question.beta, high >= question.elo1
+    ruling = f"The test rules out a lead of {lead:g} Elo, at a risk of {100 * risk:g}%."
+    return [f"{ruling} The interval needs more proof."] if is_inside else []
 
 
 def _what_next(run: Run, found: Comparison) -> str:
@@ -101,7 +114,9 @@ def _what_next(run: Run, found: Comparison) -> str:
         has_openings_off = run.settings.options.get("opening") == 0
         remedy = "leave out --no-opening" if has_openings_off else "have a bot break ties at random"
         return f"they only repeat the same games, so {remedy}"
-    return f"raise {'--max-games' if found.question.sequential else '--games'} to play on"
+    if found.question.sequential:
+        return "raise --max-games to play on"
+    return "leave out --games to play until there is an answer"  # raising it by degrees would break the 95%
 
 
 def _headline(run: Run) -> str:
@@ -109,9 +124,11 @@ def _headline(run: Run) -> str:
     return f"{games} of {short(run.settings.game)}, {run.distinct_games:,} distinct, from seed {run.seed}"
 
 
-def _interval(low: float | None, high: float | None) -> str:
+def interval_words(low: float | None, high: float | None) -> str:
     if low is None or high is None:
         return "none"
+    if (low, high) == (-ELO_LIMIT, ELO_LIMIT):
+        return "unbounded"
     if high == ELO_LIMIT:
         return f"{round(low):+} or more"
     return f"{round(high):+} or less" if low == -ELO_LIMIT else f"{round(low):+} to {round(high):+}"

@@ -99,4 +99,6 @@ class Progress:
         header, *lines = align(rows)
         table = Text("\n".join(lines), no_wrap=True)
         bar = ProgressBar(self._total, self._done, width=50), Segments([Segment.line()])
-        live.update(Group(Text(header, "bold"), table, *bar, *map(Text, self._status())), refresh=True)
+        live.update(
+            Group(Text(header, "bold", no_wrap=True), table, *bar, *map(Text, self._status())), refresh=True
+        )

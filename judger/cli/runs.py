@@ -1,6 +1,7 @@
 """What `compare` and `tournament` share: their options, and the way from a plan to a finished run."""
 
 import json
+import re
 import shlex
 import sys
 from collections.abc import Callable, Iterator, Sequence
@@ -105,8 +106,9 @@ def where_to_look(run: Run) -> list[str]:
 def print_command(out: str | None, game_id: str) -> None:
     if not out:
         raise CallerError("--command-for needs --out, the folder of the run that has the game.")
+    either_way = game_id, re.sub(r"^(\d+)v(\d+)", r"\2v\1", game_id)
     with open_run(Path(out)) as run:
-        if not (game := next((game for game in run.games() if game.id == game_id), None)):
+        if not (game := next((game for game in run.games() if game.id in either_way), None)):
             raise CallerError(f"{out} has no game {game_id}. Its games.csv lists them, by ids such as 1v2-7.")
         click.echo(printable(run.match_command(game)))
 

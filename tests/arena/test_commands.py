@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 
 from judger.arena.export import as_text
+from judger.arena.site import write_site
 from tests.arena.runs import LOGIC, digit_bot, digit_game, matches, records, tournament
 from tests.support import BOTS, JUDGER, judger, judger_json
 
@@ -47,6 +48,8 @@ def test_bots_that_repeat_themselves_end_early_with_no_interval():
 def test_a_bot_that_never_starts_loses_from_every_opening():
     result = judger_json("compare", BOTS / "idle.py", BOTS / "exits_at_once.py", "--games", 11)
     assert (result["games"], result["distinct_games"], result["verdict"]) == (11, 11, "better")
+    assert result["standings"][0]["rating_high"] == -result["standings"][1]["rating_low"] == 1200  # no bound
+    assert " or more" in (write_site(Path(result["out"])) / "index.html").read_text()
 
 
 @pytest.mark.parametrize("game", ["miracle", "diamond"])
@@ -54,7 +57,8 @@ def test_the_printed_command_plays_a_game_again(game):
     bots = ["it's=sample:random", "sample:starter"]
     tournament(*bots, "--game", game, "--games", 2, "--memory", 500, out="a run")
     played = matches("a run")[1]
-    printed = judger("tournament", "--out", "a run", "--command-for", played["id"]).stdout
+    either_way = {"miracle": played["id"], "diamond": played["id"][2::-1] + "-2"}[game]
+    printed = judger("tournament", "--out", "a run", "--command-for", either_way).stdout
     assert printed == played["command"].replace(f"{os.getcwd()}/", "") + "\n" and "--memory 500" in printed
     assert ("opening=1" in printed) == (game == "miracle")
     again = judger_json(*shlex.split(printed)[1:])
@@ -69,7 +73,7 @@ def test_a_game_for_many_seats_is_played_two_at_a_time():
 
 
 def test_a_contest_with_awkward_entries():
-    formula = "@SUM(1)\x1b[2J中文"
+    formula = "=SUM(1)\x1b[2J中文"
     entries = [
         digit_bot("alice/bot", 9),
         digit_bot("bob/bot", 5),
@@ -88,7 +92,7 @@ def test_a_contest_with_awkward_entries():
     assert "notes cannot be read as a bot" in done.stdout
     assert "quitter crashed (RE) in 6 games." in done.stdout
     assert "alice/bot . 2-0-0 2-0-0 2-0-0" in " ".join(done.stdout.split())
-    names = ["alice/bot", "bob/bot", "'@SUM(1)\\x1b[2J中文", "quitter"]
+    names = ["alice/bot", "bob/bot", "'=SUM(1)\\x1b[2J中文", "quitter"]
     assert [(row["name"], row["wins"], row["RE"]) for row in rows("standings")] == list(
         zip(names, "6420", "0006", strict=True)
     )
@@ -97,9 +101,8 @@ def test_a_contest_with_awkward_entries():
     assert formula in {player["name"] for match in matches() for player in match["players"]}
     assert all(Path("run", match["log"]).exists() for match in matches())
     assert "my secret" not in Path("run/site/index.html").read_text()
-    assert (
-        judger_json(*shlex.split(matches()[0]["command"])[1:])["fingerprint"] == matches()[0]["fingerprint"]
-    )
+    awkward = next(match for match in matches() if "SUM" in match["command"])
+    assert judger_json(*shlex.split(awkward["command"])[1:])["fingerprint"] == awkward["fingerprint"]
     judger("tournament", *entries, *digit_game(), "--games", 2, "--out", "run", "--private")
     assert "my secret" in Path("run/site/index.html").read_text()
 

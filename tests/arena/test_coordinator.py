@@ -13,7 +13,7 @@ from judger.arena.export import summary
 from judger.arena.results import open_run
 from judger.arena.standings import standings
 from judger.arena.store import open_store
-from judger.arena.wording import conclusion
+from judger.arena.wording import align, comparison_lines, conclusion
 from judger.bots.snapshot import find_source
 from judger.cli.progress import Progress
 from judger.errors import CallerError, JudgerFault
@@ -100,6 +100,37 @@ def test_the_weaker_bot_is_not_better_and_a_cap_gives_no_answer():
         )
 
 
+def words(plan):
+    result = play(["strong", "weak"], plan)
+    with open_run(Path("run")) as run:
+        return result, "\n".join([*comparison_lines(run, standings(run)), conclusion(run)])
+
+
+def test_the_sentence_answers_the_question_that_was_asked():
+    def fixed(games, elo0, elo1):
+        return words(Plan("compare", games, Question(elo0, elo1, sequential=False)))[1]
+
+    assert fixed(300, 0, 20).endswith("\nstrong is better than weak.")
+    assert fixed(300, 10, 20).endswith("\nstrong is better than weak by over 10 Elo.")
+    assert fixed(300, 300, 400).endswith("\nstrong is not better than weak by as much as 400 Elo.")
+    assert fixed(300, -20, 0).endswith("\nstrong is better than weak, or less than 20 Elo worse.")
+    assert fixed(2, 10, 20).endswith("by over 10 Elo: leave out --games to play until there is an answer.")
+    assert "and there is none." in fixed(1, 0, 20)
+    assert "rules out" not in fixed(300, 0, 20)
+
+
+def test_it_is_explained_when_only_the_test_or_only_the_interval_has_an_answer():
+    result, text = words(Plan("compare", 1000, Question(0, 100, alpha=0.3)))
+    assert result["verdict"] == "better" and result["elo_low"] < 0
+    assert "The test rules out a lead of 0 Elo, at a risk of 30%. The interval needs more proof." in text
+    text = words(Plan("compare", 300, Question(0, 1)))[1]
+    assert text.endswith("cut short, but the interval has the answer.\nstrong is better than weak.")
+
+
+def test_columns_line_up_under_wide_and_combining_characters():
+    assert align([["中", 1], ["e\u0301", 2]], left=[0]) == ["中  1", "e\u0301   2"]
+
+
 def test_repeats_count_in_the_score_but_give_no_interval():
     result = play(["strong", "weak", "third"], round_robin(100), Scripted(moves="always these"))
     assert (result["games"], result["distinct_games"]) == (300, 6)
@@ -132,6 +163,21 @@ def test_a_changed_bot_starts_afresh_and_gets_its_games_back_when_changed_back(c
     assert "weak has changed" in capsys.readouterr().err
     digit_bot("weak", 1)
     assert play(bots, round_robin(4), back := Scripted()) == first and not back.tries
+
+
+def test_a_bot_keeps_its_games_when_a_file_in_its_folder_enters():
+    Path("mine").mkdir()
+    for name in ("main", "second", "helper"):
+        Path(f"mine/{name}.py").write_text(f"print('{name}')")
+    play(["mine/main.py", "weak"], round_robin(2))
+    Path("mine/new.py").write_text("print('new')")
+    bots = ["mine/main.py", "weak", "mine/second.py", "mine/new.py"]
+    for missing in (10, 0):
+        assert play(bots, round_robin(2), executor := Scripted())["games"] == 12
+        assert executor.tries.total() == missing
+    Path("mine/helper.py").unlink()
+    play(bots, round_robin(2), executor := Scripted())
+    assert executor.tries.total() == 6
 
 
 def test_a_renamed_bot_keeps_its_games_and_twins_keep_theirs():

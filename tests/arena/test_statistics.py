@@ -77,6 +77,16 @@ def test_twenty_to_nothing_and_all_draws():
     assert Question().test(distinct(0, 0, 0, 0, 53)) == "better"
 
 
+def test_a_test_that_is_cut_short_agrees_with_its_interval():
+    swept = distinct(0, 0, 0, 0, 10)
+    found = compare(Question(), swept, 20, 20)
+    assert Question().test(swept) == "can't tell yet"
+    assert found.interval[0] > 0 and found.verdict == "better"
+    assert compare(Question(), swept.for_rival(), 0, 20).verdict == "not better"
+    assert compare(Question(alpha=0.001), swept, 20, 20).verdict == "can't tell yet"
+    assert comparisons(Question(), "the opening decides", 0, runs=200, games=40)[0] <= 0.025
+
+
 def test_repeats_add_no_evidence():
     once, often = distinct(1, 1, 2, 2, 4), Pairs((100, 100, 200, 200, 400), distinct=10)
     assert fixed_interval(often) == pytest.approx(fixed_interval(once))
