@@ -22,6 +22,7 @@ from judger.text import one_line
 from judger_logic.matchlog import Record, sent_bytes
 
 _MAX_MESSAGE = 1 << 20
+_LEFT_THE_DEBUGGER = 130  # the exit status that judger_breakpoint.py gives
 _LOOK_SECONDS = 0.02
 
 
@@ -102,6 +103,8 @@ class _Bot:
         try:
             while not (length := frame_length(self._inbox.data, _MAX_MESSAGE)):
                 if self._inbox.ended:
+                    if self._process.wait() == _LEFT_THE_DEBUGGER:
+                        raise KeyboardInterrupt
                     raise _Gone(describe_exit(self._process.wait()))
                 if not self.outbox.unsent and _waits_for_input(self._process.pid):
                     self._inbox.drain()  # it may have answered just before

@@ -178,6 +178,7 @@ def test_debug_stops_in_the_chosen_round_and_finds_the_first_difference():
     write_bot(template.format(True, "breakpoint()"))
     done = judger("debug", "bot.py", "--round", 13, input="p 'now', state['round']\nc\n")
     assert "('now', 13)" in done.stderr and done.stderr.count(str(Path("bot.py").resolve())) == 1
+    assert "Traceback" not in judger("debug", "bot.py", input="q\n", status=130).stderr
     write_bot(template.format("state['round'] > 20", "wire.act(state, 'surrender')"))
     report = judger("debug", "bot.py", status=1).stdout
     assert "Round 21" in report and "surrender" in report
