@@ -3,6 +3,7 @@
 import stat
 import zipfile
 import zlib
+from itertools import takewhile
 from pathlib import Path, PurePosixPath
 
 from judger.bots.files import Files, check_size, is_clutter
@@ -20,7 +21,7 @@ def read_zip(path: Path) -> Files:
                 if name := _safe_name(path, member):
                     with archive.open(member) as content:
                         # With a length, a member that lies about its size is never inflated whole.
-                        files[name] = content.read(member.file_size + 1)
+                        files[name] = b"" if name.endswith("/") else content.read(member.file_size + 1)
     except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError) as error:
         raise CallerError(f"{path} cannot be unzipped: {error}. Zip the bot again.") from None
     folders = {str(parent) for name in files for parent in PurePosixPath(name).parents}
@@ -36,9 +37,13 @@ def _safe_name(path: Path, member: zipfile.ZipInfo) -> str | None:
     name = PurePosixPath(text)
     if name.is_absolute() or ".." in name.parts or text[1:3] == ":/":
         raise CallerError(f"{path} is refused: {text} would land outside its folder. Zip the bot again.")
-    if not name.parts or any(map(is_clutter, name.parts)):
+    if any(map(is_clutter, name.parts)):
+        # Its folder stays: a build may write to a `bin` that holds only `.gitkeep`.
+        name = PurePosixPath(*takewhile(lambda part: not is_clutter(part), name.parts))
+        text = f"{name}/"
+    if not name.parts:
         return None
-    if stat.S_ISLNK(member.external_attr >> 16):
+    if stat.S_ISLNK(member.external_attr >> 16) and not text.endswith("/"):
         raise CallerError(f"{path} is refused: {text} is a link. Zip the file that it points to.")
     if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
         # Only deflate can be unpacked a bounded piece at a time.

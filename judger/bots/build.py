@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import stat
 from collections.abc import Iterator
 from functools import lru_cache
@@ -10,12 +11,13 @@ from typing import NamedTuple
 
 from judger import __version__
 from judger.bots.cache import cached, digest
-from judger.bots.files import Files, is_program, write_files
-from judger.bots.gather import CPP_SUFFIXES, Gatherer
+from judger.bots.files import is_program, write_files
+from judger.bots.gather import Gatherer
 from judger.bots.recipe import PYTHON, Recipe, find_recipe
 from judger.bots.sdk import compile_bytecode, lend_sdk, prelude_steps
 from judger.bots.snapshot import Snapshot
-from judger.errors import BuildFailed, JudgerFault
+from judger.bots.stale import USUAL_OUTPUTS, is_compiled, without_stale_outputs
+from judger.errors import BuildFailed
 from judger.sandbox.base import Job, Sandbox
 from judger.sandbox.batch import run_to_end
 
@@ -24,8 +26,10 @@ BUILD_MEMORY_MB = 4096
 BUILD_DISK_MB = 1024
 
 _TOOLS = ("g++", "gcc", "c++", "cc", "clang++", "make", "cmake", "rustc", "go", "javac")
-_USUAL_OUTPUTS = ("main", "main.exe", "bin/main", "output/main", "bin/main.exe", "output/main.exe")
+_LONG_AGO = 1_000_000_000  # the date of what a bot came with: older than its sources, and than what is built
 _ENV = {
+    "USER": "bot",
+    "OPENSSL_CONF": "/dev/null",  # node stops if it may not read the machine's
     "LANG": "C.UTF-8",
     "PYTHONUTF8": "1",
     "PYTHONDONTWRITEBYTECODE": "1",
@@ -83,7 +87,12 @@ class _Build:
             recipe = find_recipe(files)
         except ValueError as error:
             raise self._failure(str(error)) from None
-        write_files(_without_stale_outputs(files) if recipe.run is None else files, self._folder)
+        if recipe.uses_make:
+            files = without_stale_outputs(files)
+        write_files(files, self._folder)
+        for name, content in files.items():
+            if is_compiled(name, content) or is_program(content):
+                os.utime(self._folder / name, (_LONG_AGO, _LONG_AGO))
         self._folder.chmod(0o755)
         command = self._build(recipe)
         if sum(name.endswith(".py") for name in files) > 1:
@@ -94,15 +103,15 @@ class _Build:
         )
 
     def _build(self, recipe: Recipe) -> list[str]:
-        before = set(self._programs())
         output = "".join(self._step(step) for step in recipe.build)
-        made = set(self._programs()) - before
+        programs = set(self._programs())
+        made = {name for name in programs if (self._folder / name).stat().st_mtime != _LONG_AGO}
         for name in made:
             # Where `chmod` cannot be confined, the build's own did nothing.
             (self._folder / name).chmod(0o755)
         command = recipe.run or [f"./{self._pick_output(made, output)}"]
         if command[0] not in (PYTHON, "python3"):
-            if "/" not in command[0] and command[0] in before | made:
+            if "/" not in command[0] and command[0] in programs:
                 command = [f"./{command[0]}", *command[1:]]
             complaint = f"{command[0]} is not a program that the sandbox has"
             test = 'found=$(command -v "$0") && test -f "$found" -a -x "$found" || { echo "$1"; exit 127; }'
@@ -114,15 +123,13 @@ class _Build:
         command = _with_python(command, self._runtime.python)
         job = Job(command, str(self._folder), env, self._tools.readable, BUILD_MEMORY_MB, BUILD_DISK_MB, True)
         problem, output = run_to_end(self._sandbox, job, BUILD_SECONDS)
-        if problem and os.statvfs(self._folder).f_bavail * os.statvfs(self._folder).f_frsize < 1 << 20:
-            raise JudgerFault(f"The disk that holds {self._entry.parent} is full. Free some space.")
         if problem:
             raise self._failure(f"{title} {problem}.", output.replace(f"{self._folder}/", ""))
         return output
 
     def _pick_output(self, made: set[str], output: str) -> str:
-        made = {name for name in made if "CMakeFiles/" not in name and not name.endswith((".o", ".so"))}
-        usual = [name for name in _USUAL_OUTPUTS if name in made]
+        made = {name for name in made if "CMakeFiles/" not in name and not re.search(r"\.(o|so)\b", name)}
+        usual = [name for name in USUAL_OUTPUTS if name in made]
         named_main = sorted(name for name in made if Path(name).stem == "main")
         if choices := usual or named_main or (list(made) if len(made) == 1 else []):
             return choices[0]
@@ -140,18 +147,3 @@ class _Build:
 
     def _failure(self, cause: str, output: str = "") -> BuildFailed:
         return BuildFailed(f"{self._bot.name} does not build: {cause}", output)
-
-
-def _without_stale_outputs(files: Files) -> Files:
-    """Contest makefiles name no prerequisites, so make would take whatever lies there for up to date."""
-    stems = {Path(name).stem for name in files if name.endswith((".c", *CPP_SUFFIXES))}
-
-    def is_stale(name: str) -> bool:
-        path = Path(name)
-        is_executable = not path.suffix and files[name].startswith(b"\x7fELF")
-        is_object = path.suffix == ".o" and path.stem in stems
-        return name in _USUAL_OUTPUTS or is_executable or is_object or path.suffix == ".gch"
-
-    stale = set(filter(is_stale, files))
-    folders = {f"{Path(name).parent}/": b"" for name in stale if "/" in name}
-    return folders | {name: content for name, content in files.items() if name not in stale}

@@ -1,5 +1,6 @@
 """The folder where copies of bots and their builds are kept, named by their content."""
 
+import errno
 import hashlib
 import os
 import time
@@ -7,6 +8,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
+from judger.errors import CallerError
 from judger.sandbox.workspace import remove_tree, workspace
 
 _KEEP_SECONDS = 30 * 24 * 3600
@@ -14,13 +16,27 @@ _KEEP_SECONDS = 30 * 24 * 3600
 
 def cache_folder(kind: str) -> Path:
     if chosen := os.environ.get("JUDGER_CACHE"):
-        root = Path(chosen)
-    else:
-        from platformdirs import user_cache_path
+        try:
+            return _made(Path(chosen) / kind)
+        except OSError as error:
+            raise CallerError(
+                f"Cannot keep the cache in {chosen}: {error.strerror}. Change JUDGER_CACHE."
+            ) from None
+    from platformdirs import user_cache_path
 
-        root = user_cache_path("judger")
-    folder = root.resolve() / kind
+    try:
+        return _made(user_cache_path("judger") / kind)
+    except OSError:  # a user with no home to write in builds afresh each time
+        return _made(Path(workspace().path, "cache", kind))
+
+
+def _made(folder: Path) -> Path:
+    folder = folder.resolve()
+    if ":" in str(folder):
+        raise OSError(errno.EINVAL, "PYTHONPATH cannot hold a path with a colon")
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    if not os.access(folder, os.W_OK):
+        raise OSError(errno.EACCES, os.strerror(errno.EACCES))
     return folder
 
 

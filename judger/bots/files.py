@@ -1,6 +1,7 @@
 """A bot's files as a value, and the limits on them."""
 
 import codecs
+import re
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -21,6 +22,10 @@ def is_clutter(name: str) -> bool:
 def is_program(content: bytes) -> bool:
     """Told by content, since zips and Windows lose the executable bit."""
     return content.startswith(_PROGRAM_STARTS)
+
+
+def is_python(name: str, content: bytes) -> bool:
+    return name.lower().endswith(".py") or bool(re.match(rb"#![^\n]*python", content))
 
 
 def check_size(bot: Path, sizes: Iterable[int]) -> None:

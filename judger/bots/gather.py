@@ -7,7 +7,7 @@ from collections.abc import Iterator, Set
 from contextlib import suppress
 from pathlib import Path
 
-from judger.bots.files import Files, check_size, is_clutter
+from judger.bots.files import Files, check_size, is_clutter, is_python
 from judger_logic.matchlog import FORMAT
 
 OUTPUT_MARKER = ".judger-output"  # a folder that holds this file is ours, never part of a bot
@@ -15,12 +15,14 @@ LOGIC_REPLAY_SUFFIX = ".logic-replay"
 PAGE_MARKER = b'<meta name="generator" content="judger">'  # in the first kilobyte of our pages
 
 CPP_SUFFIXES = (".cpp", ".cc", ".cxx")
-_SOURCE_SUFFIXES = (".py", ".h", ".hpp", ".hh", ".inl", *CPP_SUFFIXES)
+_HEADER_SUFFIXES = (".h", ".hpp", ".hh")
+_SOURCE_SUFFIXES = (".py", ".inl", *_HEADER_SUFFIXES, *CPP_SUFFIXES)
 
 # Patterns, not a parser: the source may be for a newer Python, or have the error that the match will show.
 _IMPORT = re.compile(r"(?:\bfrom[ \t]+([\w.]+)[ \t]+)?\bimport\b[ \t]*(\([^()]*\)|(?:[\w.,* \t]|\\\r?\n)+)")
 _DYNAMIC_IMPORT = re.compile(r"""\b(?:import_module|__import__)\(\s*["']([\w.]+)""")
 _STRING = re.compile(r"""(?=["']([^"'\n\0]{1,200})["'])""")
+_INCLUDE = re.compile(r'#\s*include\s*"([^"\n\0]{1,200}\.(?:h|hpp|hh|inl|cpp|cc|cxx))"')
 _DEFINES_MAIN = re.compile(r"\bmain\s*\(")
 
 
@@ -47,10 +49,12 @@ class Gatherer:
         return self._read(set(self._walk(self._root)))
 
     def file_and_helpers(self, entry: Path) -> Files:
+        # A folder that a rival lies in may hold that rival's helpers.
+        self._rivals |= {rival.parent for rival in self._rivals if self._root in rival.parent.parents}
         taken, pending = {entry}, [entry]
         while pending:
             path = pending.pop()
-            if path.suffix.lower() in _SOURCE_SUFFIXES and path.is_file():
+            if path.is_file() and (path == entry or path.suffix.lower() in _SOURCE_SUFFIXES):
                 check_size(entry, [path.stat().st_size])
                 found = set(self._needs(path, path.read_text("utf-8", errors="replace"))) - taken
                 taken |= found
@@ -59,20 +63,18 @@ class Gatherer:
         return self._read(taken)
 
     def _needs(self, path: Path, source: str) -> Iterator[Path]:
-        for name in imports(source) if path.suffix.lower() == ".py" else ():
+        for name in imports(source) if is_python(path.name, source.encode()) else ():
             for base in {self._root, path.parent}:
                 yield from self._module(base, name.split("."))
-        strings = {text.replace("\\\\", "/").strip("/") for text in _STRING.findall(source)} - {"", "."}
-        named = {
-            Path(os.path.normpath(base / text)) for base in {self._root, path.parent} for text in strings
-        }
-        # A path is often put together, as in join("data", "cards.json").
-        for folder in [folder for folder in named if os.path.isdir(folder) and self._admits(folder)]:
-            named.update(folder / name for name in strings.intersection(os.listdir(folder)))
-        for candidate in named:
+        named = {os.path.normpath(text.replace("\\", "/").lstrip("/")) for text in _STRING.findall(source)}
+        places = {base / name for base in {self._root, path.parent} for name in named if "/" not in name}
+        if not is_python(path.name, source.encode()):
+            included = _INCLUDE.findall(source)
+            places |= {Path(os.path.normpath(path.parent / name)) for name in included}
+        for candidate in places:
             if os.path.isfile(candidate) and self._admits(candidate):
                 yield candidate
-                if candidate.suffix in (".h", ".hpp", ".hh"):
+                if candidate.suffix in _HEADER_SUFFIXES:
                     yield from self._implementation(candidate)
 
     def _module(self, base: Path, parts: list[str]) -> Iterator[Path]:

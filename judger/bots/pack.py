@@ -8,6 +8,7 @@ from pathlib import Path
 from judger.bots.files import MAKEFILES, Files, is_program
 from judger.bots.recipe import CPP_COMPILER, MANIFEST, PYTHON, Recipe, find_recipe
 from judger.bots.sdk import cpp_sdk_paths, python_sdk_paths, read_paths, talks_through_sdk
+from judger.bots.stale import without_stale_outputs
 from judger.errors import CallerError
 
 _INCLUDES_SDK = re.compile(rb'#\s*include\s*["<]judger/')
@@ -28,7 +29,11 @@ def standalone(files: Files) -> Files:
         files = _with_main(files, recipe.run[1].removeprefix("./"))
     elif recipe.build and recipe.build[0][: len(CPP_COMPILER)] == CPP_COMPILER:
         files = _with_makefile(files, recipe)
-    return sdk | files
+    return sdk | (without_stale_outputs(files) if find_recipe(files).uses_make else files)
+
+
+def runs_elsewhere(files: Files) -> bool:
+    return bool(files.keys() & {"main.py", *MAKEFILES, "CMakeLists.txt"})
 
 
 def write_zip(files: Files, path: Path) -> None:

@@ -20,11 +20,15 @@ class Recipe(NamedTuple):
     run: list[str] | None  # None: whichever program the build makes
     build: list[list[str]] = []  # noqa: RUF012
 
+    @property
+    def uses_make(self) -> bool:
+        return any(re.search(r"\bc?make\b", word) for step in self.build for word in step)
 
+
+# The folder is renamed after the build, so a program must find its own libraries by a relative path.
+_CMAKE_SETTINGS = ("-DCMAKE_BUILD_TYPE=Release", "-DCMAKE_BUILD_RPATH_USE_ORIGIN=ON")
 _MAKE = Recipe(None, [["make"]])
-_CMAKE = Recipe(
-    None, [["cmake", "-S.", "-B.build", "-DCMAKE_BUILD_TYPE=Release"], ["cmake", "--build", ".build"]]
-)
+_CMAKE = Recipe(None, [["cmake", "-S.", "-B.build", *_CMAKE_SETTINGS], ["cmake", "--build", ".build"]])
 
 # The first of these that a folder has decides.
 _MARKERS: dict[str, Callable[[Files], Recipe]] = {

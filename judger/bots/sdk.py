@@ -7,7 +7,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from judger.bots.cache import cached, digest
-from judger.bots.files import Files, is_clutter, write_files
+from judger.bots.files import Files, is_clutter, is_python, write_files
 from judger.bots.gather import imports
 from judger.errors import JudgerFault
 from judger.sandbox.base import Job, Sandbox
@@ -45,14 +45,14 @@ def talks_through_sdk(files: Files) -> bool:
     return any(
         _SDK_MODULE.search(source) or any(map(_TALKS_THROUGH_SDK.fullmatch, imports(source)))
         for name, content in files.items()
-        if name.lower().endswith(".py") and not name.startswith(PACKAGES) and b"judger_sdk" in content
+        if is_python(name, content) and not name.startswith(PACKAGES) and b"judger_sdk" in content
         for source in [content.decode(errors="replace")]
     )
 
 
 def prelude_steps(files: Files) -> str:
     """What prelude/sitecustomize.py should do for this bot."""
-    uses_random = any(b"random" in content for name, content in files.items() if name.lower().endswith(".py"))
+    uses_random = any(b"random" in content for name, content in files.items() if is_python(name, content))
     return ("claim" if talks_through_sdk(files) else "lines") + " seed" * uses_random
 
 

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import click
 
-from judger.bots.pack import standalone, write_zip
+from judger.bots.pack import runs_elsewhere, standalone, write_zip
 from judger.bots.snapshot import find_source, read_source
 from judger.cli.options import GAME
 from judger.errors import CallerError
@@ -29,6 +29,8 @@ def command(bot: str, out: Path | None, overwrite: bool, game: str) -> None:
     if out.exists() and not overwrite:
         raise CallerError(f"{out} exists already. Choose another --out, or pass --overwrite.")
     files = standalone(read_source(source, rivals={out.resolve()}))
+    if not runs_elsewhere(files):
+        click.echo("Other judgers start only a main.py, a makefile or CMake. Add one for them.", err=True)
     out.parent.mkdir(parents=True, exist_ok=True)
     write_zip(files, out)
     click.echo(printable(f"Wrote {out}: {len(files)} files, {out.stat().st_size / 1000:.0f} kB."))

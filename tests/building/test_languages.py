@@ -1,5 +1,6 @@
 """Bots of every kind, built and played for real."""
 
+import os
 import shutil
 import subprocess
 import sys
@@ -9,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from judger.bots.recipe import find_recipe
+from judger.bots.stale import without_stale_outputs
 from tests.building.test_snapshot import lay_out, zipped
 from tests.sandboxes import each_backend, play_cleanly, printed, write_bot
 from tests.support import BOTS, judger, judger_json, require
@@ -42,7 +44,29 @@ def test_a_contest_makefile_beside_stale_binaries(compilers, output):
 @each_backend
 def test_cmake_in_a_zip(compilers, backend):
     lists = "cmake_minimum_required(VERSION 3.10)\nproject(bot CXX)\nadd_executable(clever a.cpp)\n"
+    lists += "add_library(sdk SHARED a.cpp)\ntarget_link_libraries(clever -Wl,--no-as-needed sdk)\n"
     assert says(zipped({"top/CMakeLists.txt": lists, "top/a.cpp": CPP}), backend) == "fresh"
+
+
+def test_whatever_make_can_make_again_is_not_trusted():
+    elf, archive = b"\x7fELF", b"!<arch>"
+    kept = {"makefile": b"libv.a:\n\tar\n", "v.cpp": b"", "vendor.a": archive, "vendor.so.1": elf}
+    stale = {"libv.a": archive, "v.cpp.o": elf, "bot.out": elf, "main": b"#!", "v.h.gch": b""}
+    assert without_stale_outputs(kept | stale) == kept
+    assert find_recipe({"bot.toml": b'build = "make -j2"\nrun = "./main"'}).uses_make
+
+
+def test_a_build_may_run_what_it_has_linked(compilers):
+    generator = '#include <cstdio>\nint main() { std::puts("#!/bin/sh\\necho fresh >&2"); }'
+    lay_out({"bot/makefile": "main:\n\tg++ gen.cpp -o gen\n\t./gen >main\n", "bot/gen.cpp": generator})
+    assert says("bot", "bubblewrap") == "fresh"
+
+
+def test_a_user_without_a_home_can_play():
+    lay_out({"file": ""})
+    env = {**os.environ, "JUDGER_CACHE": "", "XDG_CACHE_HOME": str(Path("file/cache").resolve())}
+    assert judger_json("match", IDLE, IDLE, env=env)["winner"] == 1
+    assert "JUDGER_CACHE" in judger("match", IDLE, IDLE, env={**env, "JUDGER_CACHE": "a:b"}, status=2).stderr
 
 
 def test_a_cpp_file_and_an_executable(compilers):

@@ -33,15 +33,16 @@ def zipped(files, name="bot.zip"):
 def test_a_single_file_takes_what_it_imports_and_names():
     lay_out(
         {
-            "a.py": "\ufeffimport json, helper as h\r\nfrom pack.inner import x\r\nopen('Data.json')\r\n",
-            "helper.py": "def f():\n    from loose import (\n        part,\n    )\n    join('data', 'w.bin')",
+            "a.py": "\ufeffimport json, helper as h\r\nfrom pack.inner import x\r\n"
+            "open('Data.json', 'data/other.bin')\r\n",
+            "helper.py": "def f():\n    from loose import (\n        part,\n    )\n    open('./w.bin')",
             "pack/__init__.py": "",
             "pack/inner.py": 'import deep; print(it\'s, "/table.csv"',
             "loose/part.py": "",
             "deep.py": "",
             "Data.json": "",
             "table.csv": "",
-            "data/w.bin": "",
+            "w.bin": "",
         }
     )
     wanted = sorted(str(path) for path in Path().rglob("*") if path.is_file())
@@ -52,7 +53,13 @@ def test_a_single_file_takes_what_it_imports_and_names():
 def test_it_never_takes_a_rival_by_any_route():
     lay_out({"a.py": "import b; 'b.py', 'alias.py', 'c/main.py', '../up.txt'", "b.py": "", "c/main.py": ""})
     Path("alias.py").symlink_to("b.py")
-    assert taken("a.py", "b.py", "c") == ["a.py"]
+    lay_out({"a.py": Path("a.py").read_text() + "\nimport d.helper", "d/bot.py": "", "d/helper.py": ""})
+    assert taken("a.py", "b.py", "c", "d/bot.py") == ["a.py"]
+
+
+def test_a_script_with_no_suffix_brings_its_files():
+    lay_out({"bot": "#!/usr/bin/env python3\nimport h; 'Data.json'", "h.py": "", "Data.json": ""})
+    assert taken("bot") == ["Data.json", "bot", "h.py"]
 
 
 def test_main_py_means_its_folder_less_rivals_clutter_and_our_output():
@@ -107,7 +114,7 @@ def test_equal_names_are_told_apart():
 @pytest.mark.parametrize("top", ["", "我的 bot/", "a/b/"])
 def test_a_zip_with_or_without_a_top_folder(top):
     files = {f"{top}main.py": "", f"{top}lib\\x.py": "", "__MACOSX/._main.py": "", f"{top}.DS_Store": ""}
-    assert taken(zipped(files)) == ["lib/x.py", "main.py"]
+    assert taken(zipped({**files, f"{top}bin/.gitkeep": ""})) == ["bin/", "lib/x.py", "main.py"]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "gbk"])
