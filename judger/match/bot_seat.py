@@ -116,7 +116,7 @@ class BotSeat(Seat):
     def _explain_exit(self, status: int) -> None:
         self._stderr.drain()
         last = self._shorten_paths(self._stderr.last_lines())
-        self._process.check_started(last)
+        self._process.check_our_faults(last)
         if status and _OUT_OF_MEMORY.search(last):
             verdict, cause = "MLE", f"asked for more than its {self._process.job.memory_mb} MB of memory"
         else:
@@ -125,6 +125,8 @@ class BotSeat(Seat):
             cause += ". In this sandbox a bot can start threads but not processes"
         elif _WRITE_DENIED.search(last):
             cause += ". A bot can read only its own files, and write only in $TMPDIR"
+        elif "FileNotFoundError" in last:
+            cause += ". A single file brings only the files beside it that it names; a folder comes whole"
         self._fail(verdict, f"{cause}\n{last}".rstrip())
 
     def _shorten_paths(self, text: str) -> str:

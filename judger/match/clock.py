@@ -20,7 +20,7 @@ class Clock:
         self._usage = usage
         self._startup = startup
         self._earlier = 0.0
-        self._wall = self._excused = 0.0
+        self._wall = self._excused = self._crowded_out = 0.0
         self._cpu = self._wait = 0.0  # the latest reading
         self._at_start = self._at_pause = (0.0, 0.0)
         self._used_at_pause = 0.0
@@ -45,7 +45,8 @@ class Clock:
 
     @property
     def left(self) -> float:
-        return min(self.limit - self.used, self.limit * _CEILING_FACTOR + _CEILING_SLACK - self._wall)
+        ceiling = self.limit * _CEILING_FACTOR + _CEILING_SLACK + self._crowded_out
+        return min(self.limit - self.used, ceiling - self._wall)
 
     def restart(self, seconds: float) -> None:
         cpu, wait = self._at_pause
@@ -54,9 +55,14 @@ class Clock:
             cpu = min(cpu, self._at_start[0] + self.limit)
         self._at_start = self._at_pause = (cpu, wait)
         self._earlier = self.total
-        self._wall = self._excused = self._used_at_pause = 0.0
+        self._startup = max(0.0, self._startup - self._used_at_pause)
+        self._wall = self._excused = self._crowded_out = self._used_at_pause = 0.0
         self._overran = False
-        self.seconds, self.allowance, self._startup = seconds, self._startup, 0.0
+        self.seconds, self.allowance = seconds, self._startup
+
+    def end_startup(self) -> None:
+        """It has answered, so later clocks have no allowance."""
+        self._startup = 0.0
 
     def advance(self, seconds: float) -> None:
         self._wall += seconds
@@ -65,8 +71,15 @@ class Clock:
         """Take off wall time that was the judger's doing."""
         self._excused += seconds
 
-    def read(self) -> None:
+    def crowd_out(self, seconds: float) -> None:
+        """Rivals used this much CPU, which must not push it to the ceiling."""
+        self._crowded_out += seconds
+
+    def read(self) -> float:
+        """Returns the CPU time since the last reading."""
+        before = self._cpu
         self._cpu, self._wait = self._usage()
+        return self._cpu - before
 
     def pause(self) -> None:
         self.read()

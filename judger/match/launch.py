@@ -6,6 +6,7 @@ from contextlib import ExitStack, contextmanager
 
 from judger.bots.build import prepare
 from judger.bots.snapshot import Snapshot
+from judger.errors import JudgerFault
 from judger.match.poller import Poller
 from judger.match.spec import Settings, derive_seed
 from judger.sandbox import choose_sandbox
@@ -25,6 +26,8 @@ def job_for(bot: Snapshot, settings: Settings, seed: int) -> Job:
         "JUDGER_SEED": str(seed),
         "PYTHONHASHSEED": str(seed % 2**32),
         "JUDGER_TIME_SCALE": str(settings.time_scale),
+        # Java would size its heap by the machine's memory.
+        "JAVA_TOOL_OPTIONS": f"-XX:MaxRAM={settings.memory_mb}m -XX:MaxRAMPercentage=70 -XX:+UseSerialGC",
     }
     return Job(program.command, program.folder, env, program.readable, settings.memory_mb)
 
@@ -35,7 +38,10 @@ def running(job: Job, sandbox: Sandbox, poller: Poller) -> Iterator[Process]:
     with ExitStack() as cleanup:
         if job.writable or not sandbox.guards_folder:
             copy = cleanup.enter_context(workspace().folder())
-            shutil.copytree(job.folder, copy, symlinks=True, dirs_exist_ok=True)
+            try:
+                shutil.copytree(job.folder, copy, symlinks=True, dirs_exist_ok=True)
+            except shutil.Error as errors:
+                raise JudgerFault(f"Cannot copy a program for the match: {errors.args[0][0][2]}") from None
             job = job._replace(folder=copy)
         process = cleanup.enter_context(sandbox.running(job))
         for fd in (process.stdin, process.stdout, process.stderr):

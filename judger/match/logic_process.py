@@ -33,7 +33,8 @@ MEMORY_MB = 2048
 DISK_MB = 1024
 SILENCE_SECONDS = 10.0  # that a logic may take while no bot owes an answer
 _CHECK_SECONDS = 0.005
-_NAP_SECONDS = 1.0  # a logic that sleeps for longer is taken to be waiting for the bots
+_DOUBT_SECONDS = 1.0  # a logic that is silent for longer, and not asleep, is taken to be waiting for bots
+_MAX_FAILURES_IN_A_ROW = 20_000
 _GRACE_SECONDS = 1.0  # after the end, to close its replay; ten times that while it keeps working
 _REPLAY = "judger-replay.json"
 _ERRORS = {"TLE": (1, "timeOutError"), "OLE": (2, "outputLimitError")}
@@ -51,11 +52,11 @@ class LogicProcess:
         self._clock = Clock(process.meter.usage, STARTUP_SECONDS)
         self._clocked = self._checked = self._told = time.monotonic()
         self._seconds, self._max_bytes = 3.0, 2048
-        self._state = 0
+        self._state = self._failures_in_a_row = 0
         self._verdicts: list[str] = []
         self._clock_states: dict[int, int] = {}  # the state in which each seat's clock began
         self._owing: set[int] = set()  # listened to, on the clock
-        self._overheard: set[int] = set()  # have answered, and may say more while others owe
+        self._overheard: set[int] = set()  # have answered, and may say more, off the clock
         self._waiting: set[int] = set()  # have answered; the logic has yet to react
 
     def handle(self, event: Event, now: float) -> list[Command]:
@@ -72,13 +73,19 @@ class LogicProcess:
                 self._write(player=seat, content=text, time=int(used * 1000))
                 self._unlist(seat)
                 self._waiting.add(seat)
+                self._failures_in_a_row = 0
             case Failed(seat, verdict):
+                self._failures_in_a_row += 1
+                if self._failures_in_a_row > _MAX_FAILURES_IN_A_ROW:
+                    self._fault("listens for ever to bots that have failed")
                 code, name = _ERRORS.get(verdict, (0, "runError"))
                 report = {"player": seat, "state": self._state, "error": code, "error_log": name}
                 self._write(player=-1, content=json.dumps(report))
                 self._unlist(seat)
                 if self._verdicts[seat] == "OK":
                     self._verdicts[seat] = verdict
+        if not isinstance(event, Start):
+            self._clock.end_startup()
         self._clock.pause()
         self._clock.restart(SILENCE_SECONDS)
         self._clocked = self._told = time.monotonic()
@@ -117,6 +124,8 @@ class LogicProcess:
             if stat.S_ISREG(os.fstat(fd).st_mode):
                 with open(fd, "rb", closefd=False) as replay, open(destination, "wb") as copy:
                     shutil.copyfileobj(replay, copy)
+        except OSError as error:
+            raise JudgerFault(f"Cannot write {destination}: {error.strerror}. Change --out.") from None
         finally:
             os.close(fd)
 
@@ -135,18 +144,17 @@ class LogicProcess:
             self._fault(
                 f"hangs: for {self._clock.limit:g} s it has neither listened to a bot nor ended the game"
             )
-        is_idle = activity == "waiting" or (activity == "napping" and now - self._told > _NAP_SECONDS)
-        if is_idle and not commands and not self._outbox.unsent and now - self._told >= _CHECK_SECONDS:
-            return self._listen_again()
-        return commands
-
-    def _listen_again(self) -> list[Command]:
-        seats, self._waiting = self._waiting, set()
-        if self._owing:
+        if commands or self._outbox.unsent or now - self._told < _CHECK_SECONDS or activity == "running":
+            return commands
+        is_long = now - self._told > _DOUBT_SECONDS
+        if not self._owing and (activity == "reading" or (activity == "unclear" and is_long)):
+            self._owing, self._waiting, self._overheard = self._waiting | self._overheard, set(), set()
+            return [Listen(seat, self._max_bytes) for seat in sorted(self._owing)]
+        if activity != "napping" or is_long:
+            seats, self._waiting = self._waiting, set()
             self._overheard |= seats
             return [Listen(seat, self._max_bytes, optional=True) for seat in sorted(seats)]
-        self._owing, self._overheard = seats | self._overheard, set()
-        return [Listen(seat, self._max_bytes) for seat in sorted(self._owing)]
+        return []
 
     def _read(self) -> list[Command]:
         commands: list[Command] = []

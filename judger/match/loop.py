@@ -154,6 +154,7 @@ class Match:
         news = place.seat.receive(place.listen.max_bytes) if place.listen else None
         if isinstance(news, bytes):
             place.listen, place.spoke = None, True
+            place.clock.end_startup()
             used = round(min(place.clock.used, place.clock.seconds), 4)
             self._stamp()
             self._tell(Message(place.number, self._log.message(place.number, news, used), used))
@@ -187,7 +188,10 @@ class Match:
         before, self._own_wait = self._own_wait, own_wait()
         for place in self._places:
             place.seat.patrol()
-            place.clock.read()
+        cpu = [place.clock.read() for place in self._places]
+        all_cpu = sum(cpu)
+        for place, own_cpu in zip(self._places, cpu, strict=True):
+            place.clock.crowd_out(all_cpu - own_cpu)
             place.unasked = True  # the patrol may have found it dead
             if place.spoke and place.clock_runs:
                 # Its answers lay waiting while we waited for a core.

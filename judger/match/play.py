@@ -1,5 +1,6 @@
 """A match spec in; a result and a log out."""
 
+import os
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 
@@ -87,7 +88,8 @@ def _play_outside_logic(
         match = Match(logic, seats, log, poller, settings.time_scale)
         try:
             finish = match.play(seed, settings.options, logic.commands)
-            logic.keep_replay(logic_replay_path(log.path))
+            if os.path.isfile(log.path):  # and not, say, /dev/null
+                logic.keep_replay(logic_replay_path(log.path))
         finally:
             if printed := logic.stderr.take(last=True):
                 log.record("logic_stderr", text=printed)

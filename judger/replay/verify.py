@@ -92,13 +92,13 @@ class _Rerun:
             elif isinstance(command, game.Ignore):
                 self._listened.discard(command.seat)
             elif not isinstance(command, game.SetTimer):
-                self._expected.append(_describe(self._as_record(command)))
+                self._expected.append(describe(self._as_record(command)))
 
     def compare(self, record: Record) -> str | None:
         event = logged_event(record)
         if event is None and record["type"] not in _COMMAND_RECORDS:
             return None
-        logged = _describe(record)
+        logged = describe(record)
         unheard = isinstance(event, game.Message) and event.seat not in self._listened
         if event is not None and not self._expected and not unheard:
             self._cause = logged
@@ -120,12 +120,16 @@ class _Rerun:
                 return {"type": "round", "number": number}
             case game.Refuse(seat):
                 return {"type": "refusal", "seat": seat}
-        verdicts = {seat: verdict for seat, (verdict, _) in command.verdicts.items()} | self._failures
-        players = [{"score": x, "verdict": verdicts.get(seat, "OK")} for seat, x in enumerate(command.scores)]
-        return {"type": "result", "result": {"winner": command.winner, "players": players}}
+        return result_record(command, self._failures)
 
 
-def _describe(record: Record) -> str:
+def result_record(finish: game.Finish, failures: dict[int, str]) -> Record:
+    verdicts = {seat: verdict for seat, (verdict, _) in finish.verdicts.items()} | failures
+    players = [{"score": x, "verdict": verdicts.get(seat, "OK")} for seat, x in enumerate(finish.scores)]
+    return {"type": "result", "result": {"winner": finish.winner, "players": players}}
+
+
+def describe(record: Record) -> str:
     """All that must agree. A refusal's wording may improve between releases."""
     match record["type"]:
         case "send":

@@ -2,7 +2,6 @@
 
 import time
 from collections import defaultdict
-from collections.abc import Iterable
 from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
@@ -13,7 +12,15 @@ from judger.errors import CallerError, JudgerFault
 from judger.match.logic_process import SILENCE_SECONDS, LogicProcess, start_logic
 from judger.match.poller import Poller
 from judger.match.spec import Settings
-from judger.replay.verify import Finding, contrast, logged_event, start_event, verified
+from judger.replay.verify import (
+    Finding,
+    contrast,
+    describe,
+    logged_event,
+    result_record,
+    start_event,
+    verified,
+)
 from judger_logic.matchlog import Record, read_log, sent_bytes
 from judger_logic.referee import Failed, Finish, Ignore, Listen, Message, Send
 
@@ -70,18 +77,20 @@ def _rerun(settings: Settings, header: Record, records: list[Record]) -> _Differ
 class _Rerun:
     """Seats are compared one by one, as the order between them is a matter of timing."""
 
-    def __init__(self, logic: LogicProcess, poller: Poller, records: Iterable[Record]) -> None:
+    def __init__(self, logic: LogicProcess, poller: Poller, records: list[Record]) -> None:
         self._logic = logic
         self._poller = poller
         self._logged: dict[int, list[tuple[int, bytes]]] = defaultdict(list)
         self._sent: dict[int, list[bytes]] = defaultdict(list)
         self._listened: set[int] = set()
         self._finish: Finish | None = None
+        self._last_line = len(records) + 1
         for line, record in enumerate(records, start=2):
             if record["type"] == "send":
                 self._logged[record["seat"]].append((line, sent_bytes(record)))
 
     def follow(self, records: list[Record]) -> _Difference | None:
+        failures: dict[int, str] = {}
         for line, record in enumerate(records, start=2):
             event = logged_event(record)
             if isinstance(event, Message | Failed):
@@ -89,13 +98,15 @@ class _Rerun:
                 if event.seat not in self._listened:
                     return self._differs(line, f"seat {event.seat} answers", "it is not listened to", False)
                 self._listened.discard(event.seat)
+                if isinstance(event, Failed):
+                    failures.setdefault(event.seat, event.verdict)
                 self._logic.handle(event, record["t"])
             elif record["type"] == "result":
                 self._wait_for(None)
-                logged = [player["score"] for player in record["result"]["players"]]
-                scores = self._finish and list(self._finish.scores)
-                if scores != logged or (self._finish and self._finish.winner != record["result"]["winner"]):
-                    return self._differs(line, f"scores {logged}", f"scores {scores}", True)
+                logged = describe(record)
+                replayed = describe(result_record(self._finish, failures)) if self._finish else "no result"
+                if replayed != logged:
+                    return self._differs(line, logged, replayed, True)
                 return self._first_wrong_send(is_whole=True)
         return self._first_wrong_send(is_whole=False)
 
@@ -121,8 +132,10 @@ class _Rerun:
 
     def _first_wrong_send(self, is_whole: bool, only_latest: bool = False) -> _Difference | None:
         wrong = []
-        for seat, logged in self._logged.items():
-            sent = self._sent[seat] + [b"nothing"] * (len(logged) - len(self._sent[seat]) if is_whole else 0)
+        for seat in self._logged.keys() | self._sent.keys():
+            logged, sent = self._logged[seat], self._sent[seat]
+            if is_whole:
+                logged, sent = [*logged, (self._last_line, b"nothing")], [*sent, b"nothing"]
             start = max(len(sent) - 1, 0) if only_latest else 0
             pairs = zip(logged[start : len(sent)], sent[start:], strict=False)
             wrong += [(line, seat, old, new) for (line, old), new in pairs if old != new]

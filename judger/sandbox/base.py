@@ -1,5 +1,7 @@
 """What every back end offers."""
 
+import os
+import shutil
 import signal
 import threading
 from abc import ABC, abstractmethod
@@ -13,6 +15,7 @@ from judger.sandbox.runtime import Runtime, host_runtime
 
 MAX_TASKS = 64  # processes and threads together
 MB = 1 << 20
+_ENOUGH_DISK = 64 * MB
 SEE_DOCTOR = " Run `judger doctor`."
 
 
@@ -50,6 +53,7 @@ class Process(ABC):
     def __init__(self, job: Job, cleanup: ExitStack) -> None:
         self.job = job
         self.cleanup = cleanup
+        self.disk_folders = [job.folder] if job.writable else []  # where it writes to a real disk
 
     @abstractmethod
     def exit_status(self) -> int | None:
@@ -68,8 +72,11 @@ class Process(ABC):
             return Breach(f"had more than {MAX_TASKS} threads and processes")
         return None
 
-    def check_started(self, output: str) -> None:
-        """After it has exited: a sandbox that failed before the program began is our fault."""
+    def check_our_faults(self, output: str) -> None:
+        """After it has failed: raise if the cause is the sandbox or this machine, and not the program."""
+        for folder in self.disk_folders if "No space left on device" in output else ():
+            if shutil.disk_usage(folder).free < _ENOUGH_DISK:
+                raise JudgerFault(f"The disk that holds {os.path.dirname(folder)} is full. Free some space.")
         if self.never_ran and "execvp" not in output:
             raise JudgerFault(f"The sandbox did not start: {output.strip()}.{SEE_DOCTOR}")
 

@@ -35,7 +35,8 @@ def run_to_end(sandbox: Sandbox, job: Job, seconds: float) -> Outcome:
             else:
                 continue
             output.drain()
-            process.check_started(output.last_lines())
+            if problem:
+                process.check_our_faults(output.last_lines(40))
             return Outcome(problem, output.take(last=True))
 
 

@@ -12,7 +12,7 @@ from judger.sandbox.base import MAX_TASKS, MB, Breach, Job, Process, Sandbox, Un
 from judger.sandbox.batch import check_confinement, shell_status
 from judger.sandbox.cgroup import Cgroup, Parents, find_parents
 from judger.sandbox.host import HostProcess
-from judger.sandbox.seccomp import build_filter
+from judger.sandbox.seccomp import Policy, build_filter
 
 _HELPERS = 2
 _ISOLATION = (
@@ -38,9 +38,7 @@ class Bubblewrap(Sandbox):
             if self._cgroups:
                 process.cgroup = Cgroup(self._cgroups, job.memory_mb * MB, MAX_TASKS + _HELPERS, cleanup)
             # Root owns the device files that bwrap lends, and could change their modes for everyone.
-            program = build_filter(
-                fork=process.can_fork, leave_group=True, file_metadata=not self._root, only_signal=None
-            )
+            program = build_filter(Policy(process.can_fork, namespaces=True, file_metadata=not self._root))
             filter_file = os.memfd_create("seccomp")
             setup.callback(os.close, filter_file)
             os.pwrite(filter_file, program, 0)
@@ -53,8 +51,10 @@ class Bubblewrap(Sandbox):
             if not self._cgroups:
                 # Set outside, it would count all of the user's processes.
                 command += ["prlimit", f"--nproc={MAX_TASKS + 1}", "--"]
-            join = process.cgroup.join_script() if process.cgroup else ""
-            process.launch_wrapped(join, [*command, *job.command], (filter_file, status_in))
+            script = process.cgroup.join_script() if process.cgroup else ""
+            if self._root and job.writable:
+                script += "umask 0;"  # so that the filter lets a linker make its output executable
+            process.launch_wrapped(script, [*command, *job.command], (filter_file, status_in))
         return process
 
     def protections(self) -> dict[str, str]:

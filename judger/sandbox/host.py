@@ -12,10 +12,10 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable, Sequence
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 
 from judger.errors import JudgerFault
-from judger.sandbox.base import MB, SEE_DOCTOR, Breach, Job, Process, allocation_ceiling
+from judger.sandbox.base import MB, SEE_DOCTOR, Breach, Process, allocation_ceiling
 from judger.sandbox.meter import Meter
 from judger.sandbox.workspace import workspace
 
@@ -24,16 +24,12 @@ _MAX_FILES, _MAX_DEPTH = 10_000, 64
 
 class HostProcess(Process):
     helpers = 0  # the sandbox's own processes, above the job's
-
-    def __init__(self, job: Job, cleanup: ExitStack) -> None:
-        super().__init__(job, cleanup)
-        self._uncapped_folders = [job.folder] if job.writable else []
-        self._next_count = 0.0
+    _next_count = 0.0
 
     def make_scratch(self) -> str:
         """A scratch folder on disk. `patrol` watches its size."""
         scratch = self.cleanup.enter_context(workspace().folder())
-        self._uncapped_folders.append(scratch)
+        self.disk_folders.append(scratch)
         return scratch
 
     def launch(self, scratch: str, confine: Callable[[], None]) -> None:
@@ -73,9 +69,9 @@ class HostProcess(Process):
 
     def patrol(self) -> Breach | None:
         breach = super().patrol()
-        if breach is None and self._uncapped_folders and (began := time.monotonic()) >= self._next_count:
+        if breach is None and self.disk_folders and (began := time.monotonic()) >= self._next_count:
             room = self.job.scratch_mb * MB - self.meter.nameless_file_bytes()
-            if not _fit_in(room, self._uncapped_folders):
+            if not _fit_in(room, self.disk_folders):
                 limits = f"{self.job.scratch_mb} MB, {_MAX_FILES} files or {_MAX_DEPTH} nested folders"
                 return Breach(f"wrote more than {limits}, or locked a folder")
             # Many files must not keep the judger counting for more than a fifth of its time.

@@ -15,7 +15,7 @@ from judger.sandbox import linux
 from judger.sandbox.base import Job, Process, Sandbox, Unavailable
 from judger.sandbox.batch import check_confinement
 from judger.sandbox.host import HostProcess
-from judger.sandbox.seccomp import build_filter
+from judger.sandbox.seccomp import Policy, build_filter
 
 _CREATE_RULESET, _ADD_RULE, _RESTRICT_SELF = 444, 445, 446
 _ASK_FOR_VERSION = _RULE_PATH_BENEATH = 1
@@ -27,7 +27,11 @@ _RIGHTS_BY_VERSION = {1: 13, 2: 14}  # how many bits; 15 from version 3
 _SCOPED_FROM_VERSION = 6
 _SCOPE_SOCKETS_AND_SIGNALS = 3
 
-_MACHINE_FACTS = ("/proc/cpuinfo", "/proc/meminfo", "/proc/stat", "/sys/devices/system/cpu")
+# Libraries cope if these are missing, but not if they are there and unreadable.
+_MACHINE_FACTS = (
+    "/proc/cpuinfo", "/proc/meminfo", "/proc/stat", "/sys/devices/system/cpu",
+    "/etc/mime.types", "/etc/os-release",
+)  # fmt: skip
 _DEVICES = ("/dev/zero", "/dev/random", "/dev/urandom")
 
 
@@ -89,8 +93,9 @@ class Landlock(Sandbox):
 
     def _filter(self, job: Job) -> bytes:
         only_signal = None if self._scoped else os.getpid()
+        truncate = bool(self._all_rights & _TRUNCATE)
         return build_filter(
-            fork=job.writable, leave_group=False, file_metadata=False, only_signal=only_signal
+            Policy(job.writable, namespaces=False, truncate=truncate, only_signal=only_signal)
         )
 
 

@@ -4,6 +4,7 @@ import os
 import re
 import time
 from contextlib import suppress
+from typing import Literal
 
 _TICKS_PER_SECOND = os.sysconf("SC_CLK_TCK")
 _SLACK_SECONDS = 0.002
@@ -72,13 +73,20 @@ class Meter:
             total.keep_only({thread for threads in self.threads.values() for thread in threads})
         self._measure_memory(memory_limit)
 
-    def activity(self) -> str:
-        """What the threads of the last survey do now: "running", "napping" (a timed sleep) or "waiting"."""
-        tasks = [f"/proc/{pid}/task/{thread}" for pid, threads in self.threads.items() for thread in threads]
+    def activity(self) -> Literal["running", "reading", "napping", "unclear"]:
+        """What the threads of the last survey do now: wait on a pipe, sleep for a set time, or neither."""
+        tasks = {
+            f"/proc/{pid}/task/{thread}": thread == pid
+            for pid, threads in self.threads.items()
+            for thread in threads
+        }
         if any(_stat(task)[:1] in ([b"R"], [b"D"]) for task in tasks):
             return "running"
-        napping = not tasks or any(b"nanosleep" in _read(f"{task}/wchan") for task in tasks)
-        return "napping" if napping else "waiting"
+        waits = [(_read(f"{task}/wchan"), is_main) for task, is_main in tasks.items()]
+        readers = [is_main for wait, is_main in waits if b"pipe_read" in wait]
+        if not any(readers) and any(b"nanosleep" in wait for wait, _ in waits):
+            return "napping"
+        return "reading" if readers else "unclear"
 
     def nameless_file_bytes(self) -> int:
         """The size of files that are deleted but still open, which no listing shows."""
@@ -91,11 +99,13 @@ class Meter:
         return sum(sizes.values())
 
     def _allow_for_unseen_threads(self) -> None:
-        """A thread that ends takes its wait with it. If one has been at work, suppose that it waited."""
+        """A thread that ends takes its wait with it, so we go by its work and by how busy the machine is."""
         before, self._read_at = self._read_at, time.monotonic()
-        if (unseen := self._cpu_floor - self._ran.sum()) > self._unseen_cpu + _SLACK_SECONDS:
-            self._unseen_cpu = unseen
-            self._unseen_wait += self._read_at - before
+        work = self._cpu_floor - self._ran.sum() - self._unseen_cpu
+        if work > _SLACK_SECONDS:
+            self._unseen_cpu += work
+            runnable = int(_read("/proc/loadavg").split()[3].partition(b"/")[0])
+            self._unseen_wait += min(self._read_at - before, work * runnable)
 
     def _measure_memory(self, limit: int) -> None:
         resident = {}

@@ -4,6 +4,7 @@ import errno
 import os
 import struct
 from functools import lru_cache
+from typing import NamedTuple
 
 from judger.sandbox.base import Unavailable
 from judger.sandbox.syscalls import CONDITIONAL, EXTENDED_ATTRIBUTES, FILE_METADATA, HARMLESS
@@ -39,9 +40,17 @@ _PRETEND = _fail(0)
 _UNKNOWN = _fail(errno.ENOSYS)
 
 
+class Policy(NamedTuple):
+    fork: bool
+    namespaces: bool  # it sees no files or processes but its own
+    truncate: bool = True
+    file_metadata: bool = False
+    only_signal: int | None = None  # the one process that it may signal, if nothing else confines signals
+
+
 @lru_cache(maxsize=4)
-def build_filter(*, fork: bool, leave_group: bool, file_metadata: bool, only_signal: int | None) -> bytes:
-    """`only_signal` is the one process that may be signalled, where nothing else confines signals."""
+def build_filter(policy: Policy) -> bytes:
+    fork, namespaces, truncate, file_metadata, only_signal = policy
     # Before its third version Landlock lets a read-only open truncate a file.
     modes = (os.O_RDONLY, os.O_WRONLY, os.O_RDWR, os.O_WRONLY | os.O_TRUNC, os.O_RDWR | os.O_TRUNC)
     required_flags = 0 if fork else _CLONE_THREAD
@@ -52,11 +61,12 @@ def build_filter(*, fork: bool, leave_group: bool, file_metadata: bool, only_sig
         **dict.fromkeys(FILE_METADATA, _ALLOW if file_metadata else _PRETEND),
         **dict.fromkeys(EXTENDED_ATTRIBUTES, _fail(errno.ENOTSUP)),
         **dict.fromkeys(("fork", "vfork"), _ALLOW if fork else _DENY),
-        **dict.fromkeys(("setsid", "setpgid"), _ALLOW if leave_group else _DENY),
+        **dict.fromkeys(("setsid", "setpgid"), _ALLOW if namespaces else _DENY),
         **dict.fromkeys(("kill", "tkill", "tgkill"), signals),
         "clone": _only_if(0, (required_flags,), mask=_CLONE_ESCAPES | required_flags),
         "open": _only_if(1, modes, mask=os.O_ACCMODE | os.O_TRUNC),
         "openat": _only_if(2, modes, mask=os.O_ACCMODE | os.O_TRUNC),
+        "truncate": _ALLOW if truncate else _DENY,
         "socket": _DENY,
         # A datagram pair could still write to any socket that has a path.
         "socketpair": _only_if(1, (_SOCK_STREAM,), mask=_SOCK_TYPE_MASK),
@@ -66,6 +76,10 @@ def build_filter(*, fork: bool, leave_group: bool, file_metadata: bool, only_sig
         "prlimit64": _only_if(0, (0,)),
         "sched_setaffinity": _only_if(0, (0,)),
     }
+    if namespaces and not file_metadata:
+        # Of what is not its own it could change only the devices, and these modes leave them usable.
+        for name, argument in {"chmod": 1, "fchmod": 1, "fchmodat": 2}.items():
+            rules[name] = _only_if(argument, (0o666,), mask=0o7666, otherwise=_PRETEND)
     column, architecture = _machine()
     numbers = HARMLESS | FILE_METADATA | EXTENDED_ATTRIBUTES | CONDITIONAL
     by_number = {numbers[name][column]: rule for name, rule in rules.items()}

@@ -65,7 +65,8 @@ EXTENDED_ATTRIBUTES: Table = {
 
 # Each has a rule of its own in seccomp.py.
 CONDITIONAL: Table = {
-    "open": (2, None), "openat": (257, 56), "clone": (56, 220), "fork": (57, None), "vfork": (58, None),
+    "truncate": (76, 45), "open": (2, None), "openat": (257, 56), "clone": (56, 220),
+    "fork": (57, None), "vfork": (58, None),
     "setsid": (112, 157), "setpgid": (109, 154), "kill": (62, 129), "tkill": (200, 130),
     "tgkill": (234, 131), "socket": (41, 198), "socketpair": (53, 199), "fcntl": (72, 25),
     "ioctl": (16, 29), "prctl": (157, 167), "prlimit64": (302, 261), "sched_setaffinity": (203, 122),

@@ -93,6 +93,7 @@ def test_it_charges_the_larger_of_cpu_and_wall_less_wait():
     clock.advance(4)
     counters.cpu, counters.wait = 0.5, 3
     clock.pause()
+    clock.end_startup()
     assert (clock.used, clock.limit) == (1, 6)
     counters.cpu += 0.75
     clock.restart(1)
@@ -108,6 +109,32 @@ def test_waiting_for_a_core_has_a_ceiling():
     counters.wait = 15
     clock.read()
     assert clock.left <= 0 and "real time" in clock.overrun()
+
+
+def test_a_rival_that_hogs_the_cores_cannot_push_a_bot_to_the_ceiling():
+    counters = Counters()
+    clock = Clock(counters, startup=0)
+    clock.restart(1)
+    clock.advance(30)
+    clock.crowd_out(29.5)
+    counters.cpu, counters.wait = 0.5, 29.5
+    clock.read()
+    assert clock.left == 0.5
+
+
+def test_the_allowance_lasts_until_the_first_answer():
+    clock = Clock(Counters(), startup=5)
+    clock.restart(1)
+    clock.advance(2)
+    clock.pause()
+    clock.restart(1)
+    assert clock.limit == 4
+
+
+def test_a_sleeper_gains_no_time_from_short_threads():
+    body = "import threading\nfor _ in range(150):\n    threading.Thread(target=burn, args=[0.003]).start()\n"
+    bot = write_bot(BURN + body + "    time.sleep(0.2)")
+    assert judger_json("match", bot, BOTS / "idle.py", "--time-scale", 0.2)["players"][0]["verdict"] == "TLE"
 
 
 def test_a_clock_without_a_limit_never_ends():

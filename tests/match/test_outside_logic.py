@@ -1,5 +1,6 @@
 """The logic protocol, with scripted logics that do what real ones do."""
 
+import gzip
 import json
 import textwrap
 from pathlib import Path
@@ -81,6 +82,12 @@ def test_leaving_after_the_last_answer_is_fine_while_others_think():
     assert (verdicts(result), result["winner"]) == (["OK", "OK"], None)
 
 
+@pytest.mark.parametrize("pause", ["time.sleep(1.5)", "import select; select.select([], [], [], 0.1)"])
+def test_a_slow_logic_is_not_the_bots_fault(pause):
+    result, _ = play(f"listen(1, 0); hear(); {pause}; end(1)", "send(b'a')")
+    assert verdicts(result) == ["OK"]
+
+
 def test_one_listen_can_bring_several_messages():
     _, heard = play("listen(1, 0); hear(); hear(); hear(); end(1)", "send(b'a', b'b', b'c'); time.sleep(9)")
     assert [message["content"] for message in heard] == ["a", "b", "c"]
@@ -150,6 +157,7 @@ def test_it_writes_in_its_own_copy_and_closes_its_replay_late(backend):
         ("raw(-1, b'{oops'); time.sleep(60)", "{oops"),
         ("listen(1, 7); time.sleep(60)", "no seat 7"),
         ("say(state=-1, end_info='{}')", "a score for each"),
+        ("while True: listen(1, 1); read()", "listens for ever"),
         ("listen(1, 1); read(); time.sleep(60)", "hangs"),
     ],
 )
@@ -172,6 +180,14 @@ def test_our_own_game_plays_the_same_as_an_outside_logic():
     assert [player["score"] for player in outside["players"]] == [p["score"] for p in inside["players"]]
     assert printed(outside["log"]) == printed(inside["log"])
     assert "Verified" in judger("replay", outside["log"], "--verify").stdout
+
+
+@pytest.mark.parametrize(("old", "new"), [(b'"verdict":"IA"', b'"verdict":"OK"'), (b'"send"', b'"frame"')])
+def test_verify_sees_a_changed_verdict_or_a_missing_send(old, new):
+    result, _ = play("""raw(0, b"x"); listen(1, 0); hear(); end(1, end_state='["IA"]')""", "send(b'a')")
+    log = Path(result["log"])
+    log.write_bytes(gzip.compress(gzip.decompress(log.read_bytes()).replace(old, new)))
+    assert "first difference" in judger("replay", "--verify", status=1).stdout
 
 
 def test_a_logic_that_ignores_the_seed_is_unverifiable():

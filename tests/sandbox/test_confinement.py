@@ -10,6 +10,8 @@ from pathlib import Path
 
 import pytest
 
+from judger.errors import JudgerFault
+from judger.sandbox import probe
 from judger.sandbox.base import MAX_TASKS, Job
 from judger.sandbox.batch import run_to_end
 from tests.sandboxes import each_backend, play_cleanly, printed, require_backend, write_bot
@@ -110,8 +112,13 @@ def test_it_can_do_honest_work(backend):
         "asyncio": "import asyncio; asyncio.run(asyncio.sleep(0))",
         "signals": "import signal; signal.signal(10, lambda *_: None); os.kill(os.getpid(), 10)",
         "sqlite": "import sqlite3; sqlite3.connect(os.environ['HOME'] + '/db').execute('create table t(x)')",
+        "truncate": "os.truncate(os.environ['TMPDIR'] + '/once', 0)",
+        "lookups": "import getpass, mimetypes; getpass.getuser(); mimetypes.guess_type('a.png')",
         "devices": "open('/dev/urandom', 'rb').read(1); open('/dev/null', 'w').write('x')",
     }
+    require_backend(backend)
+    if probe(backend).protections()["files"] in ("Landlock ABI 1", "Landlock ABI 2"):
+        del attempts["truncate"]  # it could not be confined
     assert what_works(backend, attempts, BOTS / "idle.py", "--time-scale", 5) == list(attempts)
 
 
@@ -131,6 +138,18 @@ def test_a_locked_or_bottomless_scratch_folder_is_removed():
     body = "os.chdir(os.environ['TMPDIR'])\nfor _ in range(1500):\n    os.mkdir('d')\n    os.chdir('d')\n"
     bot = write_bot(body + "os.mkdir('locked', 0o300)\nos.mkdir('locked/inside')\ntime.sleep(30)")
     assert "nested folders" in play_cleanly("landlock", bot, BOTS / "idle.py")["players"][0]["detail"]
+
+
+def test_a_full_disk_is_not_the_bots_fault(monkeypatch, tmp_path):
+    require_backend("landlock")
+    sandbox = probe("landlock")
+    runtime = sandbox.runtime(None)
+    complain = ["/bin/sh", "-c", "echo No space left on device; exit 1"]
+    job = Job(complain, str(tmp_path), runtime.env, runtime.shown, 256)
+    assert run_to_end(sandbox, job, 60).problem == "exited with status 1"
+    monkeypatch.setattr("judger.sandbox.base._ENOUGH_DISK", 1 << 60)
+    with pytest.raises(JudgerFault, match="is full"):
+        run_to_end(sandbox, job, 60)
 
 
 @each_backend

@@ -29,9 +29,7 @@ def decide(program, architecture, number, *arguments):
 @pytest.mark.parametrize(("column", "architecture"), seccomp._MACHINES.values())
 def test_it_allows_only_what_is_listed(monkeypatch, column, architecture):
     monkeypatch.setattr(seccomp, "_machine", lambda: (column, architecture))
-    program = seccomp.build_filter.__wrapped__(
-        fork=False, leave_group=False, file_metadata=False, only_signal=77
-    )
+    program = seccomp.build_filter.__wrapped__(seccomp.Policy(False, False, False, only_signal=77))
     harmless = {numbers[column] for numbers in syscalls.HARMLESS.values()} - {None}
     x32_write = 0x40000001
     allowed = {
