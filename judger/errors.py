@@ -1,5 +1,9 @@
 """Failures that end a command. Each message names the cause and says what to do next."""
 
+import errno
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 
 class CallerError(Exception):
     """The call was wrong, such as a missing bot. Exit status 2."""
@@ -19,3 +23,17 @@ class BuildFailed(CallerError):
 
 class JudgerFault(Exception):
     """The judger or the logic failed. Exit status 1, and never a bot's loss, a draw or a rated game."""
+
+
+@contextmanager
+def writing_to(place: object, argument: str = "--out") -> Iterator[None]:
+    """Explains a failure to write where the caller's `argument` said."""
+    try:
+        yield
+    except OSError as error:
+        if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO):
+            raise JudgerFault(
+                f"Cannot write {place}: {error.strerror}. Free some space, or choose another {argument}."
+            ) from None
+        cause = "A file is in the way" if error.errno in (errno.EEXIST, errno.ENOTDIR) else error.strerror
+        raise CallerError(f"Cannot write {place}: {cause}. Choose another {argument}.") from None

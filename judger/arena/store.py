@@ -16,7 +16,7 @@ from judger.arena.comparison import Question
 from judger.arena.schedule import BOTS, LOGS, Entrant, Fixture, Pairing
 from judger.bots.gather import OUTPUT_MARKER
 from judger.bots.snapshot import Snapshot
-from judger.errors import BuildFailed, CallerError
+from judger.errors import BuildFailed, CallerError, writing_to
 from judger.match.spec import MatchResult, Settings, random_seed
 from judger.text import printable
 
@@ -164,17 +164,13 @@ def new_run_folder(kind: str) -> Path:
 @contextmanager
 def open_store(folder: Path) -> Iterator[Store]:
     """Make or reopen a run's folder, and keep other writers out. The lock ends with this process."""
-    try:
+    with writing_to(folder):
         folder.mkdir(parents=True, exist_ok=True)
         if (found := set(os.listdir(folder)) - {OUTPUT_MARKER}) and database.FILENAME not in found:
             raise CallerError(f"{folder} holds other files and no run. Give --out a new or empty folder.")
         lock = (folder / OUTPUT_MARKER).open("ab")
         if folder.parent == RUNS_FOLDER:
             (RUNS_FOLDER / OUTPUT_MARKER).touch()
-    except (FileExistsError, NotADirectoryError):
-        raise CallerError(f"A file is in the way of the folder {folder}. Choose another --out.") from None
-    except PermissionError as error:
-        raise CallerError(f"Cannot keep a run in {folder}: {error.strerror}. Choose another --out.") from None
     with lock:
         try:
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)

@@ -57,7 +57,8 @@ def main() -> None:
     except JudgerFault as error:
         _fail(f"Error: {error}", 1)
     except OSError as error:
-        _fail(f"Error: {error.strerror or error}" + (f": {error.filename}" if error.filename else ""), 1)
+        where = f": {error.filename}" if error.filename else ""
+        _fail(f"Error: {error.strerror or error}{where}. Put that right, and give the command again.", 1)
 
 
 def _fail(message: str, status: int) -> NoReturn:

@@ -7,7 +7,7 @@ from judger.bots.files import write_files
 from judger.bots.sdk import cpp_sdk_paths, read_paths
 from judger.bots.snapshot import Source, read_source, samples
 from judger.cli.options import GAME
-from judger.errors import CallerError
+from judger.errors import CallerError, writing_to
 from judger.text import printable
 from judger_logic import DEFAULT_GAME
 
@@ -31,8 +31,9 @@ def command(folder: Path, game: str, lang: str) -> None:
     files = read_source(Source(sample, samples(game)[sample].resolve()))
     if lang == "cpp":
         files |= read_paths(cpp_sdk_paths())  # so that an editor and a plain `make` find them
-    if taken := [name for name in files if (folder / name).exists()]:
-        raise CallerError(f"{folder / taken[0]} exists already. Name a new folder.")
-    write_files(files, folder)
+    with writing_to(folder, "folder"):
+        if taken := [name for name in files if (folder / name).exists()]:
+            raise CallerError(f"{folder / taken[0]} exists already. Name a new folder.")
+        write_files(files, folder)
     play = ["judger", "match", str(folder), "sample:random"] + ["--game", game] * (game != DEFAULT_GAME)
     click.echo(printable(f"Wrote {folder / entry}. To play it:\n  {shlex.join(play)}"))

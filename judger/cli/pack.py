@@ -1,3 +1,4 @@
+import os
 from pathlib import Path
 
 import click
@@ -5,7 +6,7 @@ import click
 from judger.bots.pack import runs_elsewhere, standalone, write_zip
 from judger.bots.snapshot import find_source, read_source
 from judger.cli.options import GAME
-from judger.errors import CallerError
+from judger.errors import CallerError, writing_to
 from judger.text import printable
 from judger_logic import DEFAULT_GAME
 
@@ -26,11 +27,12 @@ def command(bot: str, out: Path | None, overwrite: bool, game: str) -> None:
     out = out or Path(f"{source.name}.zip")
     if out.resolve() == source.path:
         raise CallerError(f"{out} is the bot itself. Choose another --out.")
-    if out.exists() and not overwrite:
+    if os.path.exists(out) and not overwrite:
         raise CallerError(f"{out} exists already. Choose another --out, or pass --overwrite.")
     files = standalone(read_source(source, rivals={out.resolve()}))
     if not runs_elsewhere(files):
         click.echo("Other judgers start only a main.py, a makefile or CMake. Add one for them.", err=True)
-    out.parent.mkdir(parents=True, exist_ok=True)
-    write_zip(files, out)
+    with writing_to(out):
+        out.parent.mkdir(parents=True, exist_ok=True)
+        write_zip(files, out)
     click.echo(printable(f"Wrote {out}: {len(files)} files, {out.stat().st_size / 1000:.0f} kB."))

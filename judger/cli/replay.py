@@ -6,7 +6,7 @@ import click
 
 from judger.bots.gather import is_our_page
 from judger.cli.options import Choices, json_option, python_path, settings_options
-from judger.errors import CallerError
+from judger.errors import CallerError, writing_to
 from judger.replay.account import account
 from judger.replay.latest import newest_log
 from judger.replay.log import LOG_SUFFIX
@@ -77,10 +77,11 @@ def _write_page(log: Path, page: Path, browse: bool) -> None:
     from judger.replay.page import render_page
 
     text = render_page(load_timeline(log))
-    if page.is_file() and page.stat().st_size and not is_our_page(page.read_bytes()):
-        raise CallerError(f"{page} exists and is not a page of ours. Choose another --html.")
-    page.parent.mkdir(parents=True, exist_ok=True)
-    page.write_text(text, encoding="utf-8")
+    with writing_to(page, "--html"):
+        if page.is_file() and page.stat().st_size and not is_our_page(page.read_bytes()):
+            raise CallerError(f"{page} exists and is not a page of ours. Choose another --html.")
+        page.parent.mkdir(parents=True, exist_ok=True)
+        page.write_text(text, encoding="utf-8")
     click.echo(printable(f"Wrote {page}"), err=True)
     if browse:
         import webbrowser

@@ -13,9 +13,10 @@ import stat
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from io import FileIO
 from typing import Any, NoReturn
 
-from judger.errors import JudgerFault
+from judger.errors import JudgerFault, writing_to
 from judger.match import logic_wire as wire
 from judger.match.capture import Capture
 from judger.match.channel import Inbox, Outbox
@@ -122,10 +123,8 @@ class LogicProcess:
             return
         try:
             if stat.S_ISREG(os.fstat(fd).st_mode):
-                with open(fd, "rb", closefd=False) as replay, open(destination, "wb") as copy:
-                    shutil.copyfileobj(replay, copy)
-        except OSError as error:
-            raise JudgerFault(f"Cannot write {destination}: {error.strerror}. Change --out.") from None
+                with writing_to(destination), open(destination, "wb") as copy:
+                    shutil.copyfileobj(FileIO(fd, closefd=False), copy)
         finally:
             os.close(fd)
 

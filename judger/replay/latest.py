@@ -10,23 +10,19 @@ from pathlib import Path
 
 from judger.bots.cache import cache_folder, digest
 from judger.bots.gather import OUTPUT_MARKER
-from judger.errors import CallerError
+from judger.errors import CallerError, writing_to
 from judger.replay.log import LOG_SUFFIX
 
 LOG_FOLDER = Path("judger-logs")
 
 
 def prepare_log_folder(folder: Path) -> None:
-    try:
+    with writing_to(f"logs in {folder}"):
         folder.mkdir(parents=True, exist_ok=True)
         if folder == LOG_FOLDER:  # one that the user names may hold a bot's own files too
             (folder / OUTPUT_MARKER).touch()
         if not os.access(folder, os.W_OK | os.X_OK):
             raise OSError(errno.EACCES, "It is not writable")
-    except OSError as error:
-        raise CallerError(
-            f"Cannot keep logs in {folder}: {error.strerror}. Choose another place with --out."
-        ) from None
 
 
 def new_log_path(names: Sequence[str], folder: Path = LOG_FOLDER) -> str:

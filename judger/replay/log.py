@@ -14,7 +14,7 @@ from json.encoder import encode_basestring_ascii as quote
 from typing import Any
 
 from judger import __version__
-from judger.errors import CallerError, JudgerFault
+from judger.errors import CallerError, JudgerFault, writing_to
 from judger.match.seat import Seat
 from judger.match.spec import Settings
 from judger_logic.matchlog import FORMAT, VERSION, Record
@@ -149,11 +149,9 @@ def open_log(path: str, overwrite: bool = False) -> Iterator[LogWriter]:
 
 def _create(path: str, overwrite: bool) -> FileIO:
     is_device = os.path.exists(path) and not os.path.isfile(path)
-    try:
-        with suppress(FileExistsError):  # a file in the way gets a clearer error from the next line
-            os.makedirs(os.path.dirname(path) or ".")
-        return FileIO(path, "w" if overwrite or is_device else "x")
-    except FileExistsError:
-        raise CallerError(f"{path} exists already. Choose another --out, or pass --overwrite.") from None
-    except (PermissionError, IsADirectoryError, NotADirectoryError, FileNotFoundError) as error:
-        raise CallerError(f"Cannot write the log {path}: {error.strerror}. Choose another --out.") from None
+    with writing_to(f"the log {path}"):
+        os.makedirs(os.path.dirname(path) or ".", exist_ok=True)
+        try:
+            return FileIO(path, "w" if overwrite or is_device else "x")
+        except FileExistsError:
+            raise CallerError(f"{path} exists already. Choose another --out, or pass --overwrite.") from None
