@@ -33,7 +33,7 @@ def main() -> None:
         row("2 jobs, idle bots", matches.games_per_second(scratch, [idle, idle]), RATE, "at least 1.7x")
         row(
             "2 jobs, `search` and `rush`",
-            matches.games_per_second(scratch, thinkers, 80),
+            matches.games_per_second(scratch, thinkers, 60),
             RATE,
             "at least 1.7x",
         )

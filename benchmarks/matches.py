@@ -41,9 +41,13 @@ def cpu_per_game(scratch: Path, bot: str, *options: str) -> tuple[float, float]:
 
 
 def games_per_second(scratch: Path, bots: list[str], games: int = GAMES) -> tuple[float, float]:
-    """With two jobs, and with one."""
-    two, one = (_wall_seconds(_tournament(scratch, bots, "--jobs", n, games=games), scratch) for n in "21")
-    return games / two, games / one
+    """Medians with two jobs, and with one."""
+
+    def rate(jobs: str) -> float:
+        return games / _wall_seconds(_tournament(scratch, bots, "--jobs", jobs, games=games), scratch)
+
+    rates = [(rate("2"), rate("1")) for _ in range(REPEATS)]
+    return statistics.median(two for two, _ in rates), statistics.median(one for _, one in rates)
 
 
 def cores_of_one_job(scratch: Path) -> tuple[float, float]:
@@ -72,7 +76,8 @@ def peak_memory(scratch: Path) -> tuple[float, float]:
 
 def _tournament(scratch: Path, bots: list[str], *options: str, games: int = GAMES) -> list[str]:
     shutil.rmtree(scratch / "run", ignore_errors=True)
-    return [JUDGER, "tournament", f"a={bots[0]}", f"b={bots[1]}", f"--games={games}", "--out=run", *options]
+    entrants = f"a={bots[0]}", f"b={bots[1]}"
+    return [JUDGER, "tournament", *entrants, f"--games={games}", "--seed=1", "--out=run", *options]
 
 
 def _bare_games(frames: list[tuple[int, bytes]]) -> None:
