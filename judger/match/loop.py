@@ -55,6 +55,7 @@ class _Place:
         self.refused_on_clock = 0
         self.last_refusal = ""
         self.time_logged = 0.0
+        self.timed_in_round = False
 
     def pause_clock(self) -> None:
         if self.clock_runs:
@@ -119,7 +120,7 @@ class Match:
             verdict, detail = place.failure or ruling or ("OK", "")
             results.append(
                 PlayerResult(
-                    name=place.seat.player.name,
+                    name=finish.names.get(place.number, place.seat.player.name),
                     score=finish.scores[place.number],
                     verdict=verdict,
                     detail=detail,
@@ -245,7 +246,7 @@ class Match:
             place.refused_on_clock = 0
         if not (listen.optional or place.clock_runs):
             self._advance_clocks()
-            place.clock_runs = True
+            place.clock_runs = place.timed_in_round = True
 
     def _ignore(self, ignore: Ignore) -> None:
         self._places[ignore.seat].listen = None
@@ -277,8 +278,9 @@ class Match:
                 place.pause_clock()
             if last:
                 place.seat.halt()
-            if (used := place.clock.total - place.time_logged) > 0:
+            if (used := place.clock.total - place.time_logged) > 0 or place.timed_in_round:
                 place.time_logged += used
-                self._log.clock(place.number, used, place.clock.limit)
+                place.timed_in_round = False
+                self._log.clock(place.number, max(0.0, used), place.clock.limit)
             if printed := place.seat.take_stderr(last):
                 self._log.record("stderr", seat=place.number, text=printed)

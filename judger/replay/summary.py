@@ -8,7 +8,8 @@ from judger.text import one_line, printable
 
 def headline(result: Mapping[str, Any]) -> str:
     players = result["players"]
-    scores = " to ".join(f"{player['score']:.12g}" for player in players)
+    best_first = sorted((player["score"] for player in players), reverse=True)
+    scores = " to ".join(f"{score:.12g}" for score in best_first)
     if result["winner"] is None:
         return one_line(f"No winner, {scores}: {result['reason']}.", 400)
     winner = one_line(players[result["winner"]]["name"], 60)

@@ -76,6 +76,28 @@ def test_a_wrong_call_says_what_is_wrong(arguments, words):
     assert words in judger("match", *arguments, status=2).stderr
 
 
+@pytest.mark.parametrize("place", ["file/inside", "x" * 300], ids=["file in the way", "too long"])
+def test_a_place_that_cannot_be_written_is_a_wrong_call(place):
+    Path("file").touch()
+    for call in (
+        ["new"],
+        ["pack", IDLE, "--out"],
+        ["match", IDLE, IDLE, "--out"],
+        ["tournament", IDLE, IDLE, "--out"],
+        ["replay", BOTS.parent / "replay/data/v1-diamond.jsonl.gz", "--html"],
+    ):
+        assert "Choose another" in judger(*call, place, status=2).stderr
+
+
+def test_the_winners_score_comes_first():
+    assert "(seat 1) wins, 1 to 0" in judger("match", BOTS / "exits_at_once.py", IDLE).stdout
+
+
+def test_every_round_has_its_clock():
+    records = read_log(judger_json("match", IDLE, IDLE)["log"])
+    assert sum(record.get("type") == "clock" for record in records) == 2 + 100
+
+
 def test_new_loses_nothing():
     judger("new", "bot")
     Path("bot/main.py").write_text("mine")

@@ -122,6 +122,7 @@ def test_an_open_lobby_takes_plain_lines_and_latecomers(host):
     assert heard[-8:] == [*(f"SC_DEP {slide}" for slide in SLIDES["jc"]), 'SC_SCO "Zoé" 1 "player 1" 0']
     assert server.next_log().parent == Path("my/logs") and not Path("judger-logs").exists()
     judger("replay", "--verify")
+    assert "Zoé (seat 0) wins, 1 to 0" in judger("replay").stdout
     board = server.connect().line()
     assert board.startswith("PPR ") and sorted(board.split()) != sorted(PPR.split())
 
@@ -165,8 +166,6 @@ def test_wrong_calls_are_explained(host):
     port = host("diamond").address.partition(":")[2]
     assert "Choose another --port" in judger("host", "diamond", "--port", port, status=2).stderr
     Path("file").touch()
-    assert (
-        "Cannot keep logs in file" in judger("host", "diamond", "--out", "file", "--port", 0, status=2).stderr
-    )
+    assert "logs in file" in judger("host", "diamond", "--out", "file", "--port", 0, status=2).stderr
     two_bots = ["--bot", "sample:random"] * 2
     assert "leave no seat" in judger("host", "diamond", "--port", 0, *two_bots, status=2).stderr

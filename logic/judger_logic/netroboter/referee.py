@@ -48,7 +48,8 @@ class NetRoboter:
             self._ending = f"no player was left in round {self._round}"
         self._show()
         if self._ending:
-            return [*self._out, seam.Finish(self._roster.scores, self._ending, self._verdicts)]
+            names = {guest.seat: guest.name for guest in self._roster.guests}
+            return [*self._out, seam.Finish(self._roster.scores, self._ending, self._verdicts, names=names)]
         self._set_timer()
         for entrant in present.values():
             self._listen(entrant, again=isinstance(event, seam.Message) and event.seat == entrant.seat)
@@ -185,7 +186,7 @@ class NetRoboter:
 
     def _set_timer(self) -> None:
         """It waits for every bot's first message, so that one that is slow to start misses nothing."""
-        timing, timer = FOR_PEOPLE if self._roster.has_guests else FOR_BOTS, None
+        timing, timer = FOR_PEOPLE if self._roster.guests else FOR_BOTS, None
         if self._contest.player is None and all(entrant.ready for entrant in self._roster.present.values()):
             timer = (self._round, timing.first_bid if self._contest.first_bid_at is None else timing.bidding)
         if timer != self._timer:

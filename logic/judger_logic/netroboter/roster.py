@@ -56,14 +56,15 @@ class Roster:
         self.present: dict[int, Entrant] = {}
         self.gone: list[int] = []
         self.scores: list[int] = []  # by seat, of those who left too
-        self.has_guests = False  # whether anyone has joined over TCP
+        self.guests: list[Entrant] = []  # all who have joined over TCP
 
     def add(self, player: Player) -> Entrant:
         seat, taken = len(self.scores), self.names()
         name = next(name for name in (wire.DEFAULT_NAME + str(n) for n in count(seat)) if name not in taken)
         self.present[seat] = Entrant(seat, name, player.remote)
         self.scores.append(0)
-        self.has_guests |= player.remote
+        if player.remote:
+            self.guests.append(self.present[seat])
         return self.present[seat]
 
     def remove(self, seat: int) -> None:
@@ -79,6 +80,6 @@ class Roster:
     @property
     def is_deserted(self) -> bool:
         """A server's own bots do not play on once their guests have gone."""
-        if self.has_guests:
+        if self.guests:
             return not any(entrant.remote for entrant in self.present.values())
         return not self.present
