@@ -6,6 +6,7 @@ the group that we kill, and the kernel ends everything in a namespace when its P
 
 import os
 import shutil
+import tempfile
 from contextlib import ExitStack, suppress
 
 from judger.sandbox.base import MAX_TASKS, MB, Breach, Job, Process, Sandbox, Unavailable
@@ -39,8 +40,8 @@ class Bubblewrap(Sandbox):
                 process.cgroup = Cgroup(self._cgroups, job.memory_mb * MB, MAX_TASKS + _HELPERS, cleanup)
             # Root owns the device files that bwrap lends, and could change their modes for everyone.
             program = build_filter(Policy(process.can_fork, namespaces=True, file_metadata=not self._root))
-            filter_file = os.memfd_create("seccomp")
-            setup.callback(os.close, filter_file)
+            # Not memfd_create, which conda's builds of Python lack.
+            filter_file = setup.enter_context(tempfile.TemporaryFile(buffering=0)).fileno()
             os.pwrite(filter_file, program, 0)
             process.status_out, status_in = os.pipe()
             cleanup.callback(os.close, process.status_out)

@@ -207,3 +207,12 @@ def test_seccomp_stands_in_for_the_oldest_landlock(tmp_path):
     """
     job = Job([runtime.python, "-c", code], str(tmp_path), runtime.env, runtime.shown, 256)
     assert run_to_end(sandbox, job, 60) == (None, "denied\ndenied\n")
+
+
+def test_bubblewrap_needs_nothing_that_condas_python_lacks(monkeypatch, tmp_path):
+    require_backend("bubblewrap")
+    monkeypatch.delattr(os, "memfd_create", raising=False)
+    sandbox = probe("bubblewrap")
+    runtime = sandbox.runtime(None)
+    job = Job(["/bin/echo", "ran"], str(tmp_path), runtime.env, runtime.shown, 256)
+    assert run_to_end(sandbox, job, 60).output == "ran\n"
