@@ -77,7 +77,8 @@ def test_a_cpp_file_and_an_executable(compilers):
 
 def test_a_manifest_builds_once_and_runs():
     manifest = "\ufeffbuild = '''\r\ndate +%N >stamp\r\n'''\r\nrun = \"sh 'the bot.sh'\"\r\n"
-    lay_out({"bot/bot.toml": manifest, "bot/the bot.sh": "cat stamp >&2\r\n", "bot/main.py": "1 / 0"})
+    script = "exec cat stamp >&2\r\n"  # under Landlock it cannot fork
+    lay_out({"bot/bot.toml": manifest, "bot/the bot.sh": script, "bot/main.py": "1 / 0"})
     first = says("bot")
     assert first.isdigit() and says("bot") == first
     lay_out({"bot/new file": ""})
