@@ -56,7 +56,11 @@ def command(
     if verify:
         _verify(log, logic, choices, as_json)
     elif as_json:
-        click.echo(json.dumps(load_timeline(log).result))
+        if (result := load_timeline(log).result) is None:
+            raise CallerError(
+                f"{log} has no result, as its match was not finished. Leave out --json to see it."
+            )
+        click.echo(json.dumps(result))
     elif not (html or browse):
         _show(log, number)
 

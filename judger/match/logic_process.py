@@ -3,7 +3,8 @@
 The protocol keeps a seat listened to until the logic says otherwise. Passing on all that such a seat does
 would race with the logic's reply: a bot that left after its last answer would be reported as a crash.
 So after one message a seat waits, with its clock stopped, until the logic has replied or is plainly
-waiting for more.
+waiting for more. A logic that polls looks like one that is slow, so it is taken to be waiting only once
+it has used all its time.
 """
 
 import json
@@ -34,7 +35,7 @@ MEMORY_MB = 2048
 DISK_MB = 1024
 SILENCE_SECONDS = 10.0  # that a logic may take while no bot owes an answer
 _CHECK_SECONDS = 0.005
-_DOUBT_SECONDS = 1.0  # a logic that is silent for longer, and not asleep, is taken to be waiting for bots
+_NAP_SECONDS = 1.0  # a logic that naps for longer may be polling for its input
 _MAX_FAILURES_IN_A_ROW = 20_000
 _GRACE_SECONDS = 1.0  # after the end, to close its replay; ten times that while it keeps working
 _REPLAY = "judger-replay.json"
@@ -54,6 +55,7 @@ class LogicProcess:
         self._clocked = self._checked = self._told = time.monotonic()
         self._seconds, self._max_bytes = 3.0, 2048
         self._state = self._failures_in_a_row = 0
+        self._presumed_waiting = False
         self._verdicts: list[str] = []
         self._clock_states: dict[int, int] = {}  # the state in which each seat's clock began
         self._owing: set[int] = set()  # listened to, on the clock
@@ -88,7 +90,9 @@ class LogicProcess:
         if not isinstance(event, Start):
             self._clock.end_startup()
         self._clock.pause()
-        self._clock.restart(SILENCE_SECONDS)
+        # If it was only hanging, it must not wake to find a bot blamed.
+        must_hurry, self._presumed_waiting = self._presumed_waiting and isinstance(event, Failed), False
+        self._clock.restart(_NAP_SECONDS if must_hurry else SILENCE_SECONDS)
         self._clocked = self._told = time.monotonic()
         return []
 
@@ -139,17 +143,19 @@ class LogicProcess:
         if breach or status is not None:
             self._fault(breach.detail if breach else f"{describe_exit(status or 0)} before the game was over")
         self._clock.read()
-        if not self._owing and self._clock.left <= 0:
+        is_overdue = not self._owing and self._clock.left <= 0
+        may_be_polling = (self._waiting or self._overheard) and self._clock.left > -_NAP_SECONDS
+        if is_overdue and not may_be_polling:
             self._fault(
-                f"hangs: for {self._clock.limit:g} s it has neither listened to a bot nor ended the game"
+                f"hangs: for {SILENCE_SECONDS:g} s it has neither listened to a bot nor ended the game"
             )
         if commands or self._outbox.unsent or now - self._told < _CHECK_SECONDS or activity == "running":
             return commands
-        is_long = now - self._told > _DOUBT_SECONDS
-        if not self._owing and (activity == "reading" or (activity == "unclear" and is_long)):
+        if is_overdue or (activity == "reading" and not self._owing):
+            self._presumed_waiting = is_overdue
             self._owing, self._waiting, self._overheard = self._waiting | self._overheard, set(), set()
             return [Listen(seat, self._max_bytes) for seat in sorted(self._owing)]
-        if activity != "napping" or is_long:
+        if activity != "napping" or now - self._told > _NAP_SECONDS:
             seats, self._waiting = self._waiting, set()
             self._overheard |= seats
             return [Listen(seat, self._max_bytes, optional=True) for seat in sorted(seats)]

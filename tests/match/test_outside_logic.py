@@ -82,10 +82,26 @@ def test_leaving_after_the_last_answer_is_fine_while_others_think():
     assert (verdicts(result), result["winner"]) == (["OK", "OK"], None)
 
 
-@pytest.mark.parametrize("pause", ["time.sleep(1.5)", "import select; select.select([], [], [], 0.1)"])
+@pytest.mark.parametrize("pause", ["time.sleep(1.5)", "import select; select.select([], [], [], 1.5)"])
 def test_a_slow_logic_is_not_the_bots_fault(pause):
     result, _ = play(f"listen(1, 0); hear(); {pause}; end(1)", "send(b'a')")
     assert verdicts(result) == ["OK"]
+
+
+def test_a_silent_bot_loses_to_a_logic_that_polls():
+    logic = """
+    import select
+    say(state=0, time=0.2, length=9); listen(1, 0); hear()
+    while not select.select([0], [], [], 0)[0]:
+        time.sleep(0.01)
+    hear(); end(0)
+    """
+    assert verdicts(play(logic, "send(b'a'); time.sleep(60)")[0]) == ["TLE"]
+
+
+def test_a_logic_that_hangs_after_an_answer_blames_no_bot():
+    arguments = script("listen(1, 0); hear(); time.sleep(60); end(1)", "send(b'a')")
+    assert "hangs" in judger("match", *arguments, status=1).stderr
 
 
 def test_one_listen_can_bring_several_messages():
@@ -166,6 +182,7 @@ def test_a_broken_logic_is_our_failure(logic, words):
     done = judger("match", *arguments, "--json", "--out", "log", "--time-scale", 0.5, status=1)
     assert words in done.stderr and done.stdout == ""
     assert "not judged" in judger("replay", "log").stdout
+    assert "has no result" in judger("replay", "log", "--json", status=2).stderr
 
 
 def test_our_own_game_plays_the_same_as_an_outside_logic():
