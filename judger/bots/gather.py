@@ -15,14 +15,16 @@ LOGIC_REPLAY_SUFFIX = ".logic-replay"
 PAGE_MARKER = b'<meta name="generator" content="judger">'  # in the first kilobyte of our pages
 
 CPP_SUFFIXES = (".cpp", ".cc", ".cxx")
-_HEADER_SUFFIXES = (".h", ".hpp", ".hh")
-_SOURCE_SUFFIXES = (".py", ".inl", *_HEADER_SUFFIXES, *CPP_SUFFIXES)
+_HEADER_SUFFIXES = (".h", ".hpp", ".hh", ".hxx")
+_INCLUDED_SUFFIXES = (".inl", ".inc", ".ipp", ".tpp", ".tcc", ".def", ".c", *_HEADER_SUFFIXES, *CPP_SUFFIXES)
+_SOURCE_SUFFIXES = (".py", *_INCLUDED_SUFFIXES)
 
 # Patterns, not a parser: the source may be for a newer Python, or have the error that the match will show.
 _IMPORT = re.compile(r"(?:\bfrom[ \t]+([\w.]+)[ \t]+)?\bimport\b[ \t]*(\([^()]*\)|(?:[\w.,* \t]|\\\r?\n)+)")
 _DYNAMIC_IMPORT = re.compile(r"""\b(?:import_module|__import__)\(\s*["']([\w.]+)""")
 _STRING = re.compile(r"""(?=["']([^"'\n\0]{1,200})["'])""")
-_INCLUDE = re.compile(r'#\s*include\s*"([^"\n\0]{1,200}\.(?:h|hpp|hh|inl|cpp|cc|cxx))"')
+_INCLUDE = re.compile(r'#\s*include\s*"([^"\n\0]{1,200})"')
+_LEADING_FOLDER = re.compile(r"^(\{[^/]*\}|%s)?/+")  # as in f"{HERE}/Data.json"
 _DEFINES_MAIN = re.compile(r"\bmain\s*\(")
 
 
@@ -66,10 +68,13 @@ class Gatherer:
         for name in imports(source) if is_python(path.name, source.encode()) else ():
             for base in {self._root, path.parent}:
                 yield from self._module(base, name.split("."))
-        named = {os.path.normpath(text.replace("\\", "/").lstrip("/")) for text in _STRING.findall(source)}
+        strings = (text.replace("\\", "/") for text in _STRING.findall(source))
+        named = {os.path.normpath(_LEADING_FOLDER.sub("", text)) for text in strings}
         places = {base / name for base in {self._root, path.parent} for name in named if "/" not in name}
         if not is_python(path.name, source.encode()):
-            included = _INCLUDE.findall(source)
+            included = (
+                name for name in _INCLUDE.findall(source) if name.lower().endswith(_INCLUDED_SUFFIXES)
+            )
             places |= {Path(os.path.normpath(path.parent / name)) for name in included}
         for candidate in places:
             if os.path.isfile(candidate) and self._admits(candidate):

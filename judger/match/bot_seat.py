@@ -126,7 +126,11 @@ class BotSeat(Seat):
         elif _WRITE_DENIED.search(last):
             cause += ". A bot can read only its own files, and write only in $TMPDIR"
         elif "FileNotFoundError" in last:
-            cause += ". A single file brings only the files beside it that it names; a folder comes whole"
+            cause += (
+                ". A bot has only its own folder or, if it is one file, the files beside it that it names"
+            )
+        elif "ModuleNotFoundError" in last:
+            cause += ". A bot can import its own modules and its Python's packages, but never another entrant"
         self._fail(verdict, f"{cause}\n{last}".rstrip())
 
     def _shorten_paths(self, text: str) -> str:

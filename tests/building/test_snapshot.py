@@ -57,6 +57,16 @@ def test_it_never_takes_a_rival_by_any_route():
     assert taken("a.py", "b.py", "c", "d/bot.py") == ["a.py"]
 
 
+def test_a_file_is_named_after_a_computed_folder_too():
+    lay_out({"a.py": "f'{HERE}/w.txt', '%s/x.txt' % HERE", "w.txt": "", "x.txt": ""})
+    assert taken("a.py") == ["a.py", "w.txt", "x.txt"]
+
+
+def test_cpp_includes_come_from_subfolders():
+    lay_out({"a.cpp": '#include "inc/t.inc"', "inc/t.inc": '#include "u.tpp"', "inc/u.tpp": ""})
+    assert taken("a.cpp") == ["a.cpp", "inc/t.inc", "inc/u.tpp"]
+
+
 def test_a_script_with_no_suffix_brings_its_files():
     lay_out({"bot": "#!/usr/bin/env python3\nimport h; 'Data.json'", "h.py": "", "Data.json": ""})
     assert taken("bot") == ["Data.json", "bot", "h.py"]
