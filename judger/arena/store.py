@@ -50,6 +50,10 @@ class Store:
         self._has_openings = bool(fact["options"].get("opening"))
         return seed
 
+    def last_format(self) -> str | None:
+        plan = database.read_fact(self._db, "plan")
+        return str(plan["format"]) if plan else None
+
     def last_hashes(self) -> dict[str, str]:
         """By name, the content of the bots that played in the last plan."""
         return dict(self._db.execute("SELECT name, hash FROM bots WHERE place NOT NULL AND failure IS NULL"))

@@ -72,8 +72,10 @@ def command(
             "--games turns off the test that --max-games, --alpha and --beta adjust. Give one or the other."
         )
     question = Question(elo0, elo1, alpha or _USUAL.alpha, beta or _USUAL.beta, sequential=not games)
-    if not elo0 < elo1 or math.isnan(question.alpha + question.beta):
-        raise CallerError("--elo0 must be below --elo1, and --alpha and --beta between 0 and 0.5.")
+    if not elo0 < elo1:
+        raise CallerError(f"--elo0 is {elo0:g} and must be below --elo1, which is {elo1:g}.")
+    if math.isnan(question.alpha + question.beta):
+        raise CallerError("--alpha and --beta must be numbers between 0 and 0.5.")
     plan = Plan("compare", games or max_games or MAX_GAMES, question)
     with played(bots, choices, plan, out, seed, jobs, scheduler) as (run, table):
         if as_json:

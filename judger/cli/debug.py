@@ -18,7 +18,7 @@ from judger_logic.matchlog import read_log
 @click.option("--round", "stop_in", type=int, metavar="N", help="Stop at breakpoint() only in this round.")
 @settings_options("python")
 def command(bot: str, log: Path | None, seat: int | None, stop_in: int | None, choices: Choices) -> None:
-    """Feed a bot its side of a logged match, so that breakpoint() works.
+    """Feed a bot a logged match, so that breakpoint() works.
 
     The bot runs OUTSIDE the sandbox, with no clock. The command reports the
     first action that differs from the log, and then exits with status 1.

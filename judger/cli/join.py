@@ -5,7 +5,7 @@ import click
 
 from judger.bots.build import prepare
 from judger.bots.snapshot import SAMPLE_PREFIX, Snapshot, find_source, take_snapshot
-from judger.cli.options import Choices, make_settings, settings_options
+from judger.cli.options import GAME, Choices, make_settings, settings_options
 from judger.errors import CallerError
 from judger.lobby.bridge import relay
 from judger.lobby.guest import Guest, joining
@@ -22,11 +22,12 @@ from judger_logic.games import load_client
 @click.argument("address")
 @click.option("--bot", metavar="BOT", help="Let this bot play, sandboxed, in your place.")
 @click.option("--nick", metavar="NAME", help="Your name.  [default: the bot's, or guest]")
-@settings_options("game", "sandbox", "time_scale", "memory", "python")
-def command(address: str, bot: str | None, nick: str | None, choices: Choices) -> None:
-    """Play a game that `judger host` serves at ADDRESS, yourself or with a bot.
+@click.option("--game", type=GAME, help="For a server that does not tell its game.")
+@settings_options("sandbox", "time_scale", "memory", "python")
+def command(address: str, bot: str | None, nick: str | None, game: str | None, choices: Choices) -> None:
+    """Play a hosted game, yourself or with a bot.
 
-    ADDRESS is HOST:PORT, or a port on this machine. The game is found out from the server.
+    ADDRESS is HOST:PORT as `judger host` prints it, or a port on this machine.
 
     \b
     Example:
@@ -35,9 +36,9 @@ def command(address: str, bot: str | None, nick: str | None, choices: Choices) -
     """
     if bot is None and not (sys.stdin.isatty() and sys.stdout.isatty()):
         raise CallerError("To play yourself, run `judger join` in a terminal. Or pass --bot.")
-    if bot and (choices.game or SAMPLE_PREFIX not in bot):
-        _build(bot, make_settings(choices))  # before the server's clocks start; only a sample needs the game
-    with closing(Poller()) as poller, joining(poller, address, choices.game) as guest:
+    if bot and (game or SAMPLE_PREFIX not in bot):  # only a sample needs the game
+        _build(bot, make_settings(choices._replace(game=game)))  # before the server's clocks start
+    with closing(Poller()) as poller, joining(poller, address, game) as guest:
         if bot:
             _play_bot(guest, bot, nick, make_settings(choices._replace(game=guest.game)), poller)
         else:

@@ -1,10 +1,12 @@
 import json
+import os
 import shlex
 
 import click
 
 from judger.bots.snapshot import find_source, take_snapshot, tell_apart
 from judger.cli.options import SEED, Choices, json_option, make_settings, settings_options
+from judger.errors import CallerError
 from judger.match.play import play_match
 from judger.match.spec import MatchSpec, random_seed
 from judger.replay.latest import new_log_path, remember_log
@@ -33,6 +35,8 @@ def command(
     """
     settings = make_settings(choices)
     sources = tell_apart([find_source(bot, settings.game) for bot in bots])
+    if out and any(os.path.realpath(out) in (str(bot.path), str(bot.path / "main.py")) for bot in sources):
+        raise CallerError(f"{out} is one of the bots. Choose another --out.")
     snapshots = tuple(take_snapshot(source, sources) for source in sources)
     log = out or new_log_path([source.name for source in sources])
     if out:

@@ -27,7 +27,8 @@ def command(folder: Path, game: str, lang: str) -> None:
     """
     sample, entry = _STARTERS[lang]
     if sample not in samples(game):
-        raise CallerError(f"{game} has no {lang} SDK. Use --lang python.")
+        advice = "docs/protocols.md says how to write one" if lang == "python" else "Use --lang python"
+        raise CallerError(f"{game} has no starter bot in {lang}. {advice}.")
     files = read_source(Source(sample, samples(game)[sample].resolve()))
     if lang == "cpp":
         files |= read_paths(cpp_sdk_paths())  # so that an editor and a plain `make` find them

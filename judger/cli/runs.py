@@ -70,6 +70,10 @@ def played(
     folder = Path(out) if out else new_run_folder(plan.format.replace(" ", "-"))
     progress = Progress(plan.question)
     with closing(_executor(scheduler, jobs, progress)) as executor, open_store(folder) as store:
+        if plan.format == "compare" and store.last_format() not in (None, "compare"):
+            raise CallerError(
+                f"{folder} holds a tournament, whose results would be replaced. Choose another --out."
+            )
         settings = make_settings(choices, openings=True, into=folder / BOTS)
         seed = store.settle(settings, seed)
         if not out:

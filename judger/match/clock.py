@@ -8,7 +8,7 @@ Reading a process's counters costs system calls, so between readings only the wa
 import math
 from collections.abc import Callable
 
-STARTUP_SECONDS = 5.0  # added to a program's first clock, since it sends no ready signal
+STARTUP_SECONDS = 5.0  # more until a program's first answer, since it sends no ready signal
 _CEILING_FACTOR, _CEILING_SLACK = 10, 5.0  # a bot cannot stall a match by starving itself
 
 

@@ -118,9 +118,10 @@ class Match:
         for place in self._places:
             ruling = finish.verdicts.get(place.number)
             verdict, detail = place.failure or ruling or ("OK", "")
+            name, nickname = place.seat.player.name, finish.nicknames.get(place.number)
             results.append(
                 PlayerResult(
-                    name=finish.names.get(place.number, place.seat.player.name),
+                    name=f'{name} "{nickname}"' if nickname else name,
                     score=finish.scores[place.number],
                     verdict=verdict,
                     detail=detail,

@@ -101,7 +101,7 @@ def _lines(path: str | os.PathLike[str]) -> Generator[bytes, None, None]:
         if count:
             raise LogError(f"{path} is damaged after line {count}: {error}.") from None
     except OSError as error:
-        raise LogError(f"Cannot read {path}: {error.strerror}.") from None
+        raise LogError(f"Cannot read {path}: {error.strerror}. Name a log's .jsonl.gz file.") from None
 
 
 def _parse(line: bytes) -> Record:

@@ -115,7 +115,7 @@ class Finish(NamedTuple):
     reason: str  # why it ended, such as "the miracle of camp 1 fell in round 40"
     verdicts: Mapping[int, tuple[str, str]] = {}  # seat: (verdict, detail), such as IA and its cause
     summary: Mapping[str, Any] = {}  # the game's own closing figures, as JSON values
-    names: Mapping[int, str] = {}  # of guests who chose their names in the game
+    nicknames: Mapping[int, str] = {}  # by seat, of guests who are named within the game
 
     @property
     def winner(self) -> int | None:

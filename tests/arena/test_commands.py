@@ -34,6 +34,14 @@ def test_compare_stops_at_its_answer():
     assert records(result) == {"new": (16, 0, 0), "old": (0, 0, 16)}
 
 
+def test_compare_leaves_a_tournaments_results_alone():
+    bots = [digit_bot("new", 9), digit_bot("old", 1), *digit_game(), "--games", 2, "--out", "run"]
+    judger("tournament", *bots)
+    before = Path("run/results.json").read_bytes()
+    assert "holds a tournament" in judger("compare", *bots, status=2).stderr
+    assert Path("run/results.json").read_bytes() == before
+
+
 def test_bots_that_repeat_themselves_end_early_with_no_interval():
     done = judger("compare", BOTS / "exits_mid_round.py", BOTS / "idle.py", "--no-opening")
     assert "32 games of miracle, 2 distinct" in done.stdout
@@ -151,7 +159,7 @@ def test_a_terminal_gets_a_live_table():
     [
         ("compare sample:idle", "Name two bots"),
         ("compare sample:idle sample:idle --games 4 --alpha 0.1", "Give one or the other"),
-        ("compare sample:idle sample:idle --elo1 nan", "--elo0 must be below --elo1"),
+        ("compare sample:idle sample:idle --elo1 nan", "must be below --elo1"),
         ("tournament sample:idle missing.py", "There is no file or folder missing.py"),
         ("tournament --command-for 1v2-1 --out .", "holds no run"),
     ],

@@ -69,6 +69,7 @@ def test_a_full_disk_is_our_failure():
         ([IDLE, IDLE, "--option", "speed=3"], "no option `speed`"),
         ([IDLE, IDLE, "--time-scale", "nan"], "must be a number"),
         ([IDLE, IDLE, "--out", "."], "Cannot write the log"),
+        ([IDLE, IDLE, "--out", IDLE], "is one of the bots"),
         ([IDLE, IDLE, "--logic", "nowhere"], "no file or folder nowhere"),
     ],
 )

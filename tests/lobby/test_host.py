@@ -122,7 +122,7 @@ def test_an_open_lobby_takes_plain_lines_and_latecomers(host):
     assert heard[-8:] == [*(f"SC_DEP {slide}" for slide in SLIDES["jc"]), 'SC_SCO "Zoé" 1 "player 1" 0']
     assert server.next_log().parent == Path("my/logs") and not Path("judger-logs").exists()
     judger("replay", "--verify")
-    assert "Zoé (seat 0) wins, 1 to 0" in judger("replay").stdout
+    assert 'guest 1 "Zoé" (seat 0) wins, 1 to 0' in judger("replay").stdout
     board = server.connect().line()
     assert board.startswith("PPR ") and sorted(board.split()) != sorted(PPR.split())
 

@@ -48,8 +48,9 @@ class NetRoboter:
             self._ending = f"no player was left in round {self._round}"
         self._show()
         if self._ending:
-            names = {guest.seat: guest.name for guest in self._roster.guests}
-            return [*self._out, seam.Finish(self._roster.scores, self._ending, self._verdicts, names=names)]
+            nicknames = {guest.seat: guest.name for guest in self._roster.guests}
+            finish = seam.Finish(self._roster.scores, self._ending, self._verdicts, nicknames=nicknames)
+            return [*self._out, finish]
         self._set_timer()
         for entrant in present.values():
             self._listen(entrant, again=isinstance(event, seam.Message) and event.seat == entrant.seat)
