@@ -76,14 +76,13 @@ def serve(parent: int) -> None:
 
 
 def _perform(task: Task) -> Outcome:
-    from judger.bots.build import prepare
+    from judger.match.launch import build
     from judger.match.play import play_match
-    from judger.sandbox import choose_sandbox
 
     try:
         if not isinstance(task, Build):
             return play_match(task, overwrite=True)
-        prepare(task.program, choose_sandbox(task.settings.sandbox), task.settings.python)
+        build(task.program, task.settings)
     except (CallerError, JudgerFault) as error:
         return error
     except OSError as error:

@@ -5,6 +5,7 @@ import re
 import zlib
 from collections.abc import Iterator, Set
 from contextlib import suppress
+from itertools import product, tee
 from pathlib import Path
 
 from judger.bots.files import Files, check_size, is_clutter, is_python
@@ -47,8 +48,9 @@ class Gatherer:
         self._rivals |= {root / "main.py"} if root in rivals else set()
 
     def whole_folder(self) -> Files:
-        check_size(self._root, (path.stat().st_size for path in self._walk(self._root)))
-        return self._read(set(self._walk(self._root)))
+        measured, paths = tee(self._walk(self._root))  # lazily, so that a huge folder is refused early
+        check_size(self._root, (path.stat().st_size for path in measured))
+        return self._read(set(paths))
 
     def file_and_helpers(self, entry: Path) -> Files:
         # A folder that a rival lies in may hold that rival's helpers.
@@ -65,13 +67,14 @@ class Gatherer:
         return self._read(taken)
 
     def _needs(self, path: Path, source: str) -> Iterator[Path]:
-        for name in imports(source) if is_python(path.name, source.encode()) else ():
-            for base in {self._root, path.parent}:
-                yield from self._module(base, name.split("."))
+        bases = {self._root, path.parent}
         strings = (text.replace("\\", "/") for text in _STRING.findall(source))
         named = {os.path.normpath(_LEADING_FOLDER.sub("", text)) for text in strings}
-        places = {base / name for base in {self._root, path.parent} for name in named if "/" not in name}
-        if not is_python(path.name, source.encode()):
+        places = {base / name for base in bases for name in named if "/" not in name}
+        if is_python(path.name, source.encode()):
+            for name, base in product(imports(source), bases):
+                yield from self._module(base, name.split("."))
+        else:
             included = (
                 name for name in _INCLUDE.findall(source) if name.lower().endswith(_INCLUDED_SUFFIXES)
             )

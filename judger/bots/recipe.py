@@ -36,7 +36,7 @@ _MARKERS: dict[str, Callable[[Files], Recipe]] = {
     "main.py": lambda _: Recipe([PYTHON, "main.py"]),
     **dict.fromkeys(MAKEFILES, lambda _: _MAKE),
     "CMakeLists.txt": lambda _: _CMAKE,
-    "main.cpp": lambda files: Recipe(["./main"], [_compile_cpp(files, "main")]),
+    "main.cpp": lambda files: Recipe(["./main"], [_compile_cpp(files)]),
 }
 
 
@@ -62,7 +62,7 @@ def manifest_for(path: Path, entry: str, files: Files) -> bytes:
     if suffix == ".py":
         commands = {"run": [PYTHON, f"./{entry}" if entry.startswith("-") else entry]}
     elif suffix in CPP_SUFFIXES:
-        commands = {"build": _compile_cpp(files, "main"), "run": ["./main"]}
+        commands = {"build": _compile_cpp(files), "run": ["./main"]}
     elif not is_program(files[entry]):
         raise CallerError(
             f"{path} is not a Python file, a C++ file, a program or a zip. "
@@ -72,19 +72,15 @@ def manifest_for(path: Path, entry: str, files: Files) -> bytes:
     return "".join(lines).encode(errors="replace")
 
 
-def _compile_cpp(files: Files, output: str) -> list[str]:
+def _compile_cpp(files: Files) -> list[str]:
     included = {
         Path(name.decode(errors="replace")).name
         for content in files.values()
         for name in re.findall(rb'#\s*include\s*"([^"\n]+)"', content)
     }
     sources = [name for name in sorted(files) if name.lower().endswith(CPP_SUFFIXES)]
-    return [
-        *CPP_COMPILER,
-        *(f"./{name}" for name in sources if Path(name).name not in included),
-        "-o",
-        output,
-    ]
+    units = [f"./{name}" for name in sources if Path(name).name not in included]
+    return [*CPP_COMPILER, *units, "-o", "main"]
 
 
 def _parse_manifest(content: bytes) -> Recipe:

@@ -88,16 +88,10 @@ def tell_apart(sources: Sequence[Source]) -> list[Source]:
     """Give each a name of its own: by the folder that it is in if that helps, or else by a number."""
 
     def with_folder(source: Source) -> str:
-        is_shared = any(other.name == source.name and other.path != source.path for other in sources)
-        has_twin_here = any(
-            other.name == source.name
-            and other.path != source.path
-            and other.path.parent == source.path.parent
-            for other in sources
-        )
-        if has_twin_here:
+        namesakes = [other for other in sources if other.name == source.name and other.path != source.path]
+        if any(other.path.parent == source.path.parent for other in namesakes):
             return source.path.name
-        return f"{source.path.parent.name}/{source.name}" if is_shared else source.name
+        return f"{source.path.parent.name}/{source.name}" if namesakes else source.name
 
     named: dict[str, Source] = {}
     for source in sources:

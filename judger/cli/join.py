@@ -3,17 +3,16 @@ from contextlib import closing
 
 import click
 
-from judger.bots.build import prepare
 from judger.bots.snapshot import SAMPLE_PREFIX, Snapshot, find_source, take_snapshot
 from judger.cli.options import GAME, Choices, make_settings, settings_options
 from judger.errors import CallerError
 from judger.lobby.bridge import relay
 from judger.lobby.guest import Guest, joining
 from judger.lobby.limits import MAX_NICK
+from judger.match.launch import build
 from judger.match.play import seat_bot
 from judger.match.poller import Poller
 from judger.match.spec import Settings, random_seed
-from judger.sandbox import choose_sandbox
 from judger.text import printable
 from judger_logic.games import load_client
 
@@ -47,7 +46,7 @@ def command(address: str, bot: str | None, nick: str | None, game: str | None, c
 
 def _build(bot: str, settings: Settings) -> Snapshot:
     snapshot = take_snapshot(find_source(bot, settings.game))
-    prepare(snapshot, choose_sandbox(settings.sandbox), settings.python)
+    build(snapshot, settings)
     return snapshot
 
 

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from contextlib import ExitStack
 
-from judger.bots.build import prepare
 from judger.bots.snapshot import Snapshot
 from judger.errors import CallerError
 from judger.lobby import limits
 from judger.lobby.door import Door
 from judger.lobby.lobby import HandshakeLobby, Lobby, OpenLobby
+from judger.match.launch import build
 from judger.match.loop import PATROL_SECONDS, Match
 from judger.match.play import conclude, seat_bot
 from judger.match.poller import Poller
@@ -26,7 +26,7 @@ class Server:
         if len(bots) >= game.seats[-1]:
             raise CallerError(f"{len(bots)} bots leave no seat for a guest. Use fewer, or `judger match`.")
         for bot in bots:
-            prepare(bot, choose_sandbox(settings.sandbox), settings.python)
+            build(bot, settings)
         self._bots = bots
         self._sandbox = choose_sandbox(settings.sandbox).name if bots else "none"
         self._lobby: Lobby = OpenLobby()

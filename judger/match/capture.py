@@ -64,8 +64,3 @@ class Capture:
             del self._tail[:excess]
             self._dropped += excess
         return True
-
-    def close(self) -> None:
-        for fd in self._open:
-            self._poller.forget(fd)
-        self._open.clear()

@@ -9,6 +9,7 @@ import math
 from collections.abc import Callable
 
 STARTUP_SECONDS = 5.0  # more until a program's first answer, since it sends no ready signal
+LONGEST_TURN = 0.25  # a turn of the loop that took longer was suspended, which is nobody's time
 _CEILING_FACTOR, _CEILING_SLACK = 10, 5.0  # a bot cannot stall a match by starving itself
 
 

@@ -1,10 +1,10 @@
-"""Starts a bot or a logic in the sandbox."""
+"""Builds and starts a bot or a logic in the sandbox."""
 
 import shutil
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
-from judger.bots.build import prepare
+from judger.bots.build import Program, prepare
 from judger.bots.snapshot import Snapshot
 from judger.errors import JudgerFault
 from judger.match.poller import Poller
@@ -19,8 +19,12 @@ def bot_seed(seed: int, seat: int) -> int:
     return derive_seed(seed, f"seat {seat}")
 
 
+def build(bot: Snapshot, settings: Settings) -> Program:
+    return prepare(bot, choose_sandbox(settings.sandbox), settings.python)
+
+
 def job_for(bot: Snapshot, settings: Settings, seed: int) -> Job:
-    program = prepare(bot, choose_sandbox(settings.sandbox), settings.python)
+    program = build(bot, settings)
     env = {
         **program.env,
         "JUDGER_SEED": str(seed),

@@ -21,7 +21,7 @@ from judger.errors import JudgerFault, writing_to
 from judger.match import logic_wire as wire
 from judger.match.capture import Capture
 from judger.match.channel import Inbox, Outbox
-from judger.match.clock import STARTUP_SECONDS, Clock
+from judger.match.clock import LONGEST_TURN, STARTUP_SECONDS, Clock
 from judger.match.launch import job_for, running
 from judger.match.poller import Poller
 from judger.match.seat import Seat
@@ -101,7 +101,7 @@ class LogicProcess:
         commands = self._read()
         now = time.monotonic()
         if not self._owing:
-            self._clock.advance(min(now - self._clocked, 0.25))
+            self._clock.advance(min(now - self._clocked, LONGEST_TURN))
         self._clocked = now
         if now - self._checked >= _CHECK_SECONDS and not _finishes(commands):
             self._checked = now

@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
-from judger.match.clock import Clock
+from judger.match.clock import LONGEST_TURN, Clock
 from judger.match.poller import Poller
 from judger.match.seat import Failure, Seat
 from judger.match.spec import PlayerResult
@@ -35,7 +35,6 @@ from judger_logic.referee import (
 )
 
 PATROL_SECONDS = 0.05
-_LONGEST_TURN = 0.25  # a turn of the loop that took longer was suspended, which is nobody's time
 
 
 class _Place:
@@ -144,7 +143,7 @@ class Match:
 
     def _advance_clocks(self) -> None:
         now = time.monotonic()
-        elapsed, self._clocked = min(now - self._clocked, _LONGEST_TURN), now
+        elapsed, self._clocked = min(now - self._clocked, LONGEST_TURN), now
         for place in self._places:
             if place.clock_runs:
                 place.clock.advance(elapsed)

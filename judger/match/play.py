@@ -4,12 +4,11 @@ import os
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 
-from judger.bots.build import prepare
 from judger.bots.gather import LOGIC_REPLAY_SUFFIX
 from judger.bots.snapshot import Snapshot
 from judger.errors import CallerError
 from judger.match.bot_seat import BotSeat
-from judger.match.launch import bot_seed, job_for, running
+from judger.match.launch import bot_seed, build, job_for, running
 from judger.match.loop import Match
 from judger.match.poller import Poller
 from judger.match.seat import Seat
@@ -30,7 +29,7 @@ def play_match(spec: MatchSpec, overwrite: bool = False) -> MatchResult:
     # All is built first, so that a failed build leaves no log and no bot's start-up goes unclocked.
     sandbox = choose_sandbox(settings.sandbox)
     for program in filter(None, (*spec.bots, settings.logic)):
-        prepare(program, sandbox, settings.python)
+        build(program, settings)
     with ExitStack() as stack:
         log = stack.enter_context(open_log(spec.log, overwrite))
         poller = stack.enter_context(closing(Poller()))
