@@ -12,8 +12,8 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from judger.replay.page import render_page
 from judger.replay.timeline import load_timeline
+from judger.web.page import render_page
 from tests.support import judger, require
 
 HOSTILE = "</script><img src=x onerror=alert(1)>"

@@ -1,5 +1,6 @@
 """The `judger` command. Each subcommand is the `command` of one module here, imported only when called."""
 
+import os
 import signal
 import sys
 from importlib import import_module
@@ -12,10 +13,27 @@ from judger.errors import CallerError, JudgerFault
 from judger.text import printable
 from judger_logic.matchlog import LogError
 
-COMMANDS = [
-    "new", "match", "replay", "debug", "compare", "tournament", "report",
-    "pack", "host", "join", "logic", "doctor",
-]  # fmt: skip
+GROUPS = {
+    "For bot authors": [
+        "new",
+        "match",
+        "replay",
+        "debug",
+        "compare",
+        "tune",
+        "play",
+        "pack",
+        "submit",
+        "join",
+    ],
+    "For organisers": ["check", "tournament", "report", "serve", "backup", "host", "doctor"],
+    "For game designers": ["new-game", "check", "logic"],
+}
+GROUPS = {
+    title: [name for name in names if os.path.exists(f"{__path__[0]}/{name.replace('-', '_')}.py")]
+    for title, names in GROUPS.items()
+}
+COMMANDS = list(dict.fromkeys(name for names in GROUPS.values() for name in names))
 
 
 class _LazyGroup(click.Group):
@@ -25,7 +43,16 @@ class _LazyGroup(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
-        return cast(click.Command, import_module(f"judger.cli.{cmd_name}").command)
+        return cast(click.Command, import_module(f"judger.cli.{cmd_name.replace('-', '_')}").command)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        width = max(map(len, COMMANDS))
+        for title, names in GROUPS.items():
+            commands = {name: cast(click.Command, self.get_command(ctx, name)) for name in names}
+            with formatter.section(title):
+                formatter.write_dl(
+                    [(name.ljust(width), one.get_short_help_str(70)) for name, one in commands.items()]
+                )
 
     def invoke(self, ctx: click.Context) -> object:
         try:

@@ -2,12 +2,12 @@ import math
 
 import click
 
-from judger.arena.comparison import Question
-from judger.arena.coordinator import Plan
-from judger.arena.wording import comparison_lines, conclusion
 from judger.cli.options import Choices, settings_options
 from judger.cli.runs import GAMES, played, print_command, print_json, run_options, where_to_look
 from judger.errors import CallerError
+from judger.runs.coordinator import Plan
+from judger.runs.wording import comparison_lines, conclusion
+from judger.stats.comparison import Question
 
 MAX_GAMES = 10_000
 _ELO = click.FloatRange(-1000, 1000)

@@ -6,8 +6,8 @@ import click
 from judger.bots.snapshot import find_source
 from judger.cli.options import Choices, python_path, settings_options
 from judger.errors import CallerError
+from judger.replay.debug import debug_bot, rounds_of
 from judger.replay.latest import newest_log
-from judger.replay.rehearse import rehearse, rounds_of
 from judger_logic.matchlog import read_log
 
 
@@ -42,6 +42,6 @@ def command(bot: str, log: Path | None, seat: int | None, stop_in: int | None, c
         nearest = sorted(sorted(rounds, key=lambda number: abs(number - stop_in))[:2])
         hint = f"Try --round {' or '.join(map(str, nearest))}." if nearest else "Leave out --round."
         raise CallerError(f"{names[seat]} does not play in round {stop_in} of {log}. {hint}")
-    report = rehearse(source, header, records, seat, stop_in, python_path(choices))
+    report = debug_bot(source, header, records, seat, stop_in, python_path(choices))
     click.echo(report.text)
     sys.exit(0 if report.same else 1)

@@ -7,8 +7,8 @@ import click
 
 from judger.bots.snapshot import find_source, take_snapshot, tell_apart
 from judger.cli.options import GAME, SEED, Choices, make_settings, settings_options
-from judger.lobby.server import Server
 from judger.match.spec import derive_seed, random_seed
+from judger.network.server import Server
 from judger.replay.latest import LOG_FOLDER, new_log_path, prepare_log_folder, remember_log
 from judger.replay.summary import headline
 from judger.text import one_line, printable

@@ -6,13 +6,13 @@ import click
 from judger.bots.snapshot import SAMPLE_PREFIX, Snapshot, find_source, take_snapshot
 from judger.cli.options import GAME, Choices, make_settings, settings_options
 from judger.errors import CallerError
-from judger.lobby.bridge import relay
-from judger.lobby.guest import Guest, joining
-from judger.lobby.limits import MAX_NICK
 from judger.match.launch import build
 from judger.match.play import seat_bot
-from judger.match.poller import Poller
 from judger.match.spec import Settings, random_seed
+from judger.network.bridge import relay
+from judger.network.guest import Guest, joining
+from judger.network.limits import MAX_NICK
+from judger.pipes.poller import Poller
 from judger.text import printable
 from judger_logic.games import load_client
 
@@ -66,7 +66,7 @@ def _play_bot(guest: Guest, bot: str, nick: str | None, settings: Settings, poll
 
 
 def _play_person(guest: Guest, nick: str | None, poller: Poller) -> None:
-    from judger.lobby.screen import play_in_terminal
+    from judger.network.screen import play_in_terminal
 
     client = load_client(guest.game)
     if client is None:

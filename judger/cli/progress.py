@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING
 
 import click
 
-from judger.arena.comparison import Question
-from judger.arena.pairs import Pairs
-from judger.arena.schedule import Entrant, Pairing
-from judger.arena.wording import align, evidence, plural, short
+from judger.runs.schedule import Entrant, Pairing
+from judger.runs.wording import align, evidence, plural, short
+from judger.stats.comparison import Question
+from judger.stats.pairs import Pairs
 from judger.text import printable
 
 if TYPE_CHECKING:

@@ -7,10 +7,10 @@ import click
 from judger.bots.gather import is_our_page
 from judger.cli.options import Choices, json_option, python_path, settings_options
 from judger.errors import CallerError, writing_to
-from judger.replay.account import account
+from judger.match.log import LOG_SUFFIX
 from judger.replay.latest import newest_log
-from judger.replay.log import LOG_SUFFIX
 from judger.replay.timeline import load_timeline
+from judger.replay.transcript import transcript
 from judger.replay.verify import verify_built_in
 from judger.text import printable
 from judger_logic.matchlog import read_log
@@ -74,11 +74,11 @@ def _show(log: Path, number: int | None) -> None:
 
         watch(timeline, number)
     else:
-        click.echo("\n".join(account(timeline, number)))
+        click.echo("\n".join(transcript(timeline, number)))
 
 
 def _write_page(log: Path, page: Path, browse: bool) -> None:
-    from judger.replay.page import render_page
+    from judger.web.page import render_page
 
     text = render_page(load_timeline(log))
     with writing_to(page, "--html"):

@@ -2,8 +2,8 @@ from pathlib import Path
 
 import click
 
-from judger.arena.site import write_site
 from judger.text import printable
+from judger.web.site import write_site
 
 
 @click.command()

@@ -10,20 +10,20 @@ from pathlib import Path
 
 import click
 
-from judger.arena.coordinator import ATTEMPTS, Coordinator, Plan
-from judger.arena.executor import Executor
-from judger.arena.export import summary, write_exports
-from judger.arena.local import LocalExecutor
-from judger.arena.results import Run, open_run
-from judger.arena.schedule import BOTS
-from judger.arena.standings import Standing, standings
-from judger.arena.store import new_run_folder, open_store
-from judger.arena.wording import plural
 from judger.bots.snapshot import Source, find_source, tell_apart
 from judger.cli.options import SEED, Choices, json_option, make_settings
 from judger.cli.progress import Progress
 from judger.errors import CallerError, JudgerFault
+from judger.runs.coordinator import ATTEMPTS, Coordinator, Plan
+from judger.runs.export import summary, write_exports
+from judger.runs.results import Run, open_run
+from judger.runs.schedule import BOTS
+from judger.runs.standings import Standing, standings
+from judger.runs.store import new_run_folder, open_store
+from judger.runs.wording import plural
 from judger.text import printable
+from judger.workers.executor import Executor
+from judger.workers.local import LocalExecutor
 
 GAMES = click.IntRange(1, 10_000_000)
 
@@ -130,7 +130,7 @@ def _executor(scheduler: str | None, jobs: int | None, progress: Progress) -> Ex
     if not scheduler:
         return LocalExecutor(jobs)
     try:
-        from judger.arena.cluster import ClusterExecutor
+        from judger.workers.cluster import ClusterExecutor
     except ImportError:
         raise CallerError(
             "--scheduler needs Dask. Install it with: pip install 'dask[distributed]'"

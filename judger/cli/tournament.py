@@ -3,11 +3,11 @@ from typing import Any
 
 import click
 
-from judger.arena.coordinator import Plan
-from judger.arena.wording import tournament_lines
 from judger.cli.options import Choices, settings_options
 from judger.cli.runs import GAMES, played, print_command, print_json, run_options, where_to_look
 from judger.errors import CallerError
+from judger.runs.coordinator import Plan
+from judger.runs.wording import tournament_lines
 from judger.text import printable
 
 USUAL_GAMES = 20
@@ -67,7 +67,7 @@ def command(
         else:
             click.echo("\n".join([*tournament_lines(run, table), "", *where_to_look(run)]))
         if given.get("site", True):
-            from judger.arena.site import write_site
+            from judger.web.site import write_site
 
             index = write_site(run.folder, given.get("private", False), jobs) / "index.html"
             click.echo(printable(f"The report is at {index}"), err=as_json)

@@ -4,20 +4,20 @@ import re
 import time
 
 from judger.bots.snapshot import Snapshot
-from judger.match.capture import Capture
-from judger.match.channel import Inbox, Outbox
 from judger.match.clock import STARTUP_SECONDS
 from judger.match.framing import HEADER, BrokenFrame, frame_for_bot, frame_length
-from judger.match.poller import Poller
 from judger.match.seat import Failure, Seat
+from judger.pipes.capture import Capture
+from judger.pipes.channel import Inbox, Outbox
+from judger.pipes.poller import Poller
 from judger.sandbox.base import MB, Process
 from judger.sandbox.batch import describe_exit
-from judger_logic.referee import Player
+from judger_logic.referee import Player, Verdict
 
 MAX_UNREAD = 8 * MB
 MAX_HELD = 1 * MB  # of answers that came early; past it the bot's writes wait
 _EXIT_GRACE = 1.0  # from the end of its stdout to its exit status
-_CPU_BETWEEN_PATROLS = 0.01  # a bot can fill memory and answer between two regular patrols
+_CPU_BETWEEN_CHECKS = 0.01  # a bot can fill memory and answer between two regular checks
 
 _OUT_OF_MEMORY = re.compile(
     r"^[\w.]*MemoryError\b.*\Z|Cannot allocate memory.*\Z|std::bad_alloc|OutOfMemoryError"
@@ -40,7 +40,7 @@ class BotSeat(Seat):
         self._stderr = Capture(poller, [process.stderr])
         self._silenced = False  # its earlier answers no longer count
         self._output_ended_at: float | None = None
-        self._cpu_at_patrol = 0.0
+        self._cpu_at_check = 0.0
 
     def send(self, body: str | bytes) -> None:
         if self.cause_of_death:
@@ -48,7 +48,9 @@ class BotSeat(Seat):
         self._outbox.write(frame_for_bot(body) if isinstance(body, str) else body)
         if len(self._outbox.unsent) > MAX_UNREAD:
             self._silenced = True
-            self._fail("TLE", f"left more than {MAX_UNREAD // MB} MB of its input unread. Read each message")
+            self._fail(
+                Verdict.TLE, f"left more than {MAX_UNREAD // MB} MB of its input unread. Read each message"
+            )
 
     def receive(self, max_bytes: int) -> bytes | Failure | None:
         if self._silenced:
@@ -59,33 +61,33 @@ class BotSeat(Seat):
                     return self._inbox.take(length)[HEADER:]
             except BrokenFrame as error:
                 self._silenced = True
-                return self._fail("OLE", str(error))
+                return self._fail(Verdict.OLE, str(error))
             self._inbox.make_room(HEADER + max_bytes)
         if self._inbox.ended and not self.cause_of_death:
-            self.patrol()
+            self.check_limits()
         return self.cause_of_death
 
     def usage(self) -> tuple[float, float]:
         cpu, wait = self._process.meter.usage()
-        if cpu - self._cpu_at_patrol > _CPU_BETWEEN_PATROLS or not self._process.meter.threads:
-            self.patrol()
+        if cpu - self._cpu_at_check > _CPU_BETWEEN_CHECKS or not self._process.meter.threads:
+            self.check_limits()
             return self._process.meter.usage()
         return cpu, wait
 
-    def patrol(self) -> None:
+    def check_limits(self) -> None:
         if self.cause_of_death:
             return
         status = self._process.exit_status()
-        breach = self._process.patrol()
-        self._cpu_at_patrol = self._process.meter.usage()[0]
+        breach = self._process.check_limits()
+        self._cpu_at_check = self._process.meter.usage()[0]
         if breach:
-            self._fail("MLE" if breach.memory else "RE", breach.detail)
+            self._fail(Verdict.MLE if breach.memory else Verdict.RE, breach.detail)
         elif status is not None:
             self._explain_exit(status)
         elif self._inbox.ended:
             self._output_ended_at = self._output_ended_at or time.monotonic()
             if time.monotonic() - self._output_ended_at > _EXIT_GRACE:
-                self._fail("RE", "closed its stdout, which carries its messages")
+                self._fail(Verdict.RE, "closed its stdout, which carries its messages")
 
     def take_stderr(self, last: bool) -> str:
         if last:
@@ -102,11 +104,11 @@ class BotSeat(Seat):
 
     def halt(self) -> None:
         if not self.cause_of_death:
-            self._process.patrol()
-            self.cause_of_death = Failure("RE", "was stopped at the end of the game")
+            self._process.check_limits()
+            self.cause_of_death = Failure(Verdict.RE, "was stopped at the end of the game")
             self._process.kill()
 
-    def _fail(self, verdict: str, detail: str) -> Failure:
+    def _fail(self, verdict: Verdict, detail: str) -> Failure:
         self.cause_of_death = Failure(verdict, detail)
         self._process.kill()
         # Answers that it gave in time may still be in the pipe.
@@ -118,9 +120,12 @@ class BotSeat(Seat):
         last = self._shorten_paths(self._stderr.last_lines())
         self._process.check_our_faults(last)
         if status and _OUT_OF_MEMORY.search(last):
-            verdict, cause = "MLE", f"asked for more than its {self._process.job.memory_mb} MB of memory"
+            verdict, cause = (
+                Verdict.MLE,
+                f"asked for more than its {self._process.job.memory_mb} MB of memory",
+            )
         else:
-            verdict, cause = "RE", describe_exit(status) + " before the game was over" * (status == 0)
+            verdict, cause = Verdict.RE, describe_exit(status) + " before the game was over" * (status == 0)
         if not self._process.can_fork and _FORK_DENIED.search(last):
             cause += ". In this sandbox a bot can start threads but not processes"
         elif _WRITE_DENIED.search(last):

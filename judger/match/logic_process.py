@@ -19,17 +19,28 @@ from typing import Any, NoReturn
 
 from judger.errors import JudgerFault, writing_to
 from judger.match import logic_wire as wire
-from judger.match.capture import Capture
-from judger.match.channel import Inbox, Outbox
 from judger.match.clock import LONGEST_TURN, STARTUP_SECONDS, Clock
 from judger.match.launch import job_for, running
-from judger.match.poller import Poller
 from judger.match.seat import Seat
 from judger.match.spec import Settings
+from judger.pipes.capture import Capture
+from judger.pipes.channel import Inbox, Outbox
+from judger.pipes.poller import Poller
 from judger.sandbox import choose_sandbox
 from judger.sandbox.base import Process
 from judger.sandbox.batch import describe_exit
-from judger_logic.referee import Command, Event, Failed, Finish, Ignore, Listen, Message, Round, Start
+from judger_logic.referee import (
+    Command,
+    Event,
+    Failed,
+    Finish,
+    Ignore,
+    Listen,
+    Message,
+    Round,
+    Start,
+    Verdict,
+)
 
 MEMORY_MB = 2048
 DISK_MB = 1024
@@ -39,7 +50,7 @@ _NAP_SECONDS = 1.0  # a logic that naps for longer may be polling for its input
 _MAX_FAILURES_IN_A_ROW = 20_000
 _GRACE_SECONDS = 1.0  # after the end, to close its replay; ten times that while it keeps working
 _REPLAY = "judger-replay.json"
-_ERRORS = {"TLE": (1, "timeOutError"), "OLE": (2, "outputLimitError")}
+_ERRORS = {Verdict.TLE: (1, "timeOutError"), Verdict.OLE: (2, "outputLimitError")}
 
 
 class LogicProcess:
@@ -65,7 +76,7 @@ class LogicProcess:
     def handle(self, event: Event, now: float) -> list[Command]:
         match event:
             case Start(players, seed, options):
-                self._verdicts = ["OK"] * len(players)
+                self._verdicts = [Verdict.OK] * len(players)
                 self._write(
                     player_list=[2 if player.remote else 1 for player in players],
                     player_num=len(players),
@@ -85,7 +96,7 @@ class LogicProcess:
                 report = {"player": seat, "state": self._state, "error": code, "error_log": name}
                 self._write(player=-1, content=json.dumps(report))
                 self._unlist(seat)
-                if self._verdicts[seat] == "OK":
+                if self._verdicts[seat] == Verdict.OK:
                     self._verdicts[seat] = verdict
         if not isinstance(event, Start):
             self._clock.end_startup()
@@ -113,7 +124,7 @@ class LogicProcess:
     def keep_replay(self, destination: str) -> None:
         """Give the logic a moment to close its own replay, and copy that out."""
         began = time.monotonic()
-        while self._process.exit_status() is None and not self._process.patrol():
+        while self._process.exit_status() is None and not self._process.check_limits():
             working = self._process.meter.activity() == "running"
             if time.monotonic() - began > _GRACE_SECONDS * (10 if working else 1):
                 break
@@ -133,7 +144,7 @@ class LogicProcess:
             os.close(fd)
 
     def _check(self, now: float) -> list[Command]:
-        status, breach = self._process.exit_status(), self._process.patrol()
+        status, breach = self._process.exit_status(), self._process.check_limits()
         activity = self._process.meter.activity()
         # Only now is it safe to say that the logic has nothing more to tell us.
         self._inbox.drain()

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from judger.match.framing import leading_text
 from judger.text import one_line
-from judger_logic.referee import Finish, Send, Show
+from judger_logic.referee import Finish, Send, Show, Verdict
 
 MAX_FRAME = 16 << 20
 HEADER = struct.Struct(">ii")
@@ -96,7 +96,7 @@ def _finish(message: dict[str, Any], seats: int) -> Finish:
         isinstance(states, list) and all(isinstance(s, str) for s in states), "`end_state` must list verdicts"
     )
     verdicts = {
-        seat: (one_line(verdict, 16), "" if verdict == "OK" else "the logic ruled so")
+        seat: (one_line(verdict, 16), "" if verdict == Verdict.OK else "the logic ruled so")
         for seat, verdict in enumerate(states[:seats])
     }
     return Finish(scores, "the logic ended the game", verdicts)

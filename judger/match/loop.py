@@ -10,10 +10,10 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 from judger.match.clock import LONGEST_TURN, Clock
-from judger.match.poller import Poller
+from judger.match.log import LogWriter
 from judger.match.seat import Failure, Seat
 from judger.match.spec import PlayerResult
-from judger.replay.log import LogWriter
+from judger.pipes.poller import Poller
 from judger.sandbox.meter import own_wait
 from judger_logic.referee import (
     Command,
@@ -32,12 +32,13 @@ from judger_logic.referee import (
     Show,
     Start,
     TimerEnded,
+    Verdict,
 )
 
-PATROL_SECONDS = 0.05
+CHECK_SECONDS = 0.05
 
 
-class _Place:
+class _SeatState:
     """A seat, and what the match knows about it."""
 
     def __init__(self, number: int, seat: Seat) -> None:
@@ -47,7 +48,7 @@ class _Place:
         self.listen: Listen | None = None
         self.unasked = False  # listened to since the seat was last asked for a message
         self.clock_runs = False
-        self.spoke = False  # since the last patrol
+        self.spoke = False  # since the last check
         self.departed = False
         self.failure: Failure | None = None  # the first that the referee heard of
         self.refusals: Counter[str] = Counter()
@@ -67,16 +68,16 @@ class Match:
         self, referee: Referee, seats: Sequence[Seat], log: LogWriter, poller: Poller, time_scale: float
     ) -> None:
         self._referee = referee
-        self._places = [_Place(number, seat) for number, seat in enumerate(seats)]
+        self._states = [_SeatState(number, seat) for number, seat in enumerate(seats)]
         self._log = log
         self._poller = poller
         self._time_scale = time_scale
         self._timers: dict[str, float] = {}
         self._finish: Finish | None = None
         self._began = self._clocked = time.monotonic()
-        self._next_patrol = self._began + PATROL_SECONDS
+        self._next_check = self._began + CHECK_SECONDS
         self._own_wait = own_wait()
-        self._obeyers: dict[type, Callable[[Any], None]] = {
+        self._handlers: dict[type, Callable[[Any], None]] = {
             Send: self._send,
             Listen: self._listen,
             Ignore: self._ignore,
@@ -91,14 +92,14 @@ class Match:
         self, seed: int, options: Mapping[str, int], each_turn: Callable[[], Iterable[Command]] = tuple
     ) -> Finish:
         """`each_turn` is for what shares the poller: a logic process, with late commands, or a lobby."""
-        self._tell(Start([place.seat.player for place in self._places], seed, options))
+        self._tell(Start([state.seat.player for state in self._states], seed, options))
         try:
             while self._finish is None:
                 self._poller.poll(self._time_to_wait())
                 self._advance_clocks()
-                for place in self._places:
-                    self._hear(place)
-                self._obey(list(each_turn()))
+                for state in self._states:
+                    self._hear(state)
+                self._carry_out(list(each_turn()))
                 self._keep_time()
         finally:
             self._close_round(last=True)
@@ -107,75 +108,75 @@ class Match:
     def join(self, seat: Seat) -> None:
         """Seat a latecomer."""
         if self._finish is None:
-            self._places.append(_Place(len(self._places), seat))
+            self._states.append(_SeatState(len(self._states), seat))
             self._stamp()
-            self._log.record("joined", seat=len(self._places) - 1, **seat.player._asdict())
-            self._tell(Joined(len(self._places) - 1, seat.player))
+            self._log.record("joined", seat=len(self._states) - 1, **seat.player._asdict())
+            self._tell(Joined(len(self._states) - 1, seat.player))
 
     def player_results(self, finish: Finish) -> list[PlayerResult]:
         results = []
-        for place in self._places:
-            ruling = finish.verdicts.get(place.number)
-            verdict, detail = place.failure or ruling or ("OK", "")
-            name, nickname = place.seat.player.name, finish.nicknames.get(place.number)
+        for state in self._states:
+            ruling = finish.verdicts.get(state.number)
+            verdict, detail = state.failure or ruling or (Verdict.OK, "")
+            name, nickname = state.seat.player.name, finish.nicknames.get(state.number)
             results.append(
                 PlayerResult(
                     name=f'{name} "{nickname}"' if nickname else name,
-                    score=finish.scores[place.number],
+                    score=finish.scores[state.number],
                     verdict=verdict,
                     detail=detail,
                     logic_verdict=ruling[0] if ruling else None,
-                    time=round(place.clock.total, 3),
-                    longest_clock=round(place.clock.longest, 3),
-                    memory_mb=place.seat.peak_memory_mb(),
-                    refusals=dict(place.refusals.most_common()),
+                    time=round(state.clock.total, 3),
+                    longest_clock=round(state.clock.longest, 3),
+                    memory_mb=state.seat.peak_memory_mb(),
+                    refusals=dict(state.refusals.most_common()),
                 )
             )
         return results
 
     def _time_to_wait(self) -> float:
-        if any(place.unasked for place in self._places):
+        if any(state.unasked for state in self._states):
             return 0  # its answer may be held already
         now = time.monotonic()
-        waits = [place.clock.left for place in self._places if place.clock_runs]
+        waits = [state.clock.left for state in self._states if state.clock_runs]
         waits += [end - now for end in self._timers.values()]
-        return max(0.001, min([self._next_patrol - now, *waits]))
+        return max(0.001, min([self._next_check - now, *waits]))
 
     def _advance_clocks(self) -> None:
         now = time.monotonic()
         elapsed, self._clocked = min(now - self._clocked, LONGEST_TURN), now
-        for place in self._places:
-            if place.clock_runs:
-                place.clock.advance(elapsed)
+        for state in self._states:
+            if state.clock_runs:
+                state.clock.advance(elapsed)
 
-    def _hear(self, place: _Place) -> None:
-        place.unasked = False
-        if self._finish or place.departed:
+    def _hear(self, state: _SeatState) -> None:
+        state.unasked = False
+        if self._finish or state.departed:
             return
-        news = place.seat.receive(place.listen.max_bytes) if place.listen else None
+        news = state.seat.receive(state.listen.max_bytes) if state.listen else None
         if isinstance(news, bytes):
-            place.listen, place.spoke = None, True
-            place.clock.end_startup()
-            used = round(min(place.clock.used, place.clock.seconds), 4)
+            state.listen, state.spoke = None, True
+            state.clock.end_startup()
+            used = round(min(state.clock.used, state.clock.seconds), 4)
             self._stamp()
-            self._tell(Message(place.number, self._log.message(place.number, news, used), used))
-            if not place.listen:
-                place.pause_clock()
-        elif place.seat.departure:
-            place.departed = True
-            self._fail(place, place.seat.departure)
-        elif news and place.listen and not place.listen.optional:
-            self._fail(place, news)
+            self._tell(Message(state.number, self._log.message(state.number, news, used), used))
+            if not state.listen:
+                state.pause_clock()
+        elif state.seat.departure:
+            state.departed = True
+            self._fail(state, state.seat.departure)
+        elif news and state.listen and not state.listen.optional:
+            self._fail(state, news)
 
     def _keep_time(self) -> None:
         now = time.monotonic()
-        overdue = [place for place in self._places if place.clock_runs and place.clock.left <= 0]
-        if overdue or now >= self._next_patrol:
-            self._patrol()
-            self._next_patrol = now + PATROL_SECONDS
-        for place in overdue:
-            if not self._finish and place.clock_runs and place.clock.left <= 0:
-                self._fail(place, place.seat.cause_of_death or self._timeout(place))
+        overdue = [state for state in self._states if state.clock_runs and state.clock.left <= 0]
+        if overdue or now >= self._next_check:
+            self._check_limits()
+            self._next_check = now + CHECK_SECONDS
+        for state in overdue:
+            if not self._finish and state.clock_runs and state.clock.left <= 0:
+                self._fail(state, state.seat.cause_of_death or self._timeout(state))
         ended = [name for name, end in self._timers.items() if end <= now]
         for name in sorted(ended, key=self._timers.__getitem__):
             if not self._finish and self._timers.get(name, now + 1) <= now:
@@ -184,39 +185,39 @@ class Match:
                 self._log.record("timer", name=name)
                 self._tell(TimerEnded(name))
 
-    def _patrol(self) -> None:
+    def _check_limits(self) -> None:
         self._advance_clocks()
         before, self._own_wait = self._own_wait, own_wait()
-        for place in self._places:
-            place.seat.patrol()
-        cpu = [place.clock.read() for place in self._places]
+        for state in self._states:
+            state.seat.check_limits()
+        cpu = [state.clock.read() for state in self._states]
         all_cpu = sum(cpu)
-        for place, own_cpu in zip(self._places, cpu, strict=True):
-            place.clock.crowd_out(all_cpu - own_cpu)
-            place.unasked = True  # the patrol may have found it dead
-            if place.spoke and place.clock_runs:
+        for state, own_cpu in zip(self._states, cpu, strict=True):
+            state.clock.crowd_out(all_cpu - own_cpu)
+            state.unasked = True  # the check may have found it dead
+            if state.spoke and state.clock_runs:
                 # Its answers lay waiting while we waited for a core.
-                place.clock.excuse(self._own_wait - before)
-            place.spoke = False
-        self._clocked = time.monotonic()  # one bot can make a patrol slow, which must not cost another
+                state.clock.excuse(self._own_wait - before)
+            state.spoke = False
+        self._clocked = time.monotonic()  # one bot can make a check slow, which must not cost another
 
-    def _timeout(self, place: _Place) -> Failure:
-        causes = [place.clock.overrun()]
-        if unfinished := place.seat.unfinished():
+    def _timeout(self, state: _SeatState) -> Failure:
+        causes = [state.clock.overrun()]
+        if unfinished := state.seat.unfinished():
             causes.append(unfinished)
-        if place.refused_on_clock:
+        if state.refused_on_clock:
             causes.append(
-                f"{place.refused_on_clock} of its actions were refused, the last as: {place.last_refusal}"
+                f"{state.refused_on_clock} of its actions were refused, the last as: {state.last_refusal}"
             )
-        return Failure("TLE", "; ".join(causes))
+        return Failure(Verdict.TLE, "; ".join(causes))
 
-    def _fail(self, place: _Place, failure: Failure) -> None:
-        place.listen = None
-        place.pause_clock()
-        place.failure = place.failure or failure
+    def _fail(self, state: _SeatState, failure: Failure) -> None:
+        state.listen = None
+        state.pause_clock()
+        state.failure = state.failure or failure
         self._stamp()
-        self._log.record("failed", seat=place.number, **failure._asdict())
-        self._tell(Failed(place.number, failure.verdict))
+        self._log.record("failed", seat=state.number, **failure._asdict())
+        self._tell(Failed(state.number, failure.verdict))
 
     def _stamp(self) -> None:
         """The referee gets the very time that the log shows, so that a log can be verified."""
@@ -224,33 +225,33 @@ class Match:
 
     def _tell(self, event: Event) -> None:
         for command in self._referee.handle(event, self._log.now):
-            self._obeyers[type(command)](command)
+            self._handlers[type(command)](command)
 
-    def _obey(self, commands: list[Command]) -> None:
+    def _carry_out(self, commands: list[Command]) -> None:
         if commands and not self._finish:
             self._stamp()
             for command in commands:
-                self._obeyers[type(command)](command)
+                self._handlers[type(command)](command)
 
     def _send(self, send: Send) -> None:
-        self._places[send.seat].seat.send(send.body)
+        self._states[send.seat].seat.send(send.body)
         self._log.send(send.seat, send.body)
 
     def _listen(self, listen: Listen) -> None:
-        place = self._places[listen.seat]
-        place.listen, place.unasked = listen, True
+        state = self._states[listen.seat]
+        state.listen, state.unasked = listen, True
         if listen.optional or listen.seconds is not None:
-            place.pause_clock()
+            state.pause_clock()
         if listen.seconds is not None:
-            place.clock.restart(listen.seconds * self._time_scale)
-            place.refused_on_clock = 0
-        if not (listen.optional or place.clock_runs):
+            state.clock.restart(listen.seconds * self._time_scale)
+            state.refused_on_clock = 0
+        if not (listen.optional or state.clock_runs):
             self._advance_clocks()
-            place.clock_runs = place.timed_in_round = True
+            state.clock_runs = state.timed_in_round = True
 
     def _ignore(self, ignore: Ignore) -> None:
-        self._places[ignore.seat].listen = None
-        self._places[ignore.seat].pause_clock()
+        self._states[ignore.seat].listen = None
+        self._states[ignore.seat].pause_clock()
 
     def _set_timer(self, timer: SetTimer) -> None:
         if timer.seconds is None:
@@ -259,10 +260,10 @@ class Match:
             self._timers[timer.name] = time.monotonic() + timer.seconds * self._time_scale
 
     def _refuse(self, refuse: Refuse) -> None:
-        place = self._places[refuse.seat]
-        place.refusals[refuse.code] += 1
-        place.refused_on_clock += 1
-        place.last_refusal = refuse.reason
+        state = self._states[refuse.seat]
+        state.refusals[refuse.code] += 1
+        state.refused_on_clock += 1
+        state.last_refusal = refuse.reason
         self._log.record("refusal", **refuse._asdict())
 
     def _begin_round(self, round: Round) -> None:
@@ -273,14 +274,14 @@ class Match:
         self._finish = finish
 
     def _close_round(self, last: bool) -> None:
-        for place in self._places:
-            if last or not place.listen:
-                place.pause_clock()
+        for state in self._states:
+            if last or not state.listen:
+                state.pause_clock()
             if last:
-                place.seat.halt()
-            if (used := place.clock.total - place.time_logged) > 0 or place.timed_in_round:
-                place.time_logged += used
-                place.timed_in_round = False
-                self._log.clock(place.number, max(0.0, used), place.clock.limit)
-            if printed := place.seat.take_stderr(last):
-                self._log.record("stderr", seat=place.number, text=printed)
+                state.seat.halt()
+            if (used := state.clock.total - state.time_logged) > 0 or state.timed_in_round:
+                state.time_logged += used
+                state.timed_in_round = False
+                self._log.clock(state.number, max(0.0, used), state.clock.limit)
+            if printed := state.seat.take_stderr(last):
+                self._log.record("stderr", seat=state.number, text=printed)

@@ -9,11 +9,11 @@ from judger.bots.snapshot import Snapshot
 from judger.errors import CallerError
 from judger.match.bot_seat import BotSeat
 from judger.match.launch import bot_seed, build, job_for, running
+from judger.match.log import LOG_SUFFIX, LogWriter, open_log
 from judger.match.loop import Match
-from judger.match.poller import Poller
 from judger.match.seat import Seat
 from judger.match.spec import MatchResult, MatchSpec, Settings
-from judger.replay.log import LOG_SUFFIX, LogWriter, open_log
+from judger.pipes.poller import Poller
 from judger.sandbox import choose_sandbox
 from judger_logic.games import load_game
 from judger_logic.referee import Finish

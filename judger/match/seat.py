@@ -3,11 +3,11 @@
 from abc import ABC, abstractmethod
 from typing import NamedTuple
 
-from judger_logic.referee import Player
+from judger_logic.referee import Player, Verdict
 
 
 class Failure(NamedTuple):
-    verdict: str
+    verdict: Verdict
     detail: str
 
 
@@ -32,7 +32,7 @@ class Seat(ABC):
         """Seconds so far on a core, and waiting for one."""
         return 0.0, 0.0
 
-    def patrol(self) -> None:  # noqa: B027
+    def check_limits(self) -> None:  # noqa: B027
         """Called some twenty times a second, to check limits."""
 
     def take_stderr(self, last: bool) -> str:

@@ -11,7 +11,7 @@ from pathlib import Path
 from judger.bots.cache import cache_folder, digest
 from judger.bots.gather import OUTPUT_MARKER
 from judger.errors import CallerError, writing_to
-from judger.replay.log import LOG_SUFFIX
+from judger.match.log import LOG_SUFFIX
 
 LOG_FOLDER = Path("judger-logs")
 

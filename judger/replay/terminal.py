@@ -8,9 +8,9 @@ from rich.live import Live
 from rich.table import Table
 from rich.text import Text
 
-from judger.keys import read_keys, single_keys
-from judger.replay.account import board_lines, ending, print_lines, round_name, step_lines, title
+from judger.pipes.keys import read_keys, single_keys
 from judger.replay.timeline import Timeline
+from judger.replay.transcript import board_lines, ending, print_lines, round_name, step_lines, title
 
 _HELP = "←→ step  ↑↓ round  g/G ends  t {}  q quit"
 _ALIASES = {"l": "right", " ": "right", "enter": "right", "h": "left", "j": "down", "k": "up"}

@@ -5,12 +5,13 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from judger.errors import CallerError
-from judger.replay.account import round_name
 from judger.replay.timeline import SETUP, UNSHOWABLE
+from judger.replay.transcript import round_name
 from judger.text import one_line
 from judger_logic import referee as game
 from judger_logic.games import game_names, load_game
 from judger_logic.matchlog import Record
+from judger_logic.referee import Verdict
 
 _COMMAND_RECORDS = ("send", "frame", "round", "refusal", "result")
 
@@ -125,7 +126,9 @@ class _Rerun:
 
 def result_record(finish: game.Finish, failures: dict[int, str]) -> Record:
     verdicts = {seat: verdict for seat, (verdict, _) in finish.verdicts.items()} | failures
-    players = [{"score": x, "verdict": verdicts.get(seat, "OK")} for seat, x in enumerate(finish.scores)]
+    players = [
+        {"score": x, "verdict": verdicts.get(seat, Verdict.OK)} for seat, x in enumerate(finish.scores)
+    ]
     return {"type": "result", "result": {"winner": finish.winner, "players": players}}
 
 

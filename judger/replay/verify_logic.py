@@ -10,8 +10,8 @@ from judger.bots.cache import cache_folder
 from judger.bots.snapshot import Snapshot, find_source, take_snapshot
 from judger.errors import CallerError, JudgerFault
 from judger.match.logic_process import SILENCE_SECONDS, LogicProcess, start_logic
-from judger.match.poller import Poller
 from judger.match.spec import Settings
+from judger.pipes.poller import Poller
 from judger.replay.verify import (
     Finding,
     contrast,

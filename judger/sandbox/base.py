@@ -41,7 +41,7 @@ class Breach(NamedTuple):
 
 
 class Process(ABC):
-    """A running job. Its owner reads and writes the three pipes, and calls `patrol` often."""
+    """A running job. Its owner reads and writes the three pipes, and calls `check_limits` often."""
 
     stdin: int
     stdout: int
@@ -63,7 +63,7 @@ class Process(ABC):
     def kill(self) -> None:
         """End it and all that it started. The pipes stay open, to be drained."""
 
-    def patrol(self) -> Breach | None:
+    def check_limits(self) -> Breach | None:
         """Check the limits that the kernel does not enforce by itself."""
         self.meter.survey(self.job.memory_mb * MB)
         if self._killed_for_memory() or self.meter.peak_bytes > self.job.memory_mb * MB:

@@ -7,8 +7,8 @@ from contextlib import closing
 from typing import NamedTuple
 
 from judger.errors import JudgerFault
-from judger.match.capture import Capture
-from judger.match.poller import Poller
+from judger.pipes.capture import Capture
+from judger.pipes.poller import Poller
 from judger.sandbox.base import SEE_DOCTOR, Job, Sandbox, Unavailable
 from judger.sandbox.workspace import workspace
 
@@ -26,7 +26,7 @@ def run_to_end(sandbox: Sandbox, job: Job, seconds: float) -> Outcome:
         while True:
             poller.poll(0.001 if output.ended else 0.05)
             status = process.exit_status()
-            if breach := process.patrol():
+            if breach := process.check_limits():
                 problem = breach.detail
             elif status is not None:
                 problem = describe_exit(status) if status else None

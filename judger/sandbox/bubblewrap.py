@@ -85,10 +85,10 @@ class _Wrapped(HostProcess):
             self.never_ran = not self._bot_ran
         return status and shell_status(status)
 
-    def patrol(self) -> Breach | None:
+    def check_limits(self) -> Breach | None:
         if self.cgroup:
             self.meter.raise_cpu_to(self.cgroup.cpu_seconds())
-        return super().patrol()
+        return super().check_limits()
 
     def _killed_for_memory(self) -> bool:
         return self.cgroup is not None and self.cgroup.killed_for_memory()

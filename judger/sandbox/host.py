@@ -27,7 +27,7 @@ class HostProcess(Process):
     _next_count = 0.0
 
     def make_scratch(self) -> str:
-        """A scratch folder on disk. `patrol` watches its size."""
+        """A scratch folder on disk. `check_limits` watches its size."""
         scratch = self.cleanup.enter_context(workspace().folder())
         self.disk_folders.append(scratch)
         return scratch
@@ -67,8 +67,8 @@ class HostProcess(Process):
             return None
         return ended.si_status if ended.si_code == os.CLD_EXITED else -ended.si_status
 
-    def patrol(self) -> Breach | None:
-        breach = super().patrol()
+    def check_limits(self) -> Breach | None:
+        breach = super().check_limits()
         if breach is None and self.disk_folders and (began := time.monotonic()) >= self._next_count:
             room = self.job.scratch_mb * MB - self.meter.nameless_file_bytes()
             if not _fit_in(room, self.disk_folders):

@@ -5,7 +5,21 @@ The same events at the same times must give the same commands, which is what `--
 """
 
 from collections.abc import Mapping, Sequence
+from enum import StrEnum
 from typing import Any, NamedTuple, Protocol
+
+from judger_logic.values import typed
+
+
+class Verdict(StrEnum):
+    """How a player came out of a match (docs/verdicts.md). Each equals its own name as a string."""
+
+    OK = "OK"
+    RE = "RE"  # runtime error
+    TLE = "TLE"  # time limit exceeded
+    MLE = "MLE"  # memory limit exceeded
+    OLE = "OLE"  # output limit exceeded
+    IA = "IA"  # illegal action
 
 
 class Player(NamedTuple):
@@ -13,6 +27,7 @@ class Player(NamedTuple):
     remote: bool = False  # joined over TCP, so perhaps a person
 
 
+@typed
 class Start(NamedTuple):
     """Always the first event. Seats count from 0, in the order of `players`."""
 
@@ -21,6 +36,7 @@ class Start(NamedTuple):
     options: Mapping[str, int]  # every option that the game declares
 
 
+@typed
 class Message(NamedTuple):
     """A seat answers a `Listen`. Invalid UTF-8 arrives as replacement characters."""
 
@@ -29,6 +45,7 @@ class Message(NamedTuple):
     used: float = 0.0  # seconds on its clock
 
 
+@typed
 class Failed(NamedTuple):
     """Comes in place of a `Message`; a remote seat's disconnection comes at any time.
 
@@ -36,9 +53,10 @@ class Failed(NamedTuple):
     """
 
     seat: int
-    verdict: str  # RE, TLE, MLE or OLE
+    verdict: Verdict  # RE, TLE, MLE or OLE
 
 
+@typed
 class Joined(NamedTuple):
     """A player takes a new seat in mid-game. Only games with an open lobby get this."""
 
@@ -46,6 +64,7 @@ class Joined(NamedTuple):
     player: Player
 
 
+@typed
 class TimerEnded(NamedTuple):
     name: str
 
@@ -53,6 +72,7 @@ class TimerEnded(NamedTuple):
 Event = Start | Message | Failed | Joined | TimerEnded
 
 
+@typed
 class Send(NamedTuple):
     """Text is framed by the seat (six digits on stdio, a line on TCP). Bytes go untouched."""
 
@@ -60,6 +80,7 @@ class Send(NamedTuple):
     body: str | bytes
 
 
+@typed
 class Listen(NamedTuple):
     """Ask for one message. Messages that came early are held until they are asked for.
 
@@ -72,12 +93,14 @@ class Listen(NamedTuple):
     optional: bool = False  # no answer is owed: the clock stands still, and a failure is held back
 
 
+@typed
 class Ignore(NamedTuple):
     """Take back a `Listen`."""
 
     seat: int
 
 
+@typed
 class SetTimer(NamedTuple):
     """Replaces any timer of the same name."""
 
@@ -85,6 +108,7 @@ class SetTimer(NamedTuple):
     seconds: float | None  # None only cancels
 
 
+@typed
 class Refuse(NamedTuple):
     """Note that the seat's last message was illegal. The seat itself is sent nothing."""
 
@@ -93,12 +117,14 @@ class Refuse(NamedTuple):
     reason: str  # a sentence that the bot's author can act on
 
 
+@typed
 class Round(NamedTuple):
     """A round begins. Logs are flushed, prints are grouped and viewers step by these."""
 
     number: int
 
 
+@typed
 class Show(NamedTuple):
     """The whole position for viewers, as JSON text. Send one whenever it changes.
 
@@ -108,6 +134,7 @@ class Show(NamedTuple):
     frame: str
 
 
+@typed
 class Finish(NamedTuple):
     """The last command. The highest score wins, and a tie has no winner."""
 

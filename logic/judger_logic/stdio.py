@@ -14,6 +14,7 @@ from typing import Any, TextIO
 
 from judger_logic import referee as seam
 from judger_logic.games import Game
+from judger_logic.referee import Verdict
 from judger_logic.stdio_wire import (
     NO_LIMIT,
     JudgerLeft,
@@ -54,9 +55,9 @@ class _Seat:
         self.number = number
         self.listen: seam.Listen | None = None
         self.held: deque[seam.Message] = deque()  # a judger may pass on more than was asked for
-        self.broken: str | None = None if started else "RE"  # for good, behind what is held
+        self.broken: Verdict | None = None if started else Verdict.RE  # for good, behind what is held
         self.timed_out = False
-        self.verdict = "OK" if started else "RE"  # or the first failure that the referee heard of
+        self.verdict = Verdict.OK if started else Verdict.RE  # or the first failure that the referee heard of
         self.left = math.inf  # on its clock, by our own reckoning
         self.began = 0  # the first state of that clock
         self.judger_knows = False  # the judger has a clock for it,
@@ -72,13 +73,13 @@ class _Seat:
                 self.listen = None
                 return self.held.popleft()
             self.held.clear()
-            self.broken = "OLE"
+            self.broken = Verdict.OLE
         late = self.timed_out or (self.is_shorter and self.left <= 0)
         if not (self.owes and (self.broken or late)):
             return None
-        failed = seam.Failed(self.number, self.broken or "TLE")
+        failed = seam.Failed(self.number, self.broken or Verdict.TLE)
         self.listen, self.timed_out, self.judger_knows = None, False, False
-        self.verdict = failed.verdict if self.verdict == "OK" else self.verdict
+        self.verdict = failed.verdict if self.verdict == Verdict.OK else self.verdict
         return failed
 
 
@@ -100,7 +101,7 @@ class _Match:
                 if isinstance(command, seam.Finish):
                     self._record(**command._asdict())
                     return command
-                self._obey(command)
+                self._carry_out(command)
             event = self._next_event()
 
     def report(self, finish: seam.Finish) -> None:
@@ -110,16 +111,17 @@ class _Match:
         while "end_state" not in (message := self._line.read()):
             pass
         ours = [finish.verdicts.get(seat.number, (seat.verdict,))[0] for seat in self._seats]
-        theirs = nested(message["end_state"], list) + ["OK"] * len(ours)
+        theirs = nested(message["end_state"], list) + [Verdict.OK] * len(ours)
         verdicts = [
-            their if our == "RE" and their != "OK" else our for our, their in zip(ours, theirs, strict=False)
+            their if our == Verdict.RE and their != Verdict.OK else our
+            for our, their in zip(ours, theirs, strict=False)
         ]
         self._line.tell(
             state=-1, end_info=json.dumps(dict(enumerate(finish.scores))), end_state=json.dumps(verdicts)
         )
         self._line.flush()
 
-    def _obey(self, command: seam.Command) -> None:
+    def _carry_out(self, command: seam.Command) -> None:
         match command:
             case seam.Send():
                 self._outgoing.append(command)
@@ -200,10 +202,10 @@ class _Match:
         seat = self._seats[news.seat]
         if isinstance(news, seam.Message):
             if len(seat.held) >= MAX_HELD:
-                seat.broken = seat.broken or "OLE"
+                seat.broken = seat.broken or Verdict.OLE
             if not seat.broken:
                 seat.held.append(news)
-        elif news.verdict != "TLE":
+        elif news.verdict != Verdict.TLE:
             seat.broken = seat.broken or news.verdict
         elif seat.listen and (news.state is None or news.state >= seat.began):  # else of a clock long stopped
             seat.timed_out = True

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from judger_logic import referee as seam
 from judger_logic.games import Game
+from judger_logic.referee import Verdict
 
 MAX_FRAME = 16 << 20
 NO_LIMIT = 1_000_000  # seconds; JSON has no infinity
@@ -26,7 +27,7 @@ class Report(NamedTuple):
     """The judger says that a seat has failed."""
 
     seat: int
-    verdict: str
+    verdict: Verdict
     state: int | None
 
 
@@ -101,7 +102,7 @@ def parse_news(message: dict[str, Any], seats: int) -> seam.Message | Report:
     if message.get("player") == _FOR_JUDGER:
         report = nested(message.get("content"), dict)
         error, state = report.get("error"), report.get("state")
-        verdict = "TLE" if error == 1 else "OLE" if error == 2 else "RE"
+        verdict = Verdict.TLE if error == 1 else Verdict.OLE if error == 2 else Verdict.RE
         return Report(_seat_in(report, seats), verdict, state if isinstance(state, int) else None)
     seat, text = _seat_in(message, seats), message.get("content")
     if not isinstance(text, str):

@@ -15,8 +15,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from judger.replay.account import account
 from judger.replay.timeline import load_timeline
+from judger.replay.transcript import transcript
 from judger.replay.verify import verify_built_in
 from judger_logic.matchlog import LogError, read_log
 from tests.sandboxes import write_bot
@@ -87,14 +87,14 @@ def test_a_log_cut_anywhere_opens_as_far_as_it_goes(length):
     Path("cut").write_bytes(SAMPLE.read_bytes()[:length])
     records = list(read_log("cut"))
     assert records == list(read_log(SAMPLE))[: len(records)]
-    assert "cut off" in list(account(load_timeline("cut")))[-1] or records[-1]["type"] == "result"
+    assert "cut off" in list(transcript(load_timeline("cut")))[-1] or records[-1]["type"] == "result"
     assert verify_built_in(records[0], iter(records[1:])).status == "verified"
 
 
 def test_a_log_cut_between_a_message_and_its_outcome_opens():
     records = records_of(SAMPLE)
     summon = next(i for i, record in enumerate(records) if "summon" in record.get("text", ""))
-    assert "cut off" in list(account(load_timeline(save(records[: summon + 1]))))[-1]
+    assert "cut off" in list(transcript(load_timeline(save(records[: summon + 1]))))[-1]
 
 
 def test_fuzzed_logs_open_or_are_called_damaged():
@@ -108,7 +108,7 @@ def test_fuzzed_logs_open_or_are_called_damaged():
         victim = rng.choice([*records, records[0], records[-1]["result"], *records[-1]["result"]["players"]])
         victim[rng.choice(sorted(victim))] = rng.choice(junk)
         with suppress(LogError):
-            opened += bool(list(account(load_timeline(save(records)))))
+            opened += bool(list(transcript(load_timeline(save(records)))))
     assert 10 < opened < 190
 
 

@@ -17,15 +17,16 @@ from judger_logic.referee import (
     Send,
     Show,
     Start,
+    Verdict,
 )
 
 MAX_REPLY_BYTES = 1024
 MAX_MISTAKES = 100  # of a remote player, in one game
 _FAILURES = {
-    "RE": "left the game",
-    "TLE": "ran out of time",
-    "MLE": "ran out of memory",
-    "OLE": "sent more than is allowed",
+    Verdict.RE: "left the game",
+    Verdict.TLE: "ran out of time",
+    Verdict.MLE: "ran out of memory",
+    Verdict.OLE: "sent more than is allowed",
 }
 
 
@@ -71,7 +72,10 @@ class Diamond:
         self._mistakes[seat] += 1
         if self._remote[seat] and self._mistakes[seat] <= MAX_MISTAKES:
             return [refusal, Send(seat, wire.encode({"error": reason})), *self._ask(None)]
-        return [refusal, _forfeit(seat, "made an illegal move")._replace(verdicts={seat: ("IA", reason)})]
+        return [
+            refusal,
+            _forfeit(seat, "made an illegal move")._replace(verdicts={seat: (Verdict.IA, reason)}),
+        ]
 
 
 def _forfeit(seat: int, cause: str) -> Finish:

@@ -3,24 +3,29 @@
 from typing import NamedTuple
 
 from judger_logic.miracle.board import Pos
+from judger_logic.values import typed
 
 
+@typed
 class Summon(NamedTuple):
     type: str
     level: int
     position: Pos
 
 
+@typed
 class Move(NamedTuple):
     mover: int
     position: Pos
 
 
+@typed
 class Attack(NamedTuple):
     attacker: int
     target: int  # a unit's id, or 0 or 1 for a miracle
 
 
+@typed
 class Use(NamedTuple):
     card: int  # the artifact's id, which is its owner's camp
     target: Pos | int
@@ -53,6 +58,7 @@ class Surrender(_Plain):
 Action = Summon | Move | Attack | Use | EndRound | Surrender
 
 
+@typed
 class Deck(NamedTuple):
     """What `init` chooses."""
 

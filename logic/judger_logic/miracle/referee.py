@@ -20,11 +20,16 @@ from judger_logic.referee import (
     Send,
     Show,
     Start,
+    Verdict,
 )
 
 _ON_NEW_CLOCK = [Listen(camp, MAX_BYTES, ROUND_SECONDS) for camp in (0, 1)]
 _ON_SAME_CLOCK = [Listen(camp, MAX_BYTES) for camp in (0, 1)]
-_FAILURES = {"TLE": "ran out of time", "MLE": "ran out of memory", "OLE": "sent an oversized or broken frame"}
+_FAILURES = {
+    Verdict.TLE: "ran out of time",
+    Verdict.MLE: "ran out of memory",
+    Verdict.OLE: "sent an oversized or broken frame",
+}
 
 
 class MiracleReferee:
@@ -54,7 +59,9 @@ class MiracleReferee:
         try:
             self._decks.append(parse_deck(message.text, camp))
         except IllegalAction as illegal:
-            finish = self._forfeit(camp, "sent a bad init")._replace(verdicts={camp: ("IA", illegal.reason)})
+            finish = self._forfeit(camp, "sent a bad init")._replace(
+                verdicts={camp: (Verdict.IA, illegal.reason)}
+            )
             return [Refuse(camp, illegal.code, illegal.reason), finish]
         if len(self._decks) < 2:
             return self._ask_for_deck()

@@ -16,6 +16,7 @@ from judger_logic.netroboter.contest import Contest, Refused
 from judger_logic.netroboter.roster import MAX_LAPSES, MAX_MESSAGE_BYTES, MAX_MESSAGES, Entrant, Roster
 from judger_logic.netroboter.rules import Position
 from judger_logic.netroboter.timing import FIRST_MESSAGE, FOR_BOTS, FOR_PEOPLE
+from judger_logic.referee import Verdict
 
 
 class NetRoboter:
@@ -79,15 +80,18 @@ class NetRoboter:
     def _hear(self, entrant: Entrant, text: str, now: float) -> None:
         entrant.messages += 1
         if entrant.messages > MAX_MESSAGES:
-            self._verdicts[entrant.seat] = ("OLE", f"sent more than {MAX_MESSAGES} messages in one round")
+            self._verdicts[entrant.seat] = (
+                Verdict.OLE,
+                f"sent more than {MAX_MESSAGES} messages in one round",
+            )
             self._remove(entrant.seat)
             return
         try:
-            self._obey(entrant, *entrant.read(text), now)
+            self._carry_out(entrant, *entrant.read(text), now)
         except Refused as refusal:
             self._out += [seam.Refuse(entrant.seat, *refusal.args), seam.Send(entrant.seat, "SC_ERR")]
 
-    def _obey(self, entrant: Entrant, verb: str, rest: str, now: float) -> None:
+    def _carry_out(self, entrant: Entrant, verb: str, rest: str, now: float) -> None:
         contest, seat = self._contest, entrant.seat
         match verb:
             case "CS_NICK":
@@ -124,8 +128,8 @@ class NetRoboter:
             self._show()
             self._end_turn(seat)
 
-    def _fail(self, entrant: Entrant, verdict: str) -> None:
-        if verdict == "TLE" and entrant.seat == self._contest.player:
+    def _fail(self, entrant: Entrant, verdict: Verdict) -> None:
+        if verdict == Verdict.TLE and entrant.seat == self._contest.player:
             entrant.lapsed = True
             self._end_turn(entrant.seat)
         else:
@@ -171,7 +175,7 @@ class NetRoboter:
         for seat, entrant in list(self._roster.present.items()):
             entrant.end_round()
             if entrant.is_asleep and not entrant.remote:
-                self._verdicts[seat] = ("TLE", f"let its time run out in {MAX_LAPSES} rounds running")
+                self._verdicts[seat] = (Verdict.TLE, f"let its time run out in {MAX_LAPSES} rounds running")
                 self._remove(seat)
         if self._round == self._rounds:
             self._ending = f"round {self._round} was the last"

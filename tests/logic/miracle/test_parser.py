@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from judger_logic.miracle.parser import parse_action, parse_deck
-from judger_logic.referee import Listen, Message, Refuse
+from judger_logic.referee import Ignore, Listen, Message, Refuse, Round
 from judger_sdk.miracle import Attack, EndRound, IllegalAction, Move, Summon, Surrender, Use
 from tests.logic.miracle.games import init, message, started_referee
 
@@ -136,3 +136,11 @@ def test_mangled_messages_are_played_or_refused():
             text = text[:at] + rng.choice(scraps) + text[at + rng.randint(0, 2) :]
         codes.add(getattr(assert_handled(referee, text), "code", "accepted"))
     assert codes >= {"accepted", "malformed", "wrong round", "no such unit", "not in deck"}
+
+
+def test_actions_and_commands_of_different_types_differ():
+    assert Attack(0, 5) != Use(0, 5)
+    assert not Attack(0, 5) == Use(0, 5)  # noqa: SIM201
+    assert len({Attack(0, 5), Use(0, 5), Attack(0, 5)}) == 2
+    assert Ignore(1) != Round(1)
+    assert Round(1) == Round(1)

@@ -1,0 +1,155 @@
+"""The client's end of a connection: finds out the game, takes a name, and reads the server's lines."""
+
+import re
+import socket
+import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from itertools import count
+from typing import Any, cast
+from urllib.parse import urlsplit
+
+from judger.errors import CallerError, JudgerFault
+from judger.network.limits import MAX_NICK, MAX_NICK_TRIES
+from judger.network.lines import LineSocket, LineTooLong, decode_json, encode_json
+from judger.network.lobby import HOSTS
+from judger.pipes.poller import Poller
+from judger.text import one_line
+from judger_logic.games import OpenClient, game_names, load_client, load_game
+
+MAX_LINE_BYTES = 256 << 10
+PATIENCE_SECONDS = 30  # for each answer before the game
+
+
+class Guest:
+    def __init__(self, poller: Poller, lines: LineSocket, address: str, game: str | None) -> None:
+        self._poller = poller
+        self._address = address
+        self.lines = lines
+        self._greeting: str | None = None  # an open lobby's first line, which is part of the game
+        self._open_client: OpenClient | None = None
+        self._ending: str | None = None
+        self._standings: str | None = None
+        self.is_over = False
+        self.game = self._identify(game)
+
+    def take_name(self, nick: str, or_similar: bool) -> str:
+        """Finish the handshake, if there is one. Returns the name that was accepted."""
+        if self._open_client:
+            return nick
+        for number in count(1):
+            name = f"{nick[: MAX_NICK - 3]} {number}" if number > 1 else nick
+            answer = self._ask(nick=name)
+            if answer.get("accepted"):
+                break
+            if not or_similar or number == MAX_NICK_TRIES // 2:
+                reason = one_line(str(answer.get("reason")))
+                raise CallerError(f"The server refused the name {name}. {reason} Choose another with --nick.")
+        return name
+
+    def introduce(self, nick: str) -> None:
+        """Ask an open lobby for a name, on behalf of a player that may not."""
+        if self._open_client:
+            self.send(self._open_client.introduce(nick))
+
+    def send(self, text: str) -> None:
+        self.lines.write(re.sub(r"[\r\n]", " ", text).encode(errors="replace"))
+
+    def next_line(self) -> str | None:
+        """The next line of the game itself, if one has come. After the last, `is_over` is set."""
+        line, self._greeting = self._greeting or self._read(), None
+        if line is None:
+            self.is_over = self.lines.inbox.ended
+        elif self._open_client:
+            self._standings = self._open_client.standings(line) or self._standings
+        elif {"winner", "reason"} <= decode_json(line).keys():
+            self._ending, self.is_over = str(decode_json(line)["reason"]), True
+            return None
+        return line
+
+    def outcome(self) -> str:
+        if self._open_client:
+            return one_line(f"The server ended the game: {self._standings or 'nobody scored'}.", 1000)
+        if self._ending is None:
+            raise JudgerFault(f"{self._address} closed the connection with no result. Ask its host why.")
+        return one_line(self._ending, 400)
+
+    def _identify(self, game: str | None) -> str:
+        greeting = self._await_line()
+        if "can_play" in decode_json(greeting):
+            _check_welcome(decode_json(greeting))
+            games = [name for name in game_names() if not load_game(name).open_lobby]
+            if game is None:
+                reason = str(self._ask(nick="").get("reason"))
+                games = [name for name in games if HOSTS.format(name) in reason]
+        else:
+            clients = {name: _open_client(name) for name in game_names()}
+            games = [name for name, client in clients.items() if client and client.is_greeting(greeting)]
+            self._greeting, self._open_client = greeting, clients[games[0]] if games else None
+        if game and game not in games:
+            raise CallerError(f"{self._address} does not host {game}. Leave out --game, or check the port.")
+        if not games:
+            raise CallerError(
+                f"Cannot tell which game {self._address} hosts. Check the port, or pass --game."
+            )
+        return game or games[0]
+
+    def _ask(self, **fields: str) -> dict[str, Any]:
+        self.lines.write(encode_json(**fields))
+        return _check_welcome(decode_json(self._await_line()))
+
+    def _await_line(self) -> str:
+        deadline = time.monotonic() + PATIENCE_SECONDS
+        while (line := self._read()) is None:
+            if self.lines.inbox.ended:
+                raise CallerError(f"{self._address} closed the connection. It may be full; try again later.")
+            if time.monotonic() > deadline:
+                raise CallerError(f"{self._address} does not answer. Check that `judger host` runs there.")
+            self._poller.poll(1)
+        return line
+
+    def _read(self) -> str | None:
+        try:
+            line = self.lines.read(MAX_LINE_BYTES)
+        except LineTooLong:
+            raise CallerError(f"{self._address} sends a line with no end. Check the port.") from None
+        return None if line is None else line.decode(errors="replace")
+
+
+@contextmanager
+def joining(poller: Poller, address: str, game: str | None) -> Iterator[Guest]:
+    with closing(LineSocket(poller, _connect(address), 2 * MAX_LINE_BYTES)) as lines:
+        guest = Guest(poller, lines, address, game)
+        try:
+            yield guest
+        except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
+            # A game's client trusts the server, and breaks in one of these ways if it should not have.
+            raise CallerError(
+                f"{address} sent something that is not {guest.game} ({error!r}). Check the port and --game."
+            ) from None
+
+
+def _connect(address: str) -> socket.socket:
+    try:
+        parts = urlsplit(f"//:{address}" if address.isdigit() else f"//{address}")
+        if parts.port is None:
+            raise ValueError
+        return socket.create_connection((parts.hostname or "localhost", parts.port), PATIENCE_SECONDS)
+    except ValueError:
+        raise CallerError(
+            f"{address} is not an address. Write HOST:PORT, as `judger host` prints it."
+        ) from None
+    except OSError as error:
+        raise CallerError(
+            f"Cannot connect to {address}: {error.strerror or error}. Check that `judger host` runs there."
+        ) from None
+
+
+def _check_welcome(message: dict[str, Any]) -> dict[str, Any]:
+    if message.get("can_play") is False:
+        raise CallerError("The server has no seat free, as a game is running. Try again when it ends.")
+    return message
+
+
+def _open_client(game: str) -> OpenClient | None:
+    return cast(OpenClient, load_client(game)) if load_game(game).open_lobby else None

@@ -1,0 +1,96 @@
+"""One client of a server, held to the limits. It is a `Seat` from the start, whether it plays or not."""
+
+import math
+import socket
+import time
+from contextlib import suppress
+
+from judger.match.seat import Failure, Seat
+from judger.network import limits
+from judger.network.lines import LineSocket, LineTooLong
+from judger.pipes.poller import Poller
+from judger_logic.referee import Player, Verdict
+
+
+class RemoteSeat(Seat):
+    def __init__(self, poller: Poller, connection: socket.socket, address: str) -> None:
+        self.player = Player("", remote=True)
+        self.address = address
+        self.lines_read = 0
+        self.arrived_at = time.monotonic()
+        self._silent_since: float | None = None
+        self._lines = LineSocket(poller, connection, limits.MAX_WAITING_BYTES + 1)
+        self._rate = limits.Rate(*limits.LINES)
+        self._seen_off = False
+        self._close_at = math.inf
+
+    @property
+    def is_gone(self) -> bool:
+        return self._lines.is_closed
+
+    def send(self, body: str | bytes) -> None:
+        if self._seen_off:
+            return
+        self._lines.write(body.encode(errors="replace") if isinstance(body, str) else body)
+        if len(self._lines.outbox.unsent) > limits.MAX_UNREAD_BYTES:
+            self.drop(Verdict.TLE, f"left more than {limits.MAX_UNREAD_BYTES >> 20} MB of its input unread")
+
+    def receive(self, max_bytes: int) -> bytes | None:
+        if self._seen_off or not self._lines.inbox.data or not self._rate.allows_one():
+            return None
+        try:
+            line = self._lines.read(max_bytes)
+        except LineTooLong:
+            self.drop(Verdict.OLE, f"sent a line of more than {max_bytes} bytes")
+            return None
+        if line is not None:
+            self._rate.spend()
+            self.lines_read += 1
+            self._silent_since = None
+        return line
+
+    def unfinished(self) -> str | None:
+        return "its last line never ended" if self._lines.inbox.data else None
+
+    def check_limits(self) -> None:
+        """Only a match calls this, so the wait for a rival does not count as silence."""
+        self._silent_since = self._silent_since or time.monotonic()
+        if time.monotonic() > self._silent_since + limits.IDLE_SECONDS:
+            self.drop(Verdict.TLE, f"was silent for {limits.IDLE_SECONDS // 60} minutes")
+
+    def tend(self) -> None:
+        """Notice a flood or a disconnection, and close when the time has come."""
+        if self.is_gone:
+            return
+        inbox, flushed = self._lines.inbox, not self._lines.outbox.unsent
+        if self._seen_off:
+            inbox.take(len(inbox.data))
+            if flushed:
+                with suppress(OSError):
+                    self._lines.socket.shutdown(socket.SHUT_WR)
+        if len(inbox.data) > limits.MAX_WAITING_BYTES:
+            self.drop(Verdict.OLE, f"sent more than {limits.MAX_WAITING_BYTES >> 10} KB ahead of the game")
+        elif inbox.ended:
+            self._leave()  # a match still takes the lines that it is listening for
+        if (inbox.ended and flushed and b"\n" not in inbox.data) or time.monotonic() > self._close_at:
+            self._lines.close()
+
+    def see_off(self) -> None:
+        """Close once it has taken its last lines. Closing on unread input would reset the connection.
+
+        From here on it has no `departure` to report, which would replace the referee's verdict.
+        """
+        self._seen_off = True
+        self._leave()
+
+    def drop(self, verdict: Verdict, detail: str) -> None:
+        self._depart(Failure(verdict, detail))
+        self._lines.close()
+
+    def _leave(self) -> None:
+        self._depart(Failure(Verdict.RE, "disconnected"))
+        self._close_at = min(self._close_at, time.monotonic() + limits.GOODBYE_SECONDS)
+
+    def _depart(self, cause: Failure) -> None:
+        if not (self.departure or self._seen_off):
+            self.departure = cause

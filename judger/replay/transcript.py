@@ -1,0 +1,83 @@
+"""A match as lines of text. The terminal viewer shows the same lines beside its board."""
+
+import json
+from collections.abc import Iterator
+from itertools import groupby
+
+from judger.replay.summary import summary_lines
+from judger.replay.timeline import SETUP, UNSHOWABLE, Step, Timeline
+from judger.text import one_line, printable
+from judger_logic.games import Span
+from judger_logic.matchlog import LogError
+
+
+def transcript(timeline: Timeline, only_round: int | None = None) -> Iterator[str]:
+    """Round by round, then the last position and the result. Safe to print."""
+    yield title(timeline)
+    last = timeline.steps[-1]
+    for number, group in groupby(timeline.steps, key=lambda step: step.round):
+        if only_round in (None, number):
+            steps = list(group)
+            last = steps[-1]
+            yield ""
+            yield round_name(number)
+            yield from (f"  {line}" for step in steps[1:] for line in step_lines(timeline, step))
+            yield from (f"  {line}" for line in print_lines(timeline, number))
+    if board := board_lines(timeline, last):
+        yield ""
+        yield from ("".join(text for text, _ in line).rstrip() for line in board)
+    yield ""
+    yield from ending(timeline)
+
+
+def title(timeline: Timeline) -> str:
+    header = timeline.header
+    return one_line(f"{header['game']}: {' vs '.join(timeline.names)}, seed {header['seed']}", 300)
+
+
+def round_name(number: int) -> str:
+    return "Before the first round" if number == SETUP else f"Round {number}"
+
+
+def step_lines(timeline: Timeline, step: Step) -> list[str]:
+    who = "" if step.seat is None else f"{_name(timeline, step.seat)}: "
+    if step.refusal is None:
+        return [who + one_line(step.caption, 400)]
+    times = f" (and {step.repeats - 1} more)" if step.repeats > 1 else ""
+    return [f"{who}refused{times}: {one_line(step.refusal, 400)}", f"    it sent {one_line(step.caption)}"]
+
+
+def print_lines(timeline: Timeline, number: int) -> list[str]:
+    lines = []
+    for seat in range(len(timeline.names)):
+        if own := timeline.seat_rounds.get((number, seat)):
+            name = _name(timeline, seat)
+            lines += [
+                f"{name} prints: {line}" for line in printable(own.prints.replace("\r\n", "\n")).splitlines()
+            ]
+            lines += [
+                f"{name} notes: {one_line(str(mark['note']))}" for mark in own.annotations if "note" in mark
+            ]
+    return lines
+
+
+def board_lines(timeline: Timeline, step: Step) -> list[list[Span]]:
+    if timeline.view is None or step.frame is None:
+        return []
+    try:
+        lines = timeline.view.draw(json.loads(step.frame))
+    except UNSHOWABLE:
+        raise LogError(f"The log is damaged: a position in round {step.round} cannot be drawn.") from None
+    return [[(printable(text), style) for text, style in line] for line in lines]
+
+
+def ending(timeline: Timeline) -> list[str]:
+    if timeline.result:
+        return summary_lines(timeline.result)
+    if timeline.fault:
+        return printable(f"The match was not judged. {timeline.fault}").splitlines()
+    return ["The log is cut off here: the match was stopped, or is still being played."]
+
+
+def _name(timeline: Timeline, seat: int) -> str:
+    return one_line(timeline.names[seat], 40)

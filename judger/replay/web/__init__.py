@@ -1,1 +1,0 @@
-"""The browser viewer: the data that it is given, and the shell that every game shares."""

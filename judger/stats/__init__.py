@@ -1,0 +1,1 @@
+"""Pure functions over results: tests, intervals and ratings (docs/statistics.md)."""

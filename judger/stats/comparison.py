@@ -1,0 +1,78 @@
+"""Decides whether one bot is better than another."""
+
+import math
+from typing import Literal, NamedTuple
+
+from judger.stats.pairs import (
+    MIN_SAMPLES,
+    Pairs,
+    anytime_interval,
+    elo_for,
+    fixed_interval,
+    log_likelihood_ratio,
+)
+
+Verdict = Literal["better", "not better", "can't tell yet"]
+_MIN_STREAK = 15
+_RISK_OF_AN_END = 0.025  # of a 95% interval
+
+
+class Question(NamedTuple):
+    """Is the new bot's lead `elo1` rather than `elo0`?"""
+
+    elo0: float = 0.0
+    elo1: float = 20.0
+    alpha: float = 0.05  # the chance of "better" at a lead of elo0
+    beta: float = 0.05  # the chance of "not better" at a lead of elo1
+    sequential: bool = True  # stop at the answer, and not at a number of games
+
+    @property
+    def bounds(self) -> tuple[float, float]:
+        return math.log(self.beta / (1 - self.alpha)), math.log((1 - self.beta) / self.alpha)
+
+    def llr(self, pairs: Pairs) -> float:
+        return log_likelihood_ratio(pairs, self.elo0, self.elo1)
+
+    def test(self, pairs: Pairs) -> Verdict:
+        if pairs.distinct < MIN_SAMPLES:
+            return "can't tell yet"
+        llr, (lower, upper) = self.llr(pairs), self.bounds
+        return "better" if llr >= upper else "not better" if llr <= lower else "can't tell yet"
+
+    def stops_at(self, pairs: Pairs) -> bool:
+        return only_repeats(pairs) or self.test(pairs) != "can't tell yet"
+
+
+class Comparison(NamedTuple):
+    """From the new bot's side."""
+
+    question: Question
+    pairs: Pairs
+    elo: float
+    interval: tuple[float, float] | None  # None with too few distinct pairs
+    verdict: Verdict
+
+
+def only_repeats(pairs: Pairs) -> bool:
+    return pairs.streak >= max(_MIN_STREAK, pairs.distinct)
+
+
+def compare(question: Question, pairs: Pairs, points: float, games: int) -> Comparison:
+    """`points` and `games` take in every game, whether or not its pair is whole."""
+    # A perfect score is taken as a quarter of a point short, to keep it finite.
+    elo = elo_for(min(max(points, 0.25), games - 0.25) / games) if games else 0.0
+    if pairs.distinct < MIN_SAMPLES:
+        return Comparison(question, pairs, elo, None, "can't tell yet")
+    interval = anytime_interval(pairs) if question.sequential else fixed_interval(pairs)
+    return Comparison(question, pairs, elo, interval, _verdict(question, pairs, *interval))
+
+
+def _verdict(question: Question, pairs: Pairs, low: float, high: float) -> Verdict:
+    """A test that was cut short leaves the answer to the interval, unless it was to take less risk."""
+    if question.sequential and (answer := question.test(pairs)) != "can't tell yet":
+        return answer
+    if low > question.elo0 and question.alpha >= _RISK_OF_AN_END:
+        return "better"
+    if high < question.elo1 and question.beta >= _RISK_OF_AN_END:
+        return "not better"
+    return "can't tell yet"

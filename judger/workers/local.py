@@ -1,0 +1,48 @@
+"""Plays matches on this machine."""
+
+import os
+import selectors
+from contextlib import ExitStack
+from typing import cast
+
+from judger.workers.executor import Outcome, Task
+from judger.workers.worker import Worker
+
+
+class LocalExecutor:
+    def __init__(self, jobs: int | None) -> None:
+        self._jobs = jobs or cores()
+        self._idle: list[Worker] = []
+        self._workers: set[Worker] = set()
+        self._busy = selectors.DefaultSelector()
+
+    def capacity(self) -> int:
+        return self._jobs
+
+    def submit(self, ticket: int, task: Task) -> None:
+        worker = self._idle.pop() if self._idle else Worker()
+        self._workers.add(worker)
+        worker.send(task)
+        self._busy.register(worker, selectors.EVENT_READ, ticket)
+
+    def collect(self, seconds: float) -> list[tuple[int, Outcome]]:
+        ended = []
+        for key, _ in self._busy.select(seconds):
+            worker = cast(Worker, key.fileobj)
+            self._busy.unregister(worker)
+            ended.append((key.data, worker.receive()))
+            if worker.is_alive:
+                self._idle.append(worker)
+            else:
+                self._workers.remove(worker)
+                worker.stop()
+        return ended
+
+    def close(self) -> None:
+        with self._busy, ExitStack() as stack:
+            for worker in self._workers:
+                stack.callback(worker.stop)
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -1,0 +1,96 @@
+"""What runs on a Dask worker. Each of its threads hands tasks to a `Worker` process of its own."""
+
+import os
+import pickle
+import select
+import threading
+from pathlib import Path
+from typing import NamedTuple
+
+import distributed
+
+from judger import __version__
+from judger.bots.cache import cache_folder, cached
+from judger.bots.files import write_files
+from judger.bots.snapshot import Snapshot
+from judger.errors import JudgerFault
+from judger.match.log import LOG_SUFFIX
+from judger.match.play import logic_replay_path
+from judger.sandbox.workspace import workspace
+from judger.workers.executor import Build, Outcome, Task
+from judger.workers.worker import Worker
+
+_SECONDS_BETWEEN_CHECKS = 0.2
+_thread = threading.local()
+
+
+class Lacking(NamedTuple):
+    worker: str
+    hashes: set[str]
+
+
+class Done(NamedTuple):
+    outcome: Outcome
+    files: tuple[bytes | None, ...] = (None, None)  # the match's `outputs`
+
+
+def programs(task: Task) -> list[Snapshot]:
+    if isinstance(task, Build):
+        return [task.program]
+    return [program for program in (*task.bots, task.settings.logic) if program]
+
+
+def outputs(log: str) -> tuple[str, str]:
+    return log, logic_replay_path(log)
+
+
+def install(bot_hash: str, pickled_files: bytes) -> None:
+    cached("bots", bot_hash, lambda draft: write_files(pickle.loads(pickled_files), draft))
+
+
+def perform(version: str, pickled_task: bytes) -> bytes:
+    """Returns a pickle of `Lacking` or `Done`."""
+    if version != __version__:
+        raise JudgerFault(f"{distributed.get_worker().address} has judger {__version__}")
+    return pickle.dumps(_perform(pickle.loads(pickled_task)))
+
+
+def _perform(task: Task) -> Lacking | Done:
+    if lacking := {program.hash for program in programs(task) if not os.path.isdir(_here(program).folder)}:
+        return Lacking(distributed.get_worker().address, lacking)
+    for program in programs(task):
+        os.utime(_here(program).folder)  # the cache forgets what is not used
+    settings = task.settings._replace(logic=task.settings.logic and _here(task.settings.logic))
+    if isinstance(task, Build):
+        return Done(_in_own_process(Build(settings, _here(task.program))))
+    with workspace().folder() as folder:
+        log = os.path.join(folder, f"match{LOG_SUFFIX}")
+        outcome = _in_own_process(
+            task._replace(settings=settings, bots=tuple(map(_here, task.bots)), log=log)
+        )
+        return Done(
+            outcome, tuple(path.read_bytes() if path.exists() else None for path in map(Path, outputs(log)))
+        )
+
+
+def _here(program: Snapshot) -> Snapshot:
+    return program._replace(folder=str(cache_folder("bots") / program.hash))
+
+
+def _in_own_process(task: Task) -> Outcome:
+    worker: Worker | None = getattr(_thread, "worker", None)
+    if worker is None or not worker.is_alive:
+        worker = _thread.worker = Worker()
+    worker.send(task)
+    while not select.select([worker], [], [], _SECONDS_BETWEEN_CHECKS)[0]:
+        if _is_abandoned():
+            worker.stop()
+            return JudgerFault("The match was called off.")
+    return worker.receive()
+
+
+def _is_abandoned() -> bool:
+    """Dask cannot stop a running task, but marks it once its client is gone."""
+    dask_worker = distributed.get_worker()
+    task = dask_worker.state.tasks.get(dask_worker.get_current_task())
+    return task is None or task.state == "cancelled" or dask_worker.status.name in ("closing", "closed")

@@ -1,0 +1,240 @@
+"""The coordinator and the store, with an executor that ends games in an order of our choosing."""
+
+import random
+from collections import Counter
+from pathlib import Path
+
+import pytest
+
+from judger.bots.snapshot import find_source
+from judger.cli.progress import Progress
+from judger.errors import CallerError, JudgerFault
+from judger.match.spec import Settings
+from judger.runs.coordinator import Coordinator, Plan
+from judger.runs.export import summary
+from judger.runs.results import open_run
+from judger.runs.standings import standings
+from judger.runs.store import open_store
+from judger.runs.wording import align, comparison_lines, conclusion
+from judger.stats.comparison import Question
+from judger.workers.executor import Build
+from tests.runs.runs import digit_bot, records
+
+
+class Scripted:
+    """A bot called "strong" wins most games. `fails` says which tries end in a fault."""
+
+    def __init__(self, jobs=1, fails=lambda log, attempt: False, stop_after=None, moves=None):
+        self.jobs, self.fails, self.stop_after, self.moves = jobs, fails, stop_after, moves
+        self.held, self.tries, self.order = [], Counter(), random.Random(jobs)
+
+    def capacity(self):
+        return self.jobs
+
+    def submit(self, ticket, task):
+        self.held.append((ticket, task))
+
+    def collect(self, seconds):
+        ticket, task = self.held.pop(self.order.randrange(len(self.held)))
+        if isinstance(task, Build):
+            return [(ticket, None)]
+        if self.tries.total() == self.stop_after:
+            raise KeyboardInterrupt
+        log, names = Path(task.log).name, [bot.name for bot in task.bots]
+        self.tries[log] += 1
+        if self.fails(log, self.tries[log]):
+            return [(ticket, JudgerFault("the sandbox broke"))]
+        moves = self.moves or f"{task.seed} {[bot.hash for bot in task.bots]}"
+        winner = random.Random(moves).choice([0, 1, None, *(names.index(n) for n in names if n == "strong")])
+        players = [
+            {"name": name, "score": int(seat == winner), "verdict": "OK"} for seat, name in enumerate(names)
+        ]
+        return [(ticket, {"seed": task.seed, "winner": winner, "players": players, "fingerprint": moves})]
+
+
+def play(bots, plan, executor=None, out="run", settings=None, seed=7):
+    settings = settings or Settings("miracle")
+    for digit, name in enumerate(["strong", "weak", "third", "fourth"]):
+        if not Path(name).exists():
+            digit_bot(name, digit)
+    with open_store(Path(out)) as store:
+        seed = store.settle(settings, seed)
+        coordinator = Coordinator(store, executor or Scripted(), Progress(plan.question), settings, seed)
+        coordinator.run([find_source(bot, "miracle") for bot in bots], plan)
+    with open_run(Path(out)) as run:
+        return summary(run, standings(run)) | {"out": None}
+
+
+def games(out="run"):
+    with open_run(Path(out)) as run:
+        return {(*(bot.name for bot in game.seats), game.result["seed"]) for game in run.games()}
+
+
+def round_robin(games):
+    return Plan("round robin", games)
+
+
+SPRT = Plan("compare", 10_000, Question())
+
+
+def test_the_sprt_stops_at_the_same_game_whatever_ends_first_and_after_any_break():
+    alone = play(["strong", "weak"], SPRT)
+    assert alone["verdict"] == "better" and alone["games"] == alone["scheduled_games"] < 1000
+    assert play(["strong", "weak"], SPRT, Scripted(jobs=16), out="many") == alone
+    with pytest.raises(KeyboardInterrupt):
+        play(["strong", "weak"], SPRT, Scripted(jobs=5, stop_after=41), out="broken")
+    assert play(["strong", "weak"], SPRT, Scripted(jobs=3), out="broken") == alone
+    assert play(["strong", "weak"], SPRT, again := Scripted(), out="many") == alone and not again.tries
+
+
+def test_the_weaker_bot_is_not_better_and_a_cap_gives_no_answer():
+    result = play(["weak", "strong"], SPRT)
+    assert result["verdict"] == "not better" and result["elo"] < 0
+    assert [row["name"] for row in result["standings"]] == ["strong", "weak"]
+    capped = play(["weak", "strong"], SPRT._replace(games=11))
+    assert (capped["games"], capped["verdict"], capped["distinct_pairs"]) == (11, "can't tell yet", 5)
+    with open_run(Path("run")) as run:
+        assert (
+            conclusion(run)
+            == "Can't tell yet whether weak is better than strong: raise --max-games to play on."
+        )
+
+
+def words(plan):
+    result = play(["strong", "weak"], plan)
+    with open_run(Path("run")) as run:
+        return result, "\n".join([*comparison_lines(run, standings(run)), conclusion(run)])
+
+
+def test_the_sentence_answers_the_question_that_was_asked():
+    def fixed(games, elo0, elo1):
+        return words(Plan("compare", games, Question(elo0, elo1, sequential=False)))[1]
+
+    assert fixed(300, 0, 20).endswith("\nstrong is better than weak.")
+    assert fixed(300, 10, 20).endswith("\nstrong is better than weak by over 10 Elo.")
+    assert fixed(300, 300, 400).endswith("\nstrong is not better than weak by as much as 400 Elo.")
+    assert fixed(300, -20, 0).endswith("\nstrong is better than weak, or less than 20 Elo worse.")
+    assert fixed(2, 10, 20).endswith("by over 10 Elo: leave out --games to play until there is an answer.")
+    assert "and there is none." in fixed(1, 0, 20)
+    assert "rules out" not in fixed(300, 0, 20)
+
+
+def test_it_is_explained_when_only_the_test_or_only_the_interval_has_an_answer():
+    result, text = words(Plan("compare", 1000, Question(0, 100, alpha=0.3)))
+    assert result["verdict"] == "better" and result["elo_low"] < 0
+    assert "The test rules out a lead of 0 Elo, at a risk of 30%. The interval needs more proof." in text
+    text = words(Plan("compare", 300, Question(0, 1)))[1]
+    assert text.endswith("cut short, but the interval has the answer.\nstrong is better than weak.")
+
+
+def test_columns_line_up_under_wide_and_combining_characters():
+    assert align([["中", 1], ["e\u0301", 2]], left=[0]) == ["中  1", "e\u0301   2"]
+
+
+def test_repeats_count_in_the_score_but_give_no_interval():
+    result = play(["strong", "weak", "third"], round_robin(100), Scripted(moves="always these"))
+    assert (result["games"], result["distinct_games"]) == (300, 6)
+    for row in result["standings"]:
+        assert (row["games"], row["distinct_pairs"], row["rating_low"]) == (200, 2, None)
+
+
+def test_each_seed_is_played_from_both_seats_and_an_odd_game_alone():
+    assert play(["strong", "weak"], round_robin(5))["games"] == 5
+    assert sorted(Counter(seed for _, _, seed in games()).values()) == [1, 2, 2]
+    assert play(["strong", "weak"], round_robin(6))["standings"][0]["distinct_pairs"] == 3
+    assert games() == {(second, first, seed) for first, second, seed in games()}
+
+
+def test_more_bots_and_games_play_only_what_is_missing_and_fewer_play_nothing():
+    first = play(["strong", "weak"], round_robin(4))
+    play(["third", "weak", "strong"], round_robin(6), more := Scripted(), seed=None)
+    assert more.tries.total() == 2 + 6 + 6
+    play(["strong", "third", "weak"], round_robin(6), out="at once")
+    assert games() == games("at once")
+    assert play(["strong", "weak"], round_robin(4), fewer := Scripted()) == first and not fewer.tries
+
+
+def test_a_changed_bot_starts_afresh_and_gets_its_games_back_when_changed_back(capsys):
+    bots = ["strong", "weak", "third"]
+    first = play(bots, round_robin(4))
+    digit_bot("weak", 9)
+    changed = play(bots, round_robin(4), executor := Scripted())
+    assert (changed["games"], executor.tries.total()) == (12, 8)
+    assert "weak has changed" in capsys.readouterr().err
+    digit_bot("weak", 1)
+    assert play(bots, round_robin(4), back := Scripted()) == first and not back.tries
+
+
+def test_a_bot_keeps_its_games_when_a_file_in_its_folder_enters():
+    Path("mine").mkdir()
+    for name in ("main", "second", "helper"):
+        Path(f"mine/{name}.py").write_text(f"print('{name}')")
+    play(["mine/main.py", "weak"], round_robin(2))
+    Path("mine/new.py").write_text("print('new')")
+    bots = ["mine/main.py", "weak", "mine/second.py", "mine/new.py"]
+    for missing in (10, 0):
+        assert play(bots, round_robin(2), executor := Scripted())["games"] == 12
+        assert executor.tries.total() == missing
+    Path("mine/helper.py").unlink()
+    play(bots, round_robin(2), executor := Scripted())
+    assert executor.tries.total() == 6
+
+
+def test_a_renamed_bot_keeps_its_games_and_twins_keep_theirs():
+    first = records(play(["a=weak", "b=weak", "third"], round_robin(10)))
+    assert records(play(["third", "b=weak", "a=weak"], round_robin(10))) == first
+    renamed = records(play(["c=weak", "a=weak", "third"], round_robin(10), executor := Scripted()))
+    assert (renamed["c"], renamed["a"], executor.tries.total()) == (first["b"], first["a"], 0)
+
+
+def test_a_gauntlet_plays_the_first_bot_only():
+    result = play(["weak", "strong", "third", "fourth"], Plan("gauntlet", 2))
+    assert {name: sum(record) for name, record in records(result).items()} == {
+        "weak": 6,
+        "strong": 2,
+        "third": 2,
+        "fourth": 2,
+    }
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"settings": Settings("diamond")}, "--game miracle, not diamond"),
+        ({"settings": Settings("miracle", options={"opening": 1})}, "`opening` at 0, not 1"),
+        ({"settings": Settings("miracle", time_scale=2.0)}, "--time-scale 1.0, not 2.0"),
+        ({"settings": Settings("miracle", python="/bin/python")}, "--python unset, not /bin/python"),
+        ({"seed": 8}, "--seed 7, not 8"),
+    ],
+)
+def test_other_settings_are_refused_and_change_nothing(change, message):
+    first = play(["strong", "weak"], round_robin(2))
+    with pytest.raises(CallerError, match=message):
+        play(["strong", "weak"], round_robin(2), **change)
+    assert play(["strong", "weak"], round_robin(2), seed=None) == first
+
+
+def test_a_fault_is_tried_again_then_reported_and_never_scored():
+    clean = play(["strong", "weak"], round_robin(6), out="clean")
+    assert (
+        play(["strong", "weak"], round_robin(6), Scripted(fails=lambda _, attempt: attempt < 3), "flaky")
+        == clean
+    )
+    executor = Scripted(fails=lambda log, _: "-3." in log)
+    result = play(["strong", "weak"], round_robin(6), executor)
+    assert (result["games"], sum(records(result)["weak"]), max(executor.tries.values())) == (5, 5, 3)
+    assert [fault["message"] for fault in result["faults"]] == ["the sandbox broke"]
+    assert play(["strong", "weak"], round_robin(6)) == clean
+
+
+def test_the_sprt_goes_on_past_a_game_that_cannot_be_played():
+    result = play(["strong", "weak"], SPRT, Scripted(jobs=4, fails=lambda log, _: "-3." in log))
+    assert (result["verdict"], result["scheduled_games"] - result["games"]) == ("better", 1)
+
+
+def test_a_run_in_which_nothing_works_gives_up_and_takes_new_settings():
+    with pytest.raises(JudgerFault, match="6 games in a row"):
+        play(["strong", "weak"], round_robin(1000), Scripted(fails=lambda *_: True))
+    assert (
+        play(["strong", "weak"], round_robin(2), settings=Settings("miracle", sandbox="none"))["games"] == 2
+    )
