@@ -4,17 +4,16 @@ It runs in one thread and never blocks on a seat. Each turn of the loop checks t
 waits for any pipe, and then hands the referee at most one message from each seat that it listens to.
 """
 
-import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
-from judger.match.clock import LONGEST_TURN, Clock
+from judger.match.clock import Clock
 from judger.match.log import LogWriter
 from judger.match.seat import Failure, Seat
 from judger.match.spec import PlayerResult
+from judger.match.timekeeper import Timekeeper
 from judger.pipes.poller import Poller
-from judger.sandbox.meter import own_wait
 from judger_logic.referee import (
     Command,
     Event,
@@ -35,20 +34,16 @@ from judger_logic.referee import (
     Verdict,
 )
 
-CHECK_SECONDS = 0.05
-
 
 class _SeatState:
     """A seat, and what the match knows about it."""
 
-    def __init__(self, number: int, seat: Seat) -> None:
+    def __init__(self, number: int, seat: Seat, clock: Clock) -> None:
         self.number = number
         self.seat = seat
-        self.clock = Clock(seat.usage, seat.startup_seconds)
+        self.clock = clock
         self.listen: Listen | None = None
         self.unasked = False  # listened to since the seat was last asked for a message
-        self.clock_runs = False
-        self.spoke = False  # since the last check
         self.departed = False
         self.failure: Failure | None = None  # the first that the referee heard of
         self.refusals: Counter[str] = Counter()
@@ -57,31 +52,22 @@ class _SeatState:
         self.time_logged = 0.0
         self.timed_in_round = False
 
-    def pause_clock(self) -> None:
-        if self.clock_runs:
-            self.clock_runs = False
-            self.clock.pause()
-
 
 class Match:
     def __init__(
         self, referee: Referee, seats: Sequence[Seat], log: LogWriter, poller: Poller, time_scale: float
     ) -> None:
         self._referee = referee
-        self._states = [_SeatState(number, seat) for number, seat in enumerate(seats)]
+        self._time = Timekeeper(time_scale)
+        self._states = [_SeatState(number, seat, self._time.add(seat)) for number, seat in enumerate(seats)]
         self._log = log
         self._poller = poller
-        self._time_scale = time_scale
-        self._timers: dict[str, float] = {}
         self._finish: Finish | None = None
-        self._began = self._clocked = time.monotonic()
-        self._next_check = self._began + CHECK_SECONDS
-        self._own_wait = own_wait()
         self._handlers: dict[type, Callable[[Any], None]] = {
             Send: self._send,
             Listen: self._listen,
             Ignore: self._ignore,
-            SetTimer: self._set_timer,
+            SetTimer: lambda timer: self._time.set_timer(timer.name, timer.seconds),
             Refuse: self._refuse,
             Round: self._begin_round,
             Show: lambda show: log.frame(show.frame),
@@ -96,7 +82,7 @@ class Match:
         try:
             while self._finish is None:
                 self._poller.poll(self._time_to_wait())
-                self._advance_clocks()
+                self._time.advance()
                 for state in self._states:
                     self._hear(state)
                 self._carry_out(list(each_turn()))
@@ -108,7 +94,7 @@ class Match:
     def join(self, seat: Seat) -> None:
         """Seat a latecomer."""
         if self._finish is None:
-            self._states.append(_SeatState(len(self._states), seat))
+            self._states.append(_SeatState(len(self._states), seat, self._time.add(seat)))
             self._stamp()
             self._log.record("joined", seat=len(self._states) - 1, **seat.player._asdict())
             self._tell(Joined(len(self._states) - 1, seat.player))
@@ -137,17 +123,7 @@ class Match:
     def _time_to_wait(self) -> float:
         if any(state.unasked for state in self._states):
             return 0  # its answer may be held already
-        now = time.monotonic()
-        waits = [state.clock.left for state in self._states if state.clock_runs]
-        waits += [end - now for end in self._timers.values()]
-        return max(0.001, min([self._next_check - now, *waits]))
-
-    def _advance_clocks(self) -> None:
-        now = time.monotonic()
-        elapsed, self._clocked = min(now - self._clocked, LONGEST_TURN), now
-        for state in self._states:
-            if state.clock_runs:
-                state.clock.advance(elapsed)
+        return self._time.time_to_wait()
 
     def _hear(self, state: _SeatState) -> None:
         state.unasked = False
@@ -155,13 +131,12 @@ class Match:
             return
         news = state.seat.receive(state.listen.max_bytes) if state.listen else None
         if isinstance(news, bytes):
-            state.listen, state.spoke = None, True
-            state.clock.end_startup()
-            used = round(min(state.clock.used, state.clock.seconds), 4)
+            state.listen = None
+            used = self._time.answered(state.clock)
             self._stamp()
             self._tell(Message(state.number, self._log.message(state.number, news, used), used))
             if not state.listen:
-                state.pause_clock()
+                self._time.pause(state.clock)
         elif state.seat.departure:
             state.departed = True
             self._fail(state, state.seat.departure)
@@ -169,37 +144,16 @@ class Match:
             self._fail(state, news)
 
     def _keep_time(self) -> None:
-        now = time.monotonic()
-        overdue = [state for state in self._states if state.clock_runs and state.clock.left <= 0]
-        if overdue or now >= self._next_check:
-            self._check_limits()
-            self._next_check = now + CHECK_SECONDS
-        for state in overdue:
-            if not self._finish and state.clock_runs and state.clock.left <= 0:
-                self._fail(state, state.seat.cause_of_death or self._timeout(state))
-        ended = [name for name, end in self._timers.items() if end <= now]
-        for name in sorted(ended, key=self._timers.__getitem__):
-            if not self._finish and self._timers.get(name, now + 1) <= now:
-                del self._timers[name]
+        if self._time.check():
+            for state in self._states:
+                state.unasked = True  # the check may have found it dead
+                if not self._finish and self._time.ran_out(state.clock):
+                    self._fail(state, state.seat.cause_of_death or self._timeout(state))
+        for name in self._time.ended_timers():
+            if not self._finish:
                 self._stamp()
                 self._log.record("timer", name=name)
                 self._tell(TimerEnded(name))
-
-    def _check_limits(self) -> None:
-        self._advance_clocks()
-        before, self._own_wait = self._own_wait, own_wait()
-        for state in self._states:
-            state.seat.check_limits()
-        cpu = [state.clock.read() for state in self._states]
-        all_cpu = sum(cpu)
-        for state, own_cpu in zip(self._states, cpu, strict=True):
-            state.clock.crowd_out(all_cpu - own_cpu)
-            state.unasked = True  # the check may have found it dead
-            if state.spoke and state.clock_runs:
-                # Its answers lay waiting while we waited for a core.
-                state.clock.excuse(self._own_wait - before)
-            state.spoke = False
-        self._clocked = time.monotonic()  # one bot can make a check slow, which must not cost another
 
     def _timeout(self, state: _SeatState) -> Failure:
         causes = [state.clock.overrun()]
@@ -213,7 +167,7 @@ class Match:
 
     def _fail(self, state: _SeatState, failure: Failure) -> None:
         state.listen = None
-        state.pause_clock()
+        self._time.pause(state.clock)
         state.failure = state.failure or failure
         self._stamp()
         self._log.record("failed", seat=state.number, **failure._asdict())
@@ -221,7 +175,7 @@ class Match:
 
     def _stamp(self) -> None:
         """The referee gets the very time that the log shows, so that a log can be verified."""
-        self._log.now = round(time.monotonic() - self._began, 5)
+        self._log.now = round(self._time.now(), 5)
 
     def _tell(self, event: Event) -> None:
         for command in self._referee.handle(event, self._log.now):
@@ -240,24 +194,17 @@ class Match:
     def _listen(self, listen: Listen) -> None:
         state = self._states[listen.seat]
         state.listen, state.unasked = listen, True
-        if listen.optional or listen.seconds is not None:
-            state.pause_clock()
         if listen.seconds is not None:
-            state.clock.restart(listen.seconds * self._time_scale)
+            self._time.reset(state.clock, listen.seconds)
             state.refused_on_clock = 0
-        if not (listen.optional or state.clock_runs):
-            self._advance_clocks()
-            state.clock_runs = state.timed_in_round = True
+        if listen.optional:
+            self._time.pause(state.clock)
+        elif self._time.run(state.clock):
+            state.timed_in_round = True
 
     def _ignore(self, ignore: Ignore) -> None:
         self._states[ignore.seat].listen = None
-        self._states[ignore.seat].pause_clock()
-
-    def _set_timer(self, timer: SetTimer) -> None:
-        if timer.seconds is None:
-            self._timers.pop(timer.name, None)
-        else:
-            self._timers[timer.name] = time.monotonic() + timer.seconds * self._time_scale
+        self._time.pause(self._states[ignore.seat].clock)
 
     def _refuse(self, refuse: Refuse) -> None:
         state = self._states[refuse.seat]
@@ -276,7 +223,7 @@ class Match:
     def _close_round(self, last: bool) -> None:
         for state in self._states:
             if last or not state.listen:
-                state.pause_clock()
+                self._time.pause(state.clock)
             if last:
                 state.seat.halt()
             if (used := state.clock.total - state.time_logged) > 0 or state.timed_in_round:
