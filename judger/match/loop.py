@@ -12,6 +12,7 @@ from judger.match.clock import Clock
 from judger.match.log import LogWriter
 from judger.match.seat import Failure, Seat
 from judger.match.spec import PlayerResult
+from judger.match.timekeeper import CHECK_SECONDS as CHECK_SECONDS
 from judger.match.timekeeper import Timekeeper
 from judger.pipes.poller import Poller
 from judger_logic.referee import (
