@@ -1,11 +1,28 @@
 """Failures that end a command. Each message names the cause and says what to do next."""
 
 import errno
-from collections.abc import Iterator
+import re
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+_PARAMETER = re.compile("\ufdd0(\\w+)\ufdd1")  # between two code points that Unicode keeps out of text
 
-class CallerError(Exception):
+
+def parameter(name: str) -> str:
+    """For use in an error's message. Python callers read `time_scale`, and the command line its flag."""
+    return f"\ufdd0{name}\ufdd1"
+
+
+class JudgerError(Exception):
+    def __str__(self) -> str:
+        return self.worded("`{}`".format)
+
+    def worded(self, spell: Callable[[str], str]) -> str:
+        """The message, with each `parameter` as `spell` writes its name."""
+        return _PARAMETER.sub(lambda found: spell(found[1]), "\n".join(map(str, self.args)).rstrip())
+
+
+class CallerError(JudgerError):
     """The call was wrong, such as a missing bot. Exit status 2."""
 
 
@@ -17,16 +34,17 @@ class BuildFailed(CallerError):
         self.summary = summary
         self.output = output
 
-    def __str__(self) -> str:
-        return f"{self.summary}\n{self.output}".rstrip()
+
+class JudgerFault(JudgerError):
+    """The judger or the game failed. Exit status 1, and never a bot's loss, a draw or a rated game."""
 
 
-class JudgerFault(Exception):
-    """The judger or the logic failed. Exit status 1, and never a bot's loss, a draw or a rated game."""
+class GameFault(JudgerFault):
+    """A referee or an outside logic failed."""
 
 
 @contextmanager
-def writing_to(place: object, argument: str = "--out") -> Iterator[None]:
+def writing_to(place: object, argument: str = parameter("out")) -> Iterator[None]:
     """Explains a failure to write where the caller's `argument` said."""
     try:
         yield
