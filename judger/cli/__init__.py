@@ -79,13 +79,19 @@ def main() -> None:
     signal.signal(signal.SIGTERM, lambda number, _frame: sys.exit(128 + number))
     try:
         judger(prog_name="judger")
-    except (CallerError, LogError) as error:
+    except CallerError as error:
+        _fail(f"Error: {error.worded(_flag)}", 2)
+    except LogError as error:
         _fail(f"Error: {error}", 2)
     except JudgerFault as error:
-        _fail(f"Error: {error}", 1)
+        _fail(f"Error: {error.worded(_flag)}", 1)
     except OSError as error:
         where = f": {error.filename}" if error.filename else ""
         _fail(f"Error: {error.strerror or error}{where}. Put that right, and give the command again.", 1)
+
+
+def _flag(parameter: str) -> str:
+    return "--" + parameter.replace("_", "-")
 
 
 def _fail(message: str, status: int) -> NoReturn:
