@@ -10,13 +10,13 @@ from collections.abc import Iterable, Sequence
 def mark(cell: int | Sequence[int], label: str = "", color: str = "") -> None:
     """Highlight a cell during this round. `color` is a CSS colour, such as "red" or "#0a8"."""
     position = [int(part) for part in cell] if isinstance(cell, Iterable) else int(cell)  # NumPy's too
-    _write({"mark": position, "label": str(label), "color": color})
+    tell_judger({"mark": position, "label": str(label), "color": color})
 
 
 def note(text: object) -> None:
     """Show a line of text beside the board during this round."""
-    _write({"note": str(text)})
+    tell_judger({"note": str(text)})
 
 
-def _write(annotation: dict[str, object]) -> None:
+def tell_judger(annotation: dict[str, object]) -> None:
     sys.stderr.write(f"@judger {json.dumps(annotation, separators=(',', ':'))}\n")

@@ -5,6 +5,8 @@ from __future__ import annotations
 import os
 import sys
 
+from judger_sdk.params import report_unread
+
 _frames_fd: int | None = None
 
 
@@ -39,6 +41,7 @@ def read_text() -> str:
 
 
 def send_text(text: str) -> None:
+    report_unread()  # first, as this message may end the match
     body = text.encode()
     frame = len(body).to_bytes(4, "big") + body
     try:

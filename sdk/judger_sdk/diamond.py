@@ -10,10 +10,11 @@ from abc import ABC, abstractmethod
 from judger_logic.diamond import wire
 from judger_logic.diamond.rules import NEIGHBOURS, Position
 from judger_sdk.annotate import mark, note
-from judger_sdk.clock import Clock
+from judger_sdk.client import Client
 from judger_sdk.connection import read_text, send_text
+from judger_sdk.params import param
 
-__all__ = ["NEIGHBOURS", "AiClient", "Simulator", "mark", "note"]
+__all__ = ["NEIGHBOURS", "AiClient", "Simulator", "mark", "note", "param"]
 
 
 class Simulator(Position):
@@ -37,11 +38,8 @@ class Simulator(Position):
         return cls.from_state(frames[round])
 
 
-class AiClient(ABC):
+class AiClient(Client, ABC):
     """Subclass this, write `play`, and call `run`."""
-
-    mark = staticmethod(mark)
-    note = staticmethod(note)
 
     @abstractmethod
     def play(self) -> int:
@@ -51,18 +49,13 @@ class AiClient(ABC):
         """The position now, yours to change."""
         return Simulator.from_state(self._state)
 
-    def time_left(self) -> float:
-        """Seconds left for this pawn."""
-        return self._clock.left()
-
     def run(self) -> None:
         """Play until the match ends, and then exit."""
-        self._clock = Clock()
         while True:
             self._state = read_text()
-            self._clock.start(wire.BOT_SECONDS)
+            self.start_clock(wire.BOT_SECONDS)
             cell = self.play()
             if not hasattr(cell, "__index__"):
                 raise TypeError(f"play() must return a cell's number, from 0 to 12, but returned {cell!r}")
             send_text(wire.encode_reply(operator.index(cell)))
-            self._clock.stop()
+            self.stop_clock()

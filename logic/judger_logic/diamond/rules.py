@@ -5,6 +5,8 @@ from __future__ import annotations
 import random
 from collections.abc import Sequence
 
+from judger_logic.by_value import ByValue
+
 TYPE_CHECKING = False  # spares bots the import of `typing`, which has no `Self` before Python 3.11
 if TYPE_CHECKING:
     from typing import Self
@@ -33,7 +35,7 @@ CELLS = range(len(NEIGHBOURS))
 Pawn = tuple[int, int]  # camp and value
 
 
-class Position:
+class Position(ByValue):
     """`board` holds None or `(camp, value)` for each cell. A round is the placing of one pawn."""
 
     __slots__ = ("_orders", "board", "round")
@@ -57,6 +59,10 @@ class Position:
         if pawn is not None:
             position.shuffle_unseen(pawn)
         return position
+
+    def _value(self) -> tuple[object, ...]:
+        """Only what a player sees. The order of the later pawns is a guess."""
+        return *self.board, self.pawn
 
     @property
     def camp(self) -> int:

@@ -1,4 +1,7 @@
-"""The cards and the wire's code tables, as Data.json gives them."""
+"""The cards and the wire's code tables, as Data.json gives them.
+
+That file keeps the original game's keys, because bots read it as `card.DATA`.
+"""
 
 import json
 import os
@@ -13,7 +16,7 @@ ARTIFACT_STATES: list[str] = list(DATA["ArtifactStateParsed"])
 TARGET_TYPES: list[str] = list(DATA["ArtifactTargetParsed"])
 
 READY, IN_USE, COOLING = ARTIFACT_STATES
-EXTRA_COPY_ROUNDS: list[int] = DATA["CreatureCapacityLevelUpTurn"]
+EXTRA_COPY_ROUNDS: list[int] = [turn - 1 for turn in DATA["CreatureCapacityLevelUpTurn"]]  # turns are from 1
 
 
 class Creature:
@@ -35,14 +38,20 @@ class Creature:
         self.max_atk_range: int = far
         self.max_move = figure("max_move")
         self.cool_down = figure("cool_down")
-        self.radius = figure("radius")  # of a Priest's bonus and healing
-        self.splash = figure("splash")
+        self.radius = figure("heal_range")  # of a Priest's bonus and healing
+        self.splash = figure("splash_damage")
         self.flying: bool = data["flying"]
         self.atk_flying: bool = data["atk_flying"]
         self.agility: bool = data["agility"]
         self.holy_shield: bool = data["holy_shield"]
         self.copies: list[int] = data["duplicate"]  # at the start, and from each of EXTRA_COPY_ROUNDS
-        self.available_count = self.copies[0]
+        self.available_count = figure("duplicate")  # the original SDK's name; the rules go by `copies`
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Creature) and (self.type, self.level) == (other.type, other.level)
+
+    def __hash__(self) -> int:
+        return hash((self.type, self.level))
 
     def __repr__(self) -> str:
         return f"Creature({self.type!r}, {self.level})"
@@ -51,8 +60,9 @@ class Creature:
 class ArtifactCard:
     def __init__(self, name: str) -> None:
         self.name = name
-        self.figures: dict[str, int] = dict(DATA["Artifacts"][name])  # those of its effect
-        self.target_type = str(self.figures.pop("target_type"))
+        data = DATA["Artifacts"][name]
+        self.target_type: str = data["target_type"]
+        self.figures = {key: value for key, value in data.items() if isinstance(value, int)}  # of its effect
         self.cost = self.figures.pop("cost")
         self.cool_down = self.figures.pop("cool_down")
 
@@ -72,7 +82,7 @@ CREATURES = {
     for name, data in DATA["UnitData"].items()
 }
 ARTIFACTS = {name: ArtifactCard(name) for name in ARTIFACT_NAMES}
-DECK_CREATURES = [name for name, levels in CREATURES.items() if levels[1].available_count]
+DECK_CREATURES = [name for name, levels in CREATURES.items() if levels[1].copies[0]]
 DECK_SIZE = 3
 LEVELS = (1, 2, 3)
 

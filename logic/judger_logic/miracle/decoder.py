@@ -48,7 +48,7 @@ def _restore_holy_light(state: State, camp: int) -> None:
     if side.artifact != HOLY_LIGHT or not side.artifact_wait:
         return
     rounds_ago = 2 * (HOLY_LIGHT.cool_down - side.artifact_wait) + (state.camp != camp)
-    rounds_left = max(0, HOLY_LIGHT.figures["rounds"] - rounds_ago)
+    rounds_left = max(0, HOLY_LIGHT.figures["effect_rounds"] - rounds_ago)
     for unit in state.units.values():
-        if unit.camp == camp and unit.atk - state.attack_at(unit, unit.pos) >= HOLY_LIGHT.figures["atk"]:
+        if unit.camp == camp and unit.atk - state.attack_at(unit, unit.pos) >= HOLY_LIGHT.figures["atk_up"]:
             state.units[unit.id] = unit._replace(light_rounds=rounds_left)

@@ -189,16 +189,16 @@ def _use(state: State, action: Use) -> None:
     state.sides[camp] = _cooling(side) if artifact in (HOLY_LIGHT, WIND_BLESSING) else side
     if artifact == SALAMANDER_SHIELD:
         assert isinstance(action.target, int)
-        unit, extra = state.units[action.target], figures["hp"]
+        unit, extra = state.units[action.target], figures["hp_up"]
         state.units[unit.id] = unit._replace(hp=unit.hp + extra, max_hp=unit.max_hp + extra, holy_shield=True)
         return
-    area = within(pos, figures["radius"])
+    area = within(pos, figures["affect_range"])
     if artifact == INFERNO_FLAME:
         _deal(state, [(unit.id, figures["damage"]) for unit in state.units_in(area, 1 - camp)])
         _bring_in(state, INFERNO, pos)
     elif artifact == HOLY_LIGHT:
         for unit in state.units_in(area, camp):
-            state.units[unit.id] = unit._replace(hp=unit.max_hp, light_rounds=figures["rounds"])
+            state.units[unit.id] = unit._replace(hp=unit.max_hp, light_rounds=figures["effect_rounds"])
         _refresh_attack(state, camp, area)
     else:
         for unit in state.units_in(area, camp):

@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple, TypeVar
 
+from judger_logic.by_value import ByValue
 from judger_logic.miracle.actions import Deck
 from judger_logic.miracle.board import BARRACKS, MIRACLE_HP, MIRACLES, NEUTRAL, NOWHERE, Pos
 from judger_logic.miracle.cards import (
@@ -30,7 +31,7 @@ _State = TypeVar("_State", bound="State")
 
 
 class Piece(NamedTuple):
-    """A unit on the board. The figures that never change are on its `card`."""
+    """A unit on the board. It also answers to all the names of the SDK's `Unit`."""
 
     id: int
     camp: int
@@ -45,6 +46,50 @@ class Piece(NamedTuple):
 
     def __str__(self) -> str:
         return f"{self.card.type} {self.id}"
+
+    @property
+    def type(self) -> str:
+        return self.card.type
+
+    @property
+    def level(self) -> int:
+        return self.card.level
+
+    @property
+    def cost(self) -> int:
+        return self.card.cost
+
+    @property
+    def atk_range(self) -> tuple[int, int]:
+        return self.card.min_atk_range, self.card.max_atk_range
+
+    @property
+    def max_move(self) -> int:
+        return self.card.max_move
+
+    @property
+    def cool_down(self) -> int:
+        return self.card.cool_down
+
+    @property
+    def flying(self) -> bool:
+        return self.card.flying
+
+    @property
+    def atk_flying(self) -> bool:
+        return self.card.atk_flying
+
+    @property
+    def agility(self) -> bool:
+        return self.card.agility
+
+    @property
+    def can_atk(self) -> bool:
+        return self.ready
+
+    @property
+    def can_move(self) -> bool:
+        return self.ready
 
     @property
     def wears_salamander(self) -> bool:
@@ -105,7 +150,7 @@ class Side(NamedTuple):
         return self._replace(stocks=tuple([new if old.type == new.type else old for old in self.stocks]))
 
 
-class State:
+class State(ByValue):
     def __init__(self, decks: Sequence[Deck]) -> None:
         """An empty board, before round 0 has started."""
         self.round = 0
@@ -134,6 +179,10 @@ class State:
         twin.occupied = [self.occupied[0].copy(), self.occupied[1].copy()]
         twin.auras = [self.auras[0].copy(), self.auras[1].copy()]
         return twin
+
+    def _value(self) -> tuple[object, ...]:
+        board = (*self.units.values(), *self.barracks, *self.miracles)
+        return self.round, *self.sides, board, *self.kill_points, self.next_id, self.final_scores
 
     @property
     def camp(self) -> int:
@@ -169,7 +218,7 @@ class State:
 
     def attack_at(self, piece: Piece, pos: Pos) -> int:
         """What its attack would be on that cell."""
-        atk = piece.card.atk + (HOLY_LIGHT.figures["atk"] if piece.light_rounds else 0)
+        atk = piece.card.atk + (HOLY_LIGHT.figures["atk_up"] if piece.light_rounds else 0)
         for priest, aura in self.auras[piece.camp].items():
             if aura & BIT[pos] and priest != piece.id:
                 atk += 1
@@ -198,5 +247,5 @@ class State:
 
 
 def _new_side(camp: int, deck: Deck) -> Side:
-    stocks = tuple(Stock(name, CREATURES[name][1].available_count) for name in deck.creatures)
+    stocks = tuple(Stock(name, CREATURES[name][1].copies[0]) for name in deck.creatures)
     return Side(mana=camp + 1, max_mana=camp + 1, stocks=stocks, artifact=ARTIFACTS[deck.artifact])

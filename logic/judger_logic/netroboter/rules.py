@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 
+from judger_logic.by_value import ByValue
+
 TYPE_CHECKING = False  # spares bots the import of `typing`, which has no `Self` before Python 3.11
 if TYPE_CHECKING:
     from typing import Self
@@ -66,7 +68,7 @@ class Board:
         return square
 
 
-class Position:
+class Position(ByValue):
     """`tokens` are those not yet won, with `target` among them. `moves` counts the slides so far."""
 
     __slots__ = ("board", "moves", "robots", "target", "tokens")
@@ -79,6 +81,10 @@ class Position:
         self.target = target
         self.robots = dict(robots)
         self.moves = 0
+
+    def _value(self) -> tuple[object, ...]:
+        """Without `moves`, so that a search knows a position that it reaches again by a longer way."""
+        return self.board.walls, frozenset(self.tokens.items()), self.target, frozenset(self.robots.items())
 
     @property
     def goal(self) -> Cell:

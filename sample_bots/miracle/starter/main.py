@@ -3,7 +3,7 @@
 Play it:   judger match . sample:rush
 Watch it:  judger replay
 
-print() goes to the replay, and so do mark(cell) and note(text).
+print() goes to the replay, and so do self.mark(cell) and self.note(text).
 """
 
 from judger_sdk.miracle import Action, AiClient, Attack, Move, Simulator, Summon

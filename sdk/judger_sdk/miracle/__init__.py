@@ -5,11 +5,12 @@ from judger_sdk.miracle import ai_client, calculator, card, gameunit
 from judger_sdk.miracle.ai_client import AiClient, read_opt, send_opt
 from judger_sdk.miracle.gameunit import Pos, Unit
 from judger_sdk.miracle.session import Outcome
+from judger_sdk.params import param
 
 __all__ = [
     "Action", "AiClient", "Attack", "Deck", "EndRound", "IllegalAction", "Move", "Outcome", "Piece", "Pos",
     "Simulator", "Summon", "Surrender", "Unit", "Use", "ai_client", "calculator", "card", "gameunit", "mark",
-    "note", "read_opt", "send_opt",
+    "note", "param", "read_opt", "send_opt",
 ]  # fmt: skip
 
 # A bot starts once for every game, so the rules, and `typing` with them, load only if it asks for them.

@@ -7,7 +7,9 @@ from collections.abc import Sequence, Sized
 
 from judger_logic.miracle.board import ABYSS, spawn_points
 from judger_logic.miracle.cards import ARTIFACTS, ArtifactCard
+from judger_logic.miracle.limits import INIT_SECONDS, ROUND_SECONDS
 from judger_sdk import connection
+from judger_sdk.client import Client
 from judger_sdk.miracle import calculator
 from judger_sdk.miracle.calculator import Cell
 from judger_sdk.miracle.gameunit import Artifact, Map, Miracle, Player, Pos, Unit
@@ -33,7 +35,7 @@ def send_opt(text: str) -> None:
     connection.send_text(text)
 
 
-class AiClient:
+class AiClient(Client):
     """Set `artifacts` and `creatures`, write `play`, and call `run`."""
 
     artifacts: Sequence[str] = ("HolyLight",)
@@ -42,6 +44,7 @@ class AiClient:
     def __init__(self) -> None:
         """Waits for the judger to name the camp."""
         self._session = Session()
+        self.start_clock(INIT_SECONDS)
         self.my_camp = self._session.camp
         self.round = 0
         self.map = Map()
@@ -70,13 +73,11 @@ class AiClient:
     def update_game_info(self) -> None:
         """Wait for the next state, and put it in `map`, `players` and `round`."""
         frame = self._session.read_state()
+        if self._session.round_is_new:
+            self.start_clock(ROUND_SECONDS)
         self.round = frame["round"]
         self.map.update(frame["map"])
         self.players[:] = [Player(camp, fields) for camp, fields in enumerate(frame["players"])]
-
-    def time_left(self) -> float:
-        """Seconds left on this round's clock."""
-        return self._session.clock.left()
 
     def simulator(self) -> Simulator:
         """A simulator at the current state, scores included. What happens in it is not sent."""
@@ -88,7 +89,7 @@ class AiClient:
         """Send the deck: one of `artifacts` and three different `creatures`. A bad deck loses."""
         self._session.send(0, "init", {"artifacts": self.artifacts, "creatures": self.creatures})
         self._session.sent_deck = True
-        self._session.clock.stop()
+        self.stop_clock()
 
     def summon(self, _type: str, level: int, position: Cell) -> Outcome:
         """Summon a creature of the deck, such as "Archer", on one of `get_summon_pos_by_camp`."""
@@ -134,7 +135,7 @@ class AiClient:
             return _round_over()
         self._session.send(self.round, operation, {})
         self._session.ended_round = self.round
-        self._session.clock.stop()
+        self.stop_clock()
         return Outcome()
 
     # Queries

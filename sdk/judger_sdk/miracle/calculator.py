@@ -58,12 +58,29 @@ def units_in_range(
 
 def reachable(unit: Unit, _map: Map) -> list[list[Pos]]:
     """Where it could move, whatever its readiness: item N lists the cells N steps away, from 0."""
-    return cube_reachable(unit.pos, unit.max_move, *_hindrances(unit, _map))
+    return cube_reachable(
+        unit.pos, unit.max_move, get_obstacles_by_unit(unit, _map), get_obstructs_by_unit(unit, _map)
+    )
 
 
 def path(unit: Unit, dest: Cell, _map: Map) -> list[Pos] | Literal[False]:
     """A shortest way for it to `dest` by the rules of movement, however long, with both ends; or False."""
-    return search_path(unit.pos, dest, *_hindrances(unit, _map))
+    return search_path(unit.pos, dest, get_obstacles_by_unit(unit, _map), get_obstructs_by_unit(unit, _map))
+
+
+def get_obstacles_by_unit(unit: Unit, _map: Map) -> list[Pos]:
+    """The cells that it cannot enter: the border, the other units of its layer, and on foot the abyss."""
+    others = [other.pos for other in _map.units if other.flying == unit.flying and other.id != unit.id]
+    return [*_border(), *(() if unit.flying else ABYSS), *others]
+
+
+def get_obstructs_by_unit(unit: Unit, _map: Map) -> list[Pos]:
+    """The cells that end its move: those beside an enemy of its layer, or with an enemy of the other."""
+    obstructs: list[Pos] = []
+    for other in _map.units:
+        if other.camp != unit.camp:
+            obstructs += _neighbours(_pos(other.pos)) if other.flying == unit.flying else [other.pos]
+    return obstructs
 
 
 def cube_reachable(
@@ -104,18 +121,6 @@ def _layers(start: Pos, open_cells: frozenset[Pos], obstructs: set[Pos]) -> Iter
                     if neighbour in unseen:
                         unseen.remove(neighbour)
                         layer[neighbour] = cell
-
-
-def _hindrances(unit: Unit, _map: Map) -> tuple[list[Pos], list[Pos]]:
-    obstacles = [*_MAP - BOARD, *MIRACLES, *(() if unit.flying else ABYSS)]
-    obstructs: list[Pos] = []
-    for other in _map.units:
-        same_layer = other.flying == unit.flying
-        if same_layer and other.id != unit.id:
-            obstacles.append(other.pos)
-        if other.camp != unit.camp:
-            obstructs += _neighbours(_pos(other.pos)) if same_layer else [other.pos]
-    return obstacles, obstructs
 
 
 @cache

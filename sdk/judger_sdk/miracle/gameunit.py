@@ -5,13 +5,28 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from judger_logic.miracle import board
-from judger_logic.miracle.cards import ARTIFACT_NAMES, ARTIFACT_STATES, CREATURE_NAMES, TARGET_TYPES
+from judger_logic.miracle.cards import (
+    ARTIFACT_NAMES,
+    ARTIFACT_STATES,
+    CREATURE_NAMES,
+    CREATURES,
+    TARGET_TYPES,
+    Creature,
+)
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
 Pos = board.Pos
+
+# A name's index is its code on the wire.
+UNIT_TYPE = list(CREATURE_NAMES)
+ARTIFACT_NAME = list(ARTIFACT_NAMES)
+ARTIFACT_STATE = list(ARTIFACT_STATES)
+ARTIFACT_TARGET = list(TARGET_TYPES)
+
+_BLANK_UNIT = [-1, -1, 0, 0, 0, 0, 0, (0, 0), 0, 0, board.NOWHERE, 0, 0, 0, 0, 0, 0, 0]
 
 
 class _Printable:
@@ -22,7 +37,7 @@ class _Printable:
 class Unit(_Printable):
     """A creature on the board, as of one state. Look it up again by `id` after an action."""
 
-    def __init__(self, fields: list[Any]) -> None:
+    def __init__(self, fields: list[Any] = _BLANK_UNIT) -> None:
         self.id: int = fields[0]
         self.camp: int = fields[1]
         self.type: str = CREATURE_NAMES[fields[2]]
@@ -41,6 +56,16 @@ class Unit(_Printable):
         self.holy_shield = bool(fields[15])
         self.can_atk = bool(fields[16])  # these two are always equal: a unit moves or attacks, once
         self.can_move = bool(fields[17])
+
+    # A simulator's `Piece` has these two, so that code written for one works on the other.
+
+    @property
+    def card(self) -> Creature:
+        return CREATURES[self.type][self.level]
+
+    @property
+    def ready(self) -> bool:
+        return self.can_move
 
 
 class Barrack(_Printable):

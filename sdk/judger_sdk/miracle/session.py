@@ -4,9 +4,7 @@ from __future__ import annotations
 
 import json
 
-from judger_logic.miracle.limits import INIT_SECONDS, ROUND_SECONDS
 from judger_sdk import connection
-from judger_sdk.clock import Clock
 from judger_sdk.miracle.ledger import Ledger
 
 TYPE_CHECKING = False
@@ -36,10 +34,9 @@ class Session:
         """Reads the first message."""
         self.camp: int = json.loads(connection.read_text())["camp"]
         self.text = ""  # of the newest state
+        self.round_is_new = False  # in that state
         self.sent_deck = False
         self.ended_round = -1
-        self.clock = Clock()
-        self.clock.start(INIT_SECONDS)
         self.ledger = Ledger()
         self._frame: Any = None
         self._position: Simulator | None = None
@@ -47,8 +44,7 @@ class Session:
     def read_state(self) -> Any:
         self.text = connection.read_text()
         frame = json.loads(self.text)
-        if self._frame is None or frame["round"] != self._frame["round"]:
-            self.clock.start(ROUND_SECONDS)
+        self.round_is_new = self._frame is None or frame["round"] != self._frame["round"]
         self._frame, self._position = frame, None
         self.ledger.record(frame)
         return frame

@@ -9,18 +9,15 @@ from judger_logic.netroboter import wire
 from judger_logic.netroboter.rules import Move
 from judger_logic.netroboter.table import NEW_ROUND, Table
 from judger_logic.netroboter.timing import FOR_BOTS
-from judger_sdk.annotate import mark, note
-from judger_sdk.clock import Clock
+from judger_sdk.client import Client
 from judger_sdk.connection import read_text, send_text
 from judger_sdk.netroboter.simulator import Simulator
 
 
-class AiClient(ABC):
+class AiClient(Client, ABC):
     """Subclass this, write `think`, and call `run`. `table` holds the bids and the scores, by name."""
 
     nickname = "bot"  # six digits are added, which tell it from its rivals
-    mark = staticmethod(mark)
-    note = staticmethod(note)
 
     @abstractmethod
     def think(self) -> Sequence[Move] | None:
@@ -30,7 +27,7 @@ class AiClient(ABC):
         """Called when our bid is called, with what `think` returned. Return the moves to play."""
         return plan
 
-    def on_chat(self, name: str, phrase: str) -> None:  # noqa: B027
+    def on_chat(self, name: str, phrase: str) -> None:
         """Called when another player chats."""
 
     def chat(self, phrase: str) -> None:
@@ -41,14 +38,9 @@ class AiClient(ABC):
         """The position now, yours to change."""
         return Simulator.of(self.table.position)
 
-    def time_left(self) -> float:
-        """Seconds left for our turn, or to bid in if a rival has bid at the first instant."""
-        return self._clock.left()
-
     def run(self) -> None:
         """Play until the match ends, and then exit."""
         self.table = Table()
-        self._clock = Clock()
         plan: Sequence[Move] = ()
         while True:
             was_nameless = self.table.name is None
@@ -64,19 +56,19 @@ class AiClient(ABC):
                     self.on_chat(name, phrase)
 
     def _bid(self) -> Sequence[Move]:
-        self._clock.start(FOR_BOTS.bidding)
+        self.start_clock(FOR_BOTS.bidding)  # the least there can be: a rival may bid at the first instant
         if self.table.round == 1:
             # Only a change of name tells us which player we are. The hash of a string differs from bot
             # to bot, even if they seed `random` alike, and repeats with the match's seed.
             send_text(self.table.ask_name(f"{self.nickname[:24]} {hash('name') % 10**6:06}"))
         plan = self.think() or ()
         send_text(f"CS_PRO {len(plan)}" if plan else "CS_ABD")
-        self._clock.stop()
+        self.stop_clock()
         return plan
 
     def _play(self, plan: Sequence[Move]) -> None:
         """Gives up if the moves run out first. An illegal one raises ValueError."""
-        self._clock.start(FOR_BOTS.turn)
+        self.start_clock(FOR_BOTS.turn)
         position, selected = self.simulator(), None
         for colour, direction in self.take_turn(plan):
             position.apply((colour, direction))
@@ -88,4 +80,4 @@ class AiClient(ABC):
                 break
         else:
             send_text("CS_ABD")
-        self._clock.stop()
+        self.stop_clock()

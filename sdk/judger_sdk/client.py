@@ -1,0 +1,35 @@
+"""What a bot can do in every game. Each game's `AiClient` is a subclass, and so can be your own game's."""
+
+from functools import cached_property
+
+from judger_sdk import annotate, params
+from judger_sdk.clock import Clock, time_scale
+
+
+class Client:
+    """It has no `__init__`, so a bot's own need not call one."""
+
+    mark = staticmethod(annotate.mark)
+    note = staticmethod(annotate.note)
+    param = staticmethod(params.param)
+
+    def time_left(self) -> float:
+        """Seconds left on the clock that is running."""
+        return self.__clock.left()
+
+    def time_limit(self) -> float:
+        """Seconds that this clock began with, in this match's time scale."""
+        return self.__limit
+
+    def start_clock(self, seconds: float) -> None:
+        """For a game's SDK: call on reading the message that gives the bot `seconds`, before scaling."""
+        self.__limit = seconds * time_scale()
+        self.__clock.start(seconds)
+
+    def stop_clock(self) -> None:
+        """For a game's SDK: call on sending the last answer on that clock."""
+        self.__clock.stop()
+
+    @cached_property
+    def __clock(self) -> Clock:
+        return Clock()
