@@ -2,6 +2,9 @@
 
 The protocol has one limit for all seats, and no timers. So the judger is given the longest limit that any
 seat has left, and shorter ones and timers are kept here, in wall time.
+
+Saiblo's public judgers abort on a frame for spectators, and abort or stay silent on a request for end states.
+So both are sent only to our own judger, which sets JUDGER_TIME_SCALE for every program that it starts.
 """
 
 import json
@@ -57,7 +60,7 @@ class _Seat:
         self.held: deque[seam.Message] = deque()  # a judger may pass on more than was asked for
         self.broken: Verdict | None = None if started else Verdict.RE  # for good, behind what is held
         self.timed_out = False
-        self.verdict = Verdict.OK if started else Verdict.RE  # or the first failure that the referee heard of
+        self.verdict = Verdict.OK  # or the first failure that the referee heard of
         self.left = math.inf  # on its clock, by our own reckoning
         self.began = 0  # the first state of that clock
         self.judger_knows = False  # the judger has a clock for it,
@@ -66,6 +69,11 @@ class _Seat:
     @property
     def owes(self) -> bool:
         return self.listen is not None and not self.listen.optional
+
+    @property
+    def end_state(self) -> Verdict:
+        """A failure counts even if the game ended before the referee heard of it."""
+        return self.broken if self.broken and self.verdict == Verdict.OK else self.verdict
 
     def take_event(self) -> seam.Event | None:
         if self.listen and self.held:
@@ -87,7 +95,8 @@ class _Match:
     def __init__(self, referee: seam.Referee, line: Line, replay: TextIO, kinds: list[int]) -> None:
         self._referee, self._line, self._replay = referee, line, replay
         self._seats = [_Seat(number, kind != 0) for number, kind in enumerate(kinds)]
-        self._time_scale = float(os.environ.get("JUDGER_TIME_SCALE", "1"))  # only our own judger sets it
+        self._time_scale = float(os.environ.get("JUDGER_TIME_SCALE", "1"))
+        self._judger_is_ours = "JUDGER_TIME_SCALE" in os.environ
         self._began = self._clocked = time.monotonic()
         self._timers: dict[str, float] = {}  # seconds left
         self._outgoing: list[seam.Send | seam.Show] = []
@@ -105,28 +114,31 @@ class _Match:
             event = self._next_event()
 
     def report(self, finish: seam.Finish) -> None:
-        """The judger can tell more failures apart than it reports, so ask it first."""
         self._send_outgoing()
-        self._line.tell(action="request_end_state")
-        while "end_state" not in (message := self._line.read()):
-            pass
-        ours = [finish.verdicts.get(seat.number, (seat.verdict,))[0] for seat in self._seats]
-        theirs = nested(message["end_state"], list) + [Verdict.OK] * len(ours)
-        verdicts = [
-            their if our == Verdict.RE and their != Verdict.OK else our
-            for our, their in zip(ours, theirs, strict=False)
-        ]
+        verdicts = [finish.verdicts.get(seat.number, (seat.end_state,))[0] for seat in self._seats]
+        if self._judger_is_ours:
+            # It can tell more failures apart than it reports, and sees a crash after a last answer.
+            for seat, theirs in enumerate(self._ask_end_states()[: len(verdicts)]):
+                if verdicts[seat] in (Verdict.OK, Verdict.RE) and theirs != Verdict.OK:
+                    verdicts[seat] = theirs
         self._line.tell(
             state=-1, end_info=json.dumps(dict(enumerate(finish.scores))), end_state=json.dumps(verdicts)
         )
         self._line.flush()
+
+    def _ask_end_states(self) -> list[str]:
+        self._line.tell(action="request_end_state")
+        while "end_state" not in (message := self._line.read()):
+            pass
+        return list(nested(message["end_state"], list))
 
     def _carry_out(self, command: seam.Command) -> None:
         match command:
             case seam.Send():
                 self._outgoing.append(command)
             case seam.Show(frame):
-                self._outgoing.append(command)
+                if self._judger_is_ours:
+                    self._outgoing.append(command)
                 self._record(frame=frame)
             case seam.Listen(number, _, seconds, optional):
                 seat = self._seats[number]

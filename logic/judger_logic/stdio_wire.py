@@ -3,16 +3,15 @@
 import json
 import os
 import select
-import struct
+import zlib
 from typing import Any, NamedTuple
 
 from judger_logic import referee as seam
 from judger_logic.games import Game
 from judger_logic.referee import Verdict
+from judger_logic.stdio_frames import ERRORS, FROM_LOGIC, JUDGER, MAX_FRAME, TO_LOGIC
 
-MAX_FRAME = 16 << 20
 NO_LIMIT = 1_000_000  # seconds; JSON has no infinity
-_FOR_JUDGER = -1
 
 
 class ProtocolError(Exception):
@@ -32,10 +31,10 @@ class Report(NamedTuple):
 
 
 def parse_start(game: Game, first: dict[str, Any]) -> seam.Start:
-    kinds, config = first.get("player_list"), first.get("config") or {}
-    if not (
-        isinstance(kinds, list) and isinstance(config, dict) and isinstance(first.get("replay") or "", str)
-    ):
+    kinds, config = first.get("player_list"), first.get("config")
+    if not isinstance(config, dict):  # Saiblo's judgers pass on whatever their user typed
+        config = {}
+    if not (isinstance(kinds, list) and isinstance(first.get("replay") or "", str)):
         raise ProtocolError(
             "The first message needs a `player_list`, and may have a `config` and a `replay` path."
         )
@@ -49,11 +48,15 @@ def parse_start(game: Game, first: dict[str, Any]) -> seam.Start:
             raise ProtocolError(
                 f"`{name}` in `config` must be a whole number, {allowed[0]} to {allowed[-1]}."
             )
-    seed = config.get("random_seed", int.from_bytes(os.urandom(6), "big"))
-    if not isinstance(seed, int):
-        raise ProtocolError("`random_seed` in `config` must be a whole number.")
     players = [seam.Player(f"player{seat}", remote=kind == 2) for seat, kind in enumerate(kinds)]
-    return seam.Start(players, seed, options)
+    return seam.Start(players, _seed(config.get("random_seed")), options)
+
+
+def _seed(given: object) -> int:
+    """Any value will do, and the same one gives the same game."""
+    if isinstance(given, int):
+        return given
+    return int.from_bytes(os.urandom(6)) if given is None else zlib.crc32(json.dumps(given).encode())
 
 
 class Line:
@@ -64,10 +67,10 @@ class Line:
         self._unsent = bytearray()
 
     def write(self, target: int, body: bytes) -> None:
-        self._unsent += struct.pack(">ii", len(body), target) + body
+        self._unsent += FROM_LOGIC.pack(len(body), target) + body
 
     def tell(self, **message: Any) -> None:
-        self.write(_FOR_JUDGER, json.dumps(message).encode())
+        self.write(JUDGER, json.dumps(message).encode())
 
     def flush(self) -> None:
         while self._unsent:
@@ -80,9 +83,9 @@ class Line:
 
     def read(self) -> dict[str, Any]:
         self.flush()
-        length = int.from_bytes(self._take(4), "big")
+        (length,) = TO_LOGIC.unpack(self._take(TO_LOGIC.size))
         try:
-            message = json.loads(self._take(length)) if length <= MAX_FRAME else None
+            message = json.loads(self._take(length)) if 0 <= length <= MAX_FRAME else None
         except (ValueError, RecursionError):
             message = None
         if not isinstance(message, dict):
@@ -99,10 +102,10 @@ class Line:
 
 
 def parse_news(message: dict[str, Any], seats: int) -> seam.Message | Report:
-    if message.get("player") == _FOR_JUDGER:
+    if message.get("player") == JUDGER:
         report = nested(message.get("content"), dict)
         error, state = report.get("error"), report.get("state")
-        verdict = Verdict.TLE if error == 1 else Verdict.OLE if error == 2 else Verdict.RE
+        verdict = next((verdict for verdict, (code, _) in ERRORS.items() if code == error), Verdict.RE)
         return Report(_seat_in(report, seats), verdict, state if isinstance(state, int) else None)
     seat, text = _seat_in(message, seats), message.get("content")
     if not isinstance(text, str):

@@ -76,7 +76,8 @@ class Judger:
 
 
 @pytest.fixture
-def start():
+def start(monkeypatch):
+    monkeypatch.setenv("JUDGER_TIME_SCALE", "1")  # as our judger does
     started = []
     yield lambda *args, **config: started.append(Judger(*args, **config)) or started[-1]
     for judger in started:
@@ -130,6 +131,12 @@ def test_a_failure_ends_the_game_and_the_replay_is_whole_by_then(start, error, j
     assert judger.ending == ({"0": 0, "1": 1}, [verdict, "OK"])
     opened, shown, ended = map(json.loads, Path("replay.jsonl").read_text().splitlines())
     assert (opened, json.loads(shown["frame"]), ended["scores"]) == ({"round": 0}, state, [0, 1])
+
+
+def test_a_crash_after_the_last_answer_is_in_the_end_states(start):
+    judger, _ = in_round_0(start)
+    judger.say(0, message(0, 0, "surrender"))
+    assert (judger.prompt(["OK", "RE"]), judger.ending) == (None, ({"0": 0, "1": 1}, ["OK", "RE"]))
 
 
 def test_a_bad_init_is_reported_as_an_illegal_action(start):
