@@ -5,7 +5,10 @@ from __future__ import annotations
 import json
 import operator
 import os
+import random
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from itertools import pairwise
 
 from judger_logic.diamond import wire
 from judger_logic.diamond.rules import NEIGHBOURS, Position
@@ -23,6 +26,11 @@ class Simulator(Position):
     __slots__ = ()
 
     @classmethod
+    def from_seed(cls, seed: int) -> Simulator:
+        """A new game, with the pawns in the order of a match with that seed."""
+        return cls.dealt(random.Random(seed))
+
+    @classmethod
     def from_state(cls, text: str) -> Simulator:
         state = json.loads(text)
         return cls.as_seen(state["board"], state["pawn"])
@@ -36,6 +44,15 @@ class Simulator(Position):
         if round not in range(len(frames)):
             raise LookupError(f"{path} has rounds 0 to {len(frames) - 1}, not {round}.")
         return cls.from_state(frames[round])
+
+    @classmethod
+    def read_log(cls, path: str | os.PathLike[str]) -> Iterator[tuple[Simulator, int, int | None]]:
+        """For each pawn of a match: the position, the cell that was chosen, and who won in the end."""
+        from judger_sdk.frames import read_finished
+
+        records, winner = read_finished(path, "diamond")
+        for before, after in pairwise(record["text"] for record in records if record["type"] == "frame"):
+            yield cls.from_state(before), json.loads(after)["last"], winner
 
 
 class AiClient(Client, ABC):

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import json
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from judger_logic.miracle import legal, rules
-from judger_logic.miracle.actions import Action, Attack, Deck, Move
+from judger_logic.miracle.actions import Action, Attack, Deck, IllegalAction, Move
 from judger_logic.miracle.board import Pos
 from judger_logic.miracle.cards import CREATURES
 from judger_logic.miracle.checks import check_standing_room
@@ -31,6 +31,17 @@ class Simulator(State):
         """A new game, at the start of round 0."""
         super().__init__(decks)
         rules.start_round(self)
+
+    @classmethod
+    def from_seed(cls, seed: int, decks: Sequence[Deck] = (_PLAIN_DECK, _PLAIN_DECK)) -> Simulator:
+        """A new game, with the opening that a match with that seed has."""
+        from judger_logic.miracle.opening import place_opening  # brings in hashlib
+
+        simulator = object.__new__(cls)
+        State.__init__(simulator, decks)
+        place_opening(simulator, seed)
+        rules.start_round(simulator)
+        return simulator
 
     @classmethod
     def from_state(cls, state: str | dict[str, Any], ledger: Ledger | None = None) -> Simulator:
@@ -63,6 +74,25 @@ class Simulator(State):
         if last_round == round:
             raise LookupError(f"Round {round} of {path} has actions 0 to {done}, not {action}.")
         raise LookupError(f"{path} has rounds 0 to {last_round}, not {round}.")
+
+    @classmethod
+    def read_log(cls, path: str | os.PathLike[str]) -> Iterator[tuple[Simulator, Action, int | None]]:
+        """For each accepted action of a match: the position, the action, and who won in the end."""
+        from judger_logic.miracle.parser import parse_action
+        from judger_sdk.frames import read_finished
+
+        records, winner = read_finished(path, "miracle")
+        position = None
+        for record in records:
+            if position is None:
+                position = cls.from_state(record["text"]) if record["type"] == "frame" else None
+            elif record["type"] == "message":
+                try:
+                    action = parse_action(record["text"], position.camp, position.round)
+                    before, position = position, position.after(action)
+                except IllegalAction:
+                    continue
+                yield before, action, winner
 
     def legal_actions(self) -> list[Action]:
         """All but `Surrender`, in a fixed order that ends with `EndRound()`. None once the game is over."""

@@ -22,6 +22,15 @@ class Simulator(Position):
         return simulator
 
     @classmethod
+    def from_seed(cls, seed: int) -> Simulator:
+        """The first round of a match with that seed and a random board."""
+        from random import Random
+
+        from judger_logic.netroboter.dealer import random_board
+
+        return cls.of(random_board(Random(seed)))
+
+    @classmethod
     def from_state(cls, text: str) -> Simulator:
         """From a `PPR` message."""
         return cls.of(wire.decode_position(text))
