@@ -22,6 +22,6 @@ def test_every_block_of_the_tutorial_works():
                 results += [output] * (arguments[0] == "match")
             else:
                 subprocess.run([sys.executable, *arguments], check=True, timeout=60)
-    assert len(results) == 3
+    assert len(results) == 4
     assert all(output.startswith("mybot (seat") for output in results), results
-    assert ["not enough mana" in output for output in results] == [True, False, False]
+    assert ["not enough mana" in output for output in results] == [True, False, False, False]
