@@ -1,8 +1,9 @@
-"""A bot's own estimate of the judger's clock."""
+"""A bot's own view of the judger's clock."""
 
 from __future__ import annotations
 
 import os
+import struct
 import time
 
 
@@ -12,25 +13,35 @@ def time_scale() -> float:
 
 
 class Clock:
-    """Counts wall time from `start`, and CPU time from the last `stop`, as our judger does.
+    """Counts CPU time from the last `stop`, and wall time from `start` less the wait for a core.
 
-    It never takes off the wait for a core, so on a busy machine it errs on the safe side.
+    Our judger keeps the total of that wait in a file. Under other judgers it is taken to be zero.
     """
 
     def __init__(self) -> None:
+        path = os.environ.get("JUDGER_WAITED", "")
+        self._file = os.open(path, os.O_RDONLY) if os.path.exists(path) else None
         self._limit = 0.0
-        self._started = time.monotonic()
+        self._started = self._now()
         self._cpu_paid = time.process_time()
 
     def start(self, seconds: float) -> None:
         """Call when the message that starts a clock of `seconds`, before scaling, has been read."""
         self._limit = seconds * time_scale()
-        self._started = time.monotonic()
+        self._started = self._now()
 
     def stop(self) -> None:
         """Call with the last answer on a clock."""
         self._cpu_paid = time.process_time()
 
+    def limit(self) -> float:
+        """The seconds that this clock began with."""
+        return self._limit
+
     def left(self) -> float:
-        used = max(time.monotonic() - self._started, time.process_time() - self._cpu_paid)
+        used = max(self._now() - self._started, time.process_time() - self._cpu_paid)
         return max(0.0, self._limit - used)
+
+    def _now(self) -> float:
+        waited: float = 0.0 if self._file is None else struct.unpack("d", os.pread(self._file, 8, 0))[0]
+        return time.monotonic() - waited
