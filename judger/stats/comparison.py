@@ -12,13 +12,13 @@ from judger.stats.pairs import (
     log_likelihood_ratio,
 )
 
-Verdict = Literal["better", "not better", "can't tell yet"]
+Answer = Literal["better", "not better", "can't tell yet"]
 _MIN_STREAK = 15
 _RISK_OF_AN_END = 0.025  # of a 95% interval
 
 
-class Question(NamedTuple):
-    """Is the new bot's lead `elo1` rather than `elo0`?"""
+class Criteria(NamedTuple):
+    """How to decide whether the new bot's lead is `elo1` rather than `elo0`."""
 
     elo0: float = 0.0
     elo1: float = 20.0
@@ -33,7 +33,7 @@ class Question(NamedTuple):
     def llr(self, pairs: Pairs) -> float:
         return log_likelihood_ratio(pairs, self.elo0, self.elo1)
 
-    def test(self, pairs: Pairs) -> Verdict:
+    def test(self, pairs: Pairs) -> Answer:
         if pairs.distinct < MIN_SAMPLES:
             return "can't tell yet"
         llr, (lower, upper) = self.llr(pairs), self.bounds
@@ -46,33 +46,40 @@ class Question(NamedTuple):
 class Comparison(NamedTuple):
     """From the new bot's side."""
 
-    question: Question
+    criteria: Criteria
     pairs: Pairs
     elo: float
     interval: tuple[float, float] | None  # None with too few distinct pairs
-    verdict: Verdict
+    verdict: Answer
+
+    @property
+    def question(self) -> Criteria:  # the old name
+        return self.criteria
+
+
+Question = Criteria  # the old name
 
 
 def only_repeats(pairs: Pairs) -> bool:
     return pairs.streak >= max(_MIN_STREAK, pairs.distinct)
 
 
-def compare(question: Question, pairs: Pairs, points: float, games: int) -> Comparison:
+def compare(criteria: Criteria, pairs: Pairs, points: float, games: int) -> Comparison:
     """`points` and `games` take in every game, whether or not its pair is whole."""
     # A perfect score is taken as a quarter of a point short, to keep it finite.
     elo = elo_for(min(max(points, 0.25), games - 0.25) / games) if games else 0.0
     if pairs.distinct < MIN_SAMPLES:
-        return Comparison(question, pairs, elo, None, "can't tell yet")
-    interval = anytime_interval(pairs) if question.sequential else fixed_interval(pairs)
-    return Comparison(question, pairs, elo, interval, _verdict(question, pairs, *interval))
+        return Comparison(criteria, pairs, elo, None, "can't tell yet")
+    interval = anytime_interval(pairs) if criteria.sequential else fixed_interval(pairs)
+    return Comparison(criteria, pairs, elo, interval, _verdict(criteria, pairs, *interval))
 
 
-def _verdict(question: Question, pairs: Pairs, low: float, high: float) -> Verdict:
+def _verdict(criteria: Criteria, pairs: Pairs, low: float, high: float) -> Answer:
     """A test that was cut short leaves the answer to the interval, unless it was to take less risk."""
-    if question.sequential and (answer := question.test(pairs)) != "can't tell yet":
+    if criteria.sequential and (answer := criteria.test(pairs)) != "can't tell yet":
         return answer
-    if low > question.elo0 and question.alpha >= _RISK_OF_AN_END:
+    if low > criteria.elo0 and criteria.alpha >= _RISK_OF_AN_END:
         return "better"
-    if high < question.elo1 and question.beta >= _RISK_OF_AN_END:
+    if high < criteria.elo1 and criteria.beta >= _RISK_OF_AN_END:
         return "not better"
     return "can't tell yet"

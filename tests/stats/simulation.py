@@ -4,7 +4,7 @@ import random
 from itertools import combinations
 from statistics import mean
 
-from judger.stats.comparison import Question, compare
+from judger.stats.comparison import Criteria, compare
 from judger.stats.pairs import Pairs, expected_score
 from judger.stats.ratings import Meeting, fit_ratings
 
@@ -42,14 +42,14 @@ def points(pairs):
     return sum(number * count for number, count in enumerate(pairs.counts)) / 2
 
 
-def comparisons(question, style, elo, runs, games=10_000):
+def comparisons(criteria, style, elo, runs, games=10_000):
     """The share of runs that say "better", the share whose interval holds `elo`, and their mean length."""
     rng, odds, found = random.Random(f"{style} {elo}"), pair_odds(style, elo), []
     for _ in range(runs):
         pairs = draw_pairs(
-            rng, odds, games // 2, question.stops_at if question.sequential else lambda _: False
+            rng, odds, games // 2, criteria.stops_at if criteria.sequential else lambda _: False
         )
-        found.append(compare(question, pairs, points(pairs), 2 * pairs.distinct))
+        found.append(compare(criteria, pairs, points(pairs), 2 * pairs.distinct))
     return (
         mean(one.verdict == "better" for one in found),
         mean(one.interval[0] <= elo <= one.interval[1] for one in found),
@@ -73,11 +73,11 @@ if __name__ == "__main__":
     for style in STYLES:
         print(style)
         for elo in (0, 10, 20):
-            better, covered, games = comparisons(Question(), style, elo, runs=1000)
+            better, covered, games = comparisons(Criteria(), style, elo, runs=1000)
             print(f"  SPRT at {elo:+} Elo: better {better:.1%}, covered {covered:.1%}, {games:.0f} games")
         for games in (10, 20, 200):
             fixed = [
-                comparisons(Question(sequential=False), style, elo, 1000, games)[1] for elo in (0, 100, 400)
+                comparisons(Criteria(sequential=False), style, elo, 1000, games)[1] for elo in (0, 100, 400)
             ]
             ratings = rating_coverage(style, [0, 50, 100, 200, 400, 600], games, 300)
             print(f"  {games} games: covered {min(fixed):.1%} to {max(fixed):.1%}, ratings {ratings:.1%}")

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from judger.stats.comparison import Question, compare
+from judger.stats.comparison import Criteria, compare
 from judger.stats.pairs import ELO_LIMIT, Pairs, elo_for, expected_score, fixed_interval, log_likelihood_ratio
 from judger.stats.ratings import Meeting, fit_ratings
 from tests.stats.simulation import STYLES, comparisons, points, rating_coverage
@@ -40,7 +40,7 @@ def test_the_sprt_keeps_its_error_rates_and_its_interval_stays_valid():
     false_better, false_not_better = [], []
     for style in STYLES:
         for elo, errors in ((0, false_better), (50, false_not_better)):
-            better, covered, _ = comparisons(Question(0, 50), style, elo, runs=150)
+            better, covered, _ = comparisons(Criteria(0, 50), style, elo, runs=150)
             errors.append(1 - better if elo else better)
             assert covered >= 0.95
     for errors in (false_better, false_not_better):
@@ -49,8 +49,8 @@ def test_the_sprt_keeps_its_error_rates_and_its_interval_stays_valid():
 
 @pytest.mark.parametrize("games", [20, 200])
 def test_intervals_after_a_fixed_number_of_games_cover_95_percent(games):
-    question = Question(sequential=False)
-    covered = [comparisons(question, style, elo, 100, games)[1] for style in STYLES for elo in (0, 150)]
+    criteria = Criteria(sequential=False)
+    covered = [comparisons(criteria, style, elo, 100, games)[1] for style in STYLES for elo in (0, 150)]
     assert 0.935 <= sum(covered) / len(covered) <= 0.985
     ratings = [rating_coverage(style, [0, 50, 200, 400], games, runs=50) for style in STYLES]
     assert 0.935 <= sum(ratings) / len(ratings) <= 0.985
@@ -59,8 +59,8 @@ def test_intervals_after_a_fixed_number_of_games_cover_95_percent(games):
 @given(st.tuples(*[st.sampled_from([0, 0, 1, 3, 10, 5000])] * 5), st.floats(0, 1), st.booleans())
 def test_any_result_is_finite_and_lies_in_its_interval(counts, share, sequential):
     pairs = Pairs(counts, math.ceil(share * sum(counts)))
-    found = compare(Question(sequential=sequential), pairs, points(pairs), 2 * sum(counts))
-    assert abs(found.elo) <= ELO_LIMIT and math.isfinite(found.question.llr(pairs))
+    found = compare(Criteria(sequential=sequential), pairs, points(pairs), 2 * sum(counts))
+    assert abs(found.elo) <= ELO_LIMIT and math.isfinite(found.criteria.llr(pairs))
     if pairs.distinct < 5:
         assert (found.interval, found.verdict) == (None, "can't tell yet")
     else:
@@ -68,29 +68,29 @@ def test_any_result_is_finite_and_lies_in_its_interval(counts, share, sequential
 
 
 def test_twenty_to_nothing_and_all_draws():
-    swept = compare(Question(sequential=False), distinct(0, 0, 0, 0, 10), 20, 20)
+    swept = compare(Criteria(sequential=False), distinct(0, 0, 0, 0, 10), 20, 20)
     assert swept.verdict == "better" and swept.interval == pytest.approx((166, ELO_LIMIT), abs=1)
-    drawn = compare(Question(sequential=False), distinct(0, 0, 10, 0, 0), 10, 20)
+    drawn = compare(Criteria(sequential=False), distinct(0, 0, 10, 0, 0), 10, 20)
     assert (drawn.elo, drawn.verdict) == (0, "can't tell yet")
     assert drawn.interval == pytest.approx((-99, 99), abs=1)
-    assert Question().test(distinct(0, 0, 50, 0, 0)) == "not better"
-    assert Question().test(distinct(0, 0, 0, 0, 53)) == "better"
+    assert Criteria().test(distinct(0, 0, 50, 0, 0)) == "not better"
+    assert Criteria().test(distinct(0, 0, 0, 0, 53)) == "better"
 
 
 def test_a_test_that_is_cut_short_agrees_with_its_interval():
     swept = distinct(0, 0, 0, 0, 10)
-    found = compare(Question(), swept, 20, 20)
-    assert Question().test(swept) == "can't tell yet"
+    found = compare(Criteria(), swept, 20, 20)
+    assert Criteria().test(swept) == "can't tell yet"
     assert found.interval[0] > 0 and found.verdict == "better"
-    assert compare(Question(), swept.for_rival(), 0, 20).verdict == "not better"
-    assert compare(Question(alpha=0.001), swept, 20, 20).verdict == "can't tell yet"
-    assert comparisons(Question(), "the opening decides", 0, runs=200, games=40)[0] <= 0.025
+    assert compare(Criteria(), swept.for_rival(), 0, 20).verdict == "not better"
+    assert compare(Criteria(alpha=0.001), swept, 20, 20).verdict == "can't tell yet"
+    assert comparisons(Criteria(), "the opening decides", 0, runs=200, games=40)[0] <= 0.025
 
 
 def test_repeats_add_no_evidence():
     once, often = distinct(1, 1, 2, 2, 4), Pairs((100, 100, 200, 200, 400), distinct=10)
     assert fixed_interval(often) == pytest.approx(fixed_interval(once))
-    assert Question().llr(often) == pytest.approx(Question().llr(once))
+    assert Criteria().llr(often) == pytest.approx(Criteria().llr(once))
     margins = [fit_ratings(2, [Meeting(0, 1, points(p), 2 * sum(p.counts), p)])[0][1] for p in (once, often)]
     assert margins[1] == pytest.approx(margins[0], rel=0.05)
 

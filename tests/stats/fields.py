@@ -1,0 +1,100 @@
+"""Seeded fields of bots whose true strength is known. `python -m tests.stats.fields` prints their figures."""
+
+import numpy as np
+
+from judger.stats.fit import Fit
+from judger.stats.pairs import ELO_PER_LOGIT
+from judger.stats.round_robin import round_robin
+from judger.stats.spsa import Parameter, start_tuning
+from judger.stats.swiss import swiss_round
+from judger.stats.tally import Tally
+
+STYLES = ("luck in each game", "strong first seat", "the opening decides", "one winner")
+
+
+def play_set(rng, elos, table, style=STYLES[0]):
+    """Each bot performs at its strength plus Gumbel noise, so any two finish in order as Elo says."""
+    seats = len(table)
+    luck = rng.gumbel(size=(1 if style == "the opening decides" else seats, seats))
+    form = np.broadcast_to(elos[list(table)] / ELO_PER_LOGIT + luck, (seats, seats))
+    if style == "strong first seat":
+        form = form + np.eye(seats)
+    places = (-form).argsort().argsort()
+    if style == "one winner":
+        places = np.minimum(places, 1)
+    return [dict(zip(table, game, strict=True)) for game in places.tolist()]
+
+
+def play_round_robin(rng, elos, seats, times, style=STYLES[0]):
+    tally = Tally(seats)
+    for table in round_robin(range(len(elos)), seats, times):
+        tally.add(play_set(rng, elos, table, style))
+    return Fit(range(len(elos)), tally)
+
+
+def play_swiss(rng, elos, seats, rounds, style=STYLES[0]):
+    tally, seed = Tally(seats), rng.integers(2**32)
+    for number in range(rounds):
+        for table in swiss_round(range(len(elos)), tally, seed, number):
+            tally.add(play_set(rng, elos, table, style))
+    return Fit(range(len(elos)), tally, swiss=True)
+
+
+def ranks(elos):
+    return 1 + (-np.asarray(elos)).argsort().argsort()
+
+
+def accuracy(play, bots, seats, length, style, runs, spread=300):
+    """The shares of intervals and of ranges of ranks that hold the truth, and the mean error in rank."""
+    rng, found = np.random.default_rng([bots, seats, length]), []
+    for _ in range(runs):
+        elos = rng.normal(0, spread, bots)
+        fit = play(rng, elos, seats, length, style)
+        low, high = np.array([*fit.intervals.values()]).T + elos.mean()
+        best, worst = np.array([*fit.rank_ranges().values()]).T
+        true = ranks(elos)
+        held = (low <= elos) & (elos <= high)
+        found.append([held, (best <= true) & (true <= worst), abs(ranks([*fit.ratings.values()]) - true)])
+    return np.mean(found, axis=(0, 2))
+
+
+def elo_left_after_tuning(parameters, loss, pairs, seed):
+    """A bot starts `loss` Elo below its best, and is tuned on games that are won by chance as Elo says."""
+    rng = np.random.default_rng(seed)
+    ranges = [Parameter(f"p{number}", 0, 1) for number in range(parameters)]
+    best = rng.uniform(0.1, 0.9, parameters)
+    start = np.where(best < 0.5, best + 0.4, best - 0.4)
+
+    def lost(values):
+        return loss * np.mean((np.array([*values.values()]) - best) ** 2) / 0.4**2
+
+    tuning = start_tuning(ranges, {one.name: at for one, at in zip(ranges, start, strict=True)}, seed)
+    for _ in range(pairs // tuning.batch):
+        gaps = np.array([lost(trial.minus) - lost(trial.plus) for trial in tuning.trials()])
+        tuning = tuning.after((2 * rng.binomial(2, 1 / (1 + 10 ** (-gaps / 400))) - 2).tolist())
+    return lost(tuning.best())
+
+
+DESIGNS = {  # how it is played, the bots, and the meetings or rounds
+    "10 bots that meet 10 times": (play_round_robin, 10, 10),
+    "30 bots that meet once": (play_round_robin, 30, 1),
+    "60 bots, 10 Swiss rounds": (play_swiss, 60, 10),
+}
+
+if __name__ == "__main__":
+    for name, (play, bots, length) in DESIGNS.items():
+        for seats in (2, 3, 4, 8):
+            found = [
+                accuracy(play, bots, seats, length, style, 600 // bots) for style in (STYLES[0], STYLES[2])
+            ]
+            print(f"{name}, {seats} seats:", *(f"held {one[0]:.1%}, ranks {one[1]:.1%};" for one in found))
+    for seats in (2, 4, 8):
+        found = [accuracy(play_round_robin, 10, seats, 10, style, 40, spread=1) for style in STYLES]
+        print(f"equal bots, {seats} seats:", *(f"held {one[0]:.1%}, ranks {one[1]:.1%};" for one in found))
+    print("120 bots, 30 Swiss rounds: held, ranks, error", accuracy(play_swiss, 120, 2, 30, STYLES[0], 40))
+    for parameters, loss in ((1, 100), (4, 30), (4, 200), (12, 200)):
+        left = [
+            np.mean([elo_left_after_tuning(parameters, loss, pairs, seed) for seed in range(10)])
+            for pairs in (512, 2048)
+        ]
+        print(f"{parameters} parameters, {loss} Elo lost: {left[0]:.1f} and {left[1]:.1f} left")
