@@ -18,13 +18,16 @@ from judger_sdk.connection import claim_stdout
 claim_stdout()  # from here on, whatever is printed goes to stderr"""
 
 
-def standalone(files: Files) -> Files:
-    """Other judgers know only `main.py`, a makefile and CMake, so one of those is added where it can be."""
+def standalone(files: Files, lent: Files) -> Files:
+    """Other judgers know only `main.py`, a makefile and CMake, so one of those is added where it can be.
+
+    `lent` is what the game lends to bots.
+    """
     try:
         recipe = find_recipe(files)
     except ValueError as error:
         raise CallerError(str(error)) from None
-    sdk = _sdk_for(files)
+    sdk = lent | _sdk_for(lent | files)
     if recipe.run and recipe.run[0] == PYTHON and len(recipe.run) == 2 and not recipe.build:
         files = _with_main(files, recipe.run[1].removeprefix("./"))
     elif recipe.build and recipe.build[0][: len(CPP_COMPILER)] == CPP_COMPILER:

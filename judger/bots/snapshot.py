@@ -2,11 +2,10 @@
 
 import hashlib
 import os
-from collections.abc import Sequence, Set
+from collections.abc import Mapping, Sequence, Set
 from pathlib import Path
 from typing import NamedTuple
 
-import sample_bots
 from judger.bots.cache import cached, digest, make_once
 from judger.bots.files import Files, with_unix_lines, write_files
 from judger.bots.gather import Gatherer
@@ -31,27 +30,21 @@ class Snapshot(NamedTuple):
     folder: str
 
 
-def find_source(argument: str, game: str) -> Source:
-    """`argument` is a path or `sample:NAME`, perhaps after `NAME=`."""
+def find_source(argument: str, samples: Mapping[str, Path] = {}) -> Source:
+    """`argument` is a path or `sample:NAME`, perhaps after `NAME=`. `samples` are the game's."""
     name, equals, rest = argument.partition("=")
     if name and equals and not os.path.lexists(argument):
-        return find_source(rest, game)._replace(name=name)
+        return find_source(rest, samples)._replace(name=name)
     if argument.startswith(SAMPLE_PREFIX):
-        name, known = argument.removeprefix(SAMPLE_PREFIX), samples(game)
-        if name not in known:
-            raise CallerError(f"{game} has no {argument}. Its samples are: {', '.join(known) or 'none'}.")
-        return Source(name, known[name].resolve())
+        if (name := argument.removeprefix(SAMPLE_PREFIX)) not in samples:
+            raise CallerError(f"The game has no {argument}. Its samples are: {', '.join(samples) or 'none'}.")
+        return Source(name, samples[name].resolve())
     if not (os.path.isfile(argument) or os.path.isdir(argument)):
         raise CallerError(f"There is no file or folder {argument}. Check the path, or try sample:random.")
     path = Path(argument).resolve()
     if path.name == "main.py":
         path = path.parent
     return Source(path.name if path.is_dir() else Path(argument).stem, path)
-
-
-def samples(game: str) -> dict[str, Path]:
-    folder = Path(sample_bots.__file__).with_name(game)
-    return {path.name: path for path in sorted(folder.glob("[!_.]*")) if path.is_dir()}
 
 
 def read_source(source: Source, rivals: Set[Path] = frozenset()) -> Files:
@@ -73,10 +66,22 @@ def read_source(source: Source, rivals: Set[Path] = frozenset()) -> Files:
     return check_is_bot(path, files)
 
 
+def read_snapshot(folder: str) -> Files:
+    """The files of a folder as they are, whether or not it is a bot."""
+    try:
+        return Gatherer(Path(folder).resolve(), frozenset()).whole_folder()
+    except OSError as error:
+        raise CallerError(f"Cannot read {error.filename or folder}: {error.strerror}.") from None
+
+
+def content_hash(files: Files) -> str:
+    return digest(*(f"{name}\0{hashlib.sha256(files[name]).hexdigest()}" for name in sorted(files)))
+
+
 def take_snapshot(source: Source, entrants: Sequence[Source] = (), into: Path | None = None) -> Snapshot:
     """Copy `source`, leaving out the other `entrants`, to a folder under `into` or else the cache."""
     files = read_source(source, {other.path for other in entrants} - {source.path})
-    key = digest(*(f"{name}\0{hashlib.sha256(files[name]).hexdigest()}" for name in sorted(files)))
+    key = content_hash(files)
     if into is None:
         folder = cached("bots", key, lambda draft: write_files(files, draft))
     else:

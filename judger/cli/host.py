@@ -6,24 +6,24 @@ from pathlib import Path
 import click
 
 from judger.bots.snapshot import find_source, take_snapshot, tell_apart
-from judger.cli.options import GAME, SEED, Choices, make_settings, settings_options
+from judger.cli.options import SEED, Choices, settings_from, settings_options
+from judger.games import built_in_names
 from judger.match.spec import derive_seed, random_seed
 from judger.network.server import Server
 from judger.replay.latest import LOG_FOLDER, new_log_path, prepare_log_folder, remember_log
 from judger.replay.summary import headline
 from judger.text import one_line, printable
-from judger_logic.games import load_game
 
 _HELP = f"""Serve games over TCP, one after another, and log each.
 
 \b
 Example:
-  judger host {GAME.choices[0]} --port 7341 --bot sample:random
+  judger host {built_in_names()[0]} --port 7341 --bot sample:random
 """
 
 
 @click.command(help=_HELP)
-@click.argument("game", type=GAME)
+@click.argument("game")
 @click.option(
     "--port",
     type=click.IntRange(0, 65535),
@@ -60,12 +60,12 @@ def command(
     out: Path,
     choices: Choices,
 ) -> None:
-    settings = make_settings(choices._replace(game=game))
-    sources = tell_apart([find_source(bot, game) for bot in bots])
+    settings = settings_from(choices._replace(game=game))
+    sources = tell_apart([find_source(bot, settings.game.samples) for bot in bots])
     snapshots = [take_snapshot(source, sources) for source in sources]
     prepare_log_folder(out)  # to fail now, and not at the first game
     with closing(Server(settings, snapshots, listen, port)) as server:
-        click.echo(f"Hosting {game} on {server.door.address}")
+        click.echo(printable(f"Hosting {settings.game.name} on {server.door.address}"))
         click.echo(f"Join with:  judger join {server.door.address}    Stop with Ctrl-C.")
         for number in range(1, games + 1) if games else count(1):
             names = server.wait_for_players()
@@ -76,5 +76,5 @@ def command(
             result = server.play(settings, seed, log)
             click.echo(printable(f"{headline(result)}\n  judger replay {shlex.quote(log)}"))
             seed = derive_seed(seed, "next game")
-            settings = make_settings(choices._replace(game=game), openings=load_game(game).varies_rematches)
+            settings = settings_from(choices, settings.game, usual_opening=settings.game.varies_rematches)
         server.door.see_everyone_off()

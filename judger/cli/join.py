@@ -4,8 +4,9 @@ from contextlib import closing
 import click
 
 from judger.bots.snapshot import SAMPLE_PREFIX, Snapshot, find_source, take_snapshot
-from judger.cli.options import GAME, Choices, make_settings, settings_options
+from judger.cli.options import Choices, settings_from, settings_options
 from judger.errors import CallerError
+from judger.games import find_game
 from judger.match.launch import build
 from judger.match.play import seat_bot
 from judger.match.spec import Settings, random_seed
@@ -14,14 +15,13 @@ from judger.network.guest import Guest, joining
 from judger.network.limits import MAX_NICK
 from judger.pipes.poller import Poller
 from judger.text import printable
-from judger_logic.games import load_client
 
 
 @click.command()
 @click.argument("address")
 @click.option("--bot", metavar="BOT", help="Let this bot play, sandboxed, in your place.")
 @click.option("--nick", metavar="NAME", help="Your name.  [default: the bot's, or guest]")
-@click.option("--game", type=GAME, help="For a server that does not tell its game.")
+@click.option("--game", metavar="GAME", help="The game's folder or name, if it is not a built-in one.")
 @settings_options("sandbox", "time_scale", "memory", "python")
 def command(address: str, bot: str | None, nick: str | None, game: str | None, choices: Choices) -> None:
     """Play a hosted game, yourself or with a bot.
@@ -35,17 +35,18 @@ def command(address: str, bot: str | None, nick: str | None, game: str | None, c
     """
     if bot is None and not (sys.stdin.isatty() and sys.stdout.isatty()):
         raise CallerError("To play yourself, run `judger join` in a terminal. Or pass --bot.")
+    named = find_game(game) if game else None
     if bot and (game or SAMPLE_PREFIX not in bot):  # only a sample needs the game
-        _build(bot, make_settings(choices._replace(game=game)))  # before the server's clocks start
-    with closing(Poller()) as poller, joining(poller, address, game) as guest:
+        _build(bot, settings_from(choices, named))  # before the server's clocks start
+    with closing(Poller()) as poller, joining(poller, address, named) as guest:
         if bot:
-            _play_bot(guest, bot, nick, make_settings(choices._replace(game=guest.game)), poller)
+            _play_bot(guest, bot, nick, settings_from(choices, guest.game), poller)
         else:
             _play_person(guest, nick, poller)
 
 
 def _build(bot: str, settings: Settings) -> Snapshot:
-    snapshot = take_snapshot(find_source(bot, settings.game))
+    snapshot = take_snapshot(find_source(bot, settings.game.samples))
     build(snapshot, settings)
     return snapshot
 
@@ -56,7 +57,7 @@ def _play_bot(guest: Guest, bot: str, nick: str | None, settings: Settings, poll
         name = guest.take_name(nick or snapshot.name[:MAX_NICK], or_similar=nick is None)
         if nick:
             guest.introduce(nick)
-        click.echo(printable(f"{name} has joined a game of {guest.game}."))
+        click.echo(printable(f"{name} has joined a game of {guest.game.name}."))
         failure = relay(guest, seat, poller)
     click.echo(
         printable(
@@ -68,9 +69,9 @@ def _play_bot(guest: Guest, bot: str, nick: str | None, settings: Settings, poll
 def _play_person(guest: Guest, nick: str | None, poller: Poller) -> None:
     from judger.network.screen import play_in_terminal
 
-    client = load_client(guest.game)
+    client = guest.game.client()
     if client is None:
-        raise CallerError(f"Only bots can play {guest.game}. Pass --bot, such as --bot sample:random.")
+        raise CallerError(f"Only bots can play {guest.game.name}. Pass --bot, such as --bot sample:random.")
     name = guest.take_name(nick or "guest", or_similar=nick is None)
     play_in_terminal(guest, client.console(name), poller)
     click.echo(guest.outcome())

@@ -3,15 +3,15 @@ import sys
 import click
 
 from judger.errors import CallerError
-from judger_logic.games import game_names, load_game
+from judger.games import find_game
 from judger_logic.stdio import serve
 from judger_logic.stdio_wire import ProtocolError
 
 
 @click.command()
-@click.argument("game", type=click.Choice(game_names()))
+@click.argument("game")
 def command(game: str) -> None:
-    """Run a built-in game as a logic process, for any Saiblo judger.
+    """Run a game as a logic process, for any Saiblo judger.
 
     It speaks the logic protocol on stdin and stdout. The game's options
     are extra keys of `config` in the first message.
@@ -26,6 +26,6 @@ def command(game: str) -> None:
             f"To play, run: judger match --game {game} BOT BOT"
         )
     try:
-        serve(load_game(game))
+        serve(find_game(game).declaration())
     except ProtocolError as error:
         raise CallerError(str(error)) from None

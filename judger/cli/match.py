@@ -5,10 +5,11 @@ import shlex
 import click
 
 from judger.bots.snapshot import find_source, take_snapshot, tell_apart
-from judger.cli.options import SEED, Choices, json_option, make_settings, settings_options
+from judger.cli.options import SEED, Choices, json_option, settings_from, settings_options
 from judger.errors import CallerError
 from judger.match.play import play_match
-from judger.match.spec import MatchSpec, random_seed
+from judger.match.settings import choose_seed
+from judger.match.spec import MatchSpec
 from judger.replay.latest import new_log_path, remember_log
 from judger.replay.summary import summary_lines
 from judger.text import printable
@@ -33,17 +34,15 @@ def command(
     Example:
       judger match mybot.py sample:rush --seed 7
     """
-    settings = make_settings(choices)
-    sources = tell_apart([find_source(bot, settings.game) for bot in bots])
+    settings = settings_from(choices)
+    sources = tell_apart([find_source(bot, settings.game.samples) for bot in bots])
     if out and any(os.path.realpath(out) in (str(bot.path), str(bot.path / "main.py")) for bot in sources):
         raise CallerError(f"{out} is one of the bots. Choose another --out.")
     snapshots = tuple(take_snapshot(source, sources) for source in sources)
     log = out or new_log_path([source.name for source in sources])
     if out:
         remember_log(out)
-    result = play_match(
-        MatchSpec(settings, snapshots, random_seed() if seed is None else seed, log), overwrite
-    )
+    result = play_match(MatchSpec(settings, snapshots, choose_seed(seed), log), overwrite)
     if as_json:
         click.echo(json.dumps(result))
         return

@@ -1,26 +1,27 @@
 """The options that every command that plays matches shares."""
 
 import functools
-import math
-import os
-from collections.abc import Callable, Mapping, Sequence
-from pathlib import Path
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import click
 
-from judger.bots.snapshot import find_source, take_snapshot
 from judger.errors import CallerError
-from judger.match.spec import SEED_BITS, Settings
+from judger.games import ResolvedGame, built_in_names
+from judger.match.settings import MEMORY_MB, SEEDS, TIME_SCALES, choose_game, make_settings
+from judger.match.spec import Settings
 from judger.sandbox import CHOICES
 from judger_logic import DEFAULT_GAME
-from judger_logic.games import game_names, load_game
 
-GAME = click.Choice(game_names())
-SEED = click.IntRange(0, 2**SEED_BITS - 1)
-TIME_SCALE = click.FloatRange(0.001, 1000)
-MEMORY = click.IntRange(16, 1 << 20)
+SEED = click.IntRange(*SEEDS)
+TIME_SCALE = click.FloatRange(*TIME_SCALES)
+MEMORY = click.IntRange(*MEMORY_MB)
 
+game_option = click.option(
+    "--game",
+    metavar="GAME",
+    help=f"{', '.join(built_in_names())}, an installed game or a game's folder.  [default: {DEFAULT_GAME}]",
+)
 json_option = click.option(
     "--json", "as_json", is_flag=True, help="Print one JSON document and nothing else."
 )
@@ -40,7 +41,7 @@ class Choices(NamedTuple):
 
 
 _OPTIONS = {
-    "game": click.option("--game", type=GAME, help=f"The game to play.  [default: {DEFAULT_GAME}]"),
+    "game": game_option,
     "logic": click.option("--logic", metavar="PATH", help="Play an outside game logic instead."),
     "option": click.option(
         "--option", multiple=True, metavar="NAME=N", help="Set one of the game's options."
@@ -77,36 +78,31 @@ def settings_options(*names: str) -> Callable[[Callable[..., None]], Callable[..
     return decorate
 
 
-def make_settings(choices: Choices, openings: bool = False, into: Path | None = None) -> Settings:
-    """`openings` is the default for a game that has them. A logic's snapshot goes under `into`."""
-    if choices.game and choices.logic:
-        raise CallerError("--game and --logic each name the game. Give only one.")
-    if choices.time_scale and math.isnan(choices.time_scale):
-        raise CallerError("--time-scale must be a number, such as 0.5.")
-    logic = take_snapshot(find_source(choices.logic, DEFAULT_GAME), into=into) if choices.logic else None
-    game = logic.name if logic else choices.game or DEFAULT_GAME
-    options = dict(map(_parse_option, choices.option))
-    if choices.opening or (logic is None and "opening" in load_game(game).options):
-        default = options.get("opening", openings)
-        options["opening"] = int(default if choices.opening is None else choices.opening)
-    if logic is None:
-        _check_options(game, options)
-    usual = Settings(game)
-    return Settings(
-        game,
-        logic,
-        options,
-        sandbox=choices.sandbox or usual.sandbox,
-        time_scale=choices.time_scale or usual.time_scale,
-        memory_mb=choices.memory or usual.memory_mb,
-        python=python_path(choices),
+def settings_from(
+    choices: Choices, game: ResolvedGame | None = None, usual_opening: bool = False
+) -> Settings:
+    """`game`, if given, stands in for the one that the choices name."""
+    return make_settings(
+        game or choose_game(choices.game, choices.logic),
+        options=dict(map(_parse_option, choices.option)),
+        opening=choices.opening,
+        sandbox=choices.sandbox,
+        time_scale=choices.time_scale,
+        memory=choices.memory,
+        python=choices.python,
+        usual_opening=usual_opening,
     )
 
 
-def python_path(choices: Choices) -> str | None:
-    """A bare name is left for the sandbox to find, and a link is not followed out of its venv."""
-    python = choices.python
-    return os.path.abspath(python) if python and os.sep in python else python
+def log_game_options(command: Callable[..., None]) -> Callable[..., None]:
+    """For a command that reads a log, whose game may not be at hand."""
+    game = click.option("--game", metavar="GAME", help="The log's game, if it has not been played here.")
+    logic = click.option("--logic", metavar="PATH", help="Likewise, the log's outside logic.")
+    return game(logic(command))
+
+
+def named_game(game: str | None, logic: str | None) -> ResolvedGame | None:
+    return choose_game(game, logic) if game or logic else None
 
 
 def _parse_option(text: str) -> tuple[str, int]:
@@ -115,13 +111,3 @@ def _parse_option(text: str) -> tuple[str, int]:
         return name.strip(), int(value)
     except ValueError:
         raise CallerError(f"--option {text} should be a name and a whole number, such as rounds=5.") from None
-
-
-def _check_options(game: str, options: Mapping[str, int]) -> None:
-    declared = load_game(game).options
-    for name, value in options.items():
-        if name not in declared:
-            known = "; ".join(f"{other} ({option.help})" for other, option in declared.items()) or "none"
-            raise CallerError(f"{game} has no option `{name}`. Its options: {known}.")
-        if value not in (allowed := declared[name].allowed):
-            raise CallerError(f"The option `{name}` of {game} goes from {allowed[0]} to {allowed[-1]}.")

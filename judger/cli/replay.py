@@ -5,14 +5,17 @@ from pathlib import Path
 import click
 
 from judger.bots.gather import is_our_page
-from judger.cli.options import Choices, json_option, python_path, settings_options
-from judger.errors import CallerError, writing_to
+from judger.cli.options import Choices, json_option, log_game_options, named_game, settings_options
+from judger.errors import CallerError, JudgerError, writing_to
+from judger.games import ResolvedGame
 from judger.match.log import LOG_SUFFIX
+from judger.match.settings import python_path
 from judger.replay.latest import newest_log
-from judger.replay.timeline import load_timeline
+from judger.replay.logs import ask_for_game, game_for, verify_log
+from judger.replay.timeline import Timeline, load_timeline
 from judger.replay.transcript import transcript
-from judger.replay.verify import verify_built_in
-from judger.text import printable
+from judger.replay.views import seen_by
+from judger.text import one_line, printable
 from judger_logic.matchlog import read_log
 
 
@@ -26,7 +29,8 @@ from judger_logic.matchlog import read_log
 )
 @click.option("--open", "browse", is_flag=True, help="Write the page and open it in a browser.")
 @click.option("--verify", is_flag=True, help="Run the log through the referee again; status 1 if it differs.")
-@click.option("--logic", metavar="PATH", help="For --verify: the outside logic that played the match.")
+@click.option("--seat", type=click.IntRange(0), metavar="N", help="Show only what this seat may see.")
+@log_game_options
 @settings_options("sandbox", "python")
 @json_option
 def command(
@@ -35,6 +39,8 @@ def command(
     html: Path | None,
     browse: bool,
     verify: bool,
+    seat: int | None,
+    game: str | None,
     logic: str | None,
     choices: Choices,
     as_json: bool,
@@ -51,22 +57,25 @@ def command(
       judger replay match.jsonl.gz --verify
     """
     log = log or newest_log()
+    named = named_game(game, logic)
     if html or browse:
-        _write_page(log, html or log.with_name(log.name.removesuffix(LOG_SUFFIX) + ".html"), browse)
+        page = html or log.with_name(log.name.removesuffix(LOG_SUFFIX) + ".html")
+        _write_page(_load(log, named, seat), page, browse)
     if verify:
-        _verify(log, logic, choices, as_json)
+        finding = verify_log(log, named, choices.sandbox or "auto", python_path(choices.python))
+        click.echo(json.dumps(finding._asdict()) if as_json else printable(finding.text))
+        sys.exit(1 if finding.status == "different" else 0)
     elif as_json:
-        if (result := load_timeline(log).result) is None:
+        if (result := _load(log, named, seat).result) is None:
             raise CallerError(
                 f"{log} has no result, as its match was not finished. Leave out --json to see it."
             )
         click.echo(json.dumps(result))
     elif not (html or browse):
-        _show(log, number)
+        _show(log, _load(log, named, seat), number)
 
 
-def _show(log: Path, number: int | None) -> None:
-    timeline = load_timeline(log)
+def _show(log: Path, timeline: Timeline, number: int | None) -> None:
     if number is not None and all(step.round != number for step in timeline.steps):
         raise CallerError(f"{log} has no round {number}. Its last is {timeline.steps[-1].round}.")
     if sys.stdin.isatty() and sys.stdout.isatty():
@@ -77,10 +86,10 @@ def _show(log: Path, number: int | None) -> None:
         click.echo("\n".join(transcript(timeline, number)))
 
 
-def _write_page(log: Path, page: Path, browse: bool) -> None:
+def _write_page(timeline: Timeline, page: Path, browse: bool) -> None:
     from judger.web.page import render_page
 
-    text = render_page(load_timeline(log))
+    text = render_page(timeline)
     with writing_to(page, "--html"):
         if page.is_file() and page.stat().st_size and not is_our_page(page.read_bytes()):
             raise CallerError(f"{page} exists and is not a page of ours. Choose another --html.")
@@ -94,14 +103,12 @@ def _write_page(log: Path, page: Path, browse: bool) -> None:
             click.echo("No browser was found here. Open that file in one.", err=True)
 
 
-def _verify(log: Path, logic: str | None, choices: Choices, as_json: bool) -> None:
-    records = read_log(log)
-    header = next(records)
-    if header["logic"] is None:
-        finding = verify_built_in(header, records)
-    else:
-        from judger.replay.verify_logic import verify_logic
-
-        finding = verify_logic(log, logic, choices.sandbox or "auto", python_path(choices))
-    click.echo(json.dumps(finding._asdict()) if as_json else printable(finding.text))
-    sys.exit(1 if finding.status == "different" else 0)
+def _load(log: Path, named: ResolvedGame | None, seat: int | None) -> Timeline:
+    header = next(read_log(log))
+    timeline = load_timeline(log, game_for(header, named))
+    if timeline.game is None:
+        advice = JudgerError(ask_for_game(header)).worded("--{}".format)
+        click.echo(one_line(f"{advice} Until then, only its messages are shown.", 400), err=True)
+    if seat is not None and seat >= len(timeline.names):
+        raise CallerError(f"{log} has no seat {seat}. Its last is {len(timeline.names) - 1}.")
+    return timeline if seat is None else seen_by(timeline, seat)

@@ -4,14 +4,14 @@ import json
 import re
 import shlex
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 
 import click
 
 from judger.bots.snapshot import Source, find_source, tell_apart
-from judger.cli.options import SEED, Choices, json_option, make_settings
+from judger.cli.options import SEED, Choices, json_option, settings_from
 from judger.cli.progress import Progress
 from judger.errors import CallerError, JudgerFault
 from judger.runs.coordinator import ATTEMPTS, Coordinator, Plan
@@ -65,8 +65,8 @@ def played(
     scheduler: str | None,
 ) -> Iterator[tuple[Run, list[Standing]]]:
     """Play what is missing and write the exports. The block reports the run, which is still locked."""
-    game = make_settings(choices).game  # a wrong call is refused before any folder is made
-    sources = _find_sources(bots, game)
+    settings = settings_from(choices, usual_opening=True)  # a wrong call is refused before any folder is made
+    sources = _find_sources(bots, settings.game.samples)
     folder = Path(out) if out else new_run_folder(plan.format.replace(" ", "-"))
     progress = Progress(plan.question)
     with closing(_executor(scheduler, jobs, progress)) as executor, open_store(folder) as store:
@@ -74,7 +74,7 @@ def played(
             raise CallerError(
                 f"{folder} holds a tournament, whose results would be replaced. Choose another --out."
             )
-        settings = make_settings(choices, openings=True, into=folder / BOTS)
+        settings = settings._replace(game=settings.game.kept_in(folder / BOTS))
         seed = store.settle(settings, seed)
         if not out:
             progress.note(f"To resume or extend this run, add: --out {shlex.quote(str(folder))}")
@@ -117,8 +117,8 @@ def print_command(out: str | None, game_id: str) -> None:
         click.echo(printable(run.match_command(game)))
 
 
-def _find_sources(bots: Sequence[str], game: str) -> list[Source]:
-    sources = [find_source(bot, game) for bot in bots]
+def _find_sources(bots: Sequence[str], samples: Mapping[str, Path]) -> list[Source]:
+    sources = [find_source(bot, samples) for bot in bots]
     # A file's name need not be Unicode, and the store's text must be.
     return [
         source._replace(name=source.name.encode(errors="backslashreplace").decode())

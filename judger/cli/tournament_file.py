@@ -11,6 +11,7 @@ import click
 
 from judger.bots.snapshot import SAMPLE_PREFIX
 from judger.errors import CallerError
+from judger.games import built_in_names
 
 _NOT_KEYS = ("bots", "option", "command_for", "as_json")
 _MAX_BYTES = 1 << 20
@@ -36,6 +37,9 @@ def read_tournament(path: Path, command: click.Command) -> dict[str, Any]:
                 raise ValueError(f"is not a key. {hint}")
         except ValueError as error:
             raise CallerError(f"In {path}, `{key}` {error}") from None
+    if (game := values.get("game")) and game.lower() not in built_in_names():
+        beside = _beside(path.parent, game)
+        values["game"] = beside if os.sep in game or os.path.isdir(beside) else game
     for name in values.keys() & {"logic", "out", "python"}:
         if name != "python" or os.sep in values[name]:  # a bare name is looked up in PATH
             values[name] = _beside(path.parent, values[name])

@@ -33,7 +33,11 @@ def job_for(bot: Snapshot, settings: Settings, seed: int) -> Job:
         # Java would size its heap by the machine's memory.
         "JAVA_TOOL_OPTIONS": f"-XX:MaxRAM={settings.memory_mb}m -XX:MaxRAMPercentage=70 -XX:+UseSerialGC",
     }
-    return Job(program.command, program.folder, env, program.readable, settings.memory_mb)
+    readable = program.readable
+    if lent := settings.game.lent_folder():
+        env["PYTHONPATH"] += f":{lent}"
+        readable += (str(lent),)
+    return Job(program.command, program.folder, env, readable, settings.memory_mb)
 
 
 @contextmanager

@@ -7,17 +7,18 @@ import os
 import time
 import zlib
 from binascii import b2a_base64
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from io import FileIO
 from json.encoder import encode_basestring_ascii as quote
 from typing import Any
 
 from judger import __version__
-from judger.errors import CallerError, JudgerFault, writing_to
+from judger.errors import CallerError, GameFault, JudgerFault, parameter, writing_to
 from judger.match.seat import Seat
 from judger.match.spec import Settings
 from judger_logic.matchlog import FORMAT, VERSION, Record
+from judger_logic.referee import Show
 
 LOG_SUFFIX = ".jsonl.gz"
 _MAX_PENDING = 1 << 18
@@ -30,6 +31,7 @@ class LogWriter:
         self.path = path
         self.now = 0.0  # the time on each record; the match loop sets it
         self.header: Record = {}
+        self.rounds = 0
         self._file = file
         self._gzip = zlib.compressobj(level=5, wbits=31)
         self._pending: list[str] = []
@@ -38,19 +40,33 @@ class LogWriter:
         self._frames = hashlib.sha256()
         self._traffic: dict[tuple[int, str], hashlib._Hash] = {}
 
-    def begin(self, settings: Settings, seed: int, sandbox: str, seats: Sequence[Seat]) -> None:
+    def begin(
+        self,
+        settings: Settings,
+        seed: int,
+        sandbox: str,
+        seats: Sequence[Seat],
+        params: Mapping[int, Mapping[str, Any]] = {},  # by seat
+    ) -> None:
+        game = settings.game
         self.header = {
             "format": FORMAT,
             "version": VERSION,
             "judger": __version__,
             "started": time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime()),
-            "game": settings.game,
-            "logic": settings.logic and {"name": settings.logic.name, "hash": settings.logic.hash},
+            "game": game.name,
+            "title": game.title,
+            "game_version": game.version,
+            "game_hash": game.hash,
+            "logic": {"name": game.name, "hash": game.hash} if game.is_logic else None,
             "seed": seed,
             "options": settings.all_options(),
             "limits": {"time_scale": settings.time_scale, "memory_mb": settings.memory_mb},
             "sandbox": sandbox,
-            "players": [{**seat.player._asdict(), "hash": seat.hash} for seat in seats],
+            "players": [
+                {**seat.player._asdict(), "hash": seat.hash, "params": dict(params.get(number, {}))}
+                for number, seat in enumerate(seats)
+            ],
         }
         self._add(json.dumps(self.header, separators=(",", ":")) + "\n")
         self.flush()
@@ -77,20 +93,24 @@ class LogWriter:
         )
         return text
 
-    def frame(self, text: str) -> None:
-        self._frames.update(text.encode(errors="replace"))
-        self._add(f'{{"t":{self.now},"type":"frame"{self._unless_repeated(text)}}}\n')
+    def frame(self, show: Show) -> None:
+        self._frames.update(show.frame.encode(errors="replace"))
+        views = "" if show.public is None else f',"public":{quote(show.public)}'
+        if show.seats is not None:
+            views += f',"seats":{json.dumps(dict(show.seats), separators=(",", ":"))}'
+        self._add(f'{{"t":{self.now},"type":"frame"{self._unless_repeated(show.frame)}{views}}}\n')
 
     def clock(self, seat: int, used: float, limit: float) -> None:
         shown = limit if math.isfinite(limit) else "null"
         self._add(f'{{"t":{self.now},"type":"clock","seat":{seat},"used":{used:.5f},"limit":{shown}}}\n')
 
     def round(self, number: int) -> None:
+        self.rounds += 1
         self.flush()
         self._add(f'{{"t":{self.now},"type":"round","number":{number}}}\n')
 
     def fingerprint(self) -> str:
-        """From a built-in game's positions, or else from all that each seat heard and said."""
+        """From a referee's positions, or else from all that each seat heard and said."""
         if not self.header["logic"]:
             return self._frames.hexdigest()[:32]
         streams = (self._traffic[key].digest() for key in sorted(self._traffic))
@@ -104,7 +124,8 @@ class LogWriter:
                 data = data[self._file.write(data) :]
         except OSError as error:
             raise JudgerFault(
-                f"Cannot write the log {self.path}: {error.strerror}. Free some space, or change --out."
+                f"Cannot write the log {self.path}: {error.strerror}. "
+                f"Free some space, or change {parameter('out')}."
             ) from None
 
     def _add(self, line: str) -> None:
@@ -138,7 +159,9 @@ def open_log(path: str, overwrite: bool = False) -> Iterator[LogWriter]:
             yield log
         except BaseException as error:
             if isinstance(error, JudgerFault) and log.header:
-                log.record("fault", detail=str(error))
+                log.record(
+                    "fault", detail=str(error), by="game" if isinstance(error, GameFault) else "judger"
+                )
             with suppress(JudgerFault):
                 log.flush(zlib.Z_FINISH)
             if not log.header and os.path.isfile(path):
@@ -154,4 +177,6 @@ def _create(path: str, overwrite: bool) -> FileIO:
         try:
             return FileIO(path, "w" if overwrite or is_device else "x")
         except FileExistsError:
-            raise CallerError(f"{path} exists already. Choose another --out, or pass --overwrite.") from None
+            raise CallerError(
+                f"{path} exists already. Choose another {parameter('out')}, or pass {parameter('overwrite')}."
+            ) from None

@@ -17,7 +17,7 @@ from contextlib import contextmanager
 from io import FileIO
 from typing import Any, NoReturn
 
-from judger.errors import JudgerFault, writing_to
+from judger.errors import GameFault, writing_to
 from judger.match import logic_wire as wire
 from judger.match.clock import LONGEST_TURN, STARTUP_SECONDS, Clock
 from judger.match.launch import job_for, running
@@ -220,19 +220,19 @@ class LogicProcess:
     def _fault(self, cause: str) -> NoReturn:
         self.stderr.drain()
         last = self.stderr.last_lines().replace(f"{self._process.job.folder}/", "")
-        raise JudgerFault(f"The logic {self._name} {cause}. No bot is to blame.\n{last}".rstrip())
+        raise GameFault(f"The logic {self._name} {cause}. No bot is to blame.\n{last}".rstrip())
 
 
 @contextmanager
 def start_logic(
     settings: Settings, seed: int, poller: Poller, seats: Sequence[Seat]
 ) -> Iterator[LogicProcess]:
-    assert settings.logic
-    job = job_for(settings.logic, settings, seed)
+    assert settings.game.logic
+    job = job_for(settings.game.logic, settings, seed)
     job = job._replace(env={**job.env, "JUDGER_PRELUDE": "lines"})  # how it uses the seed is up to it
     job = job._replace(memory_mb=max(MEMORY_MB, settings.memory_mb), scratch_mb=DISK_MB, writable=True)
     with running(job, choose_sandbox(settings.sandbox), poller) as process:
-        yield LogicProcess(settings.logic.name, process, poller, seats)
+        yield LogicProcess(settings.game.name, process, poller, seats)
 
 
 def _finishes(commands: list[Command]) -> bool:

@@ -12,7 +12,6 @@ from judger.match.clock import Clock
 from judger.match.log import LogWriter
 from judger.match.seat import Failure, Seat
 from judger.match.spec import PlayerResult
-from judger.match.timekeeper import CHECK_SECONDS as CHECK_SECONDS
 from judger.match.timekeeper import Timekeeper
 from judger.pipes.poller import Poller
 from judger_logic.referee import (
@@ -33,6 +32,7 @@ from judger_logic.referee import (
     Start,
     TimerEnded,
     Verdict,
+    places_of,
 )
 
 
@@ -71,7 +71,7 @@ class Match:
             SetTimer: lambda timer: self._time.set_timer(timer.name, timer.seconds),
             Refuse: self._refuse,
             Round: self._begin_round,
-            Show: lambda show: log.frame(show.frame),
+            Show: log.frame,
             Finish: self._end,
         }
 
@@ -101,7 +101,7 @@ class Match:
             self._tell(Joined(len(self._states) - 1, seat.player))
 
     def player_results(self, finish: Finish) -> list[PlayerResult]:
-        results = []
+        results, places = [], places_of(finish.scores)
         for state in self._states:
             ruling = finish.verdicts.get(state.number)
             verdict, detail = state.failure or ruling or (Verdict.OK, "")
@@ -109,7 +109,8 @@ class Match:
             results.append(
                 PlayerResult(
                     name=f'{name} "{nickname}"' if nickname else name,
-                    score=finish.scores[state.number],
+                    score=finish.scores[state.number] + 0,  # a number, even if it was a bool
+                    place=places[state.number],
                     verdict=verdict,
                     detail=detail,
                     logic_verdict=ruling[0] if ruling else None,

@@ -6,7 +6,6 @@ from contextlib import ExitStack, closing, contextmanager
 
 from judger.bots.gather import LOGIC_REPLAY_SUFFIX
 from judger.bots.snapshot import Snapshot
-from judger.errors import CallerError
 from judger.match.bot_seat import BotSeat
 from judger.match.launch import bot_seed, build, job_for, running
 from judger.match.log import LOG_SUFFIX, LogWriter, open_log
@@ -15,8 +14,7 @@ from judger.match.seat import Seat
 from judger.match.spec import MatchResult, MatchSpec, Settings
 from judger.pipes.poller import Poller
 from judger.sandbox import choose_sandbox
-from judger_logic.games import load_game
-from judger_logic.referee import Finish
+from judger_logic.referee import Finish, winner_of
 
 
 def play_match(spec: MatchSpec, overwrite: bool = False) -> MatchResult:
@@ -25,10 +23,10 @@ def play_match(spec: MatchSpec, overwrite: bool = False) -> MatchResult:
     It forks, so call it in a process that has no other threads.
     """
     settings = spec.settings
-    check_seats(settings, len(spec.bots))
+    settings.game.check_seats(len(spec.bots))
     # All is built first, so that a failed build leaves no log and no bot's start-up goes unclocked.
     sandbox = choose_sandbox(settings.sandbox)
-    for program in filter(None, (*spec.bots, settings.logic)):
+    for program in filter(None, (*spec.bots, settings.game.logic)):
         build(program, settings)
     with ExitStack() as stack:
         log = stack.enter_context(open_log(spec.log, overwrite))
@@ -38,10 +36,12 @@ def play_match(spec: MatchSpec, overwrite: bool = False) -> MatchResult:
             for number, bot in enumerate(spec.bots)
         ]
         log.begin(settings, spec.seed, sandbox.name, seats)
-        if settings.logic:
+        if settings.game.logic:
             return _play_outside_logic(settings, spec.seed, seats, log, poller)
-        match = Match(load_game(settings.game).referee(), seats, log, poller, settings.time_scale)
-        return conclude(match, match.play(spec.seed, settings.all_options()), log)
+        referee = settings.game.referee()
+        match = Match(referee, seats, log, poller, settings.time_scale)
+        with referee.watched():
+            return conclude(match, match.play(spec.seed, settings.all_options()), log)
 
 
 @contextmanager
@@ -52,26 +52,22 @@ def seat_bot(bot: Snapshot, seat: int, settings: Settings, seed: int, poller: Po
 
 
 def conclude(match: Match, finish: Finish, log: LogWriter) -> MatchResult:
+    players = match.player_results(finish)
     result = MatchResult(
         game=log.header["game"],
+        game_version=log.header["game_version"],
         seed=log.header["seed"],
         sandbox=log.header["sandbox"],
-        winner=finish.winner,
+        winner=winner_of([player["place"] for player in players]),
         reason=finish.reason,
+        rounds=log.rounds,
         summary=dict(finish.summary),
-        players=match.player_results(finish),
+        players=players,
         fingerprint=log.fingerprint(),
         log=log.path,
     )
     log.record("result", result={key: value for key, value in result.items() if key != "log"})
     return result
-
-
-def check_seats(settings: Settings, count: int) -> None:
-    seats = range(1, 65) if settings.logic else load_game(settings.game).seats
-    if count not in seats:
-        allowed = f"{seats[0]} to {seats[-1]}" if len(seats) > 1 else str(seats[0])
-        raise CallerError(f"A match of {settings.game} takes {allowed} bots, not {count}.")
 
 
 def logic_replay_path(log: str) -> str:
@@ -86,7 +82,7 @@ def _play_outside_logic(
     with start_logic(settings, seed, poller, seats) as logic:
         match = Match(logic, seats, log, poller, settings.time_scale)
         try:
-            finish = match.play(seed, settings.options, logic.commands)
+            finish = match.play(seed, settings.all_options(), logic.commands)
             if os.path.isfile(log.path):  # and not, say, /dev/null
                 logic.keep_replay(logic_replay_path(log.path))
         finally:

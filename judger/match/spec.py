@@ -6,16 +6,15 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple, TypedDict
 
 from judger.bots.snapshot import Snapshot
-from judger_logic.games import load_game
+from judger.games import ResolvedGame
 
 SEED_BITS = 53  # the most that every JSON reader keeps exact
 
 
 class Settings(NamedTuple):
-    """What the matches of one run have in common."""
+    """What the matches of one run have in common. `settings.make_settings` checks and makes them."""
 
-    game: str  # a built-in game, or the name of `logic`
-    logic: Snapshot | None = None
+    game: ResolvedGame
     options: Mapping[str, int] = {}  # those left out take the game's defaults
     sandbox: str = "auto"
     time_scale: float = 1.0
@@ -23,7 +22,7 @@ class Settings(NamedTuple):
     python: str | None = None  # the bots' interpreter; None is the sandbox's own
 
     def all_options(self) -> dict[str, int]:
-        declared = {} if self.logic else load_game(self.game).options
+        declared = self.game.options or {}
         return {name: option.default for name, option in declared.items()} | dict(self.options)
 
 
@@ -37,6 +36,7 @@ class MatchSpec(NamedTuple):
 class PlayerResult(TypedDict):
     name: str
     score: float
+    place: int | None  # from 1, shared by equal scores; None, behind all, if it died before its first answer
     verdict: str
     detail: str  # one line that names the cause; after a crash, more lines hold the end of stderr
     logic_verdict: str | None  # the game's own verdict, if it gave one
@@ -48,10 +48,12 @@ class PlayerResult(TypedDict):
 
 class MatchResult(TypedDict):
     game: str
+    game_version: str
     seed: int
     sandbox: str
-    winner: int | None
+    winner: int | None  # the seat that has place 1 to itself
     reason: str
+    rounds: int  # how many began
     summary: dict[str, Any]
     players: list[PlayerResult]
     fingerprint: str  # equal for games with the same opening and the same moves

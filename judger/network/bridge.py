@@ -2,13 +2,13 @@
 
 import sys
 
-from judger.match.loop import CHECK_SECONDS
 from judger.match.seat import Failure, Seat
+from judger.match.timekeeper import CHECK_SECONDS
 from judger.network.guest import Guest
 from judger.pipes.poller import Poller
 from judger.replay.timeline import ANNOTATION
 from judger.text import printable
-from judger_logic.games import BotLost, load_client
+from judger_logic.games import BotLost
 from judger_logic.referee import Verdict
 
 MAX_MESSAGE_BYTES = 64 << 10  # the server holds it to the game's own limit
@@ -16,7 +16,7 @@ MAX_MESSAGE_BYTES = 64 << 10  # the server holds it to the game's own limit
 
 def relay(guest: Guest, bot: Seat, poller: Poller) -> Failure | None:
     """Until the game ends, or else until the bot fails. Its prints go to stderr."""
-    client = load_client(guest.game)
+    client = guest.game.client()
     is_asked = False  # a bot may leave after its last answer, so a failure counts only while this holds
     while True:
         while (line := guest.next_line()) is not None:

@@ -10,19 +10,20 @@ from typing import Any, cast
 from urllib.parse import urlsplit
 
 from judger.errors import CallerError, JudgerFault
+from judger.games import ResolvedGame, built_in_names, find_game
 from judger.network.limits import MAX_NICK, MAX_NICK_TRIES
 from judger.network.lines import LineSocket, LineTooLong, decode_json, encode_json
 from judger.network.lobby import HOSTS
 from judger.pipes.poller import Poller
 from judger.text import one_line
-from judger_logic.games import OpenClient, game_names, load_client, load_game
+from judger_logic.games import OpenClient
 
 MAX_LINE_BYTES = 256 << 10
 PATIENCE_SECONDS = 30  # for each answer before the game
 
 
 class Guest:
-    def __init__(self, poller: Poller, lines: LineSocket, address: str, game: str | None) -> None:
+    def __init__(self, poller: Poller, lines: LineSocket, address: str, game: ResolvedGame | None) -> None:
         self._poller = poller
         self._address = address
         self.lines = lines
@@ -74,25 +75,27 @@ class Guest:
             raise JudgerFault(f"{self._address} closed the connection with no result. Ask its host why.")
         return one_line(self._ending, 400)
 
-    def _identify(self, game: str | None) -> str:
+    def _identify(self, game: ResolvedGame | None) -> ResolvedGame:
         greeting = self._await_line()
+        games = [game] if game else [find_game(name) for name in built_in_names()]
         if "can_play" in decode_json(greeting):
             _check_welcome(decode_json(greeting))
-            games = [name for name in game_names() if not load_game(name).open_lobby]
+            games = [one for one in games if not one.open_lobby]
             if game is None:
                 reason = str(self._ask(nick="").get("reason"))
-                games = [name for name in games if HOSTS.format(name) in reason]
+                games = [one for one in games if HOSTS.format(one.name) in reason]
         else:
-            clients = {name: _open_client(name) for name in game_names()}
-            games = [name for name, client in clients.items() if client and client.is_greeting(greeting)]
-            self._greeting, self._open_client = greeting, clients[games[0]] if games else None
-        if game and game not in games:
-            raise CallerError(f"{self._address} does not host {game}. Leave out --game, or check the port.")
+            games = [one for one in games if (client := _open_client(one)) and client.is_greeting(greeting)]
+            self._greeting, self._open_client = greeting, _open_client(games[0]) if games else None
+        if game and not games:
+            raise CallerError(
+                f"{self._address} does not host {game.name}. Leave out --game, or check the port."
+            )
         if not games:
             raise CallerError(
                 f"Cannot tell which game {self._address} hosts. Check the port, or pass --game."
             )
-        return game or games[0]
+        return games[0]
 
     def _ask(self, **fields: str) -> dict[str, Any]:
         self.lines.write(encode_json(**fields))
@@ -117,7 +120,7 @@ class Guest:
 
 
 @contextmanager
-def joining(poller: Poller, address: str, game: str | None) -> Iterator[Guest]:
+def joining(poller: Poller, address: str, game: ResolvedGame | None) -> Iterator[Guest]:
     with closing(LineSocket(poller, _connect(address), 2 * MAX_LINE_BYTES)) as lines:
         guest = Guest(poller, lines, address, game)
         try:
@@ -125,7 +128,8 @@ def joining(poller: Poller, address: str, game: str | None) -> Iterator[Guest]:
         except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
             # A game's client trusts the server, and breaks in one of these ways if it should not have.
             raise CallerError(
-                f"{address} sent something that is not {guest.game} ({error!r}). Check the port and --game."
+                f"{address} sent something that is not {guest.game.name} ({error!r}). "
+                "Check the port and --game."
             ) from None
 
 
@@ -151,5 +155,5 @@ def _check_welcome(message: dict[str, Any]) -> dict[str, Any]:
     return message
 
 
-def _open_client(game: str) -> OpenClient | None:
-    return cast(OpenClient, load_client(game)) if load_game(game).open_lobby else None
+def _open_client(game: ResolvedGame) -> OpenClient | None:
+    return cast(OpenClient | None, game.client()) if game.open_lobby else None

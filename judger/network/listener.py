@@ -3,7 +3,7 @@
 import socket
 
 from judger.errors import CallerError
-from judger.match.loop import CHECK_SECONDS
+from judger.match.timekeeper import CHECK_SECONDS
 from judger.network import limits
 from judger.network.lines import format_address
 from judger.network.lobby import Lobby

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from judger.bots.snapshot import Source, take_snapshot
+from judger.games import ResolvedGame, find_game
 from judger.match.framing import HEADER, BrokenFrame, frame_for_bot, frame_length
 from judger.match.launch import bot_seed, job_for
 from judger.match.spec import Settings
@@ -48,17 +49,22 @@ def rounds_of(records: Iterator[Record], seat: int) -> set[int]:
 
 def debug_bot(
     source: Source,
+    game: ResolvedGame | None,
     header: Record,
     records: Iterator[Record],
     seat: int,
     stop_in: int | None,
     python: str | None,
 ) -> Report:
-    """`breakpoint()` stops in the round `stop_in`, or in any if that is None."""
+    """`breakpoint()` stops in the round `stop_in`, or in any if that is None.
+
+    The `game` matters only for what it lends to bots.
+    """
     settings = Settings(
-        header["game"], sandbox="none", time_scale=header["limits"]["time_scale"], python=python
+        game or find_game(), sandbox="none", time_scale=header["limits"]["time_scale"], python=python
     )
-    job = job_for(take_snapshot(source), settings, bot_seed(header["seed"], seat))
+    seed = header["bot_seed"] if header["seed"] is None else bot_seed(header["seed"], seat)
+    job = job_for(take_snapshot(source), settings, seed)
     # A script runs where it lies, so that the debugger shows the files that the user edits.
     home = source.path if source.path.is_dir() else source.path.parent
     in_place = source.path.suffix != ".zip" and len(job.command) > 1 and os.path.isfile(home / job.command[1])

@@ -2,18 +2,23 @@
 
 import json
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
+from judger.games import ResolvedGame, game_of_log
+from judger.games.code import blame
 from judger.text import one_line
-from judger_logic.games import View, game_names, load_view
-from judger_logic.matchlog import LogError, Record, read_log
+from judger_logic.games import View
+from judger_logic.matchlog import LogError, Record, logged_show, read_log
+from judger_logic.referee import Audience, Show
 
 SETUP = -1  # the round of whatever comes before the first one
 MAX_REFUSALS_PER_ROUND = 100  # a bot in a loop sends many thousands; the rest are only counted
+MAX_LOGIC_LINES = 200  # of what an outside logic printed in one round
 ANNOTATION = "@judger "  # starts a line of stderr that holds a mark or a note from the SDK
-# What a view raises on a frame that its game never wrote.
-UNSHOWABLE = (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RecursionError)
 
 
 @dataclass(slots=True)
@@ -28,7 +33,11 @@ class Step:
     message: str | None = None
     refusal: str | None = None
     repeats: int = 1  # more for a refusal that stands for those after it
-    sent: list[tuple[int, str]] = field(default_factory=list)  # kept for outside logics only
+    sent: list[tuple[int, str]] = field(default_factory=list)  # kept only for a game with no view
+    kind: str = "start"  # or the type of the record that it began with
+    line: int = 1  # of that record, in the log
+    show: Show | None = None  # the position that it brought, with its views
+    audience: Audience = Audience.SENDER  # of a message's caption
 
 
 @dataclass(slots=True)
@@ -43,33 +52,61 @@ class SeatRound:
 
 @dataclass
 class Timeline:
+    """All that the log holds. `views.seen_by` gives what one seat, or the public, may see of it."""
+
     header: Record
-    view: View | None  # None for an outside logic, or a game that is not installed
+    game: ResolvedGame | None  # None if this machine does not have it
+    view: View | None
     names: list[str]
     steps: list[Step]
     seat_rounds: dict[tuple[int, int], SeatRound] = field(default_factory=dict)  # by (round, seat)
-    result: Record | None = None  # None if the log was cut off or the judger failed
+    result: Record | None = None  # None if the log was cut off, or the game or the judger failed
     fault: str | None = None
+    fault_by: str = "judger"  # or "game"
+
+    @property
+    def title(self) -> str:
+        return self.game.title if self.game else str(self.header["title"])
+
+    @cached_property
+    def has_board(self) -> bool:
+        return self.game is not None and self.game.has_board
+
+    @property
+    def has_seat_views(self) -> bool:
+        """Whether any position is not the same for everyone."""
+        return any(step.show and step.show[1:] != (None, None) for step in self.steps)
 
 
-def load_timeline(path: str | os.PathLike[str]) -> Timeline:
+def load_timeline(path: str | os.PathLike[str], game: ResolvedGame | None = None) -> Timeline:
+    """With no `game`, it is shown by a built-in one or by a copy that this user has played with."""
     records = read_log(path)
     header = next(records)
-    built_in = header["logic"] is None and header["game"] in game_names()
+    game = game or game_of_log(header)
     timeline = Timeline(
         header,
-        view=load_view(header["game"]) if built_in else None,
+        game,
+        view=game.view() if game else None,
         names=[player["name"] for player in header["players"]],
         steps=[Step(SETUP, 0.0, "The match begins", None)],
     )
     builder = _Builder(timeline)
-    for record in records:
-        builder.add(record)
-    try:
-        _caption_messages(timeline)
-    except UNSHOWABLE:
-        raise LogError(f"{path} is damaged: it holds positions that its game cannot show.") from None
+    for line, record in enumerate(records, start=2):
+        builder.add(record, line)
+    with showing(timeline, f"{path} is damaged: it holds positions that its game cannot show."):
+        _add_captions(timeline)
     return timeline
+
+
+@contextmanager
+def showing(timeline: Timeline, complaint: str) -> Iterator[None]:
+    """Explains a failure of the game's view."""
+    try:
+        yield
+    except Exception as error:
+        if timeline.game and timeline.game.hash:  # a view that our own tests have never run
+            raise blame(timeline.game.name, timeline.game.folder, error) from None
+        raise LogError(complaint) from None
 
 
 class _Builder:
@@ -77,16 +114,17 @@ class _Builder:
         self._timeline = timeline
         self._round = SETUP
         self._refusals = 0
-        self._step_has_frame = False
+        self._line = 1
+        self._spells_frames = not (timeline.view or timeline.has_board)
 
-    def add(self, record: Record) -> None:
-        timeline = self._timeline
+    def add(self, record: Record, line: int) -> None:
+        timeline, self._line = self._timeline, line
         match record["type"]:
             case "round":
                 self._round, self._refusals = record["number"], 0
                 self._open(record, f"Round {self._round} begins")
             case "message":
-                self._open(record, "").message = record["text"]
+                self._open(record, str(record.get("caption", ""))).message = record["text"]
             case "failed":
                 self._open(record, f"{record['verdict']}: " + record["detail"].partition("\n")[0])
             case "joined":
@@ -95,12 +133,16 @@ class _Builder:
             case "timer":
                 self._open(record, f"The {record['name']} timer ends")
             case "refusal":
-                self._refuse(record["reason"])
+                self._refuse(record["seat"], record["reason"])
             case "frame":
-                if self._step_has_frame:
+                if self._spells_frames:
+                    self._open(record, record["text"])
+                elif timeline.steps[-1].show:
                     self._open(record, "The position changes")
-                timeline.steps[-1].frame = record["text"]
-                self._step_has_frame = True
+                timeline.steps[-1].frame, timeline.steps[-1].show = record["text"], logged_show(record)
+            case "logic_stderr":
+                for printed in record["text"].splitlines()[-MAX_LOGIC_LINES:]:
+                    self._open(record, f"The logic prints: {printed}")
             case "send" if timeline.view is None:
                 timeline.steps[-1].sent.append((record["seat"], record["text"]))
             case "clock":
@@ -110,21 +152,27 @@ class _Builder:
             case "stderr":
                 _add_stderr(self._seat_round(record), record["text"])
             case "fault":
-                timeline.fault = record["detail"]
+                timeline.fault, timeline.fault_by = record["detail"], record["by"]
             case "result":
                 timeline.result = record["result"]
 
     def _open(self, record: Record, caption: str) -> Step:
         steps = self._timeline.steps
-        steps.append(Step(self._round, record["t"], caption, steps[-1].frame, record.get("seat")))
-        self._step_has_frame = False
-        return steps[-1]
+        step = Step(self._round, record["t"], caption, steps[-1].frame, record.get("seat"))
+        step.kind, step.line = record["type"], self._line
+        steps.append(step)
+        return step
 
-    def _refuse(self, reason: str) -> None:
+    def _refuse(self, seat: int, reason: str) -> None:
         steps = self._timeline.steps
         step = steps[-1]
+        if step.kind != "message" or step.seat != seat:  # it was judged later, as with simultaneous moves
+            spoken = (one for one in steps[:-200:-1] if one.kind == "message" and one.seat == seat)
+            if earlier := next(spoken, None):
+                earlier.refusal = reason
+            return
         step.refusal = reason
-        if len(steps) > 1 and steps[-2].refusal is not None and steps[-2].seat == step.seat:
+        if steps[-2].refusal is not None and steps[-2].seat == seat and not step.show:
             same = (steps[-2].message, steps[-2].refusal) == (step.message, reason)
             if same or self._refusals >= MAX_REFUSALS_PER_ROUND:
                 steps.pop()
@@ -152,18 +200,25 @@ def _add_stderr(seat_round: SeatRound, text: str) -> None:
     seat_round.prints += "".join(prints)
 
 
-def _caption_messages(timeline: Timeline) -> None:
+def _add_captions(timeline: Timeline) -> None:
+    game, view = timeline.game, timeline.view
     frame_text: str | None = None
     after: Any = None
     for step in timeline.steps:
         before = after
-        if timeline.view and step.frame is not None and step.frame is not frame_text:
+        if view and step.frame is not None and step.frame is not frame_text:
             frame_text, after = step.frame, json.loads(step.frame)
+        if "seat" in timeline.header:  # one side of a log brings its captions
+            continue
+        if step.kind == "frame" and view and hasattr(view, "describe_change"):
+            step.caption = str(view.describe_change(before, after))
         if step.message is None or step.seat is None:
             continue
         # A log can be cut off between a message and what came of it.
-        is_cut = timeline.result is None and step is timeline.steps[-1]
-        if timeline.view and step.refusal is None and not is_cut:
-            step.caption = timeline.view.describe(before, step.seat, step.message, after)
+        is_accepted = step.refusal is None and (timeline.result or step is not timeline.steps[-1])
+        if view and is_accepted:
+            step.caption = str(view.describe(before, step.seat, step.message, after))
         else:
             step.caption = one_line(step.message)
+        if game and is_accepted:
+            step.audience = game.audience_of(step.message)

@@ -5,10 +5,9 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from judger.replay.summary import summary_lines
-from judger.replay.timeline import SETUP, UNSHOWABLE, Step, Timeline
+from judger.replay.timeline import SETUP, Step, Timeline, showing
 from judger.text import one_line, printable
 from judger_logic.games import Span
-from judger_logic.matchlog import LogError
 
 
 def transcript(timeline: Timeline, only_round: int | None = None) -> Iterator[str]:
@@ -32,7 +31,8 @@ def transcript(timeline: Timeline, only_round: int | None = None) -> Iterator[st
 
 def title(timeline: Timeline) -> str:
     header = timeline.header
-    return one_line(f"{header['game']}: {' vs '.join(timeline.names)}, seed {header['seed']}", 300)
+    seed = "" if header["seed"] is None else f", seed {header['seed']}"
+    return one_line(f"{header['game']}: {' vs '.join(timeline.names)}{seed}", 300)
 
 
 def round_name(number: int) -> str:
@@ -62,13 +62,13 @@ def print_lines(timeline: Timeline, number: int) -> list[str]:
 
 
 def board_lines(timeline: Timeline, step: Step) -> list[list[Span]]:
-    if timeline.view is None or step.frame is None:
+    if step.frame is None:
         return []
-    try:
+    if timeline.view is None:  # with no board either, each frame is a step
+        return [[(one_line(step.frame, 400), "")]] * timeline.has_board
+    with showing(timeline, f"The log is damaged: a position in round {step.round} cannot be drawn."):
         lines = timeline.view.draw(json.loads(step.frame))
-    except UNSHOWABLE:
-        raise LogError(f"The log is damaged: a position in round {step.round} cannot be drawn.") from None
-    return [[(printable(text), style) for text, style in line] for line in lines]
+        return [[(printable(text), style) for text, style in line] for line in lines]
 
 
 def ending(timeline: Timeline) -> list[str]:

@@ -4,12 +4,12 @@ from collections import deque
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from judger.errors import CallerError
-from judger.replay.timeline import SETUP, UNSHOWABLE
+from judger.errors import GameFault
+from judger.games import ResolvedGame
+from judger.replay.timeline import SETUP
 from judger.replay.transcript import round_name
 from judger.text import one_line
-from judger_logic import referee as game
-from judger_logic.games import game_names, load_game
+from judger_logic import referee as seam
 from judger_logic.matchlog import Record
 from judger_logic.referee import Verdict
 
@@ -21,21 +21,21 @@ class Finding(NamedTuple):
     text: str
 
 
-def start_event(header: Record) -> game.Start:
-    players = [game.Player(player["name"], player["remote"]) for player in header["players"]]
-    return game.Start(players, header["seed"], header["options"])
+def start_event(header: Record) -> seam.Start:
+    players = [seam.Player(player["name"], player["remote"]) for player in header["players"]]
+    return seam.Start(players, header["seed"], header["options"])
 
 
-def logged_event(record: Record) -> game.Event | None:
+def logged_event(record: Record) -> seam.Event | None:
     match record["type"]:
         case "message":
-            return game.Message(record["seat"], record["text"], record["used"])
+            return seam.Message(record["seat"], record["text"], record["used"])
         case "failed":
-            return game.Failed(record["seat"], record["verdict"])
+            return seam.Failed(record["seat"], record["verdict"])
         case "joined":
-            return game.Joined(record["seat"], game.Player(record["name"], record["remote"]))
+            return seam.Joined(record["seat"], seam.Player(record["name"], record["remote"]))
         case "timer":
-            return game.TimerEnded(record["name"])
+            return seam.TimerEnded(record["name"])
     return None
 
 
@@ -54,10 +54,8 @@ def contrast(logged: str, replayed: str) -> str:
     )
 
 
-def verify_built_in(header: Record, records: Iterator[Record]) -> Finding:
-    if header["game"] not in game_names():
-        raise CallerError(f"This log is of the game {header['game']}, which this judger does not have.")
-    rerun = _Rerun(header)
+def verify_referee(game: ResolvedGame, header: Record, records: Iterator[Record]) -> Finding:
+    rerun = _Rerun(game.referee(), has_views=header["version"] > 1)
     line, round_number, is_whole = 1, SETUP, False
     try:
         rerun.tell(start_event(header), 0.0)
@@ -67,32 +65,33 @@ def verify_built_in(header: Record, records: Iterator[Record]) -> Finding:
                 return Finding("different", f"The first difference is at {where}.\n{difference}")
             round_number = record["number"] if record["type"] == "round" else round_number
             is_whole = record["type"] == "result"
-    except UNSHOWABLE:
+    except GameFault:
         return Finding("different", f"The first difference is at line {line}: the referee cannot take it.")
     return verified(rerun.events, is_whole)
 
 
 class _Rerun:
-    def __init__(self, header: Record) -> None:
+    def __init__(self, referee: seam.Referee, has_views: bool) -> None:
         self.events = -1
-        self._referee = load_game(header["game"]).referee()
+        self._referee = referee
+        self._has_views = has_views  # logs of format 1 have none
         self._expected: deque[str] = deque()
         self._listened: set[int] = set()
         self._failures: dict[int, str] = {}
         self._cause = "the start"
 
-    def tell(self, event: game.Event, now: float) -> None:
+    def tell(self, event: seam.Event, now: float) -> None:
         self.events += 1
-        if isinstance(event, game.Message | game.Failed):
+        if isinstance(event, seam.Message | seam.Failed):
             self._listened.discard(event.seat)
-        if isinstance(event, game.Failed):
+        if isinstance(event, seam.Failed):
             self._failures.setdefault(event.seat, event.verdict)
         for command in self._referee.handle(event, now):
-            if isinstance(command, game.Listen):
+            if isinstance(command, seam.Listen):
                 self._listened.add(command.seat)
-            elif isinstance(command, game.Ignore):
+            elif isinstance(command, seam.Ignore):
                 self._listened.discard(command.seat)
-            elif not isinstance(command, game.SetTimer):
+            elif not isinstance(command, seam.SetTimer):
                 self._expected.append(describe(self._as_record(command)))
 
     def compare(self, record: Record) -> str | None:
@@ -100,7 +99,7 @@ class _Rerun:
         if event is None and record["type"] not in _COMMAND_RECORDS:
             return None
         logged = describe(record)
-        unheard = isinstance(event, game.Message) and event.seat not in self._listened
+        unheard = isinstance(event, seam.Message) and event.seat not in self._listened
         if event is not None and not self._expected and not unheard:
             self._cause = logged
             self.tell(event, record["t"])
@@ -110,24 +109,26 @@ class _Rerun:
             return None
         return f"  it comes after:   {one_line(self._cause, 200)}\n{contrast(logged, replayed)}"
 
-    def _as_record(self, command: game.Send | game.Show | game.Round | game.Refuse | game.Finish) -> Record:
+    def _as_record(self, command: seam.Send | seam.Show | seam.Round | seam.Refuse | seam.Finish) -> Record:
         match command:
-            case game.Send(seat, body):
+            case seam.Send(seat, body):
                 text = body if isinstance(body, str) else body.decode(errors="replace")
                 return {"type": "send", "seat": seat, "text": text}
-            case game.Show(frame):
-                return {"type": "frame", "text": frame}
-            case game.Round(number):
+            case seam.Show(frame, seats, public):
+                by_seat = None if seats is None else {str(seat): seats[seat] for seat in seats}
+                views = {"seats": by_seat, "public": public}
+                return {"type": "frame", "text": frame, **(views if self._has_views else {})}
+            case seam.Round(number):
                 return {"type": "round", "number": number}
-            case game.Refuse(seat):
+            case seam.Refuse(seat):
                 return {"type": "refusal", "seat": seat}
         return result_record(command, self._failures)
 
 
-def result_record(finish: game.Finish, failures: dict[int, str]) -> Record:
+def result_record(finish: seam.Finish, failures: dict[int, str]) -> Record:
     verdicts = {seat: verdict for seat, (verdict, _) in finish.verdicts.items()} | failures
     players = [
-        {"score": x, "verdict": verdicts.get(seat, Verdict.OK)} for seat, x in enumerate(finish.scores)
+        {"score": x + 0, "verdict": verdicts.get(seat, Verdict.OK)} for seat, x in enumerate(finish.scores)
     ]
     return {"type": "result", "result": {"winner": finish.winner, "players": players}}
 
@@ -140,7 +141,8 @@ def describe(record: Record) -> str:
         case "message":
             return f"from seat {record['seat']}: {record['text']}"
         case "frame":
-            return f"position: {record['text']}"
+            views = (f", {key}: {record[key]}" for key in ("seats", "public") if record.get(key) is not None)
+            return f"position: {record['text']}{''.join(views)}"
         case "round":
             return f"round {record['number']} begins"
         case "refusal":

@@ -3,12 +3,9 @@
 import time
 from collections import defaultdict
 from contextlib import closing
-from pathlib import Path
 from typing import NamedTuple
 
-from judger.bots.cache import cache_folder
-from judger.bots.snapshot import Snapshot, find_source, take_snapshot
-from judger.errors import CallerError, JudgerFault
+from judger.errors import JudgerFault
 from judger.match.logic_process import SILENCE_SECONDS, LogicProcess, start_logic
 from judger.match.spec import Settings
 from judger.pipes.poller import Poller
@@ -21,7 +18,7 @@ from judger.replay.verify import (
     start_event,
     verified,
 )
-from judger_logic.matchlog import Record, read_log, sent_bytes
+from judger_logic.matchlog import Record, sent_bytes
 from judger_logic.referee import Failed, Finish, Ignore, Listen, Message, Send
 
 _RERUNS = 4  # of a logic that differs from its log, to see whether it also differs from itself
@@ -32,10 +29,7 @@ class _Difference(NamedTuple):
     evidence: object  # all that the logic did differently, to compare reruns by
 
 
-def verify_logic(log: Path, logic_path: str | None, sandbox: str, python: str | None) -> Finding:
-    header, *records = read_log(log)
-    logic = _find_logic(header, logic_path)
-    settings = Settings(logic.name, logic, header["options"], sandbox, python=python)
+def verify_logic(settings: Settings, header: Record, records: list[Record]) -> Finding:
     first = _rerun(settings, header, records)
     if first is None:
         events = sum(logged_event(record) is not None for record in records)
@@ -47,21 +41,6 @@ def verify_logic(log: Path, logic_path: str | None, sandbox: str, python: str | 
             "This match is unverifiable: its logic plays differently each time, even with the same seed.",
         )
     return Finding("different", first.text)
-
-
-def _find_logic(header: Record, path: str | None) -> Snapshot:
-    name, wanted = header["logic"]["name"], header["logic"]["hash"]
-    if path:
-        logic = take_snapshot(find_source(path, header["game"]))
-        if logic.hash != wanted:
-            raise CallerError(
-                f"{path} is not the logic that played this match: its files differ. Name that one."
-            )
-        return logic
-    # Only a copy that this user has run before, never a path that the log names.
-    if wanted in (folder.name for folder in cache_folder("bots").iterdir()):
-        return Snapshot(name, wanted, str(cache_folder("bots") / wanted))
-    raise CallerError(f"This match was played by the outside logic {name}. Say where it is with --logic.")
 
 
 def _rerun(settings: Settings, header: Record, records: list[Record]) -> _Difference | None:

@@ -100,7 +100,7 @@ class Coordinator:
         entrants = self._store.enter(snapshots)
         unbuilt = {entrant: unreadable[entrant.name] for entrant in entrants if not entrant.hash}
         programs: list[tuple[Entrant | None, Snapshot]] = (
-            [(None, self._settings.logic)] if self._settings.logic else []
+            [(None, self._settings.game.logic)] if self._settings.game.logic else []
         )
         programs += [(entrant, self._snapshot(entrant)) for entrant in entrants if entrant.hash]
         for entrant, outcome in self._perform((who, Build(self._settings, what)) for who, what in programs):

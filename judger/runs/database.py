@@ -12,6 +12,8 @@ from typing import Any
 
 from judger.bots.snapshot import Snapshot
 from judger.errors import CallerError, JudgerFault
+from judger.games import ResolvedGame, find_game
+from judger.games.find import describe_logic
 from judger.match.spec import Settings
 from judger.runs.schedule import BOTS
 
@@ -103,13 +105,16 @@ def write_fact(db: sqlite3.Connection, name: str, value: Any) -> None:
 
 
 def settings_as_fact(settings: Settings) -> dict[str, Any]:
-    logic = settings.logic and settings.logic.hash
-    return settings._asdict() | {"logic": logic, "options": settings.all_options()}
+    return settings._asdict() | {"game": settings.game.as_json(), "options": settings.all_options()}
 
 
 def settings_from_fact(fact: dict[str, Any], folder: Path) -> Settings:
-    logic = fact["logic"] and Snapshot(fact["game"], fact["logic"], str(folder / BOTS / fact["logic"]))
-    return Settings(**fact)._replace(logic=logic)
+    others = {key: value for key, value in fact.items() if key not in ("game", "logic")}
+    if isinstance(stored := fact["game"], dict):
+        return Settings(ResolvedGame.from_json(stored, folder.resolve() / BOTS), **others)
+    if logic := fact["logic"]:  # format 1 has a name, and a logic's hash
+        return Settings(describe_logic(Snapshot(stored, logic, str(folder / BOTS / logic))), **others)
+    return Settings(find_game(stored)._replace(version="1"), **others)
 
 
 @contextmanager

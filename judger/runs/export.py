@@ -24,7 +24,7 @@ def summary(run: Run, table: Sequence[Standing]) -> dict[str, Any]:
     """What `--json` prints."""
     names = {entrant.id: entrant.name for entrant in run.entrants}
     return {
-        "game": run.settings.game,
+        "game": run.settings.game.name,
         "format": run.format,
         "seed": run.seed,
         "out": str(run.folder),

@@ -157,10 +157,9 @@ class Run:
         """The shell command that plays `game` again, if the run is in `folder` or else where it is now."""
         bots, settings = (folder or self.folder) / BOTS, self.settings
         words = ["judger", "match", "--seed", str(game.result["seed"])]
-        if settings.logic:
-            words += ["--logic", _argument(settings.game, bots / settings.logic.hash)]
-        else:
-            words += ["--game", settings.game]
+        copy = settings.game.copy
+        words.append("--logic" if settings.game.is_logic else "--game")
+        words.append(_argument(copy.name, bots / copy.hash) if copy else settings.game.name)
         for name, value in settings.options.items():
             words += ["--option", f"{name}={value}"]
         for field, flag in database.FLAGS.items():

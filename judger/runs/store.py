@@ -9,7 +9,6 @@ import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
 
 from judger.bots.gather import OUTPUT_MARKER
 from judger.bots.snapshot import Snapshot
@@ -37,8 +36,8 @@ class Store:
         if seed is None:
             seed = random_seed() if known is None else known
         if self._db.execute("SELECT 1 FROM games").fetchone():
-            before = _as_flags(database.read_fact(self._db, "settings"), known)
-            now = _as_flags(fact, seed)
+            stored = database.settings_from_fact(database.read_fact(self._db, "settings"), self.folder)
+            before, now = _as_flags(stored, known), _as_flags(settings, seed)
             if differing := [flag for flag in before | now if before.get(flag) != now.get(flag)]:
                 flag = differing[0]
                 raise CallerError(
@@ -189,12 +188,13 @@ def open_store(folder: Path) -> Iterator[Store]:
             yield Store(folder, db)
 
 
-def _as_flags(settings: Mapping[str, Any], seed: int) -> dict[str, object]:
+def _as_flags(settings: Settings, seed: int) -> dict[str, object]:
+    game = settings.game
     flags = {
-        "the logic whose hash is": settings["logic"],
-        "--game": None if settings["logic"] else settings["game"],
-        **{f"the option `{name}` at": value for name, value in settings["options"].items()},
-        **{flag: settings[field] for field, flag in database.FLAGS.items()},
+        "--game": None if game.hash else game.name,
+        "the logic whose version is" if game.is_logic else "the rules whose version is": game.version,
+        **{f"the option `{name}` at": value for name, value in settings.all_options().items()},
+        **{flag: getattr(settings, field) for field, flag in database.FLAGS.items()},
         "--seed": seed,
     }
     return {flag: value for flag, value in flags.items() if value is not None}

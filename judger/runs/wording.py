@@ -122,7 +122,9 @@ def _what_next(run: Run, found: Comparison) -> str:
 
 def _headline(run: Run) -> str:
     games = plural(run.played, "game")
-    return f"{games} of {short(run.settings.game)}, {run.distinct_games:,} distinct, from seed {run.seed}"
+    return (
+        f"{games} of {short(run.settings.game.name)}, {run.distinct_games:,} distinct, from seed {run.seed}"
+    )
 
 
 def interval_words(low: float | None, high: float | None) -> str:

@@ -7,10 +7,10 @@ from pathlib import Path
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from judger.bots.gather import PAGE_MARKER
+from judger.games import ResolvedGame
 from judger.replay.timeline import Timeline
 from judger.text import one_line, printable
 from judger.web.payload import pack
-from judger_logic.games import game_file
 
 _VIEWER = Path(__file__).with_name("viewer")
 _SHARED = Path(__file__).with_name("shared")
@@ -18,15 +18,16 @@ _SCRIPTS = ("dom", "match", "stage", "camera", "panels", "charts", "controls", "
 
 
 def render_page(timeline: Timeline) -> str:
-    return render_viewer(timeline.header["game"] if timeline.view else None, pack(timeline))
+    return render_viewer(timeline.game, pack(timeline))
 
 
-def render_viewer(game: str | None, match: str | None = None) -> str:
-    """With the board of a built-in `game`. With no `match`, it loads the data file that its address names."""
+def render_viewer(game: ResolvedGame | None, match: str | None = None) -> str:
+    """With the board of `game`. With no `match`, it loads the data file that its address names."""
     shell = _join([_VIEWER / f"{name}.js" for name in _SCRIPTS])
+    board, board_style = (game.board_files(suffix) if game else [] for suffix in (".js", ".css"))
     # The block keeps a game's names apart from the shell's.
-    script = f'"use strict";\n{shell}\n{{\n{_join(_board_files(game, ".js"))}}}\nstart();\n'
-    style = _join([_VIEWER / "viewer.css", *_board_files(game, ".css")])
+    script = f'"use strict";\n{shell}\n{{\n{_join(board)}\n}}\nstart();\n'
+    style = _join([_VIEWER / "viewer.css", *board_style])
     scripts = _hash_source(script) if match else f"{_hash_source(script)} 'self'"
     return (
         templates(_VIEWER)
@@ -48,12 +49,6 @@ def templates(*folders: Path) -> Environment:
     environment.globals |= {"marker": PAGE_MARKER.decode(), "theme": _join([_SHARED / "theme.css"])}
     environment.filters |= {"hash_source": _hash_source, "one_line": one_line, "printable": printable}
     return environment
-
-
-def _board_files(game: str | None, suffix: str) -> list[Path]:
-    """By name, but board.js last, since it uses the others."""
-    files = Path(game_file(game, "")).glob(f"*{suffix}") if game else ()
-    return sorted(files, key=lambda file: (file.stem == "board", file.name))
 
 
 def _join(files: list[Path]) -> str:

@@ -8,11 +8,10 @@ from typing import Any, NamedTuple
 
 from judger.replay.summary import headline
 from judger.replay.timeline import SeatRound, Step, Timeline
+from judger.replay.views import PUBLIC, seen_by
 from judger.text import printable
-from judger.web.public import remove_secrets
-from judger_logic.games import load_game
 
-FORMAT = 1  # raise it with any change, so that sites write their data files again
+FORMAT = 2  # raise it with any change, so that sites write their data files again
 MAX_PACKED_BYTES = 640_000  # as base64, and with the viewer, that is under 1 MB
 MAX_JSON_BYTES = 12_000_000  # more would be slow to open, however well it packs
 _LONGEST_COORDINATE = 10**9
@@ -37,12 +36,9 @@ _ALLOWANCES = [
 
 
 def pack(timeline: Timeline, is_public: bool = False) -> str:
-    """Gives up what the bots wrote, by degrees, until it fits. Positions are never left out.
-
-    `is_public` first takes the secrets out of `timeline` itself.
-    """
+    """Gives up what the bots wrote, by degrees, until it fits. Positions are never left out."""
     if is_public:
-        remove_secrets(timeline)
+        timeline = seen_by(timeline, PUBLIC)
     for allowance in _ALLOWANCES:
         document = _Packer(timeline, allowance).document(is_public)
         text = json.dumps(document, separators=(",", ":"), check_circular=False).encode()
@@ -64,7 +60,7 @@ class _Packer:
         steps = self._kept_steps()
         rounds = {step.round for step in steps}
         document = {
-            "title": load_game(header["game"]).title if timeline.view else self._line(header["game"]),
+            "title": self._line(timeline.title),
             "isPublic": is_public,
             "seed": None if header["seed"] is None else str(header["seed"]),
             "names": [self._line(name) for name in timeline.names],
@@ -84,7 +80,7 @@ class _Packer:
         chatter = [
             index
             for index, (before, step) in enumerate(pairwise(steps), start=1)
-            if not self._timeline.view or (step.message is not None and step.frame is before.frame)
+            if not self._timeline.has_board or (step.message is not None and step.frame is before.frame)
         ]
         depths = {}  # the start and the end of each round, and then of the match, tell the most
         for _, group in groupby(chatter, key=lambda index: steps[index].round):
@@ -96,7 +92,7 @@ class _Packer:
         return [step for index, step in enumerate(steps) if index not in dropped]
 
     def _step(self, step: Step) -> list[Any]:
-        is_drawn = self._timeline.view and step.frame
+        is_drawn = self._timeline.has_board and step.frame
         return [
             step.round,
             step.seat,
@@ -133,7 +129,8 @@ class _Packer:
 
     def _why_unfinished(self) -> str | None:
         if self._timeline.fault is not None:
-            return f"The judger failed, so this match has no result: {self._clip(self._timeline.fault, 2000)}"
+            cause = self._clip(self._timeline.fault, 2000)
+            return f"The {self._timeline.fault_by} failed, so this match has no result. {cause}"
         return (
             None if self._timeline.result else "This log was cut off. The match is shown as far as it goes."
         )

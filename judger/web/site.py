@@ -15,7 +15,6 @@ from judger.runs.standings import Standing, standings, why_no_interval
 from judger.runs.wording import interval_words
 from judger.web.page import render_viewer, templates
 from judger.web.site_games import DataFiles
-from judger_logic.games import load_game
 
 GAMES_PER_PAGE = 200
 _TEMPLATES = Path(__file__).parent / "templates"
@@ -27,7 +26,7 @@ def write_site(run_folder: Path, private: bool = False, jobs: int | None = None)
     with (
         open_run(run_folder) as run,
         _claimed(site),
-        closing(DataFiles(site / "games", private, jobs)) as files,
+        closing(DataFiles(site / "games", run.settings.game, private, jobs)) as files,
     ):
         pages = _Pages(run, site, private)
         for game in run.games():
@@ -91,7 +90,7 @@ class _Pages:
         self._stale = set(site.glob("bot-*.html"))
         self._templates = templates(_TEMPLATES)
         self._templates.globals |= {
-            "title": run.settings.game if run.settings.logic else load_game(run.settings.game).title,
+            "title": run.settings.game.title,
             "css": (_TEMPLATES / "site.css").read_text(encoding="utf-8"),
             "bots": self._bots,
             "crosstable": run.crosstable,
@@ -125,7 +124,7 @@ class _Pages:
             unbuilt=[(bot.name, self._secret(f"{bot.summary}\n{bot.output}")) for bot in run.unbuilt()],
             faults=[(fault.game, self._secret(fault.message)) for fault in run.faults()],
         )
-        viewer = render_viewer(None if run.settings.logic else run.settings.game)
+        viewer = render_viewer(run.settings.game)
         (self._site / "replay.html").write_text(viewer, encoding="utf-8")
         for page in self._stale:
             page.unlink()

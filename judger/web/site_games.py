@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from judger import __version__
+from judger.games import ResolvedGame
 from judger.replay.timeline import load_timeline
 from judger.runs.results import Game
 from judger.web.payload import FORMAT, pack
@@ -25,18 +26,19 @@ class _Order(NamedTuple):
     log: Path
     file: Path
     names: list[str]  # a bot may have been renamed since it played
+    game: ResolvedGame
     private: bool
 
     @property
     def seal(self) -> bytes:
         """The file's last line. It says what the file was made for, and that it is whole."""
-        purpose = ascii((__version__, FORMAT, self.names, self.private))
+        purpose = ascii((__version__, FORMAT, self.names, self.game.hash, self.private))
         return f"// {hashlib.sha256(purpose.encode()).hexdigest()[:16]}\n".encode()
 
 
 class DataFiles:
-    def __init__(self, folder: Path, private: bool, jobs: int | None) -> None:
-        self._folder, self._private = folder, private
+    def __init__(self, folder: Path, game: ResolvedGame, private: bool, jobs: int | None) -> None:
+        self._folder, self._game, self._private = folder, game, private
         self._workers = min(jobs or _MAX_WORKERS, _MAX_WORKERS, cores())
         self._stale = {name for name in os.listdir(folder) if name.endswith(".js")}
         self._orders: list[_Order] = []
@@ -45,7 +47,7 @@ class DataFiles:
 
     def add(self, game: Game) -> None:
         names = [entrant.name for entrant in game.seats]
-        order = _Order(game.log, self._folder / f"{game.id}.js", names, self._private)
+        order = _Order(game.log, self._folder / f"{game.id}.js", names, self._game, self._private)
         self._stale.discard(order.file.name)
         if _is_done(order):
             return
@@ -89,7 +91,7 @@ def _is_done(order: _Order) -> bool:
 def _write(order: _Order) -> None:
     """A script, since a page opened from a folder may load nothing else."""
     try:
-        timeline = load_timeline(order.log)
+        timeline = load_timeline(order.log, order.game)
     except LogError:
         order.file.write_bytes(b'notify("The log of this game is missing or damaged.");\n')
         return

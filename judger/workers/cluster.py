@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 import distributed
 
 from judger import __version__
-from judger.bots.snapshot import Source, read_source
+from judger.bots.snapshot import read_snapshot
 from judger.errors import CallerError, JudgerFault
 from judger.match.spec import MatchSpec
 from judger.workers import remote
@@ -92,7 +92,7 @@ class ClusterExecutor:
             key = lacking.worker, program.hash
             # A task that left before the last delivery has old news.
             if program.hash in lacking.hashes and self._delivered.get(key, 0) < sent.time:
-                files = read_source(Source(program.name, Path(program.folder)))
+                files = read_snapshot(program.folder)
                 self._client.run(remote.install, program.hash, pickle.dumps(files), workers=[lacking.worker])
                 self._delivered[key] = time.monotonic()
 

@@ -35,9 +35,8 @@ class Done(NamedTuple):
 
 
 def programs(task: Task) -> list[Snapshot]:
-    if isinstance(task, Build):
-        return [task.program]
-    return [program for program in (*task.bots, task.settings.logic) if program]
+    bots = [task.program] if isinstance(task, Build) else task.bots
+    return [program for program in (*bots, task.settings.game.copy) if program]
 
 
 def outputs(log: str) -> tuple[str, str]:
@@ -60,7 +59,7 @@ def _perform(task: Task) -> Lacking | Done:
         return Lacking(distributed.get_worker().address, lacking)
     for program in programs(task):
         os.utime(_here(program).folder)  # the cache forgets what is not used
-    settings = task.settings._replace(logic=task.settings.logic and _here(task.settings.logic))
+    settings = task.settings._replace(game=task.settings.game.found_in(cache_folder("bots")))
     if isinstance(task, Build):
         return Done(_in_own_process(Build(settings, _here(task.program))))
     with workspace().folder() as folder:

@@ -1,19 +1,19 @@
-"""Finds built-in games by name.
+"""What a game declares, and the parts that it may bring (docs/new-game.md).
 
-A game is a subpackage of `judger_logic` that holds:
+A game is a folder, here or anywhere else, that holds:
 
     referee.py   `GAME`, a `Game`
-    view.py      `draw` and `describe`, as in `View`
-    board.js     its board for the HTML viewer
+    view.py      optionally, `draw` and `describe`, as in `View`
+    board.js     optionally, its board for the HTML viewer
     client.py    optionally, what `judger join` needs, as in `Client`
 """
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from importlib import import_module
 from typing import Any, NamedTuple, Protocol, cast
 
-from judger_logic.referee import Referee
+from judger_logic.referee import Audience, Referee
 
 _ROOT = os.path.dirname(__file__)
 
@@ -33,13 +33,19 @@ class Game(NamedTuple):
     options: Mapping[str, Option] = {}
     open_lobby: bool = False  # over TCP: no handshake, players join at any time, and `Ignore` hangs up on one
     varies_rematches: bool = False  # a server switches `opening` on after its first game
+    version: int = 1  # raise it when the rules change
+    lends: Sequence[str] = ()  # its files and folders that bots get, as the package `judger_game`
+    messages: Audience | Callable[[str], Audience] = Audience.SENDER  # who sees the captions of `describe`
 
 
 Span = tuple[str, str]  # text, and its style in rich's notation, such as "bold blue"; "" is plain
 
 
 class View(Protocol):
-    """A game in words and in a terminal. Frames are those of `Show`, already parsed."""
+    """A game in words and in a terminal. Frames are those of `Show`, already parsed.
+
+    A view may also have `describe_change(before, after)`, for a position that follows another at once.
+    """
 
     def draw(self, frame: Any) -> list[list[Span]]:
         """Lines of at most 80 columns that still read well without their styles."""
@@ -91,22 +97,9 @@ class OpenClient(Client, Protocol):
 
 
 def game_names() -> list[str]:
-    return sorted(name for name in os.listdir(_ROOT) if os.path.isfile(game_file(name, "referee.py")))
-
-
-def game_file(name: str, filename: str) -> str:
-    return os.path.join(_ROOT, name, filename)
+    """Of the built-in games."""
+    return sorted(name for name in os.listdir(_ROOT) if os.path.isfile(f"{_ROOT}/{name}/referee.py"))
 
 
 def load_game(name: str) -> Game:
     return cast(Game, import_module(f"judger_logic.{name}.referee").GAME)
-
-
-def load_view(name: str) -> View:
-    return cast(View, import_module(f"judger_logic.{name}.view"))
-
-
-def load_client(name: str) -> Client | None:
-    if not os.path.isfile(game_file(name, "client.py")):
-        return None
-    return cast(Client, import_module(f"judger_logic.{name}.client"))

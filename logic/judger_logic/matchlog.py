@@ -7,11 +7,15 @@ import os
 import sys
 import zlib
 from collections.abc import Generator
+from contextlib import suppress
 from typing import Any
 
+from judger_logic.referee import Show, places_of
+
 FORMAT = "judger-match"
-VERSION = 1
+VERSION = 2
 MAX_LINE_BYTES = 128 << 20
+MAX_SEATS = 10_000  # far more than any match has had, latecomers included
 
 Record = dict[str, Any]
 
@@ -21,6 +25,7 @@ _MAYBE_TEXT = (str, type(None))
 _OUTCOME = {
     "name": str,
     "score": _NUMBER,
+    "place": _MAYBE_INT,
     "verdict": str,
     "detail": str,
     "logic_verdict": _MAYBE_TEXT,
@@ -32,11 +37,14 @@ _OUTCOME = {
 _HEADER = {
     "game": str,
     "logic": (dict, type(None)),
-    "seed": int,
+    "title": str,
+    "game_version": _MAYBE_TEXT,
+    "game_hash": _MAYBE_TEXT,
+    "seed": _MAYBE_INT,
     "options": dict,
     "limits": {"time_scale": _NUMBER, "memory_mb": int},
     "sandbox": str,
-    "players": [{"name": str, "hash": _MAYBE_TEXT, "remote": bool}],
+    "players": [{"name": str, "hash": _MAYBE_TEXT, "remote": bool, "params": dict}],
 }
 _LOGIC = {"name": str, "hash": str}
 _SHAPES: dict[str, dict[str, Any]] = {
@@ -51,8 +59,8 @@ _SHAPES: dict[str, dict[str, Any]] = {
     "clock": {"seat": int, "used": _NUMBER, "limit": (*_NUMBER, type(None))},
     "stderr": {"seat": int, "text": str},
     "logic_stderr": {"text": str},
-    "fault": {"detail": str},
-    "result": {"result": {"winner": _MAYBE_INT, "reason": str, "players": [_OUTCOME]}},
+    "fault": {"detail": str, "by": str},
+    "result": {"result": {"winner": _MAYBE_INT, "reason": str, "rounds": int, "players": [_OUTCOME]}},
 }
 _TIMED_SHAPES = {kind: {"t": _NUMBER, **shape} for kind, shape in _SHAPES.items()}
 _decode = json.JSONDecoder().decode  # json.loads would first guess each line's encoding
@@ -63,18 +71,24 @@ class LogError(Exception):
 
 
 def read_log(path: str | os.PathLike[str]) -> Generator[Record, None, None]:
-    """Yield the header and then each record. A log that was cut off ends early, without an error."""
+    """Yield the header and then each record. A log that was cut off ends early, without an error.
+
+    Those of an older format come with the keys of today's, and the header's `version` tells them apart.
+    """
     lines = _lines(path)
     header = _parse(next(lines, b""))
     _check_header(header, path)
     yield header
     seats = len(header["players"])
-    last_text = None
+    last_text, rounds = None, 0
     for number, line in enumerate(lines, start=2):
         record = _parse(line)
         if record.get("type") in ("send", "frame"):
             last_text = record.setdefault("text", last_text)
         seats += record.get("type") == "joined"
+        if header["version"] == 1:
+            rounds += record.get("type") == "round"
+            _upgrade_record(record, header, rounds)
         if not _is_sound(record, seats):
             raise LogError(f"{path} is damaged: line {number} is not a record of a match.")
         yield record
@@ -86,6 +100,12 @@ def sent_bytes(record: Record) -> bytes:
         return binascii.a2b_base64(record["base64"]) if "base64" in record else record["text"].encode()
     except (ValueError, TypeError):
         raise LogError(f"The log is damaged: a message at {record['t']} s cannot be read.") from None
+
+
+def logged_show(record: Record) -> Show:
+    """The command that a `frame` stands for."""
+    views = record.get("seats")
+    return Show(record["text"], views and {int(seat): views[seat] for seat in views}, record.get("public"))
 
 
 def _lines(path: str | os.PathLike[str]) -> Generator[bytes, None, None]:
@@ -120,8 +140,30 @@ def _check_header(header: Record, path: str | os.PathLike[str]) -> None:
             f"{path} has log format {header['version']}, newer than the {VERSION} "
             "that this judger reads. Upgrade judger to open it."
         )
+    if header["version"] == 1:
+        _upgrade_header(header)
     if not _fits(header, _HEADER) or not (header["logic"] is None or _fits(header["logic"], _LOGIC)):
         raise LogError(f"{path} is damaged: its first line does not describe a match.")
+
+
+def _upgrade_header(header: Record) -> None:
+    with suppress(LookupError, TypeError):  # the check of its shape comes next
+        logic = header["logic"]
+        header |= {"title": header["game"], "game_hash": logic and logic["hash"]}
+        header["game_version"] = None if logic else "1"
+        for player in header["players"]:
+            player["params"] = {}
+
+
+def _upgrade_record(record: Record, header: Record, rounds: int) -> None:
+    with suppress(LookupError, TypeError, AttributeError):
+        if record["type"] == "fault":
+            record["by"] = "game" if record["detail"].startswith("The logic ") else "judger"
+        elif record["type"] == "result":
+            record["result"] |= {"rounds": rounds, "game_version": header["game_version"]}
+            players = record["result"]["players"][:MAX_SEATS]
+            for player, place in zip(players, places_of([one["score"] for one in players]), strict=True):
+                player["place"] = place
 
 
 def _is_sound(record: Record, seats: int) -> bool:
@@ -131,7 +173,18 @@ def _is_sound(record: Record, seats: int) -> bool:
     if kind == "result":
         result = record["result"]
         return len(result["players"]) == seats and result["winner"] in (None, *range(seats))
+    if kind == "frame" and not _has_sound_views(record):
+        return False
     return "seat" not in record or record["seat"] in range(seats)
+
+
+def _has_sound_views(frame: Record) -> bool:
+    views = frame.get("seats", {})
+    return (
+        isinstance(frame.get("public", ""), str)
+        and isinstance(views, dict)
+        and all(seat.isdecimal() and len(seat) < 9 and isinstance(views[seat], str) for seat in views)
+    )
 
 
 def _fits(value: Any, shape: dict[str, Any]) -> bool:

@@ -4,7 +4,7 @@ A referee is a state machine with no I/O and no clock: events go in, commands co
 The same events at the same times must give the same commands, which is what `--verify` checks.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from enum import StrEnum
 from typing import Any, NamedTuple, Protocol
 
@@ -20,6 +20,14 @@ class Verdict(StrEnum):
     MLE = "MLE"  # memory limit exceeded
     OLE = "OLE"  # output limit exceeded
     IA = "IA"  # illegal action
+
+
+class Audience(StrEnum):
+    """Who may learn what a bot's accepted message did. Whoever holds the whole log sees everything."""
+
+    SENDER = "sender"
+    PLAYERS = "players"  # every seat of the match
+    PUBLIC = "public"  # and the visitors of a site
 
 
 class Player(NamedTuple):
@@ -74,7 +82,10 @@ Event = Start | Message | Failed | Joined | TimerEnded
 
 @typed
 class Send(NamedTuple):
-    """Text is framed by the seat (six digits on stdio, a line on TCP). Bytes go untouched."""
+    """Text is framed by the seat (six digits on stdio, a line on TCP). Bytes go untouched.
+
+    Nobody but that seat may see it.
+    """
 
     seat: int
     body: str | bytes
@@ -129,9 +140,21 @@ class Show(NamedTuple):
     """The whole position for viewers, as JSON text. Send one whenever it changes.
 
     Two games with the same frames count as the same game, so frames hold no times or names.
+
+        Show(whole)                                   nothing is hidden, and everyone sees it
+        Show(whole, seats={0: fog_0, 1: fog_1})       each seat sees its own, and the public nothing
+        Show(whole, seats={0: whole}, public=backs)   seat 0 sees it all, and everyone else sees `backs`
     """
 
     frame: str
+    seats: Mapping[int, str] | None = None  # a seat that is left out sees what the public does
+    public: str | None = None
+
+    def seen_by(self, seat: int | None) -> str | None:
+        """What a seat may see, or with None the public. Once any view is named, `frame` is a secret."""
+        if self.seats is None:
+            return self.frame if self.public is None else self.public
+        return self.public if seat is None else self.seats.get(seat, self.public)
 
 
 @typed
@@ -146,8 +169,20 @@ class Finish(NamedTuple):
 
     @property
     def winner(self) -> int | None:
-        best = [seat for seat, score in enumerate(self.scores) if score == max(self.scores)]
-        return best[0] if len(best) == 1 else None
+        return winner_of(places_of(self.scores))
+
+
+def places_of(scores: Sequence[float], unplaced: Container[int] = ()) -> list[int | None]:
+    """From 1 for the highest score. Equal scores share a place, as in 1, 1, 3."""
+    ranked = [score for seat, score in enumerate(scores) if seat not in unplaced]
+    return [
+        None if seat in unplaced else 1 + sum(other > score for other in ranked)
+        for seat, score in enumerate(scores)
+    ]
+
+
+def winner_of(places: Sequence[int | None]) -> int | None:
+    return places.index(1) if places.count(1) == 1 else None
 
 
 Command = Send | Listen | Ignore | SetTimer | Refuse | Round | Show | Finish

@@ -10,6 +10,7 @@ import pytest
 
 from judger.bots.snapshot import find_source, read_source, take_snapshot, tell_apart
 from judger.errors import CallerError
+from judger.games import find_game
 
 
 def lay_out(files):
@@ -19,7 +20,7 @@ def lay_out(files):
 
 
 def taken(bot, *rivals):
-    files = read_source(find_source(bot, "miracle"), {find_source(rival, "miracle").path for rival in rivals})
+    files = read_source(find_source(bot), {find_source(rival).path for rival in rivals})
     return sorted(set(files) - {"bot.toml"})
 
 
@@ -106,16 +107,16 @@ def test_a_cpp_file_takes_its_headers_and_their_sources():
 
 def test_the_hash_follows_the_content_and_a_snapshot_is_itself():
     lay_out({"a.py": "import h", "h.py": "1"})
-    first = take_snapshot(find_source("a.py", "miracle"))
-    assert take_snapshot(find_source(first.folder, "miracle")).hash == first.hash
+    first = take_snapshot(find_source("a.py"))
+    assert take_snapshot(find_source(first.folder)).hash == first.hash
     lay_out({"h.py": "2"})
-    assert take_snapshot(find_source("a.py", "miracle")).hash != first.hash
+    assert take_snapshot(find_source("a.py")).hash != first.hash
 
 
 def test_equal_names_are_told_apart():
     lay_out({"x/bot.py": "", "y/bot.py": "", "y/bot.cpp": ""})
     sources = [
-        find_source(bot, "miracle")
+        find_source(bot, find_game().samples)
         for bot in ("x/bot.py", "y/bot.py", "y/bot.cpp", "n=x/bot.py", "n=x/bot.py")
     ]
     assert [source.name for source in tell_apart(sources)] == ["x/bot", "bot.py", "bot.cpp", "n", "n#2"]

@@ -15,9 +15,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from judger.replay.logs import verify_log
 from judger.replay.timeline import load_timeline
 from judger.replay.transcript import transcript
-from judger.replay.verify import verify_built_in
 from judger_logic.matchlog import LogError, read_log
 from tests.sandboxes import write_bot
 from tests.support import BOTS, JUDGER, judger, judger_json, wait_until
@@ -88,7 +88,7 @@ def test_a_log_cut_anywhere_opens_as_far_as_it_goes(length):
     records = list(read_log("cut"))
     assert records == list(read_log(SAMPLE))[: len(records)]
     assert "cut off" in list(transcript(load_timeline("cut")))[-1] or records[-1]["type"] == "result"
-    assert verify_built_in(records[0], iter(records[1:])).status == "verified"
+    assert verify_log("cut").status == "verified"
 
 
 def test_a_log_cut_between_a_message_and_its_outcome_opens():

@@ -9,6 +9,7 @@ import pytest
 from judger.bots.snapshot import find_source
 from judger.cli.progress import Progress
 from judger.errors import CallerError, JudgerFault
+from judger.games import find_game
 from judger.match.spec import Settings
 from judger.runs.coordinator import Coordinator, Plan
 from judger.runs.export import summary
@@ -53,14 +54,14 @@ class Scripted:
 
 
 def play(bots, plan, executor=None, out="run", settings=None, seed=7):
-    settings = settings or Settings("miracle")
+    settings = settings or Settings(find_game("miracle"))
     for digit, name in enumerate(["strong", "weak", "third", "fourth"]):
         if not Path(name).exists():
             digit_bot(name, digit)
     with open_store(Path(out)) as store:
         seed = store.settle(settings, seed)
         coordinator = Coordinator(store, executor or Scripted(), Progress(plan.question), settings, seed)
-        coordinator.run([find_source(bot, "miracle") for bot in bots], plan)
+        coordinator.run([find_source(bot) for bot in bots], plan)
     with open_run(Path(out)) as run:
         return summary(run, standings(run)) | {"out": None}
 
@@ -200,10 +201,13 @@ def test_a_gauntlet_plays_the_first_bot_only():
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"settings": Settings("diamond")}, "--game miracle, not diamond"),
-        ({"settings": Settings("miracle", options={"opening": 1})}, "`opening` at 0, not 1"),
-        ({"settings": Settings("miracle", time_scale=2.0)}, "--time-scale 1.0, not 2.0"),
-        ({"settings": Settings("miracle", python="/bin/python")}, "--python unset, not /bin/python"),
+        ({"settings": Settings(find_game("diamond"))}, "--game miracle, not diamond"),
+        ({"settings": Settings(find_game("miracle"), options={"opening": 1})}, "`opening` at 0, not 1"),
+        ({"settings": Settings(find_game("miracle"), time_scale=2.0)}, "--time-scale 1.0, not 2.0"),
+        (
+            {"settings": Settings(find_game("miracle"), python="/bin/python")},
+            "--python unset, not /bin/python",
+        ),
         ({"seed": 8}, "--seed 7, not 8"),
     ],
 )
@@ -236,5 +240,8 @@ def test_a_run_in_which_nothing_works_gives_up_and_takes_new_settings():
     with pytest.raises(JudgerFault, match="6 games in a row"):
         play(["strong", "weak"], round_robin(1000), Scripted(fails=lambda *_: True))
     assert (
-        play(["strong", "weak"], round_robin(2), settings=Settings("miracle", sandbox="none"))["games"] == 2
+        play(["strong", "weak"], round_robin(2), settings=Settings(find_game("miracle"), sandbox="none"))[
+            "games"
+        ]
+        == 2
     )

@@ -143,7 +143,7 @@ def test_a_run_of_format_1_opens_and_resumes_wherever_it_is():
         ]
         assert all(list(read_log(game.log))[-1]["type"] == "result" for game in run.games())
         bots = [f"{bot.name}={run.folder}/bots/{bot.hash}" for bot in run.entrants]
-        logic = f"digits={run.settings.logic.folder}"
+        logic = f"digits={run.settings.game.folder}"
     before = runs.log_times("moved ?#")
     assert tournament(*bots, "--logic", logic, "--games", 3, out="moved ?#")["games"] == 9
     assert len(before) == 6 and before.items() < runs.log_times("moved ?#").items()

@@ -100,16 +100,6 @@ def test_chat_is_a_secret_but_moves_are_not(tmp_path):
     assert "SECRET" not in public and "bids 9" in public
 
 
-def test_an_outside_logics_traffic_is_a_secret(tmp_path):
-    timeline = played(tmp_path, "--game", "diamond", "sample:random", "sample:random")
-    timeline.view = None
-    for step in timeline.steps:
-        step.frame, step.sent = "SECRET", [(0, "SECRET")]
-        if step.message:
-            step.caption = step.message = "SECRET"
-    assert "SECRET" not in json.dumps(unpacked(pack(timeline, is_public=True)))
-
-
 def test_a_visitor_goes_from_the_standings_to_a_replay(page, run, original):
     page.goto((write_site(run) / "index.html").as_uri())
     standings = original[1]["standings"]

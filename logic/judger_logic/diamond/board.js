@@ -27,7 +27,7 @@ function pawn(camp, value) {
     at([0, 4], shape("side", 31)),
     shape("face", 31),
     shape("inlay", 24),
-    svg("text", value),
+    svg("text", value ?? "?"),
   );
 }
 
@@ -119,7 +119,7 @@ registerBoard({
     const pawns = range(6).map((n) =>
       svg(isPlaced(n + 1) ? "svg.idle" : "svg", { viewBox: "-36 -36 72 74" }, pawn(camp, n + 1)),
     );
-    return html("div.pawns", html("span.soft", `${CAMPS[camp]} has left`), pawns);
+    return html("div.pawns", html("span.soft", `${CAMPS[camp]}'s pawns to place`), pawns);
   },
 
   charts: [

@@ -6,6 +6,7 @@ from judger_logic.diamond import wire
 from judger_logic.diamond.rules import CAMPS, Position
 from judger_logic.games import Game
 from judger_logic.referee import (
+    Audience,
     Command,
     Event,
     Failed,
@@ -23,7 +24,7 @@ from judger_logic.referee import (
 MAX_REPLY_BYTES = 1024
 MAX_MISTAKES = 100  # of a remote player, in one game
 _FAILURES = {
-    Verdict.RE: "left the game",
+    Verdict.RE: "crashed",
     Verdict.TLE: "ran out of time",
     Verdict.MLE: "ran out of memory",
     Verdict.OLE: "sent more than is allowed",
@@ -37,12 +38,19 @@ class Diamond:
                 self._position = Position.dealt(random.Random(seed))
                 self._remote = [player.remote for player in players]
                 self._mistakes = [0, 0]
-                return [Show(wire.encode_frame(self._position, None)), *self._begin_round()]
+                return [self._show(None), *self._begin_round()]
             case Message(seat, text):
                 return self._place(seat, text)
             case Failed(seat, verdict):
-                return [_forfeit(seat, _FAILURES[verdict])]
+                has_left = verdict == Verdict.RE and self._remote[seat]
+                return [_forfeit(seat, "left the game" if has_left else _FAILURES[verdict])]
         return []
+
+    def _show(self, last: int | None) -> Show:
+        """Only the player who holds the next pawn knows its value."""
+        whole = wire.encode_frame(self._position, last)
+        public = wire.encode_frame(self._position, last, hides_pawn=True)
+        return Show(whole, {self._position.camp: whole}, public)
 
     def _begin_round(self) -> list[Command]:
         seconds = wire.REMOTE_SECONDS if self._remote[self._position.camp] else wire.BOT_SECONDS
@@ -60,7 +68,7 @@ class Diamond:
             self._position.apply(cell)
         except ValueError as error:
             return self._refuse(seat, "cell not free", str(error))
-        show = Show(wire.encode_frame(self._position, cell))
+        show = self._show(cell)
         if totals := self._position.totals:
             empty = self._position.board.index(None)
             reason = f"blue has {totals[0]} and red {totals[1]} around cell {empty}"
@@ -86,4 +94,4 @@ def _scores(winner: int | None) -> list[float]:
     return [0.5, 0.5] if winner is None else [1 - winner, winner]
 
 
-GAME = Game("Diamond", Diamond, seats=range(2, 3))
+GAME = Game("Diamond", Diamond, seats=range(2, 3), messages=Audience.PUBLIC)

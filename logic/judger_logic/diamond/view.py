@@ -15,7 +15,7 @@ def draw(frame: Any) -> list[list[Span]]:
     if totals := frame["totals"]:
         return [*lines, [(f"Blue has {totals[0]} and red {totals[1]}; the lower total wins.", "bold")]]
     camp = frame["camp"]
-    return [*lines, [(f"{CAMPS[camp].title()} must place a {frame['pawn']}.", STYLES[camp])]]
+    return [*lines, [(f"{CAMPS[camp].title()} must place a {frame['pawn'] or 'pawn'}.", STYLES[camp])]]
 
 
 def draw_board(board: Any, labels: Sequence[str], last: int | None) -> list[list[Span]]:

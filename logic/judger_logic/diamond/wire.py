@@ -18,16 +18,17 @@ def encode_state(position: Position) -> str:
     return encode(_state(position))
 
 
-def encode_frame(position: Position, last: int | None) -> str:
+def encode_frame(position: Position, last: int | None, hides_pawn: bool = False) -> str:
     """The state, and then the outcome:
 
     camp, round  who places next, and how many pawns lie on the board (0 to 12)
-    pawn         the value to be placed, or null at the end
+    pawn         the value to be placed, or null at the end and for those who may not see it
     board        13 times null or [camp, value]
     last         the cell that was just filled, or null at the start
     totals       [blue, red] around the empty cell at the end, or null; the lower one wins
     """
-    return encode({**_state(position), "last": last, "totals": position.totals})
+    pawn = None if hides_pawn else position.pawn
+    return encode({**_state(position), "pawn": pawn, "last": last, "totals": position.totals})
 
 
 def _state(position: Position) -> dict[str, object]:

@@ -9,6 +9,7 @@ from judger_logic.miracle.opening import place_opening
 from judger_logic.miracle.parser import parse_action, parse_deck
 from judger_logic.miracle.state import State
 from judger_logic.referee import (
+    Audience,
     Command,
     Event,
     Failed,
@@ -124,4 +125,5 @@ GAME = Game(
     options={
         "opening": Option(0, range(2), "1 starts each camp with three units, on cells drawn from the seed")
     },
+    messages=Audience.PUBLIC,
 )

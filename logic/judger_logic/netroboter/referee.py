@@ -16,7 +16,7 @@ from judger_logic.netroboter.contest import Contest, Refused
 from judger_logic.netroboter.roster import MAX_LAPSES, MAX_MESSAGE_BYTES, MAX_MESSAGES, Entrant, Roster
 from judger_logic.netroboter.rules import Position
 from judger_logic.netroboter.timing import FIRST_MESSAGE, FOR_BOTS, FOR_PEOPLE
-from judger_logic.referee import Verdict
+from judger_logic.referee import Audience, Verdict
 
 
 class NetRoboter:
@@ -236,6 +236,12 @@ class NetRoboter:
             self._out.append(seam.Show(frame))
 
 
+def _audience(message: str) -> Audience:
+    """Chat and names are free text, so they stay at the table."""
+    is_move = message.split(maxsplit=1)[:1] in (["CS_PRO"], ["CS_ABD"], ["CS_SEL"], ["CS_DIR"], ["CS_RAZ"])
+    return Audience.PUBLIC if is_move else Audience.PLAYERS
+
+
 GAME = Game(
     "netRoboter",
     NetRoboter,
@@ -246,4 +252,5 @@ GAME = Game(
     },
     open_lobby=True,
     varies_rematches=True,
+    messages=_audience,
 )

@@ -89,4 +89,12 @@ def describe(before: Any | None, seat: int, message: str, after: Any | None) -> 
         "CS_RAZ": "puts the robots back",
         "CS_NICK": f"takes the name {rest}",
         "CS_CHAT": f"says {rest}",
-    }.get(verb, message)
+        "CS_DIR": "slides a robot",
+    }[verb]
+
+
+def describe_change(before: Any, after: Any) -> str:
+    if (seat := before["player"]) is None or after["player"] == seat:
+        return "The game goes on"
+    turn = f"Seat {seat} misses the target within its bid"
+    return turn if after["player"] is None else f"{turn}, so the robots go back for seat {after['player']}"

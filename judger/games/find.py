@@ -1,0 +1,150 @@
+"""From what the user names, or what a log says, to a resolved game."""
+
+import os
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from judger.bots.cache import cache_folder, cached
+from judger.bots.files import Files, write_files
+from judger.bots.snapshot import Snapshot, content_hash, find_source, read_snapshot, read_source
+from judger.errors import CallerError, parameter
+from judger.games.code import BUILT_IN, MAX_SEATS, load_declaration
+from judger.games.game import SAMPLES, ResolvedGame
+from judger_logic import DEFAULT_GAME
+from judger_logic.games import game_names
+
+ENTRY_POINTS = "judger.games"
+DECLARATION = "game.toml"  # of an outside logic
+# Apart from each other and from bots, as only what was named as a game may run outside the sandbox.
+_GAMES, _LOGICS = "games", "logics"
+
+
+def built_in_names() -> list[str]:
+    return game_names()
+
+
+def find_game(game: str | os.PathLike[str] | None = None) -> ResolvedGame:
+    """`game` is a built-in or installed game's name, or a folder, perhaps after `NAME=`."""
+    text = DEFAULT_GAME if game is None else os.fspath(game)
+    if not (isinstance(game, os.PathLike) and _is_game(text)) and text.lower() in game_names():
+        return _describe(text.lower(), BUILT_IN / text.lower(), None)
+    name, equals, path = text.partition("=")
+    if not (name and equals) or os.path.lexists(text):
+        name, path = "", text
+    if os.path.basename(path) in ("referee.py", DECLARATION):
+        path = os.path.dirname(path) or "."
+    if path and _is_game(path):
+        folder = Path(path).resolve()
+        return _freeze(name or folder.name, folder)
+    return _find_installed(text)
+
+
+def find_logic(logic: str | os.PathLike[str]) -> ResolvedGame:
+    """An outside logic is named as a bot is."""
+    source = find_source(os.fspath(logic))
+    return describe_logic(_keep(_LOGICS, source.name, read_source(source)))
+
+
+def game_of_log(header: Mapping[str, Any]) -> ResolvedGame | None:
+    """A built-in game, or a copy of one that this user has named before. Never a path from the log."""
+    name, key = header["game"], header["game_hash"]
+    if key is None:
+        return find_game(name) if name in game_names() else None
+    if not re.fullmatch("[0-9a-f]{32}", key):
+        return None
+    folder = cache_folder(_LOGICS if header["logic"] else _GAMES) / key
+    if not folder.is_dir():
+        return None
+    return (
+        describe_logic(Snapshot(name, key, str(folder))) if header["logic"] else _describe(name, folder, key)
+    )
+
+
+def describe_logic(copy: Snapshot) -> ResolvedGame:
+    """The outside logic whose frozen copy this is."""
+    game = ResolvedGame(
+        copy.name, copy.name, "1", range(1, MAX_SEATS + 1), None, copy.folder, copy.hash, True
+    )
+    if (declaration := Path(copy.folder, DECLARATION)).is_file():
+        from judger.games.logic_file import declare_logic
+
+        game = declare_logic(game, declaration)
+    return _with_hash_in_version(game)
+
+
+def _is_game(folder: str) -> bool:
+    return any(os.path.isfile(os.path.join(folder, name)) for name in ("referee.py", DECLARATION))
+
+
+def _freeze(name: str, folder: Path) -> ResolvedGame:
+    name = name.encode(errors="backslashreplace").decode()  # a folder's name need not be Unicode
+    if (folder / DECLARATION).is_file():
+        logic = find_logic(folder)
+        return logic._replace(name=name, title=name if logic.title == logic.name else logic.title)
+    copy = _keep(_GAMES, name, read_snapshot(str(folder)))
+    return _describe(name, Path(copy.folder), copy.hash)
+
+
+def _keep(kind: str, name: str, files: Files) -> Snapshot:
+    key = content_hash(files)
+    return Snapshot(name, key, str(cached(kind, key, lambda draft: write_files(files, draft))))
+
+
+def _describe(name: str, folder: Path, key: str | None) -> ResolvedGame:
+    declared = load_declaration(name, str(folder))
+    game = ResolvedGame(
+        name,
+        declared.title,
+        str(declared.version),
+        declared.seats,
+        dict(declared.options),
+        str(folder),
+        key,
+        lends=tuple(declared.lends),
+        open_lobby=bool(declared.open_lobby),
+        varies_rematches=bool(declared.varies_rematches),
+    )
+    return _with_hash_in_version(game) if key else game
+
+
+def _with_hash_in_version(game: ResolvedGame) -> ResolvedGame:
+    """So that rules differ even if their author kept the number. Files that only show a game do not count."""
+    files = {
+        name: content
+        for name, content in read_snapshot(game.folder).items()
+        if not (
+            name.startswith(f"{SAMPLES}/") or name in ("rules.md", "README.md") or game.is_board_file(name)
+        )
+    }
+    shown = (
+        {} if game.is_logic else {name: files.pop(f"{name}.py", b"") for name in ("view", "client", "menu")}
+    )
+    code = b"\n".join(content for name, content in files.items() if name.endswith(".py"))
+    if any(re.search(rb"(?m)^\s*(from|import)\b.*\b%s\b" % name.encode(), code) for name in shown):
+        files |= {f"{name}.py": content for name, content in shown.items()}
+    return game._replace(version=f"{game.version}+{content_hash(files)[:12]}")
+
+
+def _find_installed(name: str) -> ResolvedGame:
+    from importlib.metadata import entry_points
+    from importlib.util import find_spec
+
+    installed = {entry.name.lower(): entry for entry in entry_points(group=ENTRY_POINTS)}
+    if entry := installed.get(name.lower()):
+        try:
+            spec = find_spec(entry.module)
+        except ImportError:
+            spec = None
+        places = spec and (spec.submodule_search_locations or [os.path.dirname(spec.origin or "")])
+        if folder := next(filter(_is_game, places or ()), None):
+            return _freeze(entry.name, Path(folder).resolve())
+        raise CallerError(f"The installed game {name} is broken: {entry.module} holds no referee.py.")
+    if os.path.exists(name):
+        raise CallerError(
+            f"{name} is not a game's folder, which holds a referee.py or a {DECLARATION}. "
+            f"For an outside logic without one, use {parameter('logic')}."
+        )
+    known = ", ".join(sorted({*game_names(), *installed}))
+    raise CallerError(f"There is no game {name}. For {parameter('game')}, name a folder, or one of {known}.")

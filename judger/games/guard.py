@@ -1,0 +1,248 @@
+"""Holds a referee to its side of the seam, so that a game's bug is never a hang, a crash or a bot's loss."""
+
+import json
+import math
+import signal
+import threading
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+from judger.games.code import Misbehaviour, run_game_code
+from judger.text import one_line
+from judger_logic.referee import (
+    Command,
+    Event,
+    Failed,
+    Finish,
+    Ignore,
+    Joined,
+    Listen,
+    Message,
+    Referee,
+    Refuse,
+    Round,
+    Send,
+    SetTimer,
+    Show,
+    Start,
+    TimerEnded,
+    Verdict,
+)
+
+MAX_TEXT_BYTES = 999_999  # the most that six digits can announce
+MAX_FRAME = 16 << 20
+MAX_COMMANDS = 100_000  # for one event
+MAX_FAILURES_IN_A_ROW = 20_000
+SECONDS_FOR_AN_EVENT = 10
+
+
+class _Nonsense(Exception):
+    """Why a command is wrong."""
+
+
+class GuardedReferee:
+    def __init__(self, name: str, folder: str, make: Callable[[], Referee], parses_frames: bool) -> None:
+        """`parses_frames` is slow, so the games that judger's own tests cover go without."""
+        self.listened: dict[int, Listen] = {}
+        self.timers: dict[str, float] = {}  # when each ends
+        self._name, self._folder = name, folder
+        self._referee = run_game_code(name, folder, make)
+        self._parses_frames = parses_frames
+        self._seats = range(0)
+        self._has_guests = False
+        self._now = 0.0
+        self._failures_in_a_row = 0
+        self._busy_for: int | None = None  # whole seconds, while the referee has an event
+        self._checks: dict[type, Callable[[Any], None]] = {
+            Send: self._check_send,
+            Listen: self._check_listen,
+            Ignore: lambda ignore: self._unlist(self._seat(ignore.seat)),
+            SetTimer: self._check_timer,
+            Refuse: self._check_refuse,
+            Round: self._check_round,
+            Show: self._check_show,
+            Finish: self._check_finish,
+        }
+
+    def handle(self, event: Event, now: float) -> list[Command]:
+        return run_game_code(self._name, self._folder, self._handle, event, now)
+
+    @contextmanager
+    def watched(self) -> Iterator[None]:
+        """Within this block an endless loop in the referee is ended too. That needs the main thread."""
+        if threading.current_thread() is not threading.main_thread():
+            yield
+            return
+        handler = signal.signal(signal.SIGALRM, self._count_second)
+        timer = signal.setitimer(signal.ITIMER_REAL, 1, 1)
+        try:
+            yield
+        finally:
+            signal.setitimer(signal.ITIMER_REAL, *timer)
+            signal.signal(signal.SIGALRM, handler)
+
+    def _count_second(self, _number: int, _frame: object) -> None:
+        if self._busy_for is not None:
+            self._busy_for += 1
+            if self._busy_for > SECONDS_FOR_AN_EVENT:
+                raise Misbehaviour(f"hangs: its referee spent over {SECONDS_FOR_AN_EVENT} s on one event")
+
+    def _handle(self, event: Event, now: float) -> list[Command]:
+        self._note(event)
+        self._now, self._busy_for = now, 0
+        try:
+            commands = self._referee.handle(event, now)
+            if type(commands) is not list:
+                commands = _as_list(commands, event)
+        finally:
+            self._busy_for = None
+        if len(commands) > MAX_COMMANDS:
+            raise Misbehaviour(f"answered {_show(event)} with more than {MAX_COMMANDS} commands")
+        for index, command in enumerate(commands):
+            try:
+                self._checks.get(type(command), _refuse_stranger)(command)
+            except _Nonsense as nonsense:
+                raise Misbehaviour(f"answered {_show(event)} with {_show(command)}: {nonsense}") from None
+            if type(command) is Finish:
+                return commands[: index + 1]
+        if not (self.timers or self._awaits_a_seat()):
+            raise Misbehaviour(
+                f"waits for nothing after {_show(event)}: it needs a `Listen`, a `SetTimer` or a `Finish`"
+            )
+        return commands
+
+    def _awaits_a_seat(self) -> bool:
+        for listen in self.listened.values():  # noqa: SIM110, as this runs for every message
+            if self._has_guests or not listen.optional:
+                return True
+        return False
+
+    def _note(self, event: Event) -> None:
+        if type(event) is Message:
+            self._failures_in_a_row = 0
+            self._unlist(event.seat)
+        elif type(event) is Failed:
+            self._failures_in_a_row += 1
+            self._unlist(event.seat)
+            if self._failures_in_a_row > MAX_FAILURES_IN_A_ROW:
+                raise Misbehaviour("listens for ever to bots that have failed")
+        elif type(event) is TimerEnded:
+            self.timers.pop(event.name, None)
+        elif type(event) is Start:
+            self._seats = range(len(event.players))
+            self._has_guests = any(player.remote for player in event.players)
+        elif type(event) is Joined:
+            self._seats, self._has_guests = range(event.seat + 1), True
+
+    def _unlist(self, seat: int) -> None:
+        self.listened.pop(seat, None)
+
+    def _seat(self, seat: Any) -> int:
+        if type(seat) is not int or seat not in self._seats:
+            raise _Nonsense(f"there is no seat {_show(seat)} among {len(self._seats)}")
+        return seat
+
+    def _check_send(self, send: Send) -> None:
+        self._seat(send.seat)
+        if not isinstance(body := send.body, str | bytes):
+            raise _Nonsense("a `Send` takes text or bytes")
+        if len(body) > MAX_TEXT_BYTES // 4:
+            size = len(body.encode(errors="replace") if isinstance(body, str) else body)
+            _expect(size <= MAX_TEXT_BYTES, f"that is {size} bytes, and the limit is {MAX_TEXT_BYTES}")
+
+    def _check_listen(self, listen: Listen) -> None:
+        self.listened[self._seat(listen.seat)] = listen
+        size, seconds = listen.max_bytes, listen.seconds
+        if type(size) is not int or not 0 < size <= MAX_FRAME:
+            raise _Nonsense(f"`max_bytes` must be a whole number from 1 to {MAX_FRAME}")
+        if not (seconds is None or seconds == math.inf or (_is_number(seconds) and seconds > 0)):
+            raise _Nonsense("`seconds` must be above 0, or None")
+
+    def _check_timer(self, timer: SetTimer) -> None:
+        _expect(isinstance(timer.name, str), "a timer's name must be text")
+        if timer.seconds is None:
+            self.timers.pop(timer.name, None)
+        else:
+            _expect(_is_number(timer.seconds) and timer.seconds >= 0, "`seconds` must be 0 or more, or None")
+            self.timers[timer.name] = self._now + timer.seconds
+
+    def _check_refuse(self, refuse: Refuse) -> None:
+        self._seat(refuse.seat)
+        _expect(_are_texts(refuse[1:]), "its code and its reason must be text")
+
+    def _check_round(self, round: Round) -> None:
+        _expect(type(round.number) is int and 0 <= round.number < 1 << 53, "rounds are numbered from 0 up")
+
+    def _check_show(self, show: Show) -> None:
+        self._check_frame(show.frame)
+        if show.public is not None:
+            self._check_frame(show.public)
+        if show.seats is not None:
+            for frame in self._by_seat(show.seats, "seats"):
+                self._check_frame(frame)
+
+    def _check_frame(self, frame: object) -> None:
+        if not isinstance(frame, str) or len(frame) > MAX_FRAME:
+            raise _Nonsense(f"a frame must be JSON text of at most {MAX_FRAME >> 20} MB. Use json.dumps")
+        if self._parses_frames:
+            try:
+                json.loads(frame, parse_constant=_refuse_constant)
+            except (ValueError, RecursionError) as error:
+                raise _Nonsense(f"a frame must be JSON text ({error}). Use json.dumps") from None
+
+    def _check_finish(self, finish: Finish) -> None:
+        scores, count = finish.scores, len(self._seats)
+        _expect(
+            isinstance(scores, list | tuple) and len(scores) == count and all(map(_is_number, scores)),
+            f"the scores must be a list of {count} finite numbers, one for each seat",
+        )
+        _expect(isinstance(finish.reason, str), "the reason must be text")
+        for ruling in self._by_seat(finish.verdicts, "verdicts"):
+            _expect(
+                isinstance(ruling, list | tuple) and len(ruling) == 2 and _are_texts(ruling),
+                'each of the verdicts must be a pair, such as ("IA", "moved through a wall")',
+            )
+            _expect(ruling[0] in list(Verdict), f"a verdict is one of {', '.join(Verdict)}")
+        _expect(_are_texts(self._by_seat(finish.nicknames, "nicknames")), "nicknames must be text")
+        try:
+            _expect(isinstance(finish.summary, Mapping), "the summary must be a dict")
+            json.dumps(dict(finish.summary), allow_nan=False)
+        except (TypeError, ValueError, RecursionError) as error:
+            raise _Nonsense(f"the summary must hold only JSON values ({error})") from None
+
+    def _by_seat(self, table: object, name: str) -> list[Any]:
+        if not isinstance(table, Mapping):
+            raise _Nonsense(f"`{name}` must be a dict by seat")
+        return [table[self._seat(seat)] for seat in table]
+
+
+def _as_list(commands: Any, event: Event) -> list[Command]:
+    if not isinstance(commands, Iterable) or isinstance(commands, str) or hasattr(commands, "_fields"):
+        raise Misbehaviour(f"answered {_show(event)} with {_show(commands)}, and not a list of commands")
+    return [command for _, command in zip(range(MAX_COMMANDS + 1), commands, strict=False)]
+
+
+def _refuse_stranger(_command: object) -> None:
+    raise _Nonsense("that is not a command of judger_logic.referee")
+
+
+def _refuse_constant(name: str) -> None:
+    raise ValueError(f"JSON has no {name}")
+
+
+def _is_number(value: Any) -> bool:
+    return isinstance(value, int | float) and abs(value) < 1e300  # which also rules out NaN
+
+
+def _are_texts(values: Iterable[object]) -> bool:
+    return all(isinstance(value, str) for value in values)
+
+
+def _expect(condition: bool, complaint: str) -> None:
+    if not condition:
+        raise _Nonsense(complaint)
+
+
+def _show(value: object) -> str:
+    return "Start" if isinstance(value, Start) else one_line(repr(value), 100)

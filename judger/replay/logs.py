@@ -1,0 +1,59 @@
+"""What can be asked of a log as a whole: which game it is of, and whether it verifies."""
+
+import os
+
+from judger.errors import CallerError, parameter
+from judger.games import ResolvedGame, game_of_log
+from judger.match.spec import Settings
+from judger.replay.verify import Finding, verify_referee
+from judger_logic.matchlog import Record, read_log
+
+
+def game_for(header: Record, named: ResolvedGame | None = None) -> ResolvedGame | None:
+    """The game that the caller `named`, if it can be this log's, or else the one that is at hand."""
+    if named is None:
+        return game_of_log(header)
+    was_built_in = header["game_hash"] is None
+    if named.is_logic != bool(header["logic"]) or (was_built_in and named.name != header["game"]):
+        raise CallerError(f"This log is of {header['game']}, and not of {named.name}. Name that game.")
+    return named
+
+
+def ask_for_game(header: Record) -> str:
+    if header["logic"]:
+        return (
+            f"This match was played by the outside logic {header['game']}. "
+            f"Say where it is with {parameter('logic')}."
+        )
+    return (
+        f"This log is of the game {header['game']}, which this judger does not have. "
+        f"Say where it is with {parameter('game')}."
+    )
+
+
+def verify_log(
+    log: str | os.PathLike[str],
+    game: ResolvedGame | None = None,
+    sandbox: str = "auto",
+    python: str | None = None,
+) -> Finding:
+    """`sandbox` and `python` are for an outside logic."""
+    records = read_log(log)
+    header = next(records)
+    if header["seed"] is None:
+        return Finding("unverifiable", "This log is unverifiable: it holds only one seat's side of a match.")
+    if (game := game_for(header, game)) is None:
+        raise CallerError(ask_for_game(header))
+    if game.hash and header["game_version"] != game.version and header["game_hash"] not in (None, game.hash):
+        kind = "logic" if game.is_logic else "game"
+        raise CallerError(
+            f"{game.name} is not the {kind} that played this match: its files differ. Name that one."
+        )
+    if not game.hash and header["game_version"] != game.version:
+        versions = f"version {header['game_version']} of the rules, and this judger has {game.version}"
+        return Finding("unverifiable", f"This match is unverifiable: it was played by {versions}.")
+    if not game.is_logic:
+        return verify_referee(game, header, records)
+    from judger.replay.verify_logic import verify_logic
+
+    return verify_logic(Settings(game, header["options"], sandbox, python=python), header, list(records))
