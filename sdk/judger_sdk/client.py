@@ -3,7 +3,7 @@
 from functools import cached_property
 
 from judger_sdk import annotate, params
-from judger_sdk.clock import Clock, time_scale
+from judger_sdk.clock import Clock
 
 
 class Client:
@@ -19,11 +19,10 @@ class Client:
 
     def time_limit(self) -> float:
         """Seconds that this clock began with, in this match's time scale."""
-        return self.__limit
+        return self.__clock.limit()
 
     def start_clock(self, seconds: float) -> None:
         """For a game's SDK: call on reading the message that gives the bot `seconds`, before scaling."""
-        self.__limit = seconds * time_scale()
         self.__clock.start(seconds)
 
     def stop_clock(self) -> None:
