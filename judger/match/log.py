@@ -15,13 +15,16 @@ from typing import Any
 
 from judger import __version__
 from judger.errors import CallerError, GameFault, JudgerFault, parameter, writing_to
+from judger.games.code import game_fault
+from judger.match.allowance import Allowances
 from judger.match.seat import Seat
 from judger.match.spec import Settings
-from judger_logic.matchlog import FORMAT, VERSION, Record
+from judger_logic.matchlog import FORMAT, MAX_BYTES, MAX_LINE_BYTES, REPEAT_DISCOUNT, VERSION, Record
 from judger_logic.referee import Show
 
 LOG_SUFFIX = ".jsonl.gz"
 _MAX_PENDING = 1 << 18
+_ROOM_FOR_THE_END = 16 << 20
 
 
 class LogWriter:
@@ -32,10 +35,13 @@ class LogWriter:
         self.now = 0.0  # the time on each record; the match loop sets it
         self.header: Record = {}
         self.rounds = 0
+        self.allowances = Allowances()
         self._file = file
         self._gzip = zlib.compressobj(level=5, wbits=31)
         self._pending: list[str] = []
-        self._pending_size = 0
+        self._size = self._flushed_size = 0  # as readers count it
+        self._max_size = MAX_BYTES - _ROOM_FOR_THE_END
+        self._has_frames = False
         self._last_text: str | None = None
         self._frames = hashlib.sha256()
         self._traffic: dict[tuple[int, str], hashlib._Hash] = {}
@@ -72,6 +78,8 @@ class LogWriter:
         self.flush()
 
     def record(self, kind: str, **fields: Any) -> None:
+        if kind != "refusal":
+            self.allowances.end_reply(self._size)
         self._add(json.dumps({"t": self.now, "type": kind, **fields}, separators=(",", ":")) + "\n")
 
     def send(self, seat: int, body: str | bytes) -> None:
@@ -86,7 +94,8 @@ class LogWriter:
     def message(self, seat: int, body: bytes, used: float) -> str:
         """Returns the text that the referee gets."""
         text, exact = _decode(body)
-        if self.header["logic"]:
+        self.allowances.begin_message(seat, len(body), self._size)
+        if not self._has_frames:
             self._hash_traffic(seat, "from", body)
         self._add(
             f'{{"t":{self.now},"type":"message","seat":{seat},"used":{used},"text":{quote(text)}{exact}}}\n'
@@ -94,6 +103,7 @@ class LogWriter:
         return text
 
     def frame(self, show: Show) -> None:
+        self._has_frames = not self.header["logic"]  # a logic's may hold anything, such as times
         self._frames.update(show.frame.encode(errors="replace"))
         views = "" if show.public is None else f',"public":{quote(show.public)}'
         if show.seats is not None:
@@ -106,19 +116,22 @@ class LogWriter:
 
     def round(self, number: int) -> None:
         self.rounds += 1
+        self.allowances.end_reply(self._size)
+        self.allowances.begin_round()
         self.flush()
         self._add(f'{{"t":{self.now},"type":"round","number":{number}}}\n')
 
     def fingerprint(self) -> str:
         """From a referee's positions, or else from all that each seat heard and said."""
-        if not self.header["logic"]:
+        if self._has_frames:
             return self._frames.hexdigest()[:32]
         streams = (self._traffic[key].digest() for key in sorted(self._traffic))
         return hashlib.sha256(b"".join(streams)).hexdigest()[:32]
 
     def flush(self, mode: int = zlib.Z_SYNC_FLUSH) -> None:
         data = self._gzip.compress("".join(self._pending).encode()) + self._gzip.flush(mode)
-        self._pending, self._pending_size = [], 0
+        self.allowances.charge(len(data) / max(self._size - self._flushed_size, 1))
+        self._pending, self._flushed_size = [], self._size
         try:
             while data:
                 data = data[self._file.write(data) :]
@@ -129,13 +142,18 @@ class LogWriter:
             ) from None
 
     def _add(self, line: str) -> None:
+        self._size += len(line)
+        if self._size > self._max_size or len(line) >= MAX_LINE_BYTES:
+            self._size, self._max_size = self._size - len(line), MAX_BYTES
+            cause = f"sends too much or never ends: its log has outgrown {MAX_BYTES >> 20} MB"
+            raise game_fault(self.header["game"], cause)
         self._pending.append(line)
-        self._pending_size += len(line)
-        if self._pending_size > _MAX_PENDING:
+        if self._size - self._flushed_size > _MAX_PENDING:
             self.flush()
 
     def _unless_repeated(self, text: str) -> str:
         if text == self._last_text:
+            self._size += len(text) // REPEAT_DISCOUNT
             return ""
         self._last_text = text
         return f',"text":{quote(text)}'

@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
+from judger.match import allowance
 from judger.match.clock import Clock
 from judger.match.log import LogWriter
 from judger.match.seat import Failure, Seat
@@ -45,6 +46,7 @@ class _SeatState:
         self.clock = clock
         self.listen: Listen | None = None
         self.unasked = False  # listened to since the seat was last asked for a message
+        self.has_spoken = False
         self.departed = False
         self.failure: Failure | None = None  # the first that the referee heard of
         self.refusals: Counter[str] = Counter()
@@ -52,6 +54,19 @@ class _SeatState:
         self.last_refusal = ""
         self.time_logged = 0.0
         self.timed_in_round = False
+
+    def early_death(self) -> Failure | None:
+        """Why it died before its first answer, if it did. Ask once the seat is halted."""
+        if self.has_spoken:
+            return None
+        return self.failure if self.failure and self.failure.verdict in (Verdict.RE, Verdict.MLE) else None
+
+    def failure_from(self, verdict: Verdict, *causes: str) -> Failure:
+        if self.refused_on_clock:
+            causes += (
+                f"{self.refused_on_clock} of its actions were refused, the last as: {self.last_refusal}",
+            )
+        return Failure(verdict, "; ".join(causes))
 
 
 class Match:
@@ -79,8 +94,8 @@ class Match:
         self, seed: int, options: Mapping[str, int], each_turn: Callable[[], Iterable[Command]] = tuple
     ) -> Finish:
         """`each_turn` is for what shares the poller: a logic process, with late commands, or a lobby."""
-        self._tell(Start([state.seat.player for state in self._states], seed, options))
         try:
+            self._tell(Start([state.seat.player for state in self._states], seed, options))
             while self._finish is None:
                 self._poller.poll(self._time_to_wait())
                 self._time.advance()
@@ -92,6 +107,10 @@ class Match:
             self._close_round(last=True)
         return self._finish
 
+    @property
+    def clocks(self) -> list[Clock]:
+        return [state.clock for state in self._states]
+
     def join(self, seat: Seat) -> None:
         """Seat a latecomer."""
         if self._finish is None:
@@ -101,10 +120,11 @@ class Match:
             self._tell(Joined(len(self._states) - 1, seat.player))
 
     def player_results(self, finish: Finish) -> list[PlayerResult]:
-        results, places = [], places_of(finish.scores)
+        deaths = {state.number: death for state in self._states if (death := state.early_death())}
+        results, places = [], places_of(finish.scores, unplaced=deaths)
         for state in self._states:
             ruling = finish.verdicts.get(state.number)
-            verdict, detail = state.failure or ruling or (Verdict.OK, "")
+            verdict, detail = state.failure or deaths.get(state.number) or ruling or (Verdict.OK, "")
             name, nickname = state.seat.player.name, finish.nicknames.get(state.number)
             results.append(
                 PlayerResult(
@@ -131,9 +151,12 @@ class Match:
         state.unasked = False
         if self._finish or state.departed:
             return
-        news = state.seat.receive(state.listen.max_bytes) if state.listen else None
+        news = None
+        if state.listen:
+            floods = state.number in self._log.allowances.exceeded
+            news = self._flood(state) if floods else state.seat.receive(state.listen.max_bytes)
         if isinstance(news, bytes):
-            state.listen = None
+            state.listen, state.has_spoken = None, True
             used = self._time.answered(state.clock)
             self._stamp()
             self._tell(Message(state.number, self._log.message(state.number, news, used), used))
@@ -161,11 +184,11 @@ class Match:
         causes = [state.clock.overrun()]
         if unfinished := state.seat.unfinished():
             causes.append(unfinished)
-        if state.refused_on_clock:
-            causes.append(
-                f"{state.refused_on_clock} of its actions were refused, the last as: {state.last_refusal}"
-            )
-        return Failure(Verdict.TLE, "; ".join(causes))
+        return state.failure_from(Verdict.TLE, *causes)
+
+    def _flood(self, state: _SeatState) -> Failure:
+        cause = f"sent so many messages that they filled {allowance.MEGABYTES} MB of the log"
+        return state.failure_from(Verdict.OLE, cause)
 
     def _fail(self, state: _SeatState, failure: Failure) -> None:
         state.listen = None

@@ -14,7 +14,7 @@ from judger.match.seat import Seat
 from judger.match.spec import MatchResult, MatchSpec, Settings
 from judger.pipes.poller import Poller
 from judger.sandbox import choose_sandbox
-from judger_logic.referee import Finish, winner_of
+from judger_logic.referee import Command, Finish, Round, winner_of
 
 
 def play_match(spec: MatchSpec, overwrite: bool = False) -> MatchResult:
@@ -36,12 +36,19 @@ def play_match(spec: MatchSpec, overwrite: bool = False) -> MatchResult:
             for number, bot in enumerate(spec.bots)
         ]
         log.begin(settings, spec.seed, sandbox.name, seats)
-        if settings.game.logic:
-            return _play_outside_logic(settings, spec.seed, seats, log, poller)
-        referee = settings.game.referee()
-        match = Match(referee, seats, log, poller, settings.time_scale)
-        with referee.watched():
-            return conclude(match, match.play(spec.seed, settings.all_options()), log)
+        return play_seats(settings, spec.seed, seats, log, poller)
+
+
+def play_seats(
+    settings: Settings, seed: int, seats: Sequence[Seat], log: LogWriter, poller: Poller
+) -> MatchResult:
+    """Play a match whose seats are taken and whose log has begun."""
+    if settings.game.is_logic:
+        return _play_outside_logic(settings, seed, seats, log, poller)
+    referee = settings.game.referee()
+    match = Match(referee, seats, log, poller, settings.time_scale)
+    with referee.watched():
+        return conclude(match, match.play(seed, settings.all_options()), log)
 
 
 @contextmanager
@@ -53,13 +60,17 @@ def seat_bot(bot: Snapshot, seat: int, settings: Settings, seed: int, poller: Po
 
 def conclude(match: Match, finish: Finish, log: LogWriter) -> MatchResult:
     players = match.player_results(finish)
+    winner, reason = winner_of([player["place"] for player in players]), finish.reason
+    if winner != finish.winner:
+        dead = " and ".join(f"seat {seat}" for seat, one in enumerate(players) if one["place"] is None)
+        reason += f", but {dead} died before answering at all"
     result = MatchResult(
         game=log.header["game"],
         game_version=log.header["game_version"],
         seed=log.header["seed"],
         sandbox=log.header["sandbox"],
-        winner=winner_of([player["place"] for player in players]),
-        reason=finish.reason,
+        winner=winner,
+        reason=reason,
         rounds=log.rounds,
         summary=dict(finish.summary),
         players=players,
@@ -81,11 +92,21 @@ def _play_outside_logic(
 
     with start_logic(settings, seed, poller, seats) as logic:
         match = Match(logic, seats, log, poller, settings.time_scale)
+
+        def log_prints(last: bool) -> None:
+            if printed := logic.stderr.take(last):
+                log.record("logic_stderr", text=printed)
+
+        def each_turn() -> list[Command]:
+            commands = logic.commands()
+            if Round in map(type, commands):
+                log_prints(last=False)
+            return commands
+
         try:
-            finish = match.play(seed, settings.all_options(), logic.commands)
+            finish = match.play(seed, settings.all_options(), each_turn)
             if os.path.isfile(log.path):  # and not, say, /dev/null
                 logic.keep_replay(logic_replay_path(log.path))
         finally:
-            if printed := logic.stderr.take(last=True):
-                log.record("logic_stderr", text=printed)
+            log_prints(last=True)
     return conclude(match, finish, log)

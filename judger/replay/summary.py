@@ -8,7 +8,8 @@ from judger.text import one_line, printable
 
 def headline(result: Mapping[str, Any]) -> str:
     players = result["players"]
-    best_first = sorted((player["score"] for player in players), reverse=True)
+    by_place = sorted(players, key=lambda player: player["place"] or len(players) + 1)
+    best_first = [player["score"] for player in by_place]
     scores = " to ".join(f"{score:.12g}" for score in best_first)
     if result["winner"] is None:
         return one_line(f"No winner, {scores}: {result['reason']}.", 400)

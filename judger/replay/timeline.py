@@ -17,7 +17,7 @@ from judger_logic.referee import Audience, Show
 
 SETUP = -1  # the round of whatever comes before the first one
 MAX_REFUSALS_PER_ROUND = 100  # a bot in a loop sends many thousands; the rest are only counted
-MAX_LOGIC_LINES = 200  # of what an outside logic printed in one round
+NEW_POSITION = "The position changes"
 ANNOTATION = "@judger "  # starts a line of stderr that holds a mark or a note from the SDK
 
 
@@ -38,6 +38,7 @@ class Step:
     line: int = 1  # of that record, in the log
     show: Show | None = None  # the position that it brought, with its views
     audience: Audience = Audience.SENDER  # of a message's caption
+    verdict: str | None = None  # of a seat that failed
 
 
 @dataclass(slots=True)
@@ -82,20 +83,10 @@ def load_timeline(path: str | os.PathLike[str], game: ResolvedGame | None = None
     """With no `game`, it is shown by a built-in one or by a copy that this user has played with."""
     records = read_log(path)
     header = next(records)
-    game = game or game_of_log(header)
-    timeline = Timeline(
-        header,
-        game,
-        view=game.view() if game else None,
-        names=[player["name"] for player in header["players"]],
-        steps=[Step(SETUP, 0.0, "The match begins", None)],
-    )
-    builder = _Builder(timeline)
-    for line, record in enumerate(records, start=2):
-        builder.add(record, line)
-    with showing(timeline, f"{path} is damaged: it holds positions that its game cannot show."):
-        _add_captions(timeline)
-    return timeline
+    builder = TimelineBuilder(header, game or game_of_log(header))
+    for record in records:
+        builder.add(record)
+    return builder.timeline()
 
 
 @contextmanager
@@ -109,16 +100,30 @@ def showing(timeline: Timeline, complaint: str) -> Iterator[None]:
         raise LogError(complaint) from None
 
 
-class _Builder:
-    def __init__(self, timeline: Timeline) -> None:
-        self._timeline = timeline
+class TimelineBuilder:
+    """Takes records as `read_log` yields them, also those of a match that is still being played."""
+
+    def __init__(self, header: Record, game: ResolvedGame | None) -> None:
+        names = [player["name"] for player in header["players"]]
+        first = Step(SETUP, 0.0, "The match begins", None)
+        self._timeline = Timeline(header, game, game.view() if game else None, names, [first])
         self._round = SETUP
         self._refusals = 0
         self._line = 1
-        self._spells_frames = not (timeline.view or timeline.has_board)
+        self._captioned = 0  # steps
+        self._spells_frames = not (self._timeline.view or self._timeline.has_board)
 
-    def add(self, record: Record, line: int) -> None:
-        timeline, self._line = self._timeline, line
+    def timeline(self, is_live: bool = False) -> Timeline:
+        """Always the same object, brought up to date. `is_live`: the last message has had its reply."""
+        timeline = self._timeline
+        if "seat" not in timeline.header:  # one side of a log brings its captions
+            with showing(timeline, "The log is damaged: it holds positions that its game cannot show."):
+                self._add_captions(is_cut=not (is_live or timeline.result))
+        return timeline
+
+    def add(self, record: Record) -> None:
+        timeline = self._timeline
+        self._line += 1
         match record["type"]:
             case "round":
                 self._round, self._refusals = record["number"], 0
@@ -126,7 +131,8 @@ class _Builder:
             case "message":
                 self._open(record, str(record.get("caption", ""))).message = record["text"]
             case "failed":
-                self._open(record, f"{record['verdict']}: " + record["detail"].partition("\n")[0])
+                cause = record["detail"].partition("\n")[0]
+                self._open(record, record["verdict"] + f": {cause}" * bool(cause)).verdict = record["verdict"]
             case "joined":
                 timeline.names.append(record["name"])
                 self._open(record, "joins")
@@ -138,11 +144,10 @@ class _Builder:
                 if self._spells_frames:
                     self._open(record, record["text"])
                 elif timeline.steps[-1].show:
-                    self._open(record, "The position changes")
+                    self._open(record, str(record.get("caption", NEW_POSITION)))
                 timeline.steps[-1].frame, timeline.steps[-1].show = record["text"], logged_show(record)
             case "logic_stderr":
-                for printed in record["text"].splitlines()[-MAX_LOGIC_LINES:]:
-                    self._open(record, f"The logic prints: {printed}")
+                self._open(record, f"The logic prints: {record['text'].rstrip()}")
             case "send" if timeline.view is None:
                 timeline.steps[-1].sent.append((record["seat"], record["text"]))
             case "clock":
@@ -169,7 +174,8 @@ class _Builder:
         if step.kind != "message" or step.seat != seat:  # it was judged later, as with simultaneous moves
             spoken = (one for one in steps[:-200:-1] if one.kind == "message" and one.seat == seat)
             if earlier := next(spoken, None):
-                earlier.refusal = reason
+                earlier.refusal, earlier.audience = reason, Audience.SENDER
+                earlier.caption = one_line(earlier.message) if earlier.message else earlier.caption
             return
         step.refusal = reason
         if steps[-2].refusal is not None and steps[-2].seat == seat and not step.show:
@@ -179,6 +185,28 @@ class _Builder:
                 steps[-1].repeats += 1
                 return
         self._refusals += 1
+
+    def _add_captions(self, is_cut: bool) -> None:
+        game, view, steps = self._timeline.game, self._timeline.view, self._timeline.steps
+        start = max(self._captioned - 1, 0)  # the last one may have grown since
+        frame_text: str | None = steps[start - 1].frame if start else None
+        after: Any = json.loads(frame_text) if view and frame_text is not None else None
+        for step in steps[start:]:
+            before = after
+            if view and step.frame is not None and step.frame is not frame_text:
+                frame_text, after = step.frame, json.loads(step.frame)
+            if step.kind == "frame" and view and hasattr(view, "describe_change"):
+                step.caption = str(view.describe_change(before, after))
+            if step.message is None or step.seat is None:
+                continue
+            # A log can be cut off between a message and what came of it.
+            is_accepted = step.refusal is None and not (is_cut and step is steps[-1])
+            if view and is_accepted:
+                step.caption = str(view.describe(before, step.seat, step.message, after))
+            else:
+                step.caption = one_line(step.message)
+            step.audience = game.audience_of(step.message) if game and is_accepted else Audience.SENDER
+        self._captioned = len(steps)
 
     def _seat_round(self, record: Record) -> SeatRound:
         return self._timeline.seat_rounds.setdefault((self._round, record["seat"]), SeatRound())
@@ -193,32 +221,8 @@ def _add_stderr(seat_round: SeatRound, text: str) -> None:
         except (ValueError, RecursionError):
             annotation = None
         if isinstance(annotation, dict):
-            seat_round.annotations.append(annotation)
+            seat_round.annotations += [annotation] * ("unread_params" not in annotation)
             prints.append(before)
         else:
             prints.append(line)
     seat_round.prints += "".join(prints)
-
-
-def _add_captions(timeline: Timeline) -> None:
-    game, view = timeline.game, timeline.view
-    frame_text: str | None = None
-    after: Any = None
-    for step in timeline.steps:
-        before = after
-        if view and step.frame is not None and step.frame is not frame_text:
-            frame_text, after = step.frame, json.loads(step.frame)
-        if "seat" in timeline.header:  # one side of a log brings its captions
-            continue
-        if step.kind == "frame" and view and hasattr(view, "describe_change"):
-            step.caption = str(view.describe_change(before, after))
-        if step.message is None or step.seat is None:
-            continue
-        # A log can be cut off between a message and what came of it.
-        is_accepted = step.refusal is None and (timeline.result or step is not timeline.steps[-1])
-        if view and is_accepted:
-            step.caption = str(view.describe(before, step.seat, step.message, after))
-        else:
-            step.caption = one_line(step.message)
-        if game and is_accepted:
-            step.audience = game.audience_of(step.message)

@@ -41,9 +41,13 @@ def round_name(number: int) -> str:
 
 def step_lines(timeline: Timeline, step: Step) -> list[str]:
     who = "" if step.seat is None else f"{_name(timeline, step.seat)}: "
+    if step.kind == "logic_stderr":
+        return printable(step.caption).splitlines()
     if step.refusal is None:
         return [who + one_line(step.caption, 400)]
     times = f" (and {step.repeats - 1} more)" if step.repeats > 1 else ""
+    if not step.refusal:  # someone else's, in a seat's view
+        return [f"{who}refused{times}"]
     return [f"{who}refused{times}: {one_line(step.refusal, 400)}", f"    it sent {one_line(step.caption)}"]
 
 
@@ -75,7 +79,9 @@ def ending(timeline: Timeline) -> list[str]:
     if timeline.result:
         return summary_lines(timeline.result)
     if timeline.fault:
-        return printable(f"The match was not judged. {timeline.fault}").splitlines()
+        return printable(
+            f"The match was not judged, as the {timeline.fault_by} failed. {timeline.fault}"
+        ).splitlines()
     return ["The log is cut off here: the match was stopped, or is still being played."]
 
 

@@ -1,7 +1,7 @@
 """Runs a log through its referee again, and names the first difference."""
 
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from typing import NamedTuple
 
 from judger.errors import GameFault
@@ -14,6 +14,8 @@ from judger_logic.matchlog import Record
 from judger_logic.referee import Verdict
 
 _COMMAND_RECORDS = ("send", "frame", "round", "refusal", "result")
+
+_Logged = seam.Send | seam.Show | seam.Round | seam.Refuse | seam.Finish
 
 
 class Finding(NamedTuple):
@@ -75,7 +77,8 @@ class _Rerun:
         self.events = -1
         self._referee = referee
         self._has_views = has_views  # logs of format 1 have none
-        self._expected: deque[str] = deque()
+        self._expected: deque[_Logged] = deque()
+        self._spoke: set[int] = set()
         self._listened: set[int] = set()
         self._failures: dict[int, str] = {}
         self._cause = "the start"
@@ -84,6 +87,8 @@ class _Rerun:
         self.events += 1
         if isinstance(event, seam.Message | seam.Failed):
             self._listened.discard(event.seat)
+        if isinstance(event, seam.Message):
+            self._spoke.add(event.seat)
         if isinstance(event, seam.Failed):
             self._failures.setdefault(event.seat, event.verdict)
         for command in self._referee.handle(event, now):
@@ -92,7 +97,7 @@ class _Rerun:
             elif isinstance(command, seam.Ignore):
                 self._listened.discard(command.seat)
             elif not isinstance(command, seam.SetTimer):
-                self._expected.append(describe(self._as_record(command)))
+                self._expected.append(command)
 
     def compare(self, record: Record) -> str | None:
         event = logged_event(record)
@@ -104,12 +109,14 @@ class _Rerun:
             self._cause = logged
             self.tell(event, record["t"])
             return None
-        replayed = self._expected.popleft() if self._expected else "nothing more, or waits for someone else"
+        replayed = "nothing more, or waits for someone else"
+        if self._expected:
+            replayed = describe(self._as_record(self._expected.popleft(), record))
         if replayed == logged:
             return None
         return f"  it comes after:   {one_line(self._cause, 200)}\n{contrast(logged, replayed)}"
 
-    def _as_record(self, command: seam.Send | seam.Show | seam.Round | seam.Refuse | seam.Finish) -> Record:
+    def _as_record(self, command: _Logged, logged: Record) -> Record:
         match command:
             case seam.Send(seat, body):
                 text = body if isinstance(body, str) else body.decode(errors="replace")
@@ -122,15 +129,20 @@ class _Rerun:
                 return {"type": "round", "number": number}
             case seam.Refuse(seat):
                 return {"type": "refusal", "seat": seat}
-        return result_record(command, self._failures)
+        return result_record(command, self._failures, logged, self._spoke)
 
 
-def result_record(finish: seam.Finish, failures: dict[int, str]) -> Record:
-    verdicts = {seat: verdict for seat, (verdict, _) in finish.verdicts.items()} | failures
+def result_record(finish: seam.Finish, failures: dict[int, str], logged: Record, spoke: Set[int]) -> Record:
+    """What the `logged` result should be. Only it can tell that a seat died before it was ever asked."""
+    claimed = enumerate(logged["result"]["players"] if logged["type"] == "result" else ())
+    dead = {seat: one["verdict"] for seat, one in claimed if one["place"] is None and seat not in spoke}
+    verdicts = {seat: verdict for seat, (verdict, _) in finish.verdicts.items()} | dead | failures
+    places = seam.places_of(finish.scores, dead)
     players = [
-        {"score": x + 0, "verdict": verdicts.get(seat, Verdict.OK)} for seat, x in enumerate(finish.scores)
+        {"score": score + 0, "place": places[seat], "verdict": verdicts.get(seat, Verdict.OK)}
+        for seat, score in enumerate(finish.scores)
     ]
-    return {"type": "result", "result": {"winner": finish.winner, "players": players}}
+    return {"type": "result", "result": {"winner": seam.winner_of(places), "players": players}}
 
 
 def describe(record: Record) -> str:
@@ -148,7 +160,9 @@ def describe(record: Record) -> str:
         case "refusal":
             return f"seat {record['seat']} is refused"
         case "result":
-            players = ", ".join(f"{p['score']} {p['verdict']}" for p in record["result"]["players"])
+            players = ", ".join(
+                f"{p['score']} {p['verdict']} in place {p['place']}" for p in record["result"]["players"]
+            )
             return f"result: winner {record['result']['winner']}, {players}"
         case "timer":
             return f"the timer {record['name']} ends"

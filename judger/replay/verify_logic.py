@@ -83,7 +83,9 @@ class _Rerun:
             elif record["type"] == "result":
                 self._wait_for(None)
                 logged = describe(record)
-                replayed = describe(result_record(self._finish, failures)) if self._finish else "no result"
+                spoke = {one["seat"] for one in records if one["type"] == "message"}
+                result = self._finish and result_record(self._finish, failures, record, spoke)
+                replayed = describe(result) if result else "no result"
                 if replayed != logged:
                     return self._differs(line, logged, replayed, True)
                 return self._first_wrong_send(is_whole=True)

@@ -2,11 +2,12 @@
 
 from dataclasses import replace
 
-from judger.replay.timeline import SeatRound, Step, Timeline
+from judger.replay.timeline import NEW_POSITION, SeatRound, Step, Timeline
 from judger_logic.matchlog import Record
 from judger_logic.referee import Audience
 
 PUBLIC = None  # in place of a seat
+HIDDEN_FAULT = "The cause is in the whole log."
 UNSEEN_MESSAGE = "sends a message"
 
 
@@ -26,7 +27,7 @@ def seen_by(timeline: Timeline, seat: int | None) -> Timeline:
             for key, own in timeline.seat_rounds.items()
         },
         result=timeline.result and result_for(timeline.result, seat),
-        fault=timeline.fault and "The cause is in the whole log.",
+        fault=timeline.fault and HIDDEN_FAULT,
     )
 
 
@@ -40,7 +41,7 @@ def header_for(header: Record, seat: int | None) -> Record:
 
 def result_for(result: Record, seat: int | None) -> Record:
     players = [
-        player if number == seat else player | {"detail": ""}
+        player if number == seat else player | {"detail": "", "unread_params": []}
         for number, player in enumerate(result["players"])
     ]
     # Hidden positions could be guessed and checked against the fingerprint.
@@ -58,17 +59,17 @@ def frame_for(timeline: Timeline, step: Step, seat: int | None) -> str | None:
 
 
 def caption_for(timeline: Timeline, step: Step, seat: int | None) -> str:
-    if seat is not None and step.seat == seat:
+    if seat is not None and seat in (step.seat, timeline.header.get("seat")):
         return step.caption
     match step.kind:
         case "message":
             return step.caption if _includes(step.audience, seat) else UNSEEN_MESSAGE
         case "failed":
-            return step.caption.partition(":")[0]  # only the verdict
+            return step.verdict or ""
         case "frame" if not timeline.view and not timeline.has_board:  # the caption is the frame itself
-            return frame_for(timeline, step, seat) or "The position changes"
+            return frame_for(timeline, step, seat) or NEW_POSITION
         case "frame" if step.show and frame_for(timeline, step, seat) != step.show.frame:
-            return "The position changes"
+            return NEW_POSITION
         case "logic_stderr":
             return "The logic prints"
     return step.caption
@@ -87,6 +88,7 @@ def _step_for(timeline: Timeline, step: Step, seat: int | None, frame: str | Non
         repeats=step.repeats,
         sent=step.sent and [sent for sent in step.sent if sent[0] == seat],
         kind=step.kind,
+        verdict=step.verdict,
     )
 
 

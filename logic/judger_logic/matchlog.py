@@ -14,8 +14,12 @@ from judger_logic.referee import Show, places_of
 
 FORMAT = "judger-match"
 VERSION = 2
+MAX_BYTES = 512 << 20  # unpacked; judger writes no more, and reads no more from a small file
+REPEAT_DISCOUNT = 8  # a text that is left out as a repeat counts for this fraction of its length
 MAX_LINE_BYTES = 128 << 20
-MAX_SEATS = 10_000  # far more than any match has had, latecomers included
+_TIGHTEST_PACKING = 1032  # of gzip
+_OLD_PACKING = 20  # format 1 had no limit, so a file may also unpack to this many times its size
+MAX_SEATS = 2000  # more than any match can have, latecomers included
 
 Record = dict[str, Any]
 
@@ -47,6 +51,7 @@ _HEADER = {
     "players": [{"name": str, "hash": _MAYBE_TEXT, "remote": bool, "params": dict}],
 }
 _LOGIC = {"name": str, "hash": str}
+_SIDE = {"seat": int, "bot_seed": int}  # in place of the seed, in one seat's side of a log
 _SHAPES: dict[str, dict[str, Any]] = {
     "send": {"seat": int, "text": str},
     "message": {"seat": int, "text": str, "used": _NUMBER},
@@ -75,6 +80,7 @@ def read_log(path: str | os.PathLike[str]) -> Generator[Record, None, None]:
 
     Those of an older format come with the keys of today's, and the header's `version` tells them apart.
     """
+    room = _check_size(path)
     lines = _lines(path)
     header = _parse(next(lines, b""))
     _check_header(header, path)
@@ -84,6 +90,10 @@ def read_log(path: str | os.PathLike[str]) -> Generator[Record, None, None]:
     for number, line in enumerate(lines, start=2):
         record = _parse(line)
         if record.get("type") in ("send", "frame"):
+            if "text" not in record and isinstance(last_text, str):
+                room -= len(last_text) // REPEAT_DISCOUNT
+                if room < 0:
+                    raise _too_large(path)
             last_text = record.setdefault("text", last_text)
         seats += record.get("type") == "joined"
         if header["version"] == 1:
@@ -106,6 +116,25 @@ def logged_show(record: Record) -> Show:
     """The command that a `frame` stands for."""
     views = record.get("seats")
     return Show(record["text"], views and {int(seat): views[seat] for seat in views}, record.get("public"))
+
+
+def _check_size(path: str | os.PathLike[str]) -> int:
+    """Refuses a file that unpacks to too much, before any of it is parsed. Returns the room that is left."""
+    room = MAX_BYTES
+    with suppress(OSError, EOFError, zlib.error):  # `_lines` explains these
+        size = os.path.getsize(path)
+        room = max(room, size * _OLD_PACKING)
+        if size * _TIGHTEST_PACKING > room:
+            with gzip.open(path) as file:
+                while chunk := file.read1(1 << 20):
+                    room -= len(chunk)
+                    if room < 0:
+                        raise _too_large(path)
+    return room
+
+
+def _too_large(path: str | os.PathLike[str]) -> LogError:
+    return LogError(f"{path} is too large for a match log: it unpacks to more than {MAX_BYTES >> 20} MB.")
 
 
 def _lines(path: str | os.PathLike[str]) -> Generator[bytes, None, None]:
@@ -142,7 +171,12 @@ def _check_header(header: Record, path: str | os.PathLike[str]) -> None:
         )
     if header["version"] == 1:
         _upgrade_header(header)
-    if not _fits(header, _HEADER) or not (header["logic"] is None or _fits(header["logic"], _LOGIC)):
+    if not (
+        _fits(header, _HEADER)
+        and (header["logic"] is None or _fits(header["logic"], _LOGIC))
+        and (_fits(header, _SIDE) if header["seed"] is None else "seat" not in header)
+        and len(header["players"]) <= MAX_SEATS
+    ):
         raise LogError(f"{path} is damaged: its first line does not describe a match.")
 
 

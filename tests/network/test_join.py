@@ -16,7 +16,7 @@ from tests.support import JUDGER, judger
 @pytest.mark.parametrize(
     ("game", "options", "outcome"),
     [
-        ("diamond", [], "around cell"),
+        ("diamond", [], "around the empty cell"),
         ("miracle", [], "ada (seat 0) wins"),
         ("netroboter", ["--option", "rounds=3"], "ada has"),
     ],

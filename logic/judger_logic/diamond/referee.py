@@ -70,8 +70,7 @@ class Diamond:
             return self._refuse(seat, "cell not free", str(error))
         show = self._show(cell)
         if totals := self._position.totals:
-            empty = self._position.board.index(None)
-            reason = f"blue has {totals[0]} and red {totals[1]} around cell {empty}"
+            reason = f"blue has {totals[0]} and red {totals[1]} around the empty cell"
             return [show, Finish(_scores(self._position.winner), reason, summary={"totals": totals})]
         return [show, *self._begin_round()]
 
