@@ -5,40 +5,33 @@ import os
 import re
 import stat
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
 from judger import __version__
+from judger.bots.advice import advice
 from judger.bots.cache import cached, digest
-from judger.bots.files import is_program, write_files
-from judger.bots.gather import Gatherer
-from judger.bots.recipe import PYTHON, Recipe, find_recipe
-from judger.bots.sdk import compile_bytecode, lend_sdk, prelude_steps
-from judger.bots.snapshot import Snapshot
+from judger.bots.files import Files, is_program, write_files
+from judger.bots.finder import find_recipe
+from judger.bots.languages import LANGUAGES, Limits
+from judger.bots.params import params_json
+from judger.bots.recipes import PYTHON, Recipe
+from judger.bots.sdk import compile_bytecode, lend_sdk, talks_through_sdk
+from judger.bots.seal import walk
+from judger.bots.snapshot import Snapshot, read_copy, read_snapshot
 from judger.bots.stale import USUAL_OUTPUTS, is_compiled, without_stale_outputs
+from judger.bots.toolchains import bots_runtime
 from judger.errors import BuildFailed
-from judger.sandbox.base import Job, Sandbox
+from judger.sandbox.base import MB, Job, Sandbox
 from judger.sandbox.batch import run_to_end
 
 BUILD_SECONDS = 300
 BUILD_MEMORY_MB = 4096
 BUILD_DISK_MB = 1024
 
-_TOOLS = ("g++", "gcc", "c++", "cc", "clang++", "make", "cmake", "rustc", "go", "javac")
 _LONG_AGO = 1_000_000_000  # the date of what a bot came with: older than its sources, and than what is built
-_ENV = {
-    "USER": "bot",
-    "OPENSSL_CONF": "/dev/null",  # node stops if it may not read the machine's
-    "LANG": "C.UTF-8",
-    "PYTHONUTF8": "1",
-    "PYTHONDONTWRITEBYTECODE": "1",
-    "PYTHONFAULTHANDLER": "1",
-    # These libraries would start a thread for each core, and every thread's time is charged.
-    "OPENBLAS_NUM_THREADS": "1",
-    "OMP_NUM_THREADS": "1",
-    "MKL_NUM_THREADS": "1",
-}
+_ENV = {"USER": "bot", "LANG": "C.UTF-8"}
 
 
 class Program(NamedTuple):
@@ -47,22 +40,35 @@ class Program(NamedTuple):
     env: dict[str, str]
     readable: tuple[str, ...]
 
+    def job(self, memory_mb: int) -> Job:
+        """With each runtime told its limits."""
+        limits = Limits(memory_mb, 8, "/tmp")
+        return Job(limits.told(self.command), self.folder, limits.env() | self.env, self.readable, memory_mb)
 
-@lru_cache(maxsize=256)
-def prepare(bot: Snapshot, sandbox: Sandbox, python: str | None) -> Program:
-    """Raises `BuildFailed` if the bot is at fault."""
-    runtime = sandbox.runtime(python)
-    sdk = lend_sdk(sandbox, python)
-    env = {**_ENV, **runtime.env, "PYTHONPATH": ":".join([str(sdk), *runtime.libraries])}
-    tools = Program([], "", env, (*runtime.shown, str(sdk)))
-    key = digest(bot.hash, __version__, sdk.name, runtime.identify(*_TOOLS))
-    entry = cached("builds", key, lambda draft: _Build(bot, sandbox, python, tools, draft).run())
+
+def prepare(bot: Snapshot, sandbox: Sandbox, python: str | None, lent: Path | None = None) -> Program:
+    """Builds the bot unless a whole build of it is cached. Raises `BuildFailed` if the bot is at fault.
+
+    `lent` is the folder of what the game lends to bots, named by its content.
+    """
+    runtime = bots_runtime(sandbox, python)
+    libraries = [str(path) for path in (lend_sdk(sandbox, python), lent) if path]
+    env = {**_ENV, **runtime.env, "PYTHONPATH": ":".join([*libraries, *runtime.libraries])}
+    tools = Program([], "", env, (*runtime.shown, *libraries))
+    key = digest(bot.hash, __version__, *libraries, _compilers(sandbox, python))
+    entry = cached("builds", key, lambda entry: _Build(bot, sandbox, python, tools, lent, entry).run())
     built = json.loads((entry / "program.json").read_text())
     return tools._replace(
         command=_with_python(built["command"], runtime.python),
         folder=str(entry / "bot"),
-        env={**env, "JUDGER_PRELUDE": built["prelude"]},
+        env={**env, "JUDGER_PRELUDE": built["prelude"], "JUDGER_PARAMS": params_json(bot.params)},
     )
+
+
+@cache
+def _compilers(sandbox: Sandbox, python: str | None) -> str:
+    tools = {tool for language in LANGUAGES for tool in language.tools} | {"c++", "cc", "clang++"}
+    return bots_runtime(sandbox, python).identify(*sorted(tools))
 
 
 def _with_python(command: list[str], python: str) -> list[str]:
@@ -71,36 +77,48 @@ def _with_python(command: list[str], python: str) -> list[str]:
 
 class _Build:
     def __init__(
-        self, bot: Snapshot, sandbox: Sandbox, python: str | None, tools: Program, entry: Path
+        self,
+        bot: Snapshot,
+        sandbox: Sandbox,
+        python: str | None,
+        tools: Program,
+        lent: Path | None,
+        entry: Path,
     ) -> None:
         self._bot = bot
         self._sandbox = sandbox
-        self._runtime = sandbox.runtime(python)
-        self._tools = tools
-        self._include = str(lend_sdk(sandbox, python) / "include")
+        self._runtime = bots_runtime(sandbox, python)
+        self._lent = lent
+        includes = ":".join(str(path) for path in (lend_sdk(sandbox, python) / "include", lent) if path)
+        env = {**tools.env, "CPLUS_INCLUDE_PATH": includes, "C_INCLUDE_PATH": includes}
         self._entry = entry
         self._folder = entry / "bot"
+        self._tools = tools._replace(folder=str(self._folder), env=env)
 
     def run(self) -> None:
-        files = Gatherer(Path(self._bot.folder), frozenset()).whole_folder()
+        files = read_copy(self._bot)
         try:
             recipe = find_recipe(files)
         except ValueError as error:
             raise self._failure(str(error)) from None
-        if recipe.uses_make:
-            files = without_stale_outputs(files)
+        self._write(without_stale_outputs(files) if recipe.uses_make else files)
+        command = self._build(recipe)
+        if sum(name.endswith(".py") for name in files) > 1:
+            compile_bytecode(self._sandbox, self._runtime, self._folder)
+        # A file with holes fills no disk, but would take its whole size to check and to copy.
+        if sum(status.st_size for _, status in walk(self._folder)) > 2 * BUILD_DISK_MB * MB:
+            raise self._failure(f"its build wrote more than {BUILD_DISK_MB} MB.")
+        lent = read_snapshot(str(self._lent)) if self._lent else {}
+        prelude = "seed claim" if talks_through_sdk(lent | files, command) else "seed lines"
+        # Beside the folder that the build could write to, not in it.
+        (self._entry / "program.json").write_text(json.dumps({"command": command, "prelude": prelude}))
+
+    def _write(self, files: Files) -> None:
         write_files(files, self._folder)
         for name, content in files.items():
             if is_compiled(name, content) or is_program(content):
                 os.utime(self._folder / name, (_LONG_AGO, _LONG_AGO))
         self._folder.chmod(0o755)
-        command = self._build(recipe)
-        if sum(name.endswith(".py") for name in files) > 1:
-            compile_bytecode(self._sandbox, self._runtime, self._folder)
-        # Beside the folder that the build could write to, not in it.
-        (self._entry / "program.json").write_text(
-            json.dumps({"command": command, "prelude": prelude_steps(files)})
-        )
 
     def _build(self, recipe: Recipe) -> list[str]:
         output = "".join(self._step(step) for step in recipe.build)
@@ -119,16 +137,22 @@ class _Build:
         return command
 
     def _step(self, command: list[str], title: str = "its build") -> str:
-        env = {**self._tools.env, "CPLUS_INCLUDE_PATH": self._include}
-        command = _with_python(command, self._runtime.python)
-        job = Job(command, str(self._folder), env, self._tools.readable, BUILD_MEMORY_MB, BUILD_DISK_MB, True)
+        job = self._tools._replace(command=_with_python(command, self._runtime.python)).job(BUILD_MEMORY_MB)
+        job = job._replace(scratch_mb=BUILD_DISK_MB, writable=True)
         problem, output = run_to_end(self._sandbox, job, BUILD_SECONDS)
         if problem:
-            raise self._failure(f"{title} {problem}.", output.replace(f"{self._folder}/", ""))
+            output = output.replace(f"{self._folder}/", "")
+            raise self._failure(self._missing_tool(command[0]) or f"{title} {problem}.", output)
         return output
 
+    def _missing_tool(self, program: str) -> str | None:
+        language = next((language for language in LANGUAGES if program in language.tools), None)
+        if language and not self._runtime.has(program):
+            return f"it needs {program}, which is not installed here. `judger doctor` lists the languages."
+        return None
+
     def _pick_output(self, made: set[str], output: str) -> str:
-        made = {name for name in made if "CMakeFiles/" not in name and not re.search(r"\.(o|so)\b", name)}
+        made = {name for name in made if not re.search(r"CMakeFiles/|^target/release/.*/|\.(o|so)\b", name)}
         usual = [name for name in USUAL_OUTPUTS if name in made]
         named_main = sorted(name for name in made if Path(name).stem == "main")
         if choices := usual or named_main or (list(made) if len(made) == 1 else []):
@@ -138,12 +162,14 @@ class _Build:
 
     def _programs(self) -> Iterator[str]:
         """Never follows a link: the build could point it at anything."""
-        for folder, _, names in os.walk(self._folder):
-            for path in (Path(folder, name) for name in names):
-                if stat.S_ISREG(path.lstat().st_mode) and os.access(path, os.R_OK):
-                    with path.open("rb") as file:
-                        if is_program(file.read(4)):
-                            yield path.relative_to(self._folder).as_posix()
+        for name, status in walk(self._folder):
+            if stat.S_ISREG(status.st_mode) and os.access(self._folder / name, os.R_OK):
+                with open(self._folder / name, "rb") as file:
+                    if is_program(file.read(4)):
+                        yield name
 
     def _failure(self, cause: str, output: str = "") -> BuildFailed:
+        # With the output, since it may quote the source and the summary is public.
+        if hint := advice(self._bot, output):
+            output = f"{output.rstrip()}\n{hint}"
         return BuildFailed(f"{self._bot.name} does not build: {cause}", output)

@@ -1,17 +1,30 @@
-"""The folder where copies of bots and their builds are kept, named by their content."""
+"""The folder where copies of bots and their builds are kept, named by their content.
+
+An entry is a folder, and beside it a seal that says what the folder held when it was made. An entry that
+does not match its seal is made again. One that no running process has used goes after a month.
+"""
 
 import errno
+import fcntl
 import hashlib
 import os
+import threading
 import time
-from collections.abc import Callable
-from contextlib import suppress
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from functools import cache
 from pathlib import Path
 
-from judger.errors import CallerError
+from judger.bots.seal import is_intact, write_seal
+from judger.errors import CallerError, JudgerFault
 from judger.sandbox.workspace import remove_tree, workspace
 
 _KEEP_SECONDS = 30 * 24 * 3600
+_SEAL = ".seal"
+
+_held: set[Path] = set()  # a process does not see its own locks
+_holding = threading.Lock()
 
 
 def cache_folder(kind: str) -> Path:
@@ -45,14 +58,76 @@ def digest(*parts: str) -> str:
 
 
 def cached(kind: str, key: str, fill: Callable[[Path], None]) -> Path:
-    """`make_once` in the cache, which forgets whatever has not been used for a month."""
+    """The entry's folder, whole. Ask each time that it is needed: the check reads none of its files.
+
+    `fill` works in the very folder that is returned, so the paths that a build records stay true.
+    """
     entry = cache_folder(kind) / key
-    try:
-        os.utime(entry)
-    except FileNotFoundError:
-        _forget_unused(entry.parent)
-        make_once(entry, fill)
+    with _open_seal(entry) as seal:
+        if not is_intact(entry, seal):
+            _forget_unused(entry.parent)
+            remove_tree(str(entry))
+            try:
+                entry.mkdir()
+                entry.chmod(0o755)
+                fill(entry)
+                write_seal(entry, seal)
+            except BaseException:
+                remove_tree(str(entry))
+                raise
     return entry
+
+
+def find_cached(kind: str, key: str) -> Path | None:
+    """The entry's folder, if it is there and whole."""
+    entry = cache_folder(kind) / key
+    with _open_seal(entry) as seal:
+        return entry if is_intact(entry, seal) else None
+
+
+@contextmanager
+def _open_seal(entry: Path) -> Iterator[int]:
+    """Other threads and processes wait meanwhile, so an entry is made once."""
+    try:
+        with _holding:
+            fcntl.lockf(_users(entry.parent), fcntl.LOCK_SH, 1, _byte_of(entry))
+            _held.add(entry)
+        seal = os.open(f"{entry}{_SEAL}", os.O_RDWR | os.O_CREAT, 0o600)
+        try:
+            fcntl.flock(seal, fcntl.LOCK_EX)
+            os.utime(seal)
+            yield seal
+        finally:
+            fcntl.flock(seal, fcntl.LOCK_UN)  # a child that was forked meanwhile shares the lock
+            os.close(seal)
+    except OSError as error:
+        raise JudgerFault(
+            f"Cannot use the cache in {entry.parent}: {error.strerror}. Mend that, or set JUDGER_CACHE."
+        ) from None
+
+
+@cache
+def _users(parent: Path) -> int:
+    """A process locks one byte of this file for each entry that it has used, until it ends."""
+    return os.open(f"{parent}.users", os.O_RDWR | os.O_CREAT, 0o600)
+
+
+def _byte_of(entry: Path) -> int:
+    return zlib.crc32(os.fsencode(entry.name))
+
+
+def _forget_unused(parent: Path) -> None:
+    for entry in {parent / name.removesuffix(_SEAL) for name in os.listdir(parent)}:
+        with _holding, suppress(OSError):
+            seal = Path(f"{entry}{_SEAL}")
+            last_used = (seal if seal.exists() else entry).stat().st_mtime
+            if entry not in _held and last_used < time.time() - _KEEP_SECONDS:
+                fcntl.lockf(_users(parent), fcntl.LOCK_EX | fcntl.LOCK_NB, 1, _byte_of(entry))
+                try:
+                    remove_tree(str(entry))
+                    seal.unlink(missing_ok=True)
+                finally:
+                    fcntl.lockf(_users(parent), fcntl.LOCK_UN, 1, _byte_of(entry))
 
 
 def make_once(folder: Path, fill: Callable[[Path], None]) -> None:
@@ -72,11 +147,3 @@ def make_once(folder: Path, fill: Callable[[Path], None]) -> None:
                     raise
         finally:
             remove_tree(str(draft))
-
-
-def _forget_unused(parent: Path) -> None:
-    for entry in parent.iterdir():
-        with suppress(FileNotFoundError):
-            if entry.stat().st_mtime < time.time() - _KEEP_SECONDS:
-                # Renamed first, so that a half-removed entry is never taken for a whole one.
-                remove_tree(str(entry.rename(parent / f".{workspace().unique_name()}")))

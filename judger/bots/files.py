@@ -2,7 +2,7 @@
 
 import codecs
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from judger.errors import CallerError
@@ -11,24 +11,58 @@ Files = dict[str, bytes]  # by relative path; a name that ends in "/" is an empt
 
 MAX_MEGABYTES = 256
 MAX_FILES = 10_000
+MANIFEST = "bot.toml"
+OUTPUT_MARKER = ".judger-output"  # a folder that holds this file is ours, never part of a bot
 MAKEFILES = ("GNUmakefile", "makefile", "Makefile")
+CPP_SUFFIXES = (".cpp", ".cc", ".cxx")
+HEADER_SUFFIXES = (".h", ".hpp", ".hh", ".hxx")
 _PROGRAM_STARTS = (b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe", b"#!")
+
+_NEVER_KEPT = re.compile(r"__pycache__|__MACOSX|\.(git|env|DS_Store|_.*)")
+# Any other dotfile stays, as a build may need it.
+_HIDDEN_CLUTTER = re.compile(
+    r"""\.( git.* | hg.* | svn | bzr | jj                                           # version control
+         | env.* | .*\.env | direnv | .*(secret|credential|token|passw|key|auth).*  # secrets
+         | ssh | gnupg | aws | azure | gcloud | kube | docker | config | local | m2 | .*\.pem
+         | netrc | npmrc | yarnrc.* | pypirc | pgpass | s3cfg | boto | my\.cnf
+         | .*history | bash.* | zsh.* | profile | judger.*
+         | idea | vs | vscode.* | settings | project | classpath | .*\.sw. | [#~].*  # editors
+         | .*cache.* | venv | tox | nox | coverage | hypothesis | ipynb_checkpoints  # tools' leavings
+         | gradle | build | bin | Trash.* | nfs.* | directory
+    )""",
+    re.VERBOSE | re.IGNORECASE,
+)
 
 
 def is_clutter(name: str) -> bool:
-    return name.startswith(".") or name in ("__pycache__", "__MACOSX")
+    """Whether the file or folder with this relative name is no part of a bot, wherever it lies."""
+    folder, _, last = name.rpartition("/")
+    if _NEVER_KEPT.fullmatch(last) or (folder.endswith(".cargo") and last.startswith("credentials")):
+        return True
+    return not _is_vendored(name) and bool(_HIDDEN_CLUTTER.fullmatch(last))
+
+
+def is_generated(holds: Callable[[str], bool]) -> bool:
+    """Whether a folder is our output, a virtual environment, or Cargo's, by the names that it `holds`."""
+    is_cargos = holds("CACHEDIR.TAG") and holds("../Cargo.toml") and not holds(f"../{MANIFEST}")
+    return holds(OUTPUT_MARKER) or (holds("pyvenv.cfg") and not holds("main.py")) or is_cargos
+
+
+def _is_vendored(name: str) -> bool:
+    """Cargo refuses a vendored crate unless each of its files is there, byte for byte."""
+    return "vendor" in name.split("/")[:-2]
 
 
 def is_program(content: bytes) -> bool:
     """Told by content, since zips and Windows lose the executable bit."""
-    return content.startswith(_PROGRAM_STARTS)
+    return content.startswith(_PROGRAM_STARTS) and not content.startswith(b"#![")  # that is Rust
 
 
 def is_python(name: str, content: bytes) -> bool:
     return name.lower().endswith(".py") or bool(re.match(rb"#![^\n]*python", content))
 
 
-def check_size(bot: Path, sizes: Iterable[int]) -> None:
+def check_size(bot: object, sizes: Iterable[int]) -> None:
     total = 0
     for count, size in enumerate(sizes, start=1):
         total += size
@@ -40,12 +74,31 @@ def check_size(bot: Path, sizes: Iterable[int]) -> None:
 
 
 def with_unix_lines(name: str, content: bytes) -> bytes:
-    """Compilers and Python take CRLF and a BOM; make, the shell and the kernel's `#!` do not."""
+    """Most compilers take CRLF and a BOM; make, the shell and the kernel's `#!` do not, nor javac a BOM."""
+    if _is_vendored(name):
+        return content
     bare = content.removeprefix(codecs.BOM_UTF8)
     is_script = bare.startswith(b"#!") and b"\0" not in bare
     if is_script or name.endswith((*MAKEFILES, ".mk", ".sh")):
         return bare.replace(b"\r\n", b"\n")
-    return content
+    return bare if name.endswith(".java") else content
+
+
+def under(folder: str, files: Files) -> Files:
+    """The files in `folder`, which is "" or ends in "/", by their names from there."""
+    return {
+        name.removeprefix(folder): content
+        for name, content in files.items()
+        if name.startswith(folder) and name != folder
+    }
+
+
+def source_text(content: bytes) -> str:
+    return content.decode("utf-8-sig", errors="replace")
+
+
+def folder_of(name: str) -> str:
+    return name[: name.rfind("/") + 1]
 
 
 def write_files(files: Files, folder: Path) -> None:

@@ -8,34 +8,28 @@ from contextlib import suppress
 from itertools import product, tee
 from pathlib import Path
 
-from judger.bots.files import Files, check_size, is_clutter, is_python
+from judger.bots.files import (
+    CPP_SUFFIXES,
+    HEADER_SUFFIXES,
+    Files,
+    check_size,
+    is_clutter,
+    is_generated,
+    is_python,
+)
+from judger.bots.files import OUTPUT_MARKER as OUTPUT_MARKER
+from judger.bots.languages import language_of
+from judger.bots.sources import INCLUDE, imports
 from judger_logic.matchlog import FORMAT
 
-OUTPUT_MARKER = ".judger-output"  # a folder that holds this file is ours, never part of a bot
 LOGIC_REPLAY_SUFFIX = ".logic-replay"
 PAGE_MARKER = b'<meta name="generator" content="judger">'  # in the first kilobyte of our pages
 
-CPP_SUFFIXES = (".cpp", ".cc", ".cxx")
-_HEADER_SUFFIXES = (".h", ".hpp", ".hh", ".hxx")
-_INCLUDED_SUFFIXES = (".inl", ".inc", ".ipp", ".tpp", ".tcc", ".def", ".c", *_HEADER_SUFFIXES, *CPP_SUFFIXES)
-_SOURCE_SUFFIXES = (".py", *_INCLUDED_SUFFIXES)
+_INCLUDED_SUFFIXES = (".inl", ".inc", ".ipp", ".tpp", ".tcc", ".def", ".c", *HEADER_SUFFIXES, *CPP_SUFFIXES)
 
-# Patterns, not a parser: the source may be for a newer Python, or have the error that the match will show.
-_IMPORT = re.compile(r"(?:\bfrom[ \t]+([\w.]+)[ \t]+)?\bimport\b[ \t]*(\([^()]*\)|(?:[\w.,* \t]|\\\r?\n)+)")
-_DYNAMIC_IMPORT = re.compile(r"""\b(?:import_module|__import__)\(\s*["']([\w.]+)""")
 _STRING = re.compile(r"""(?=["']([^"'\n\0]{1,200})["'])""")
-_INCLUDE = re.compile(r'#\s*include\s*"([^"\n\0]{1,200})"')
 _LEADING_FOLDER = re.compile(r"^(\{[^/]*\}|%s)?/+")  # as in f"{HERE}/Data.json"
 _DEFINES_MAIN = re.compile(r"\bmain\s*\(")
-
-
-def imports(source: str) -> set[str]:
-    """Dotted names that Python source may import: `from a import b` gives `a` and `a.b`."""
-    found = set(_DYNAMIC_IMPORT.findall(source))
-    for package, names in _IMPORT.findall(source):
-        found.add(package)
-        found.update(f"{package}.{name}" for name in re.findall(r"[\w.]+|\*", names))
-    return {name.strip(".") for name in found} - {""}
 
 
 class Gatherer:
@@ -53,12 +47,14 @@ class Gatherer:
         return self._read(set(paths))
 
     def file_and_helpers(self, entry: Path) -> Files:
+        self._implementations = (".c",) if entry.suffix == ".c" else CPP_SUFFIXES
         # A folder that a rival lies in may hold that rival's helpers.
         self._rivals |= {rival.parent for rival in self._rivals if self._root in rival.parent.parents}
         taken, pending = {entry}, [entry]
         while pending:
             path = pending.pop()
-            if path.is_file() and (path == entry or path.suffix.lower() in _SOURCE_SUFFIXES):
+            is_source = path == entry or language_of(path.name) or path.suffix.lower() in _INCLUDED_SUFFIXES
+            if is_source and path.is_file():
                 check_size(entry, [path.stat().st_size])
                 found = set(self._needs(path, path.read_text("utf-8", errors="replace"))) - taken
                 taken |= found
@@ -75,14 +71,14 @@ class Gatherer:
             for name, base in product(imports(source), bases):
                 yield from self._module(base, name.split("."))
         else:
-            included = (
-                name for name in _INCLUDE.findall(source) if name.lower().endswith(_INCLUDED_SUFFIXES)
-            )
-            places |= {Path(os.path.normpath(path.parent / name)) for name in included}
+            needed = [name for name in INCLUDE.findall(source) if name.lower().endswith(_INCLUDED_SUFFIXES)]
+            if (language := language_of(path.name)) and path.suffix.lower() not in _INCLUDED_SUFFIXES:
+                needed = list(language.needs(source))
+            places |= {Path(os.path.normpath(path.parent / name)) for name in needed}
         for candidate in places:
             if os.path.isfile(candidate) and self._admits(candidate):
                 yield candidate
-                if candidate.suffix in _HEADER_SUFFIXES:
+                if candidate.suffix in HEADER_SUFFIXES:
                     yield from self._implementation(candidate)
 
     def _module(self, base: Path, parts: list[str]) -> Iterator[Path]:
@@ -98,7 +94,7 @@ class Gatherer:
                 return
 
     def _implementation(self, header: Path) -> Iterator[Path]:
-        for source in map(header.with_suffix, CPP_SUFFIXES):
+        for source in map(header.with_suffix, self._implementations):
             is_ours = source.is_file() and self._admits(source)
             if is_ours and not _DEFINES_MAIN.search(source.read_text("utf-8", errors="replace")):
                 yield source
@@ -119,7 +115,8 @@ class Gatherer:
         real = Path(os.path.realpath(path))
         if not (path.is_relative_to(self._root) and real.is_relative_to(self._root)):
             return False
-        if any(is_clutter(part) for form in (path, real) for part in form.relative_to(self._root).parts):
+        names = {form.relative_to(self._root) for form in (path, real)}
+        if any(is_clutter(str(part)) for name in names for part in (name, *name.parents)):
             return False
         inside = [real, *real.parents][: len(real.parts) - len(self._root.parts)]
         return not any(place in self._rivals or _is_not_source(place) for place in inside)
@@ -133,9 +130,9 @@ class Gatherer:
 
 
 def _is_not_source(path: Path) -> bool:
-    """A virtual environment, or anything that judger wrote, whatever its name."""
+    """What a tool generated, or anything that judger wrote, whatever its name."""
     if path.is_dir():
-        return os.path.exists(path / OUTPUT_MARKER) or os.path.exists(path / "pyvenv.cfg")
+        return is_generated(lambda name: os.path.exists(path / name))
     if not path.is_file() or path.name.endswith(LOGIC_REPLAY_SUFFIX):
         return True
     with path.open("rb") as file:

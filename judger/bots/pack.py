@@ -1,71 +1,119 @@
 """Makes a bot stand alone, so that it runs on a judger that has never heard of our SDK."""
 
+import logging
+import os
 import re
 import shlex
 import zipfile
 from pathlib import Path
 
-from judger.bots.files import MAKEFILES, Files, is_program
-from judger.bots.recipe import CPP_COMPILER, MANIFEST, PYTHON, Recipe, find_recipe
+from judger.bots.files import MAKEFILES, MANIFEST, Files, is_program
+from judger.bots.finder import find_recipe
+from judger.bots.params import Params
+from judger.bots.recipes import C_COMPILER, CPP_COMPILER, PYTHON, Recipe
 from judger.bots.sdk import cpp_sdk_paths, python_sdk_paths, read_paths, talks_through_sdk
+from judger.bots.snapshot import Source, read_source
 from judger.bots.stale import without_stale_outputs
-from judger.errors import CallerError
+from judger.errors import CallerError, parameter, writing_to
 
 _INCLUDES_SDK = re.compile(rb'#\s*include\s*["<]judger/')
+_INCLUDES_LENT = re.compile(rb'#\s*include\s*"judger_game/')
+_USES_LENT = re.compile(rb'(?m)^\s*(from|import|#\s*include)\s*["<]?judger_game\b')
+
+_LAUNCHER_TITLE = "# Starts the bot in its own folder, from wherever a judger runs this file."
+_LAUNCHER = """{title}
+import os
+import sys
+
+os.chdir(os.path.dirname(os.path.abspath(__file__)))
+__file__ = os.path.abspath({entry!r})
+sys.path[:0] = [os.path.dirname(__file__), os.getcwd()]
+{steps}
+with open(__file__, "rb") as _source:
+    exec(compile(_source.read(), __file__, "exec"))
+"""
 _CLAIM = """
 from judger_sdk.connection import claim_stdout
 
-claim_stdout()  # from here on, whatever is printed goes to stderr"""
+claim_stdout()  # from here on, whatever is printed goes to stderr
+"""
+_PARAMS = """
+import json
+
+_given = json.loads(os.environ.get("JUDGER_PARAMS") or "{{}}")
+os.environ["JUDGER_PARAMS"] = json.dumps(dict({params!r}, **_given))
+"""
 
 
-def standalone(files: Files, lent: Files) -> Files:
-    """Other judgers know only `main.py`, a makefile and CMake, so one of those is added where it can be.
+def pack(source: Source, lent: Files, out: Path, overwrite: bool = False) -> int:
+    """Writes the zip, and returns how many files it holds. `lent` is what the game lends to bots."""
+    if out.resolve() == source.path:
+        raise CallerError(f"{out} is the bot itself. Choose another {parameter('out')}.")
+    if os.path.exists(out) and not overwrite:
+        raise CallerError(
+            f"{out} exists already. Choose another {parameter('out')}, or pass {parameter('overwrite')}."
+        )
+    files = _standalone(read_source(source, rivals={out.resolve()}), lent, source.params)
+    if not files.keys() & {"main.py", *MAKEFILES, "CMakeLists.txt"}:
+        logging.getLogger(__name__).warning(
+            "Other judgers start only a main.py, a makefile or CMake. Add one for them."
+        )
+    with writing_to(out):
+        out.parent.mkdir(parents=True, exist_ok=True)
+        _write_zip(files, out)
+    return len(files)
 
-    `lent` is what the game lends to bots.
-    """
+
+def _standalone(files: Files, lent: Files, params: Params) -> Files:
+    """Other judgers know only `main.py`, a makefile and CMake, so one of those is added where it can be."""
     try:
         recipe = find_recipe(files)
     except ValueError as error:
         raise CallerError(str(error)) from None
-    sdk = lent | _sdk_for(lent | files)
+    brings_own = any("judger_game/" in name for name in files)
+    if not (lent or brings_own) and any(map(_USES_LENT.search, files.values())):
+        raise CallerError(f"This bot uses a game's own SDK. Name that game with {parameter('game')}.")
+    sdk = sdk_for(files, lent)
     if recipe.run and recipe.run[0] == PYTHON and len(recipe.run) == 2 and not recipe.build:
-        files = _with_main(files, recipe.run[1].removeprefix("./"))
-    elif recipe.build and recipe.build[0][: len(CPP_COMPILER)] == CPP_COMPILER:
+        files = _with_main(files, lent, recipe.run[1].removeprefix("./"), params)
+    elif params:
+        raise CallerError("Only a Python bot can be packed with parameters. Make them its defaults.")
+    elif recipe.build and recipe.build[0][0] in (CPP_COMPILER[0], C_COMPILER[0]) and recipe.run == ["./main"]:
         files = _with_makefile(files, recipe)
     return sdk | (without_stale_outputs(files) if find_recipe(files).uses_make else files)
 
 
-def runs_elsewhere(files: Files) -> bool:
-    return bool(files.keys() & {"main.py", *MAKEFILES, "CMakeLists.txt"})
-
-
-def write_zip(files: Files, path: Path) -> None:
+def _write_zip(files: Files, path: Path) -> None:
     with zipfile.ZipFile(path, "w") as archive:
         for name, content in sorted(files.items()):
-            member = zipfile.ZipInfo(name)
+            member = zipfile.ZipInfo(os.fsencode(name).decode(errors="replace"))
             mode = 0o40755 if name.endswith("/") else 0o100755 if is_program(content) else 0o100644
             member.external_attr = mode << 16
             archive.writestr(member, content, zipfile.ZIP_DEFLATED)
 
 
-def _sdk_for(files: Files) -> Files:
-    sdk: Files = {}
-    for name, content in files.items():
-        is_python = name.lower().endswith(".py")
-        if is_python and "judger_sdk/__init__.py" not in sdk and re.search(rb"judger_(sdk|logic)", content):
-            sdk |= read_paths(python_sdk_paths())
-        elif not is_python and _INCLUDES_SDK.search(content) and "judger" not in Path(name).parent.parts:
-            # Beside the file that includes them, where a compiler looks without being told.
-            headers = read_paths(cpp_sdk_paths())
-            sdk |= {(Path(name).parent / header).as_posix(): text for header, text in headers.items()}
+def sdk_for(files: Files, lent: Files) -> Files:
+    """What these files import or include of ours and of the game's."""
+    sdk = dict(lent)
+    for name, content in (lent | files).items():
+        if name.lower().endswith(".py"):
+            if "judger_sdk/__init__.py" not in sdk and re.search(rb"judger_(sdk|logic)", content):
+                sdk |= read_paths(python_sdk_paths())
+            continue
+        headers = dict(lent) if _INCLUDES_LENT.search(content) and name not in lent else {}
+        if _INCLUDES_SDK.search(content) and "judger" not in Path(name).parent.parts:
+            headers |= read_paths(cpp_sdk_paths())
+        # Beside the file that includes them, where a compiler looks without being told.
+        sdk |= {(Path(name).parent / header).as_posix(): text for header, text in headers.items()}
     return sdk
 
 
-def _with_main(files: Files, entry: str) -> Files:
+def _with_main(files: Files, lent: Files, entry: str, params: Params) -> Files:
     files = {name: content for name, content in files.items() if name != MANIFEST}
-    claims = talks_through_sdk(files)
+    steps = _CLAIM * talks_through_sdk(lent | files, [entry])
+    steps += _PARAMS.format(params=dict(params)) * bool(params)
     if entry == "main.py":
-        if not claims or b"claim_stdout()" in files[entry]:
+        if files[entry].startswith(_LAUNCHER_TITLE.encode()) and not params:
             return files
         while entry in files:
             entry = f"bot_{entry}"
@@ -74,7 +122,7 @@ def _with_main(files: Files, entry: str) -> Files:
         raise CallerError(
             f"A packed bot starts from main.py, but {entry} uses a main.py of its own. Rename that."
         )
-    launcher = f'import runpy\n{_CLAIM * claims}\nrunpy.run_path({entry!r}, run_name="__main__")\n'
+    launcher = _LAUNCHER.format(title=_LAUNCHER_TITLE, entry=entry, steps=steps)
     return {**files, "main.py": launcher.encode(errors="replace")}
 
 

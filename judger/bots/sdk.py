@@ -2,33 +2,37 @@
 
 import os
 import re
+from collections.abc import Sequence
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 
 from judger.bots.cache import cached, digest
 from judger.bots.files import Files, is_clutter, is_python, write_files
-from judger.bots.gather import imports
-from judger.errors import JudgerFault
+from judger.bots.sources import code_of, imports, python_files_reached
+from judger.errors import CallerError, JudgerFault, parameter
 from judger.sandbox.base import Job, Sandbox
-from judger.sandbox.batch import Outcome, run_to_end
+from judger.sandbox.batch import run_to_end
 from judger.sandbox.runtime import Runtime
 
 PACKAGES = ("judger_sdk", "judger_logic")
 PRELUDE = Path(__file__).with_name("prelude")
 # Taking only the rules or the simulator from the SDK leaves a bot's own framing alone.
 _TALKS_THROUGH_SDK = re.compile(
-    r"judger_sdk(\.\w+\.(AiClient|ai_client|read_opt|send_opt|\*).*|\.connection.*)"
+    r"judger_sdk(\.\w+\.(AiClient|ai_client|read_opt|send_opt|\*).*|\.(connection|client)\b.*)"
 )
 _SDK_MODULE = re.compile(r"\bimport\s+judger_sdk\b|\bfrom\s+judger_sdk\s+import\b")
 
 
 def python_sdk_paths() -> dict[str, str]:
-    """The SDK's files, by their names beside a bot."""
-    paths = {}
-    for package in PACKAGES:
-        found = _tree(_package_folder(package), skip="cpp")
-        paths.update({f"{package}/{name}": path for name, path in found.items() if not name.endswith(".js")})
+    """The SDK's files by their names beside a bot, with the published rules of the games that it serves."""
+    sdk = _tree(_package_folder("judger_sdk"), skip="cpp")
+    served = {name.partition("/")[0].removesuffix(".py") for name in sdk}
+    paths = {f"judger_sdk/{name}": path for name, path in sdk.items()}
+    for name, path in _tree(_package_folder("judger_logic")).items():
+        game, slash, _ = name.partition("/")
+        if (game in served or not slash) and not name.endswith((".js", ".css", ".md")):
+            paths[f"judger_logic/{name}"] = path
     return paths
 
 
@@ -41,46 +45,58 @@ def read_paths(paths: dict[str, str]) -> Files:
     return {name: Path(path).read_bytes() for name, path in paths.items()}
 
 
-def talks_through_sdk(files: Files) -> bool:
+def talks_through_sdk(files: Files, command: Sequence[str]) -> bool:
+    """A bot says so by importing the SDK's client, from a file that it really loads.
+
+    This cannot wait for the import itself: stdout is claimed before the first line, which may be a print.
+    """
+    python = {name for name, content in files.items() if is_python(name, content)}
+    entries = {word.removeprefix("./") for word in command} & python
+    loaded = {name for entry in entries for name in python_files_reached(files, entry)} or python
     return any(
         _SDK_MODULE.search(source) or any(map(_TALKS_THROUGH_SDK.fullmatch, imports(source)))
-        for name, content in files.items()
-        if is_python(name, content) and not name.startswith(PACKAGES) and b"judger_sdk" in content
-        for source in [content.decode(errors="replace")]
+        for name in loaded
+        if not name.startswith(PACKAGES) and b"judger_sdk" in files[name]
+        for source in [code_of(name, files[name])]
     )
 
 
-def prelude_steps(files: Files) -> str:
-    """What prelude/sitecustomize.py should do for this bot."""
-    uses_random = any(b"random" in content for name, content in files.items() if is_python(name, content))
-    return ("claim" if talks_through_sdk(files) else "lines") + " seed" * uses_random
+def lend_sdk(sandbox: Sandbox, python: str | None) -> Path:
+    """A folder for PYTHONPATH, with the C++ headers in `include`."""
+    runtime = sandbox.runtime(python)
+    key, paths = _lent_sdk(sandbox, python)
+
+    def fill(folder: Path) -> None:
+        write_files(read_paths(paths), folder)
+        failure = compile_bytecode(sandbox, runtime, folder)
+        if python and (failure or not (folder / "__pycache__").exists()):
+            advice = f"Give {parameter('python')} one that does."
+            raise CallerError(f"{python} is not a Python that runs in the sandbox. {advice}\n{failure or ''}")
+        if failure:
+            raise JudgerFault(f"{runtime.python} does not run in the sandbox: {failure}")
+
+    return cached("sdk", key, fill)
 
 
 @cache
-def lend_sdk(sandbox: Sandbox, python: str | None) -> Path:
-    """A folder for PYTHONPATH, with the C++ headers in `include`."""
+def _lent_sdk(sandbox: Sandbox, python: str | None) -> tuple[str, dict[str, str]]:
     runtime = sandbox.runtime(python)
     paths = python_sdk_paths() | _tree(PRELUDE)
     paths |= {f"include/{name}": path for name, path in cpp_sdk_paths().items()}
     stamps = [
         f"{name} {(s := os.stat(path)).st_size} {s.st_mtime_ns}" for name, path in sorted(paths.items())
     ]
-
-    def fill(draft: Path) -> None:
-        write_files(read_paths(paths), draft)
-        problem, output = compile_bytecode(sandbox, runtime, draft)
-        if problem:
-            raise JudgerFault(f"{runtime.python} does not run in the sandbox: it {problem}.\n{output}")
-
-    return cached("sdk", digest(runtime.identify(runtime.python), *stamps), fill)
+    return digest(runtime.identify(runtime.python), *stamps), paths
 
 
-def compile_bytecode(sandbox: Sandbox, runtime: Runtime, folder: Path) -> Outcome:
-    """Files that do not compile are passed over: the bot will fail on them, if it loads them."""
+def compile_bytecode(sandbox: Sandbox, runtime: Runtime, folder: Path) -> str | None:
+    """Says how Python failed. Files that do not compile are passed over: the bot may never load them."""
     script = "import compileall as c, py_compile as p;"
     script += "c.compile_dir('.', quiet=2, invalidation_mode=p.PycInvalidationMode.UNCHECKED_HASH)"
     command = [runtime.python, "-I", "-S", "-c", script]
-    return run_to_end(sandbox, Job(command, str(folder), runtime.env, runtime.shown, 2048, 1024, True), 120)
+    job = Job(command, str(folder), runtime.env, runtime.shown, 2048, 1024, True)
+    problem, output = run_to_end(sandbox, job, 120)
+    return problem and f"it {problem}.\n{output}"
 
 
 def _package_folder(package: str) -> Path:

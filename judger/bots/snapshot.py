@@ -2,15 +2,21 @@
 
 import hashlib
 import os
-from collections.abc import Mapping, Sequence, Set
+import re
+import stat
+from collections.abc import Iterator, Mapping, Sequence, Set
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from judger.bots.cache import cached, digest, make_once
-from judger.bots.files import Files, with_unix_lines, write_files
+from judger.bots.files import Files, folder_of, write_files
+from judger.bots.finder import ARCHIVE, PROJECT_FILES, find_program, starting_from
 from judger.bots.gather import Gatherer
-from judger.bots.recipe import MANIFEST, check_is_bot, manifest_for
-from judger.errors import CallerError
+from judger.bots.params import Params, params_json, parse_params, spell_params
+from judger.bots.seal import walk
+from judger.errors import CallerError, JudgerFault
+from judger.sandbox.workspace import remove_tree
 
 SAMPLE_PREFIX = "sample:"
 
@@ -19,59 +25,117 @@ class Source(NamedTuple):
     """A bot where the user keeps it."""
 
     name: str
-    path: Path  # a folder, a zip or a single file; never a folder's main.py
+    path: Path  # a folder, an archive or a single file; never a folder's main.py
+    params: Params = {}  # noqa: RUF012
 
 
 class Snapshot(NamedTuple):
     """A frozen copy. Its folder is itself a bot, with the same hash."""
 
     name: str
-    hash: str
+    hash: str  # of its files alone, so that all its variants share one copy and one build
     folder: str
+    params: Params = {}  # noqa: RUF012
+
+    @property
+    def identity(self) -> str:
+        """Equal for bots whose results may be pooled. With no parameters it is the hash."""
+        return digest(self.hash, params_json(self.params)) if self.params else self.hash
 
 
 def find_source(argument: str, samples: Mapping[str, Path] = {}) -> Source:
-    """`argument` is a path or `sample:NAME`, perhaps after `NAME=`. `samples` are the game's."""
+    """`argument` is a path or `sample:NAME`, perhaps after `NAME=` and before `,PARAMETER=VALUE`s.
+
+    `samples` are the game's.
+    """
+    if source := _locate(argument, samples):
+        return source
     name, equals, rest = argument.partition("=")
-    if name and equals and not os.path.lexists(argument):
-        return find_source(rest, samples)._replace(name=name)
-    if argument.startswith(SAMPLE_PREFIX):
-        if (name := argument.removeprefix(SAMPLE_PREFIX)) not in samples:
-            raise CallerError(f"The game has no {argument}. Its samples are: {', '.join(samples) or 'none'}.")
-        return Source(name, samples[name].resolve())
-    if not (os.path.isfile(argument) or os.path.isdir(argument)):
-        raise CallerError(f"There is no file or folder {argument}. Check the path, or try sample:random.")
-    path = Path(argument).resolve()
-    if path.name == "main.py":
-        path = path.parent
-    return Source(path.name if path.is_dir() else Path(argument).stem, path)
+    if name and equals and (source := _locate(rest, samples)):
+        return source._replace(name=name)
+    missing = re.split(r",\s*[\w.-]+=", rest if name and equals and "," not in name else argument)[0]
+    if missing.startswith(SAMPLE_PREFIX):
+        raise CallerError(f"The game has no {missing}. Its samples are: {', '.join(samples) or 'none'}.")
+    raise CallerError(f"There is no file or folder {missing}. Check the path, or try sample:random.")
+
+
+def _locate(text: str, samples: Mapping[str, Path]) -> Source | None:
+    """The longest start of `text` that names a bot wins, so a path may hold commas."""
+    for end in [len(text), *reversed([comma.start() for comma in re.finditer(",", text)])]:
+        where = text[:end]
+        if where.startswith(SAMPLE_PREFIX) and (name := where.removeprefix(SAMPLE_PREFIX)) in samples:
+            path = samples[name].resolve()
+        elif os.path.isfile(where) or os.path.isdir(where):
+            path = Path(where).resolve()
+            path = path.parent if path.name in PROJECT_FILES and path.is_file() else path
+            name = path.name if path.is_dir() else stem_of(Path(where).name)
+        else:
+            continue
+        params = parse_params(text[end:])
+        return Source(name + spell_params(params), path, params)
+    return None
+
+
+def stem_of(file_name: str) -> str:
+    return ARCHIVE.sub("", file_name) if ARCHIVE.search(file_name) else Path(file_name).stem
+
+
+def as_argument(source: Source, samples: Mapping[str, Path] = {}) -> str:
+    """The word that `find_source` reads back as `source`, from the current folder. Not quoted for a shell."""
+    sample = next((name for name, path in samples.items() if path.resolve() == source.path), None)
+    is_near = source.path.is_relative_to(os.getcwd())
+    where = (
+        SAMPLE_PREFIX + sample if sample else os.path.relpath(source.path) if is_near else str(source.path)
+    )
+    word = "./" * where.startswith("-") + where + spell_params(source.params)
+    found = _locate(word, samples)
+    return word if "=" in source.name or (found and found.name == source.name) else f"{source.name}={word}"
 
 
 def read_source(source: Source, rivals: Set[Path] = frozenset()) -> Files:
     path = source.path
-    try:
+    with reading(path):
         if path.is_dir():
-            files = Gatherer(path, rivals).whole_folder()
-        elif path.suffix.lower() == ".zip":
-            from judger.bots.archive import read_zip
+            return find_program(str(path), Gatherer(path, rivals).whole_folder())
+        if ARCHIVE.search(path.name):
+            from judger.bots.archive import read_archive
 
-            files = read_zip(path)
-        else:
-            files = Gatherer(path.parent, rivals).file_and_helpers(path)
-    except OSError as error:
-        raise CallerError(f"Cannot read {error.filename or path}: {error.strerror}.") from None
-    files = {name: with_unix_lines(name, content) for name, content in files.items()}
-    if path.is_file() and path.suffix.lower() != ".zip":
-        files[MANIFEST] = manifest_for(path, path.name, files)
-    return check_is_bot(path, files)
+            with path.open("rb") as file:
+                return find_program(str(path), read_archive(str(path), file))
+        return starting_from(str(path), path.name, Gatherer(path.parent, rivals).file_and_helpers(path))
 
 
 def read_snapshot(folder: str) -> Files:
     """The files of a folder as they are, whether or not it is a bot."""
-    try:
+    with reading(folder):
         return Gatherer(Path(folder).resolve(), frozenset()).whole_folder()
+
+
+def read_copy(bot: Snapshot) -> Files:
+    """The files that `bot` was made of. Damage to them is our fault, and never the bot's."""
+    with suppress(OSError, CallerError):
+        if content_hash(files := _every_file(Path(bot.folder))) == bot.hash:
+            return files
+        if content_hash(files := read_snapshot(bot.folder)) == bot.hash:  # a file browser left its clutter
+            return files
+    raise JudgerFault(f"The copy of {bot.name} in {bot.folder} is damaged. Name the bot again to renew it.")
+
+
+@contextmanager
+def reading(path: object) -> Iterator[None]:
+    try:
+        yield
     except OSError as error:
-        raise CallerError(f"Cannot read {error.filename or folder}: {error.strerror}.") from None
+        raise CallerError(f"Cannot read {error.filename or path}: {error.strerror}.") from None
+
+
+def _every_file(folder: Path) -> Files:
+    found = dict(walk(folder))
+    filled = set(map(folder_of, found))
+    files = {
+        name: (folder / name).read_bytes() for name, status in found.items() if stat.S_ISREG(status.st_mode)
+    }
+    return files | {f"{name}/": b"" for name in found.keys() - files.keys() if f"{name}/" not in filled}
 
 
 def content_hash(files: Files) -> str:
@@ -81,12 +145,22 @@ def content_hash(files: Files) -> str:
 def take_snapshot(source: Source, entrants: Sequence[Source] = (), into: Path | None = None) -> Snapshot:
     """Copy `source`, leaving out the other `entrants`, to a folder under `into` or else the cache."""
     files = read_source(source, {other.path for other in entrants} - {source.path})
+    return freeze(source.name, files, into)._replace(params=source.params)
+
+
+def freeze(name: str, files: Files, into: Path | None = None) -> Snapshot:
+    """A copy that is there already is kept if it is whole, and renewed if not."""
     key = content_hash(files)
     if into is None:
-        folder = cached("bots", key, lambda draft: write_files(files, draft))
-    else:
-        make_once(folder := into.resolve() / key, lambda draft: write_files(files, draft))
-    return Snapshot(source.name, key, str(folder))
+        return Snapshot(name, key, str(cached("bots", key, lambda folder: write_files(files, folder))))
+    bot = Snapshot(name, key, str(into.resolve() / key))
+    try:
+        read_copy(bot)
+    except JudgerFault:
+        if os.path.lexists(bot.folder):
+            remove_tree(bot.folder)
+        make_once(Path(bot.folder), lambda draft: write_files(files, draft))
+    return bot
 
 
 def tell_apart(sources: Sequence[Source]) -> list[Source]:

@@ -6,8 +6,7 @@ make would take whatever lies there for up to date, so what it can make again is
 import re
 from pathlib import Path
 
-from judger.bots.files import MAKEFILES, Files
-from judger.bots.gather import CPP_SUFFIXES
+from judger.bots.files import CPP_SUFFIXES, MAKEFILES, Files
 
 USUAL_OUTPUTS = ("main", "main.exe", "bin/main", "output/main", "bin/main.exe", "output/main.exe")
 _COMPILED_STARTS = (b"\x7fELF", b"\xcf\xfa\xed\xfe", b"!<arch>", b"MZ\x90\0")

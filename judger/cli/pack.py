@@ -1,12 +1,10 @@
-import os
 from pathlib import Path
 
 import click
 
-from judger.bots.pack import runs_elsewhere, standalone, write_zip
-from judger.bots.snapshot import find_source, read_source
+from judger.bots.pack import pack
+from judger.bots.snapshot import find_source
 from judger.cli.options import game_option
-from judger.errors import CallerError, writing_to
 from judger.games import find_game
 from judger.text import printable
 
@@ -25,15 +23,6 @@ def command(bot: str, out: Path | None, overwrite: bool, game: str | None) -> No
     """
     chosen = find_game(game)
     source = find_source(bot, chosen.samples)
-    out = out or Path(f"{source.name}.zip")
-    if out.resolve() == source.path:
-        raise CallerError(f"{out} is the bot itself. Choose another --out.")
-    if os.path.exists(out) and not overwrite:
-        raise CallerError(f"{out} exists already. Choose another --out, or pass --overwrite.")
-    files = standalone(read_source(source, rivals={out.resolve()}), chosen.lent_files())
-    if not runs_elsewhere(files):
-        click.echo("Other judgers start only a main.py, a makefile or CMake. Add one for them.", err=True)
-    with writing_to(out):
-        out.parent.mkdir(parents=True, exist_ok=True)
-        write_zip(files, out)
-    click.echo(printable(f"Wrote {out}: {len(files)} files, {out.stat().st_size / 1000:.0f} kB."))
+    out = out or Path(f"{source.name.replace('/', '_')}.zip")
+    count = pack(source, chosen.lent_files(), out, overwrite)
+    click.echo(printable(f"Wrote {out}: {count} files, {out.stat().st_size / 1000:.0f} kB."))

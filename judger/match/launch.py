@@ -20,24 +20,18 @@ def bot_seed(seed: int, seat: int) -> int:
 
 
 def build(bot: Snapshot, settings: Settings) -> Program:
-    return prepare(bot, choose_sandbox(settings.sandbox), settings.python)
+    return prepare(bot, choose_sandbox(settings.sandbox), settings.python, settings.game.lent_folder())
 
 
 def job_for(bot: Snapshot, settings: Settings, seed: int) -> Job:
-    program = build(bot, settings)
+    job = build(bot, settings).job(settings.memory_mb)
     env = {
-        **program.env,
+        **job.env,
         "JUDGER_SEED": str(seed),
         "PYTHONHASHSEED": str(seed % 2**32),
         "JUDGER_TIME_SCALE": str(settings.time_scale),
-        # Java would size its heap by the machine's memory.
-        "JAVA_TOOL_OPTIONS": f"-XX:MaxRAM={settings.memory_mb}m -XX:MaxRAMPercentage=70 -XX:+UseSerialGC",
     }
-    readable = program.readable
-    if lent := settings.game.lent_folder():
-        env["PYTHONPATH"] += f":{lent}"
-        readable += (str(lent),)
-    return Job(program.command, program.folder, env, readable, settings.memory_mb)
+    return job._replace(env=env)
 
 
 @contextmanager

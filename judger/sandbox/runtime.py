@@ -6,18 +6,20 @@ import shutil
 import site
 import subprocess
 import sys
+from contextlib import suppress
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from judger.errors import CallerError
+from judger.errors import CallerError, parameter
 
 # Not all of /usr or of a prefix: people keep projects in /usr/src, and make a project's root its venv.
 _PREFIX_PARTS = ("bin", "lib", "lib64", "libexec", "include", "pyvenv.cfg")
 _SYSTEM = ("/bin", "/lib", "/lib64", "/usr/share", "/etc/alternatives", "/etc/ld.so.cache")
+_SYSTEM_PATH = ("/usr/local/bin", "/usr/bin", "/bin")
 _DESCRIBE = (
-    "import json, site, sys;"
+    "import json, site, sys; assert sys.version_info >= (3, 7);"
     "user_site = site.ENABLE_USER_SITE and site.USER_SITE;"
-    "print(json.dumps([sys.executable, sys.prefix, sys.base_prefix, user_site]))"
+    "print(); print(json.dumps([sys.executable, sys.prefix, sys.base_prefix, user_site]))"
 )
 
 
@@ -27,6 +29,10 @@ class Runtime(NamedTuple):
     shown: tuple[str, ...]  # paths of this machine, none inside another
     libraries: tuple[str, ...] = ()  # for PYTHONPATH
     image: str | None = None  # its identity, if it is not this machine's
+
+    def has(self, program: str) -> bool:
+        """An image is taken to have everything, as we cannot look."""
+        return bool(self.image or shutil.which(program, path=self.env["PATH"]))
 
     def identify(self, *tools: str) -> str:
         """Changes when the architecture or one of the named programs does."""
@@ -44,24 +50,34 @@ class Runtime(NamedTuple):
 def host_runtime(python: str | None) -> Runtime:
     own = [sys.executable, sys.prefix, sys.base_prefix, site.ENABLE_USER_SITE and site.USER_SITE]
     executable, prefix, base_prefix, user_site = own if python is None else _describe(python)
-    extras = [os.path.abspath(path) for path in os.environ.get("JUDGER_RUNTIME", "").split(":") if path]
+    extras = lent_folders()
     libraries = (str(user_site),) if user_site and os.path.isdir(user_site) else ()
     paths = [*_SYSTEM, *extras, *libraries, *_link_chain(str(executable))]
     paths += [f"/etc/{name}" for name in os.listdir("/etc") if name.startswith("java")]
     for root in ("/usr", "/usr/local", prefix, base_prefix):
         paths += [f"{root}/{part}" for part in _PREFIX_PARTS]
-    search = [os.path.dirname(str(executable)), *(f"{extra}/bin" for extra in extras)]
-    env = {"PATH": ":".join([*search, "/usr/local/bin", "/usr/bin", "/bin"])}
-    return Runtime(str(executable), env, _outermost(paths), libraries)
+    # What the user lends comes before the system's programs, even if Python is among those.
+    home = [folder for folder in [os.path.dirname(str(executable))] if folder not in _SYSTEM_PATH]
+    env = {"PATH": ":".join([*home, *(f"{extra}/bin" for extra in extras), *_SYSTEM_PATH])}
+    return Runtime(str(executable), env, outermost(paths), libraries)
 
 
-def _describe(python: str) -> list[str]:
-    try:
-        done = subprocess.run([python, "-E", "-c", _DESCRIBE], capture_output=True, timeout=60, cwd="/")
-        answer: list[str] = json.loads(done.stdout)
-    except (OSError, ValueError, subprocess.TimeoutExpired):
-        raise CallerError(f"{python} is not a Python that runs. Give --python the path of one.") from None
-    return answer
+def lent_folders() -> list[str]:
+    return [os.path.abspath(path) for path in os.environ.get("JUDGER_RUNTIME", "").split(":") if path]
+
+
+def _describe(python: str) -> list[Any]:
+    with suppress(OSError, ValueError, subprocess.TimeoutExpired):
+        command = [python, "-E", "-c", _DESCRIBE]
+        done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, timeout=30, cwd="/")
+        match json.loads(done.stdout.rstrip().rpartition(b"\n")[2]):
+            case [str(executable), str(), str(), _] as answer if os.path.isfile(executable):
+                return list(answer)
+    example = os.path.join(python if os.path.isdir(python) else ".venv", "bin", "python")
+    raise CallerError(
+        f"{python} is not a Python that runs, of version 3.7 or later. "
+        f"Give {parameter('python')} the path of one, such as {example}."
+    )
 
 
 def _link_chain(path: str) -> list[str]:
@@ -72,7 +88,7 @@ def _link_chain(path: str) -> list[str]:
     return chain
 
 
-def _outermost(paths: list[str]) -> tuple[str, ...]:
+def outermost(paths: list[str]) -> tuple[str, ...]:
     existing = {form for path in paths if os.path.exists(path) for form in (path, os.path.realpath(path))}
     kept: list[str] = []
     for path in sorted(existing):

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from judger.bots.recipe import find_recipe
+from judger.bots.finder import find_recipe
 from judger.bots.stale import without_stale_outputs
 from tests.building.test_snapshot import lay_out, zipped
 from tests.sandboxes import each_backend, play_cleanly, printed, write_bot

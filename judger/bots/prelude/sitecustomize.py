@@ -1,14 +1,18 @@
-"""Runs in a Python bot's process before its first line, because it lies on the bot's PYTHONPATH."""
+"""Runs in a Python bot's process before its first line, because it lies on the bot's PYTHONPATH.
+
+It imports nothing that Python has not loaded already, so it costs a bot next to no time.
+"""
 
 import os
 import sys
 
 _steps = os.environ.pop("JUDGER_PRELUDE", "").split()
 
-if "seed" in _steps:
-    import random
+if "JUDGER_SHM" in os.environ:
+    __import__("judger_shm")
 
-    random.seed(int(os.environ["JUDGER_SEED"]))
+if "seed" in _steps:
+    __import__("judger_seed").seed_on_import(int(os.environ["JUDGER_SEED"]))
 
 if "claim" in _steps:
     # Python has not yet put the bot's folder on the path, and a packed bot brings its own SDK.

@@ -1,0 +1,50 @@
+"""Turns the commonest failures of students' bots into something that they can act on."""
+
+import re
+
+from judger.bots.files import Files, source_text
+from judger.bots.snapshot import Snapshot, read_copy
+
+_WINDOWS_HEADERS = "windows|conio|winsock2?|direct|io|tchar|process|intrin|crtdbg|stdafx|pch"
+_NO_NETWORK = "Builds have no network, so the bot must bring its libraries"
+_CAUSES = {
+    rf"(?i)\b(({_WINDOWS_HEADERS})\.h): No such file": "{0} exists only on Windows, and bots run on Linux. "
+    "Remove it, and use the standard library in its place.",
+    r"fatal error: (\S+): No such file": "{0} is missing. Hand it in too, and check its name's capitals.",
+    r"no matching package named `(.+?)`": f"It needs the crate {{0}}. {_NO_NETWORK}: run `cargo vendor`.",
+    r"GOPROXY=off|missing go\.sum entry": f"{_NO_NETWORK}: run `go mod vendor`.",
+    r"Cannot find (?:module|package) '([^./].*?)'": f"It needs {{0}}. {_NO_NETWORK}: add node_modules.",
+    r"class (\w+) is public, should be declared in a file": "Name the file {0}.java, like its class.",
+    r"UnsupportedClassVersionError": "It was compiled for a newer Java. Hand in the source.",
+    r"Exec format error": "The program was built for another kind of machine. Hand in the source.",
+    r"No such file or directory: '([A-Za-z]:\\.*?|/(?:home|Users)/.*?)'": "{0} is only on your computer. "
+    "Put the file in the bot's folder, and open it by its name.",
+}
+_NO_MODULE = re.compile(r"ModuleNotFoundError: No module named '([\w.]+)'")
+
+
+def advice(bot: Snapshot, failure: str) -> str | None:
+    """`failure` is a build's output, or what the bot printed as it crashed."""
+    if missing := _NO_MODULE.findall(failure):
+        return _missing_module(missing[-1].partition(".")[0], read_copy(bot))
+    for pattern, cause in _CAUSES.items():
+        if found := re.search(pattern, failure):
+            return cause.format(*found.groups())
+    return None
+
+
+def _missing_module(name: str, files: Files) -> str:
+    if name == "judger_game":
+        return "It imports judger_game, which only a game with an SDK of its own lends. Check the game."
+    for path in files:
+        if path.rpartition("/")[2].lower() == f"{name.lower()}.py":
+            return f"It imports {name}, but the file is {path}. Match its capitals and its folder."
+    if name in ("msvcrt", "winsound", "winreg"):
+        return f"{name} exists only on Windows, and bots run on Linux. Do without it."
+    ask = "Do without it, or ask the organiser to install it."
+    requirements = source_text(files.get("requirements.txt", b"")).replace(
+        "\0", ""
+    )  # PowerShell writes UTF-16
+    if re.search(rf"(?im)^\W*{name.replace('_', '[-_]')}\b", requirements):
+        return f"The bots' Python lacks {name}, which is in requirements.txt; judger installs nothing. {ask}"
+    return f"The bots' Python lacks {name}. If that is your own file, hand it in too. If not: {ask.lower()}"

@@ -1,0 +1,137 @@
+"""Reads a course's hand-ins, as a folder or an archive of them, into one entrant for each owner."""
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+from judger.bots.archive import Member, open_archive, read_members
+from judger.bots.files import OUTPUT_MARKER, Files, check_size
+from judger.bots.finder import ARCHIVE, DOCUMENT, find_program, is_bot
+from judger.bots.languages import language_of
+from judger.bots.owners import Owner, find_owners, is_from_a_platform
+from judger.bots.snapshot import Snapshot, Source, freeze, read_snapshot, reading
+from judger.errors import CallerError
+
+_MAX_EXPORT_MEGABYTES = 8192
+_LABEL = "The hand-in"
+_NOT_HANDINS = ("__macosx", "__pycache__", "thumbs.db", "desktop.ini", "readme", "readme.md", "readme.txt")
+
+
+class Handin(NamedTuple):
+    name: str  # its owner's, and no other hand-in's
+    original: str  # the file or folder's exact name in the export, which is never a path
+    bot: Snapshot | None
+    problem: str | None = None  # why there is no bot, for its owner to read
+
+    @property
+    def source(self) -> Source | None:
+        """Its frozen copy, which holds nothing of the other hand-ins."""
+        return self.bot and Source(self.name, Path(self.bot.folder))
+
+
+def read_handins(path: Path, into: Path | None = None) -> list[Handin]:
+    """Copies each to a folder under `into`, or else the cache. Raises only if `path` itself is unreadable."""
+    with _opened(path) as top:
+        while len(children := _handed_in(top)) == 1 and _is_wrapper(children[0]):
+            top = children[0]
+        by_name = {child.name: child for child in children}
+        owners = find_owners(top.name, {child.name: child.is_folder for child in children})
+        if not owners:
+            raise CallerError(
+                f"{path} holds no hand-ins. It should have a file or a folder for each entrant."
+            )
+        return [_take(owner, by_name, into) for owner in owners]
+
+
+class _OnDisk:
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self.name = path.name
+        self.is_folder = os.path.isdir(path) and not path.is_symlink()
+
+    def children(self) -> Sequence["_Child"]:
+        with reading(self.name):
+            return [
+                _OnDisk(path) for path in self._path.iterdir() if not os.path.exists(path / OUTPUT_MARKER)
+            ]
+
+    def read(self) -> Files:
+        if self.is_folder:
+            return read_snapshot(str(self._path))
+        if self._path.is_symlink() or not self._path.is_file():
+            raise CallerError(f"{_LABEL} is a link or a special file. Hand in the files themselves.")
+        with reading(self.name):
+            check_size(_LABEL, [self._path.stat().st_size])
+            return {self.name: self._path.read_bytes()}
+
+
+class _InArchive:
+    def __init__(self, name: str, is_folder: bool, members: list[Member]) -> None:
+        self.name = name
+        self.is_folder = is_folder
+        self._members = members
+
+    def children(self) -> Sequence["_Child"]:
+        children: dict[str, _InArchive] = {}
+        for member in self._members:
+            name, slash, rest = member.name.removeprefix("./").lstrip("/").partition("/")
+            child = children.setdefault(name, _InArchive(name, bool(slash), []))
+            child._members.append(member._replace(name=rest or name * (not slash)))
+        return [child for child in children.values() if OUTPUT_MARKER not in (m.name for m in child._members)]
+
+    def read(self) -> Files:
+        return read_members(_LABEL, self._members)
+
+
+_Child = _OnDisk | _InArchive
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[_Child]:
+    if os.path.isdir(path):
+        yield _OnDisk(path.resolve())
+        return
+    if not os.path.isfile(path):
+        raise CallerError(f"There is no folder or archive {path}. Check the path.")
+    with reading(path):
+        file = path.open("rb")
+    with file, open_archive(str(path), file, _MAX_EXPORT_MEGABYTES) as members:
+        yield _InArchive(ARCHIVE.sub("", path.name), True, members)
+
+
+def _handed_in(folder: _Child) -> list[_Child]:
+    children = (child for child in folder.children() if child.name[:1] not in ("", "."))
+    return [child for child in children if child.name.lower() not in _NOT_HANDINS]
+
+
+def _is_wrapper(only: _Child, depth: int = 0) -> bool:
+    """Whether a folder that is all alone holds the hand-ins, rather than being the only one."""
+    if not only.is_folder or is_from_a_platform(only.name) or depth > 10:
+        return False
+    children = _handed_in(only)
+    if any(is_from_a_platform(child.name) for child in children):
+        return True
+    if len(children) == 1:
+        return _is_wrapper(children[0], depth + 1)
+    programs = [one for one in children if one.is_folder or ARCHIVE.search(one.name) or language_of(one.name)]
+    return len(programs) > 1 and not is_bot({child.name: b"" for child in children})
+
+
+def _take(owner: Owner, children: dict[str, _Child], into: Path | None) -> Handin:
+    files: Files = {}
+    try:
+        for name, own_name in owner.parts.items():
+            if (child := children[name]).is_folder:
+                folder = f"{own_name}/" * (len(owner.parts) > 1)
+                files |= {folder + inner: content for inner, content in child.read().items()}
+            else:
+                files |= dict.fromkeys([own_name], *child.read().values())
+            check_size(_LABEL, map(len, files.values()))
+        program = find_program(_LABEL, files)
+    except CallerError as error:
+        return Handin(owner.name, owner.original, None, str(error))
+    # Without reports, so that the same program has the same hash.
+    program = {name: content for name, content in program.items() if not DOCUMENT.search(name)}
+    return Handin(owner.name, owner.original, freeze(owner.name, program, into))

@@ -1,0 +1,83 @@
+"""What a source file says of the files that it needs, and of being a program's start.
+
+Patterns, not parsers: the source may be for a newer compiler, or have the error that the build will show.
+"""
+
+import posixpath
+import re
+from collections.abc import Iterator
+
+from judger.bots.files import Files, folder_of, source_text
+
+_IMPORT = re.compile(r"(?:\bfrom[ \t]+([\w.]+)[ \t]+)?\bimport\b[ \t]*(\([^()]*\)|(?:[\w.,* \t]|\\\r?\n)+)")
+_DYNAMIC_IMPORT = re.compile(r"""\b(?:import_module|__import__)\(\s*["']([\w.]+)""")
+_PYTHON_PROSE = re.compile(r'''""".*?"""|\'\'\'.*?\'\'\'|("[^"\n]*"|'[^'\n]*')|#[^\n]*''', re.DOTALL)
+_C_COMMENT = re.compile(r'("[^"\n]*")|//[^\n]*|/\*.*?(?:\*/|\Z)', re.DOTALL)
+_TEST = re.compile(r"(^|/)((?i:tests?)/|test_|(conftest|setup)\.py$)|([_.]test|Tests?)\.\w+$")
+_LIBRARY = re.compile(r"(^|/)(node_modules|vendor|site-packages|CMakeFiles|judger_sdk|judger_logic|\.[^/]+)/")
+
+INCLUDE = re.compile(r'#\s*include\s*"([^"\n\0]{1,200})"')
+
+
+def is_test(name: str) -> bool:
+    return bool(_TEST.search(name))
+
+
+def is_library(name: str) -> bool:
+    """Someone else's code, or a tool's, in which no bot is looked for."""
+    return bool(_LIBRARY.search(name))
+
+
+def code_of(name: str, content: bytes) -> str:
+    """The source without its comments."""
+    comment = _C_COMMENT if not name.lower().endswith(".py") and content[:2] != b"#!" else _PYTHON_PROSE
+    return comment.sub(lambda found: found[1] or "", source_text(content))
+
+
+def imports(source: str) -> set[str]:
+    """Dotted names that Python source may import: `from a import b` gives `a` and `a.b`."""
+    found = set(_DYNAMIC_IMPORT.findall(source))
+    for package, names in _IMPORT.findall(source):
+        found.add(package)
+        found.update(f"{package}.{name}" for name in re.findall(r"[\w.]+|\*", names))
+    return {name.strip(".") for name in found} - {""}
+
+
+def python_modules(source: str) -> Iterator[str]:
+    for name in imports(source):
+        parts = name.split(".")[:20]
+        for count in range(1, len(parts) + 1):
+            yield "/".join(parts[:count]) + ".py"
+            yield "/".join(parts[:count]) + "/__init__.py"
+
+
+def javascript_modules(source: str) -> Iterator[str]:
+    yield "package.json"  # says which kind of modules these are
+    for name in re.findall(r"""["'](\.\.?/[^"'\n\0]{1,200})["']""", source):
+        yield from (name + end for end in ("", ".js", ".json", "/index.js"))
+
+
+def java_classes(source: str) -> Iterator[str]:
+    yield from (f"{name}.java" for name in set(re.findall(r"\b[A-Z]\w{0,200}", source)))
+    yield from (f"{name.replace('.', '/')}.java" for name in re.findall(r"import\s+([\w.]{1,200})", source))
+
+
+def rust_modules(source: str) -> Iterator[str]:
+    for name in re.findall(r"\bmod\s+(\w{1,200})\s*;", source):
+        yield from (f"{name}.rs", f"{name}/mod.rs")
+
+
+def beside(name: str, relative: str) -> str:
+    return posixpath.normpath(folder_of(name) + relative)
+
+
+def python_files_reached(files: Files, entry: str) -> set[str]:
+    """`entry`, and the files that it imports at any remove."""
+    reached, pending = {entry}, [entry]
+    while pending:
+        name = pending.pop()
+        modules = set(python_modules(code_of(name, files[name])))
+        found = {path for module in modules for path in (module, beside(name, module), beside(entry, module))}
+        pending += (new := (found & files.keys()) - reached)
+        reached |= new
+    return reached
