@@ -108,6 +108,10 @@ class Match:
         return self._finish
 
     @property
+    def is_over(self) -> bool:
+        return self._finish is not None
+
+    @property
     def clocks(self) -> list[Clock]:
         return [state.clock for state in self._states]
 

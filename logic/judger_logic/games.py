@@ -55,7 +55,10 @@ class View(Protocol):
 
 
 class Console(Protocol):
-    """One person's game over TCP. The lists of text that come back are lines to send."""
+    """One person's game over TCP. The lists of text that come back are lines to send.
+
+    It may also have `see_last_position(frame)`, which gets its seat's last frame before `draw_ending`.
+    """
 
     def hear(self, line: str, now: float) -> list[str]:
         """Take a line from the server. `now` is in seconds, from any start."""

@@ -1,0 +1,215 @@
+"""The checks of a game, and their report."""
+
+import os
+import pickle
+import subprocess
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from itertools import chain, product
+from typing import NamedTuple
+
+from judger.bots.snapshot import Source, take_snapshot
+from judger.conformance.stand_ins import CRASH, GARBAGE, Script, garbage, play_scripts
+from judger.errors import BuildFailed, GameFault, JudgerFault
+from judger.games.code import MAX_SEATS
+from judger.match.log import LOG_SUFFIX
+from judger.match.play import play_match
+from judger.match.spec import MatchSpec, Settings, derive_seed
+from judger.replay.logs import verify_log
+from judger.replay.timeline import load_timeline
+from judger.replay.transcript import board_lines
+from judger.replay.views import PUBLIC, seen_by
+from judger.sandbox.workspace import workspace
+from judger_logic.matchlog import LogError, read_log, sent_bytes
+from judger_logic.referee import Verdict
+
+_SEEDS = [derive_seed(number, "conformance") for number in range(4)]
+_FRAMES_TO_DRAW = 20  # of each view of each match
+_VERIFY_ELSEWHERE = (
+    "import pickle, sys; from judger.replay.logs import verify_log;"
+    "found = verify_log(*pickle.load(sys.stdin.buffer)); print(found.text * (found.status != 'verified'))"
+)
+
+
+class Check(NamedTuple):
+    name: str  # what should hold, such as "the same seed repeats"
+    ok: bool
+    problem: str = ""  # the first that was found, with a traceback if there is one
+
+
+class GameReport(NamedTuple):
+    game: str
+    version: str
+    checks: list[Check]
+    notes: list[str]  # what the game goes without, which is no failure
+
+    @property
+    def ok(self) -> bool:
+        return all(check.ok for check in self.checks)
+
+
+def check_game(settings: Settings, progress: Callable[[Check], None] = lambda _: None) -> GameReport:
+    """It plays matches, so call it in a process that has no other threads."""
+    game, checks = settings.game, []
+    with workspace().folder() as folder:
+        for name, test in _Tests(settings, folder).all():
+            try:
+                test()
+                checks.append(Check(name, True))
+            except _Problem as problem:
+                checks.append(Check(name, False, str(problem)))
+            progress(checks[-1])
+    lacks = {
+        "It has no samples, so no good moves were tried.": not game.samples,
+        "It has no openings, so bots without luck repeat one game in a tournament.": not game.has_openings,
+        "It has no board.js, so the browser shows only its messages.": not game.has_board,
+        "It has no samples/starter for `judger new`.": "starter" not in game.samples,
+        "It has no rules.md for its players.": not game.rules_page,
+    }
+    return GameReport(game.name, game.version, checks, [note for note, applies in lacks.items() if applies])
+
+
+class _Problem(Exception):
+    pass
+
+
+@contextmanager
+def _trying(case: str) -> Iterator[None]:
+    try:
+        yield
+    except (GameFault, BuildFailed, LogError) as error:
+        raise _Problem(f"With {case}: {error}") from None
+
+
+class _Tests:
+    def __init__(self, settings: Settings, folder: str) -> None:
+        self._game = game = settings.game
+        opening = {"opening": 1} if game.has_openings else {}
+        self._settings = settings._replace(options={**settings.options, **opening})
+        self._folder = folder
+        is_undeclared = len(game.seats) == MAX_SEATS
+        self._counts = [2] if is_undeclared else sorted({game.seats[0], game.seats[:8][-1]})
+        self._moves: dict[int, list[list[bytes]]] = {}  # each seat's in a real match, by the number of seats
+        self._logs: dict[str, str] = {}  # of the matches that ended, with what was tried in each
+
+    def all(self) -> list[tuple[str, Callable[[], None]]]:
+        tests = [
+            ("its sample bots play", self._samples_play if self._game.samples else None),
+            ("it survives garbage from every seat", lambda: self._survives("sends garbage", None)),
+            ("it survives a crash of every seat", lambda: self._survives("crashes", [CRASH])),
+            ("it survives silence from every seat", lambda: self._survives("falls silent", [])),
+            ("it takes its options' extremes", self._options_work if self._game.options else None),
+            ("the same seed repeats", self._repeats),
+            ("other seeds give other openings", self._openings_differ if self._game.has_openings else None),
+            ("bots are never told the seed", self._hides_seed),
+            ("every view of it can be shown", self._views_work),
+        ]
+        return [(name, test) for name, test in tests if test]
+
+    def _samples_play(self) -> None:
+        samples = self._game.samples
+        names = [name for name in ("starter", "random") if name in samples] or list(samples)[:1]
+        for count in self._counts:
+            seated = [names[seat % len(names)] for seat in range(count)]
+            case, log = f"the samples {', '.join(seated)}", self._new_log()
+            with _trying(case):
+                bots = tuple(take_snapshot(Source(name, samples[name].resolve())) for name in seated)
+                result = play_match(MatchSpec(self._settings, bots, _SEEDS[0], log), overwrite=True)
+            self._logs[log] = case
+            messages = [record for record in read_log(log) if record.get("type") == "message"]
+            self._moves[count] = [
+                [sent_bytes(one) for one in messages if one["seat"] == seat] for seat in range(count)
+            ]
+            for player in result["players"]:
+                if player["verdict"] != Verdict.OK:
+                    raise _Problem(f"sample:{player['name']} got {player['verdict']}: {player['detail']}")
+
+    def _survives(self, verb: str, ending: Script | None) -> None:
+        """Each seat in turn misbehaves, at the start and in mid-game, and then all do."""
+        for count in self._counts:
+            moves = self._moves.get(count, [[]] * count)
+            groups = [[seat] for seat in range(count)] + [list(range(count))] * (count > 1)
+            cases = [(group, late, 0) for group, late in product(groups, {False, any(moves)})]
+            if ending is None:  # many games end at the first bad message, so each kind must come first
+                kinds = range(1, len(GARBAGE) + 4 * any(moves))
+                cases += [
+                    (groups[start % len(groups)], any(moves) and start % 2 == 1, start) for start in kinds
+                ]
+            for group, is_late, start in cases:
+                scripts: list[Script] = [chain(own, garbage(start, own)) for own in moves]
+                for seat in group:
+                    good = moves[seat][: len(moves[seat]) // 2 * is_late]
+                    scripts[seat] = chain(good, garbage(start, moves[seat]) if ending is None else ending)
+                who = f"seat {group[0]}" if len(group) == 1 else "every seat"
+                when = "in mid-game" if is_late else "at the start"
+                self._play(f"{count} seats, where {who} {verb} {when}", scripts)
+
+    def _options_work(self) -> None:
+        for name, option in (self._game.options or {}).items():
+            for value in (option.allowed[0], option.allowed[-1]):
+                settings = self._settings._replace(options={**self._settings.options, name: value})
+                self._play(f"{name}={value}, and bots that crash", [[CRASH]] * self._counts[-1], settings)
+
+    def _repeats(self) -> None:
+        settings, logs = self._settings, list(self._logs)
+        for log in logs[:1] if self._game.is_logic else logs:
+            finding = verify_log(log, self._game, settings.sandbox, settings.python)
+            if finding.status != "verified":
+                raise _Problem(f"With {self._logs[log]}, a second run went otherwise. {finding.text}")
+        # The order of a set of strings, and what a module remembers, change only with the process.
+        for log in [] if self._game.is_logic else logs[:1] + logs[-1:]:
+            if text := self._verify_elsewhere(log):
+                raise _Problem(
+                    f"With {self._logs[log]}, a run in another process went otherwise. Does the game go "
+                    f"through a set of strings, or keep something between matches? {text}"
+                )
+
+    def _verify_elsewhere(self, log: str) -> str:
+        done = subprocess.run(
+            [sys.executable, "-P", "-c", _VERIFY_ELSEWHERE],
+            input=pickle.dumps((log, self._game)),
+            env={**os.environ, "PYTHONHASHSEED": "random"},
+            capture_output=True,
+        )
+        if done.returncode:
+            raise JudgerFault(f"A second process failed.\n{done.stderr.decode(errors='replace')}")
+        return done.stdout.decode(errors="replace").strip()
+
+    def _openings_differ(self) -> None:
+        count = self._counts[0]
+        moves = self._moves.get(count, [[]] * count)
+        shown = set()
+        for seed in _SEEDS:  # a game may ask something first, such as a deck
+            log = self._play("another seed", [[*own[:2], CRASH] for own in moves], seed=seed)
+            records = (record for record in read_log(log) if record.get("type") in ("send", "frame"))
+            shown.add(frozenset(record["text"] for record in records))
+        if len(shown) == 1:
+            raise _Problem(f"With opening=1, {len(_SEEDS)} seeds all gave the same start.")
+
+    def _hides_seed(self) -> None:
+        for log in list(self._logs)[:3]:
+            header, *records = read_log(log)
+            if any(one["type"] == "send" and str(header["seed"]) in one["text"] for one in records):
+                raise _Problem("A message holds the seed, from which a bot can work out all the game's luck.")
+
+    def _views_work(self) -> None:
+        for log, case in list(self._logs.items())[:: 1 + len(self._logs) // 20]:
+            with _trying(case):
+                whole = load_timeline(log, self._game)
+                viewers = [PUBLIC, *range(len(whole.names))] if whole.has_seat_views else []
+                for timeline in (whole, *(seen_by(whole, viewer) for viewer in viewers)):
+                    for step in timeline.steps[:: -1 - len(timeline.steps) // _FRAMES_TO_DRAW]:
+                        board_lines(timeline, step)
+
+    def _play(
+        self, case: str, scripts: Sequence[Script], settings: Settings | None = None, seed: int = _SEEDS[0]
+    ) -> str:
+        log = self._new_log()
+        with _trying(case):
+            play_scripts(settings or self._settings, seed, scripts, log)
+        self._logs[log] = case
+        return log
+
+    def _new_log(self) -> str:
+        return os.path.join(self._folder, f"{len(self._logs)}{LOG_SUFFIX}")
