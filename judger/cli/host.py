@@ -1,20 +1,26 @@
 import shlex
+from collections.abc import Sequence
 from contextlib import closing
-from itertools import count
 from pathlib import Path
 
 import click
 
 from judger.bots.snapshot import find_source, take_snapshot, tell_apart
 from judger.cli.options import SEED, Choices, settings_from, settings_options
+from judger.errors import JudgerError
 from judger.games import built_in_names
-from judger.match.spec import derive_seed, random_seed
-from judger.network.server import Server
-from judger.replay.latest import LOG_FOLDER, new_log_path, prepare_log_folder, remember_log
+from judger.match.settings import choose_seed
+from judger.match.spec import MatchResult
+from judger.network.limits import TABLES
+from judger.network.server import Hosting, Server
+from judger.replay.latest import LOG_FOLDER
 from judger.replay.summary import headline
 from judger.text import one_line, printable
 
-_HELP = f"""Serve games over TCP, one after another, and log each.
+_MOST_PLAYERS_LISTED = 16
+_HELP = f"""Serve games over TCP, and log each.
+
+GAME is a game's name or folder.
 
 \b
 Example:
@@ -39,6 +45,16 @@ Example:
 )
 @click.option("--bot", "bots", multiple=True, metavar="BOT", help="Seat this bot, sandboxed, in every game.")
 @click.option(
+    "--seats", type=int, metavar="N", help="Wait for N players, bots included.  [default: the fewest]"
+)
+@click.option(
+    "--tables",
+    type=click.IntRange(1, 256),
+    default=TABLES,
+    metavar="N",
+    help=f"Games at a time.  [default: {TABLES}]",
+)
+@click.option(
     "--games", type=click.IntRange(min=1), metavar="N", help="Stop after N games.  [default: never]"
 )
 @click.option("--seed", type=SEED, metavar="N", help="Fix the games' seeds.  [default: random]")
@@ -55,6 +71,8 @@ def command(
     port: int,
     listen: str,
     bots: tuple[str, ...],
+    seats: int | None,
+    tables: int,
     games: int | None,
     seed: int | None,
     out: Path,
@@ -62,19 +80,35 @@ def command(
 ) -> None:
     settings = settings_from(choices._replace(game=game))
     sources = tell_apart([find_source(bot, settings.game.samples) for bot in bots])
-    snapshots = [take_snapshot(source, sources) for source in sources]
-    prepare_log_folder(out)  # to fail now, and not at the first game
-    with closing(Server(settings, snapshots, listen, port)) as server:
-        click.echo(printable(f"Hosting {settings.game.name} on {server.door.address}"))
-        click.echo(f"Join with:  judger join {server.door.address}    Stop with Ctrl-C.")
-        for number in range(1, games + 1) if games else count(1):
-            names = server.wait_for_players()
-            click.echo(one_line(f"Game {number} begins: {', '.join(names)}"))
-            seed = random_seed() if seed is None else seed
-            log = new_log_path(names, out)
-            remember_log(log)
-            result = server.play(settings, seed, log)
-            click.echo(printable(f"{headline(result)}\n  judger replay {shlex.quote(log)}"))
-            seed = derive_seed(seed, "next game")
-            settings = settings_from(choices, settings.game, usual_opening=settings.game.varies_rematches)
-        server.door.see_everyone_off()
+    hosting = Hosting(
+        settings,
+        settings_from(choices, settings.game, usual_opening=settings.game.varies_rematches),
+        [take_snapshot(source, sources) for source in sources],
+        choose_seed(seed),
+        out,
+        seats,
+        games,
+        tables,
+    )
+    with closing(Server(hosting, _Printer(), listen, port)) as server:
+        click.echo(printable(f"Hosting {settings.game.name} on {server.address}"))
+        click.echo(f"Join with:  judger join {server.address}    Stop with Ctrl-C.")
+        server.serve()
+
+
+class _Printer:
+    def began(self, game: int, names: Sequence[str]) -> None:
+        click.echo(one_line(f"Game {game} begins: {', '.join(names)}"))
+
+    def remark(self, game: int | None, text: str) -> None:
+        click.echo(one_line(f"Game {game}: {text}" if game else text, 300))
+
+    def ended(self, game: int, outcome: MatchResult | JudgerError) -> None:
+        if isinstance(outcome, JudgerError):
+            click.echo(printable(f"Game {game} failed: {outcome}"), err=True)
+            return
+        self.remark(game, headline(outcome))
+        for player in outcome["players"][:_MOST_PLAYERS_LISTED]:
+            if cause := player["detail"].partition("\n")[0]:
+                click.echo(one_line(f"  {player['name']}: {player['verdict']}, {cause}"))
+        click.echo(printable(f"  judger replay {shlex.quote(outcome['log'])}"))

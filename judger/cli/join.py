@@ -1,5 +1,6 @@
 import sys
 from contextlib import closing
+from functools import partial
 
 import click
 
@@ -58,7 +59,7 @@ def _play_bot(guest: Guest, bot: str, nick: str | None, settings: Settings, poll
         if nick:
             guest.introduce(nick)
         click.echo(printable(f"{name} has joined a game of {guest.game.name}."))
-        failure = relay(guest, seat, poller)
+        failure = relay(guest, seat, poller, click.echo, partial(click.echo, err=True, nl=False))
     click.echo(
         printable(
             f"{name} left the game. {failure.verdict}: {failure.detail}" if failure else guest.outcome()

@@ -1,5 +1,5 @@
 """Play over TCP (docs/network.md).
 
-The server: `door` accepts connections, each a `visitor` with limits; `lobby` names and seats them;
-`server` plays one game after another. The client: `guest` gets in, for a person or for a bot.
+The server: `listener` accepts connections, each a `remote_seat` with limits; `lobby` names and groups them;
+a `table` plays one game; `server` keeps the tables going. The client: `guest` gets in, for a person or a bot.
 """

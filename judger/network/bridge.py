@@ -1,6 +1,6 @@
 """Connects a bot, which speaks frames on stdio, to a hosted game, which speaks lines."""
 
-import sys
+from collections.abc import Callable
 
 from judger.match.seat import Failure, Seat
 from judger.match.timekeeper import CHECK_SECONDS
@@ -14,12 +14,17 @@ from judger_logic.referee import Verdict
 MAX_MESSAGE_BYTES = 64 << 10  # the server holds it to the game's own limit
 
 
-def relay(guest: Guest, bot: Seat, poller: Poller) -> Failure | None:
-    """Until the game ends, or else until the bot fails. Its prints go to stderr."""
+def relay(
+    guest: Guest, bot: Seat, poller: Poller, tell: Callable[[str], None], show_prints: Callable[[str], None]
+) -> Failure | None:
+    """Until the game ends, or else until the bot fails."""
     client = guest.game.client()
     is_asked = False  # a bot may leave after its last answer, so a failure counts only while this holds
+    seating = None
     while True:
         while (line := guest.next_line()) is not None:
+            if guest.seating != seating:
+                tell(seating := guest.seating or "")
             try:
                 text = client.for_bot(line) if client else line
             except BotLost as error:
@@ -28,7 +33,7 @@ def relay(guest: Guest, bot: Seat, poller: Poller) -> Failure | None:
             is_asked = True
         if guest.is_over:
             bot.halt()
-            _pass_on_prints(bot, last=True)
+            show_prints(_prints(bot, last=True))
             return None
         bot.check_limits()
         while not guest.lines.outbox.unsent and (news := bot.receive(MAX_MESSAGE_BYTES)) is not None:
@@ -38,10 +43,10 @@ def relay(guest: Guest, bot: Seat, poller: Poller) -> Failure | None:
                 break
             guest.send(news.decode(errors="replace"))
             is_asked = False
-        _pass_on_prints(bot, last=False)
+        show_prints(_prints(bot, last=False))
         poller.poll(CHECK_SECONDS)
 
 
-def _pass_on_prints(bot: Seat, last: bool) -> None:
+def _prints(bot: Seat, last: bool) -> str:
     lines = bot.take_stderr(last).splitlines(keepends=True)
-    sys.stderr.write(printable("".join(line for line in lines if not line.startswith(ANNOTATION))))
+    return printable("".join(line for line in lines if not line.startswith(ANNOTATION)))

@@ -2,9 +2,11 @@
 
 import time
 
-MAX_CONNECTIONS = 256
-MAX_PER_ADDRESS = 32  # for another machine: its open connections, and the seats that it left in this game
-MAX_SEATS = 1024  # in one game with an open lobby, counting those who left
+TABLES = 64
+MAX_CONNECTIONS = 640  # with the tables' pipes, that stays below the usual limit of 1024 open files
+MAX_PER_ADDRESS = 60  # for another machine: too few to fill every table
+MAX_SEATS = 2048  # in one game with an open lobby, counting those who left
+MAX_SEATS_PER_ADDRESS = 1536  # of those, so that no other machine can use them up alone
 
 MAX_WAITING_BYTES = 64 << 10  # sent by a client, and not yet asked for
 MAX_UNREAD_BYTES = 1 << 20  # queued for a client, on top of what the kernel holds
@@ -14,12 +16,14 @@ MAX_NICK_BYTES = 1024  # of the whole line
 MAX_NICK_TRIES = 20
 NICK_SECONDS = 60
 IDLE_SECONDS = 15 * 60  # without a line, in a game
+IDLE_TABLE_SECONDS = 10  # with no guest's first line, after which a table gives way if none is free
 GOODBYE_SECONDS = 2  # to take its last lines
 
 # Each as a burst, and then so many a second. What comes faster waits.
 LINES = (1000, 500)  # from one client
-CONNECTIONS = (512, 100)
-GAMES = (20, 1)
+CONNECTIONS = (2048, 100)
+GAMES = (TABLES, 2)
+REMARKS = (100, 2)  # refusals of one guest that are reported as they happen; the log has all
 
 
 class Rate:
@@ -35,5 +39,7 @@ class Rate:
         self._counted = now
         return self._tokens >= 1
 
-    def spend(self) -> None:
-        self._tokens -= 1
+    def take(self) -> bool:
+        allowed = self.allows_one()
+        self._tokens -= allowed
+        return allowed

@@ -1,147 +1,107 @@
-"""Takes visitors to their seats: after a handshake or, in an open lobby, at once."""
+"""Where guests wait for a table: after a handshake or, in an open lobby, from the moment they connect."""
 
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable
 from itertools import count
 
-from judger.match.loop import Match
-from judger.match.spec import MatchResult
 from judger.network import limits
 from judger.network.lines import decode_json, encode_json
 from judger.network.remote_seat import RemoteSeat
-from judger.replay.summary import headline
-from judger_logic.referee import Command, Event, Ignore, Joined, Player, Referee, Start
-
-# A refusal's reason is free text, so it can tell `judger join` the game and leave the handshake as it is.
-HOSTS = "This server hosts {}."
+from judger.network.table import Table
+from judger_logic.referee import Player
 
 
 class Lobby(ABC):
-    def __init__(self) -> None:
-        self.seated: list[RemoteSeat] = []  # for this game or the next
-        self.match: Match | None = None  # while one runs
+    def __init__(self, guests_per_table: int) -> None:
+        self._guests_per_table = guests_per_table
+        self._waiting: list[RemoteSeat] = []
 
     @abstractmethod
-    def receive(self, visitor: RemoteSeat) -> None:
+    def receive(self, guest: RemoteSeat) -> None:
         """A connection has come in."""
 
-    @abstractmethod
-    def gather(self) -> bool:
-        """Call after each poll between games. Says whether enough are seated."""
+    def next_guests(self) -> list[RemoteSeat]:
+        """Those for the next table, who leave the lobby; or nobody, if too few wait."""
+        self._forget_the_departed()
+        if len(self._waiting) < self._guests_per_table:
+            return []
+        guests, self._waiting = self._waiting, []
+        return guests
 
-    def watch(self, referee: Referee) -> Referee:
-        """The referee to play the next game with."""
-        return referee
-
-    def dismiss(self, result: MatchResult) -> None:
-        for visitor in self.seated:
-            visitor.see_off()
-        self.seated, self.match = [], None
-
-    def _free_deserted_seats(self) -> None:
-        self.seated = [visitor for visitor in self.seated if not visitor.departure]
+    def _forget_the_departed(self) -> None:
+        self._waiting = [guest for guest in self._waiting if not guest.departure]
 
 
 class HandshakeLobby(Lobby):
-    def __init__(self, game: str, players: int, bots: Sequence[str]) -> None:
-        super().__init__()
+    def __init__(self, game: str, guests_per_table: int, remark: Callable[[str], None]) -> None:
+        super().__init__(guests_per_table)
         self._game = game
-        self._players = players
-        self._bots = bots
+        self._remark = remark
         self._unnamed: list[RemoteSeat] = []
+        self._is_open = True
+        self._names_in_play: set[str] = set()
 
-    def receive(self, visitor: RemoteSeat) -> None:
-        if self.match:
-            _turn_away(visitor)
-        else:
-            visitor.send(encode_json(can_play=True))
-            self._unnamed.append(visitor)
-
-    def gather(self) -> bool:
-        self._free_deserted_seats()
-        for visitor in self._unnamed:
-            self._hear(visitor)
-        self._unnamed = [one for one in self._unnamed if not (one.player.name or one.is_gone)]
-        if len(self.seated) < self._players:
-            return False
-        while self._unnamed:
+    def set_state(self, has_free_table: bool, names_in_play: Iterable[str]) -> None:
+        self._is_open, self._names_in_play = has_free_table, set(names_in_play)
+        while self._unnamed and not has_free_table:
             _turn_away(self._unnamed.pop())
-        return True
 
-    def dismiss(self, result: MatchResult) -> None:
-        for visitor in self.seated:
-            visitor.send(encode_json(winner=result["winner"], **result["summary"], reason=headline(result)))
-        super().dismiss(result)
+    def receive(self, guest: RemoteSeat) -> None:
+        if self._is_open:
+            guest.send(encode_json(can_play=True))
+            self._unnamed.append(guest)
+        else:
+            _turn_away(guest)
 
-    def _hear(self, visitor: RemoteSeat) -> None:
-        while len(self.seated) < self._players and not visitor.player.name:
-            too_late = time.monotonic() > visitor.arrived_at + limits.NICK_SECONDS
-            if too_late or visitor.lines_read >= limits.MAX_NICK_TRIES:
-                _turn_away(visitor)
-            if (line := visitor.receive(limits.MAX_NICK_BYTES)) is None:
+    def next_guests(self) -> list[RemoteSeat]:
+        self._forget_the_departed()
+        for guest in self._unnamed:
+            self._hear(guest)
+        self._unnamed = [guest for guest in self._unnamed if not (guest.player.name or guest.is_gone)]
+        return super().next_guests()
+
+    def _hear(self, guest: RemoteSeat) -> None:
+        while len(self._waiting) < self._guests_per_table and not guest.player.name:
+            too_late = time.monotonic() > guest.arrived_at + limits.NICK_SECONDS
+            if too_late or guest.lines_read >= limits.MAX_NICK_TRIES:
+                _turn_away(guest)
+            if (line := guest.receive(limits.MAX_NICK_BYTES)) is None:
                 return
-            try:
-                visitor.player = Player(self._nick_in(line), remote=True)
-            except ValueError as error:
-                visitor.send(encode_json(accepted=False, reason=str(error)))
+            request = decode_json(line)
+            nick = request["nick"].strip() if isinstance(request.get("nick"), str) else ""
+            if reason := self._objection_to(nick):
+                guest.send(encode_json(accepted=False, reason=reason, game=self._game))
+                if request.get("nick") != "":  # which only asks what game this is
+                    self._remark(f"{guest.address} is refused: {reason}")
             else:
-                visitor.send(encode_json(accepted=True))
-                self.seated.append(visitor)
+                guest.player = Player(nick, remote=True)
+                guest.wants_seat_line = request.get("tell_seat") is True
+                guest.send(encode_json(accepted=True))
+                self._waiting.append(guest)
 
-    def _nick_in(self, line: bytes) -> str:
-        nick = decode_json(line).get("nick")
-        nick = nick.strip() if isinstance(nick, str) else ""
+    def _objection_to(self, nick: str) -> str | None:
         if not (nick.isprintable() and 0 < len(nick) <= limits.MAX_NICK):
-            how = f'Send {{"nick":"NAME"}}, with 1 to {limits.MAX_NICK} printable characters.'
-            raise ValueError(f"{HOSTS.format(self._game)} {how}")
-        if nick in (*self._bots, *(visitor.player.name for visitor in self.seated)):
-            raise ValueError("That nickname is in use.")
-        return nick
+            return f'Send {{"nick":"NAME"}}, with 1 to {limits.MAX_NICK} printable characters.'
+        if nick in self._names_in_play or any(nick == guest.player.name for guest in self._waiting):
+            return f"The nickname {nick} is in use."
+        return None
 
 
 class OpenLobby(Lobby):
-    def __init__(self) -> None:
-        super().__init__()
+    def __init__(self, guests_per_table: int) -> None:
+        super().__init__(guests_per_table)
+        self.table: Table | None = None  # while its game runs
         self._numbers = count(1)
 
-    def receive(self, visitor: RemoteSeat) -> None:
-        if len(self.seated) >= limits.MAX_SEATS:
-            visitor.see_off()
-            return
-        visitor.player = Player(f"guest {next(self._numbers)}", remote=True)
-        self.seated.append(visitor)
-        if self.match:
-            self.match.join(visitor)
-
-    def gather(self) -> bool:
-        self._free_deserted_seats()
-        return bool(self.seated)
-
-    def watch(self, referee: Referee) -> Referee:
-        return _Usher(referee, self.seated)
+    def receive(self, guest: RemoteSeat) -> None:
+        guest.player = Player(f"guest {next(self._numbers)}", remote=True)
+        if self.table and self.table.seats_taken_by(guest.address) >= limits.MAX_SEATS_PER_ADDRESS:
+            guest.see_off()
+        elif not (self.table and self.table.join(guest)):
+            self._waiting.append(guest)
 
 
-class _Usher:
-    """Sees off each guest whom the referee stops listening to, which in an open game puts it out."""
-
-    def __init__(self, referee: Referee, guests: Sequence[RemoteSeat]) -> None:
-        self._referee = referee
-        self._guests = guests  # the lobby's own list, which grows
-        self._by_seat: dict[int, RemoteSeat] = {}
-
-    def handle(self, event: Event, now: float) -> list[Command]:
-        if isinstance(event, Start):
-            self._by_seat = dict(enumerate(self._guests))
-        elif isinstance(event, Joined):
-            self._by_seat[event.seat] = self._guests[-1]
-        commands = self._referee.handle(event, now)
-        for command in commands:
-            if isinstance(command, Ignore) and command.seat in self._by_seat:
-                self._by_seat[command.seat].see_off()
-        return commands
-
-
-def _turn_away(visitor: RemoteSeat) -> None:
-    visitor.send(encode_json(can_play=False))
-    visitor.see_off()
+def _turn_away(guest: RemoteSeat) -> None:
+    guest.send(encode_json(can_play=False))
+    guest.see_off()

@@ -4,6 +4,7 @@ import math
 import socket
 import time
 from contextlib import suppress
+from typing import NamedTuple
 
 from judger.match.seat import Failure, Seat
 from judger.network import limits
@@ -12,10 +13,23 @@ from judger.pipes.poller import Poller
 from judger_logic.referee import Player, Verdict
 
 
+class Handover(NamedTuple):
+    """What another process needs to go on with a guest."""
+
+    fd: int
+    address: str
+    player: Player
+    wants_seat_line: bool
+    unread: bytes
+    unsent: bytes
+
+
 class RemoteSeat(Seat):
     def __init__(self, poller: Poller, connection: socket.socket, address: str) -> None:
         self.player = Player("", remote=True)
         self.address = address
+        self.is_local = address == connection.getsockname()[0]
+        self.wants_seat_line = False
         self.lines_read = 0
         self.arrived_at = time.monotonic()
         self._silent_since: float | None = None
@@ -23,6 +37,21 @@ class RemoteSeat(Seat):
         self._rate = limits.Rate(*limits.LINES)
         self._seen_off = False
         self._close_at = math.inf
+
+    def handover(self) -> Handover:
+        lines = self._lines
+        unread, unsent = bytes(lines.inbox.data), bytes(lines.outbox.unsent)
+        return Handover(
+            lines.socket.fileno(), self.address, self.player, self.wants_seat_line, unread, unsent
+        )
+
+    @staticmethod
+    def taken_over(poller: Poller, handover: Handover) -> "RemoteSeat":
+        guest = RemoteSeat(poller, socket.socket(fileno=handover.fd), handover.address)
+        guest.player, guest.wants_seat_line = handover.player, handover.wants_seat_line
+        guest._lines.inbox.data += handover.unread
+        guest._lines.outbox.write(handover.unsent)
+        return guest
 
     @property
     def is_gone(self) -> bool:
@@ -44,7 +73,7 @@ class RemoteSeat(Seat):
             self.drop(Verdict.OLE, f"sent a line of more than {max_bytes} bytes")
             return None
         if line is not None:
-            self._rate.spend()
+            self._rate.take()
             self.lines_read += 1
             self._silent_since = None
         return line
@@ -85,6 +114,9 @@ class RemoteSeat(Seat):
 
     def drop(self, verdict: Verdict, detail: str) -> None:
         self._depart(Failure(verdict, detail))
+        self.close()
+
+    def close(self) -> None:
         self._lines.close()
 
     def _leave(self) -> None:

@@ -31,13 +31,16 @@ def play_in_terminal(guest: Guest, console: Console, poller: Poller) -> None:
             while (line := guest.next_line()) is not None:
                 for reply in console.hear(line, time.monotonic()):
                     guest.send(reply)
-            picture = console.draw(time.monotonic())
+            picture = [[(guest.seating, "bold")]] if guest.seating else []
+            picture += console.draw(time.monotonic())
             if guest.is_over:
                 break
             if (picture, terminal.size) != shown:
                 shown = picture, terminal.size
                 live.update(_render([*picture, [("Ctrl-C leaves the game.", "dim")]]), refresh=True)
             poller.poll(_TICK_SECONDS)
+    if guest.last_position is not None and hasattr(console, "see_last_position"):
+        console.see_last_position(guest.last_position)
     terminal.print(_render(console.draw_ending()))
 
 

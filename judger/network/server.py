@@ -1,71 +1,155 @@
-"""Hosts one game after another, each an ordinary match whose seats are visitors and then bots."""
+"""Hosts games until told to stop: many tables after a handshake, or one at a time with an open lobby."""
 
+import math
 from collections.abc import Sequence
-from contextlib import ExitStack
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple, Protocol
 
 from judger.bots.snapshot import Snapshot
-from judger.errors import CallerError
+from judger.errors import CallerError, JudgerError, JudgerFault, parameter
 from judger.match.launch import build
-from judger.match.log import open_log
-from judger.match.loop import Match
-from judger.match.play import conclude, seat_bot
-from judger.match.seat import Seat
-from judger.match.spec import MatchResult, Settings
+from judger.match.spec import MatchResult, MatchSpec, Settings, derive_seed
 from judger.match.timekeeper import CHECK_SECONDS
 from judger.network import limits
 from judger.network.listener import Listener
-from judger.network.lobby import HandshakeLobby, Lobby, OpenLobby
+from judger.network.lobby import HandshakeLobby, OpenLobby
+from judger.network.remote_seat import RemoteSeat
+from judger.network.table import Table
+from judger.network.table_process import TableProcess
 from judger.pipes.poller import Poller
-from judger.sandbox import choose_sandbox
-from judger_logic.referee import Command
+from judger.replay.latest import new_log_path, prepare_log_folder, remember_log
+
+
+class Hosting(NamedTuple):
+    settings: Settings
+    rematch_settings: Settings  # for every game but the first
+    bots: Sequence[Snapshot]
+    seed: int
+    logs: Path
+    seats: int | None = None  # to wait for, bots included; None is the fewest that leave room for a guest
+    games: int | None = None  # None: for ever
+    tables: int = limits.TABLES
+
+
+class Watcher(Protocol):
+    """Hears what happens. Games are numbered from 1, and None is the lobby."""
+
+    def began(self, game: int, names: Sequence[str]) -> None: ...
+
+    def remark(self, game: int | None, text: str) -> None: ...
+
+    def ended(self, game: int, outcome: MatchResult | JudgerError) -> None: ...
 
 
 class Server:
-    def __init__(self, settings: Settings, bots: Sequence[Snapshot], host: str, port: int) -> None:
-        game = settings.game
-        game.declaration()  # an outside logic is refused here
-        if len(bots) >= game.seats[-1]:
-            raise CallerError(f"{len(bots)} bots leave no seat for a guest. Use fewer, or `judger match`.")
-        for bot in bots:
-            build(bot, settings)
-        self._bots = bots
-        self._sandbox = choose_sandbox(settings.sandbox).name if bots else "none"
-        self._lobby: Lobby = OpenLobby()
-        if not game.open_lobby:
-            guests = max(1, game.seats[0] - len(bots))
-            self._lobby = HandshakeLobby(game.name, guests, [bot.name for bot in bots])
-        self._rate = limits.Rate(*limits.GAMES)
+    def __init__(self, hosting: Hosting, watcher: Watcher, host: str, port: int) -> None:
+        self._guests_per_table = _count_guests(hosting)
+        for bot in hosting.bots:
+            build(bot, hosting.settings)
+        prepare_log_folder(hosting.logs)  # to fail now, and not at the first game
+        self._hosting = hosting
+        self._watcher = watcher
+        self._seed = hosting.seed
+        self._begun = self._failed = 0
+        self._game_rate = limits.Rate(*limits.GAMES)
+        self._remark_rate = limits.Rate(*limits.REMARKS)
+        self._tables: list[TableProcess] = []
         self._poller = Poller()
-        self.door = Listener(self._poller, host, port, self._lobby)
+        self._listener = Listener(self._poller, host, port)
+        self.address = self._listener.address
 
-    def wait_for_players(self) -> list[str]:
-        """Returns the names of the next game's players."""
-        while True:
-            self.door.tend()
-            if self._rate.allows_one() and self._lobby.gather():
-                self._rate.spend()
-                return [seat.player.name for seat in self._lobby.seated] + [bot.name for bot in self._bots]
-            self._poller.poll(CHECK_SECONDS)
-
-    def play(self, settings: Settings, seed: int, log_path: str) -> MatchResult:
-        with ExitStack() as stack:
-            log = stack.enter_context(open_log(log_path))
-            seats: list[Seat] = list(self._lobby.seated)
-            for bot in self._bots:
-                seats.append(stack.enter_context(seat_bot(bot, len(seats), settings, seed, self._poller)))
-            log.begin(settings, seed, self._sandbox, seats)
-            guarded = settings.game.referee()
-            stack.enter_context(guarded.watched())
-            referee = self._lobby.watch(guarded)
-            match = self._lobby.match = Match(referee, seats, log, self._poller, settings.time_scale)
-            result = conclude(match, match.play(seed, settings.all_options(), self._each_turn), log)
-        self._lobby.dismiss(result)
-        return result
+    def serve(self) -> None:
+        """A game that fails stops no other, and is raised once the last is over."""
+        if self._hosting.settings.game.open_lobby:
+            self._serve_open_games()
+        else:
+            self._serve_tables()
+        self._listener.see_everyone_off()
+        if self._failed:
+            raise JudgerFault(f"{self._failed} of the {self._begun} games failed, for the reasons above.")
 
     def close(self) -> None:
-        self.door.close()
+        for table in self._tables:
+            table.stop()
+        for table in self._tables:
+            table.wait()
+        self._listener.close()
         self._poller.close()
 
-    def _each_turn(self) -> list[Command]:
-        self.door.tend()
-        return []
+    def _serve_tables(self) -> None:
+        lobby = HandshakeLobby(self._hosting.settings.game.name, self._guests_per_table, self._remark)
+        while self._wants_more_games() or self._tables:
+            self._tables = [table for table in self._tables if not table.is_gone]
+            playing = [table for table in self._tables if table.is_playing]
+            guests = [guest for table in playing for guest in table.guests]
+            is_full = len(playing) >= self._hosting.tables
+            idle = [table for table in playing if is_full and table.is_idle and len(playing) > 1]
+            lobby.set_state(
+                self._wants_more_games() and (bool(idle) or not is_full),
+                [*(guest.player.name for guest in guests), *(bot.name for bot in self._hosting.bots)],
+            )
+            self._listener.tend(lobby.receive, elsewhere=guests)
+            if self._game_rate.allows_one() and (guests := lobby.next_guests()):
+                if idle:
+                    idle[0].give_way()
+                spec = self._begin(guests)
+                remark, end = partial(self._watcher.remark, self._begun), partial(self._end, self._begun)
+                self._tables.append(TableProcess(spec, guests, self._poller, remark, end))
+            else:
+                self._poller.poll(CHECK_SECONDS)
+
+    def _serve_open_games(self) -> None:
+        """In this process, since the game takes in whoever connects while it runs."""
+        lobby = OpenLobby(self._guests_per_table)
+        tend = partial(self._listener.tend, lobby.receive)
+        while self._wants_more_games():
+            tend()
+            if not (self._game_rate.allows_one() and (guests := lobby.next_guests())):
+                self._poller.poll(CHECK_SECONDS)
+                continue
+            spec = self._begin(guests)
+            table = lobby.table = Table(
+                spec, guests, self._poller, partial(self._watcher.remark, self._begun)
+            )
+            try:
+                self._end(self._begun, table.play(tend))
+            except JudgerError as error:
+                self._end(self._begun, error)
+            table.dismiss(None)
+            lobby.table = None
+
+    def _wants_more_games(self) -> bool:
+        return self._begun < (self._hosting.games or math.inf)
+
+    def _begin(self, guests: Sequence[RemoteSeat]) -> MatchSpec:
+        hosting = self._hosting
+        names = [*(guest.player.name for guest in guests), *(bot.name for bot in hosting.bots)]
+        settings = hosting.rematch_settings if self._begun else hosting.settings
+        spec = MatchSpec(settings, tuple(hosting.bots), self._seed, new_log_path(names, hosting.logs))
+        remember_log(spec.log)
+        self._seed = derive_seed(self._seed, "next game")
+        self._begun += 1
+        self._game_rate.take()
+        self._watcher.began(self._begun, names)
+        return spec
+
+    def _end(self, game: int, outcome: MatchResult | JudgerError) -> None:
+        self._failed += isinstance(outcome, JudgerError)
+        self._watcher.ended(game, outcome)
+
+    def _remark(self, text: str) -> None:
+        if self._remark_rate.take():
+            self._watcher.remark(None, text)
+
+
+def _count_guests(hosting: Hosting) -> int:
+    game, bots = hosting.settings.game, len(hosting.bots)
+    game.declaration()  # an outside logic is refused here
+    if hosting.seats is not None:
+        game.check_seats(hosting.seats)
+    seats = hosting.seats or next((count for count in game.seats if count > bots), 0)
+    if seats <= bots:
+        more = f", or raise {parameter('seats')}" if game.seats[-1] > bots else ""
+        raise CallerError(f"{bots} bots leave no seat for a guest. Use fewer{more}.")
+    return seats - bots

@@ -62,11 +62,14 @@ class Host:
         assert client.json() == {"accepted": True}
         return client
 
+    def until(self, text):
+        while text not in (line := self.process.stdout.readline()):
+            assert line, "the server stopped"
+        return line.strip()
+
     def next_log(self):
         """Waits for a game to end."""
-        while "judger replay" not in (line := self.process.stdout.readline()):
-            assert line, "the server stopped"
-        return Path(shlex.split(line)[-1])
+        return Path(shlex.split(self.until("judger replay"))[-1])
 
     def next_verdicts(self):
         *_, last = read_log(self.next_log())

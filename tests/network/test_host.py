@@ -1,12 +1,15 @@
 import json
 import socket
 import struct
-from contextlib import suppress
+import time
+from contextlib import closing, suppress
 from pathlib import Path
+
+import pytest
 
 from judger.network import limits
 from tests.logic.netroboter.example import PPR, SLIDES, requests
-from tests.support import judger
+from tests.support import judger, wait_until
 
 
 def play_diamond(blue, red):
@@ -26,7 +29,7 @@ def flood(client, data):
 
 
 def test_the_handshake_a_whole_game_and_the_next(host):
-    server = host("diamond", "--games", 2)
+    server = host("diamond", "--games", 2, "--tables", 1)
     server.player("ann").close()
     ann, chooser, bob = server.player("ann "), server.connect(), server.connect()
     assert chooser.json() == bob.json() == {"can_play": True}
@@ -45,9 +48,10 @@ def test_the_handshake_a_whole_game_and_the_next(host):
     assert bob.json() == {"accepted": True}
     assert chooser.rest() == server.connect().rest() == ['{"can_play":false}']
 
-    [ending], same = play_diamond(ann, bob)
-    assert same == [ending]
-    assert list(json.loads(ending)) == ["winner", "totals", "reason"]
+    [ending], [other] = play_diamond(ann, bob)
+    assert json.loads(other) == {**json.loads(ending), "seat": 1}
+    assert json.loads(ending).items() >= {"seat": 0, "names": ["ann", "鲍勃"]}.items()
+    assert json.loads(ending)["position"]["last"] == 11
     blue, red = json.loads(ending)["totals"]
     assert json.loads(ending)["winner"] == (None if blue == red else int(red < blue))
     judger("replay", server.next_log(), "--verify")
@@ -56,6 +60,7 @@ def test_the_handshake_a_whole_game_and_the_next(host):
     state = ann.line()
     ann.send({"cell": 13})
     assert "error" in ann.json() and ann.line() == state
+    assert "13" in server.until("Game 2: ann is refused: ")
     bob.close()
     assert ann.json().items() >= {"winner": 0, "totals": None}.items()
     assert server.process.wait(60) == 0
@@ -96,14 +101,88 @@ def test_a_crowd_in_the_lobby_keeps_nobody_from_playing(host):
     crowd[-3].send(*["{}"] * 100)
     assert len(crowd[-3].rest()) == limits.MAX_NICK_TRIES + 1
     assert all(play_diamond(server.player("ann"), server.player("bob")))
-    assert crowd[-1].rest() == ['{"can_play":false}']
+
+
+def test_tables_play_at_once(host):
+    server = host("diamond", "--games", 2)
+    ann, bob, cy, dee = map(server.player, ["ann", "bob", "cy", "dee"])
+    assert all(play_diamond(cy, dee))
+    server.until("Game 2: ")
+    assert all(play_diamond(ann, bob))
+    assert server.process.wait(60) == 0
+
+
+def test_a_name_is_taken_while_its_owner_plays_at_any_table(host):
+    server = host("diamond")
+    ann, bob, other = server.player("ann"), server.player("bob"), server.connect()
+    other.line()
+    other.send({"nick": "ann"})
+    assert other.json() == {"accepted": False, "reason": "The nickname ann is in use.", "game": "diamond"}
+    assert server.until("is refused") == "127.0.0.1 is refused: The nickname ann is in use."
+    play_diamond(ann, bob)
+    other.send({"nick": "ann", "tell_seat": True})
+    assert other.json() == {"accepted": True}
+    server.player("bob")
+    assert other.json() == {"game": "diamond", "seat": 0, "names": ["ann", "bob"]}
+
+
+@pytest.mark.slow
+def test_a_table_where_nobody_moves_gives_way(host):
+    server = host("diamond", "--tables", 2)
+    busy, _, idle, _ = map(server.player, "abcd")
+    busy.send({"cell": 0})
+    wait_until(lambda: time.sleep(0.5) or server.connect().json()["can_play"])
+    assert all(play_diamond(server.player("ann"), server.player("bob")))
+    assert "Game 2" in server.until("Called off") and len(idle.rest()) == 1
+
+
+def test_the_tables_end_with_their_server(host):
+    server = host("diamond", "--bot", "sample:random")
+    ann = server.player("ann")
+    ann.line()
+    server.process.kill()
+    assert ann.rest() == []
+
+
+def test_an_open_game_waits_for_its_seats(host):
+    server = host("netroboter", "--seats", 3, "--bot", "sample:random")
+    ann, bob = server.connect(), server.connect()
+    assert server.until("begins") == "Game 1 begins: guest 1, guest 2, random"
+    assert ann.line() == bob.line()
+
+
+def test_idle_connections_keep_nobody_out_of_an_open_game(host):
+    server = host("netroboter")
+    ann = server.connect()
+    ann.until("PPR")
+    for _ in range(256):
+        server.connect().send("CS_ABD")
+    for _ in range(1100):
+        server.connect().close()
+    bob = server.connect()
+    bob.send("CS_CHAT hello")
+    assert ann.until("SC_CHAT").endswith("hello") and bob.until("PPR")
+
+
+@pytest.mark.slow
+def test_a_game_that_has_used_up_its_seats_makes_way_for_the_next(host):
+    server = host("netroboter")
+    first = server.connect()
+    for _ in range(limits.MAX_SEATS):
+        with closing(server.connect()) as passing:
+            assert passing.line().startswith("PPR ")
+    first.rest()
+    assert server.next_verdicts()[0] == "RE was sent away, as the game had used up its seats"
 
 
 def test_another_machine_has_a_share_of_the_connections(host):
     server = host("diamond")
-    lines = [server.connect(source="127.0.0.2").line() for _ in range(limits.MAX_PER_ADDRESS + 1)]
-    assert lines == ['{"can_play":true}'] * limits.MAX_PER_ADDRESS + [""]
-    assert server.connect(source="127.0.0.3").json() == {"can_play": True}
+    other = server.connect(source="127.0.0.3")
+    crowd = [server.connect(source="127.0.0.2") for _ in range(limits.MAX_PER_ADDRESS + 1)]
+    assert [client.json() for client in crowd] == [{"can_play": True}] * len(crowd)
+    assert crowd[0].rest() == []
+    other.send({"nick": "ann"})
+    assert [other.json(), other.json()] == [{"can_play": True}, {"accepted": True}]
 
 
 def test_an_open_lobby_takes_plain_lines_and_latecomers(host):
@@ -167,5 +246,6 @@ def test_wrong_calls_are_explained(host):
     assert "Choose another --port" in judger("host", "diamond", "--port", port, status=2).stderr
     Path("file").touch()
     assert "logs in file" in judger("host", "diamond", "--out", "file", "--port", 0, status=2).stderr
+    assert "takes 2 bots, not 3" in judger("host", "diamond", "--seats", 3, status=2).stderr
     two_bots = ["--bot", "sample:random"] * 2
     assert "leave no seat" in judger("host", "diamond", "--port", 0, *two_bots, status=2).stderr

@@ -48,14 +48,14 @@ def test_wrong_calls_are_explained(host):
     def refusal(address, *args):
         return judger("join", address, "--bot", "sample:random", *args, status=2).stderr
 
-    server = host("diamond")
+    server = host("diamond", "--tables", 1)
     assert "in a terminal" in judger("join", server.address, status=2).stderr
     assert "HOST:PORT" in refusal("127.0.0.1")
     assert "does not host netroboter" in refusal(server.address, "--game", "netroboter")
     server.player("ann")
     assert "in use" in refusal(server.address, "--nick", "ann")
     server.player("bob")
-    assert "a game is running" in refusal(server.address)
+    assert "no table free" in refusal(server.address)
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
         assert "Cannot connect" in refusal(closed.getsockname()[1])
@@ -69,10 +69,10 @@ def in_terminal(*args):
     env = {**os.environ, "TERM": "xterm", "COLUMNS": "80", "LINES": "24"}
     process = subprocess.Popen([*JUDGER, *args], stdin=slave, stdout=slave, stderr=slave, env=env)
 
-    def type_until(keys, text):
+    def type_until(keys, *texts):
         os.write(master, keys.encode())
         seen = b""
-        while text.encode() not in seen:
+        while not all(text.encode() in seen for text in texts):
             assert select.select([master], [], [], 60)[0], seen
             seen += os.read(master, 1 << 16)
 
@@ -98,6 +98,19 @@ def test_a_person_plays_diamond(host):
         assert blue.json()["board"][12][0] == 1
         blue.close()
         type_until("", "ada (seat 1) wins")
+
+
+def test_a_person_is_told_the_rival_and_sees_its_last_move(host):
+    server = host("diamond")
+    with in_terminal("join", server.address, "--nick", "ada") as type_until:
+        type_until("", "Waiting for your first turn")
+        red = server.player("bob")
+        type_until("", "ada has seat 0, against bob.", "Press a letter")
+        for turn in range(6):
+            type_until("abcdef"[turn], "Waiting for your rival")
+            pawn = red.json()["pawn"]
+            red.send({"cell": 6 + turn})
+            type_until("", "Press a letter" if turn < 5 else f"<R{pawn}>")
 
 
 def test_a_person_plays_netroboter(host):

@@ -42,12 +42,16 @@ class Console:
 
     def draw(self, now: float) -> list[list[Span]]:
         if self._state is None:
-            return [[("Waiting for a rival, and for your first turn.", "")]]
+            return [[("Waiting for your first turn.", "")]]
         status = ("Waiting for your rival.", "dim")
         if self._deadline is not None:
             seconds = max(0.0, self._deadline - now)
             status = (f"Press a letter to place your {self._state['pawn']} ({seconds:.0f} s left).", "bold")
         return [*self._draw_position(), [], [status], [(self._error, "red")]]
+
+    def see_last_position(self, frame: dict[str, Any]) -> None:
+        if self._state:
+            self._state["board"], self._last = frame["board"], frame["last"]
 
     def draw_ending(self) -> list[list[Span]]:
         return [*self._draw_position(), []]
