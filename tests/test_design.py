@@ -1,6 +1,7 @@
 """The rules that keep the packages apart, and the guide that relies on them."""
 
 import ast
+import graphlib
 import os
 import re
 import shutil
@@ -13,6 +14,10 @@ from judger_logic.games import game_names
 from tests.support import ROOT, judger, judger_json
 
 EXAMPLES = ROOT / "docs" / "examples"
+LAYERS = [
+    "text", "errors", "pipes", "sandbox", "bots", "games", "match", "replay", "workers stats", "runs",
+    "network web", "api learn", "cli server", "__main__",
+]  # fmt: skip
 
 
 def imported(folder):
@@ -32,6 +37,44 @@ def test_imports_run_one_way():
     assert imported("logic") == {"judger_logic"}
     assert imported("sdk") == {"judger_logic", "judger_sdk"}
     assert "judger_sdk" not in imported("judger")
+
+
+def modules_imported():
+    """For each module of judger, those that it imports anywhere, also inside functions."""
+    paths = {
+        ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__"): path
+        for path in (ROOT / "judger").rglob("*.py")
+        if "template" not in path.parts and "prelude" not in path.parts
+    }
+    graph = {}
+    for module, path in paths.items():
+        found = graph[module] = set()
+        for node in ast.walk(ast.parse(path.read_bytes())):
+            if isinstance(node, ast.Import):
+                found.update(alias.name for alias in node.names)
+            elif isinstance(node, ast.ImportFrom):
+                names = (f"{node.module}.{alias.name}" for alias in node.names)
+                found.update(name if name in paths else node.module for name in names)
+        found &= paths.keys() - {"judger", module}  # `judger` itself gives only its version
+    return graph
+
+
+def test_each_package_imports_only_those_below_it():
+    height = {package: level for level, layer in enumerate(LAYERS) for package in layer.split()}
+    upward = [
+        f"{module} imports {other}"
+        for module, others in modules_imported().items()
+        for other in others
+        if module != "judger"
+        and (own := module.split(".")[1]) != (theirs := other.split(".")[1])
+        and height[own] <= height[theirs]
+        and (own, theirs) != ("cli", "server")  # `judger serve` starts it
+    ]
+    assert upward == []
+
+
+def test_no_imports_form_a_cycle():
+    assert "judger.cli" in graphlib.TopologicalSorter(modules_imported()).static_order()
 
 
 @pytest.mark.parametrize("game", game_names())

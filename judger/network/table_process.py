@@ -4,10 +4,10 @@ The server hands over its guests' sockets. The table sends back None once a gues
 then its result or its failure. It stops when the server's end of their pipe closes.
 """
 
+import math
 import subprocess
 import sys
 import time
-import math
 from collections.abc import Callable, Sequence
 from contextlib import closing, suppress
 from multiprocessing.connection import Connection, Pipe

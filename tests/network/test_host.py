@@ -60,7 +60,7 @@ def test_the_handshake_a_whole_game_and_the_next(host):
     state = ann.line()
     ann.send({"cell": 13})
     assert "error" in ann.json() and ann.line() == state
-    assert "13" in server.until("Game 2: ann is refused: ")
+    assert "no such cell" in server.until("Game 2: ann is refused: ")
     bob.close()
     assert ann.json().items() >= {"winner": 0, "totals": None}.items()
     assert server.process.wait(60) == 0
