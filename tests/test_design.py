@@ -16,13 +16,16 @@ from tests.support import ROOT, judger, judger_json
 EXAMPLES = ROOT / "docs" / "examples"
 LAYERS = [
     "text", "errors", "pipes", "sandbox", "bots", "games", "match", "replay", "workers stats", "runs",
-    "network web", "api learn", "cli server", "__main__",
+    "network web", "conformance", "api learn", "cli server", "__main__",
 ]  # fmt: skip
 
 
 def imported(folder):
     nodes = (
-        node for path in (ROOT / folder).rglob("*.py") for node in ast.walk(ast.parse(path.read_bytes()))
+        node
+        for path in (ROOT / folder).rglob("*.py")
+        if "template" not in path.parts
+        for node in ast.walk(ast.parse(path.read_bytes()))
     )
     names = set()
     for node in nodes:
