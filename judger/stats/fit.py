@@ -44,8 +44,12 @@ class Fit:
         if not self._ids:
             return {}
         elo, centre = self._elo(self._model), self._elo(self._for_errors)
+        centre += self._model.say @ (elo - centre)  # the same field in both
         margin = ELO_PER_LOGIT * Z_95 * np.sqrt(self._for_errors.errors.variance)
-        low, high = np.minimum(centre - margin, elo), np.maximum(centre + margin, elo)
+        low, high = (
+            np.minimum(centre - margin, elo - margin / 2),
+            np.maximum(centre + margin, elo + margin / 2),
+        )
         return dict(zip(self._ids, zip(low.tolist(), high.tolist(), strict=True), strict=True))
 
     def rank_ranges(self, among: Sequence[int] | None = None) -> dict[int, tuple[int, int]]:

@@ -14,6 +14,7 @@ from judger.stats.tally import Table
 
 ENOUGH_GAMES = 400  # against equals; they fix a rating to about 35 Elo either way
 _LEAST_WORTH = 0.25  # of a game, so that a version that wins or loses everything comes to rest too
+_MOST_FOR_TRIES = 4  # times as many games
 _ERROR_OF_A_GAME = 2 * ELO_PER_LOGIT  # the standard error of a rating, times the root of its even games
 
 
@@ -33,13 +34,16 @@ def next_tables(
     recent_games: Mapping[int, float],
     count: int,
     seed: int,
+    *,
+    uploads: Mapping[int, int] | None = None,
     enough: int = ENOUGH_GAMES,
 ) -> list[Table]:
     """Up to `count` tables, of one set each. None at all means that the ladder rests.
 
     `teams` has the team of each active version. `under_way` has every set that `fit` does not know of yet.
     A table is played for its first version, and `recent_games` has, by team, the games that were lately
-    played for any of its versions. Give each call a new `seed`.
+    played for any of its versions. `uploads` has how many versions each team has had rated: the best of
+    many tries is likely to be a lucky one, so it plays longer. Give each call a new `seed`.
     """
     versions = sorted(teams)
     if len(versions) < fit.seats:
@@ -47,6 +51,8 @@ def next_tables(
     rng, index = random.Random(f"ladder {seed}"), {version: at for at, version in enumerate(versions)}
     ratings = np.array([fit.ratings[version] for version in versions])
     known = np.array([max(fit.even_games[one], _LEAST_WORTH * fit.games[one]) for one in versions])
+    tries = np.array([(uploads or {}).get(teams[version], 1) for version in versions])
+    wanted = enough * np.clip(np.sqrt(tries), 1, _MOST_FOR_TRIES)
     coming = np.zeros(len(versions))
     used = Counter[int]()
 
@@ -58,7 +64,7 @@ def next_tables(
     for table in under_way:
         book(table)
     tables: list[Table] = []
-    while len(tables) < count and len(wanting := np.flatnonzero(known + coming < enough)):
+    while len(tables) < count and len(wanting := np.flatnonzero(known + coming < wanted)):
         use = [recent_games.get(teams[versions[at]], 0) + used[teams[versions[at]]] for at in wanting]
         seated = [wanting[np.argmin((known + coming)[wanting] + use)]]
         guess = rng.gauss(ratings[seated[0]], _ERROR_OF_A_GAME / 2 / math.sqrt(1 + known[seated[0]]))

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from judger.stats.tally import Meeting
 
 _PRIOR_GAMES = 0.5  # each bot is given this many draws against a bot rated 0
-_MOST_PRIOR_GAMES = 30.0  # as in a field with a standard deviation of about 60 Elo
+_FEWEST_PRIOR_GAMES, _MOST_PRIOR_GAMES = 0.5, 30.0  # when it is measured: fields of 800 to 60 Elo either way
 _PRIOR_SETS = 2  # a meeting's variance starts as that of so many sets that are usual in the run
 _PRIOR_SETS_OF_RUN = 8  # and the run's as that of so many, each won or lost whole
 _MAX_GROUPS = 1000  # the side of the largest matrix
@@ -51,7 +51,7 @@ class Errors(NamedTuple):
 
 
 class Model:
-    """The likeliest strengths. `prior_noise` is how far the prior games are trusted, as `inflation` is."""
+    """The likeliest strengths. The prior games count as `prior_noise` times as noisy as plain ones."""
 
     def __init__(self, meetings: Meetings, prior_games: float = _PRIOR_GAMES, prior_noise: float = 1) -> None:
         self._meetings, self._prior_noise = meetings, prior_noise
@@ -60,8 +60,10 @@ class Model:
             self._expected, above = logistic(meetings.gaps(self.strength)), logistic(self.strength)
             self.information = meetings.scored * self._expected * (1 - self._expected)  # of each meeting
             self._prior = prior_games * above * (1 - above)  # the information in each bot's prior games
+            self._known = meetings.totals(self.information) + self._prior  # all there is on each bot
             surplus = meetings.totals(meetings.points - meetings.scored * self._expected, -1)
-            step = self._newton_step(surplus + prior_games * (0.5 - above))
+            self._pull = prior_games * (0.5 - above)
+            step = self._newton_step(surplus + self._pull)
             if (longest := np.abs(step).max(initial=0)) < 1e-9:
                 break
             self.strength += step / max(longest, 1)
@@ -74,28 +76,32 @@ class Model:
         model = self
         for _ in range(12):
             above, inflation = logistic(model.strength), model._inflation
-            games = (above * (1 - above)) @ model._learnt / (np.sum((above - 0.5) ** 2) + 1e-9)
-            model = Model(
-                self._meetings, inflation * np.clip(games, _PRIOR_GAMES, _MOST_PRIOR_GAMES), inflation
-            )
+            games = float((above * (1 - above)) @ model._learnt / (np.sum((above - 0.5) ** 2) + 1e-9))
+            games = min(max(games, _FEWEST_PRIOR_GAMES), _MOST_PRIOR_GAMES)
+            model = Model(self._meetings, inflation * games, inflation)
         return model
+
+    @cached_property
+    def say(self) -> Array:
+        """Each bot's share in where the field is. One that loses or wins everything has next to none."""
+        say = np.minimum(self._known, np.quantile(self._known, 0.75) / 4)
+        return np.asarray(say / say.sum())
 
     @cached_property
     def errors(self) -> Errors:
         """A sandwich estimate."""
         prior_noise = self._prior_noise * self._prior
         noisy = self._meetings.totals(self._noise) + prior_noise
-        # A bot that loses or wins everything could be anywhere, so it has little say in where the field is.
-        say = self._by_group(np.minimum(self._known, np.quantile(self._known, 0.75) / 4))
-        response = self._response - say @ self._response / say.sum()
+        response = self._response - self._by_group(self.say) @ self._response
         shared = response @ self._matrix(self._noise, prior_noise) @ response.T
+        drift = response @ self._by_group(self._pull)  # the prior may be off by a factor of 2
+        shared += np.outer(drift, drift) / 2
         own = noisy / self._known**2 - (self._by_group(noisy) / self._by_group(self._known) ** 2)[self._group]
         return Errors(self._group, shared, shared.diagonal()[self._group] + np.maximum(own, 0))
 
     def _newton_step(self, slope: Array) -> Array:
         """By conjugate gradients, which walk the meetings and need no matrix."""
-        meetings = self._meetings
-        self._known = known = meetings.totals(self.information) + self._prior
+        meetings, known = self._meetings, self._known
         step, rest, direction = np.zeros(meetings.bots), slope, slope / known
         size = first_size = rest @ direction
         for _ in range(2 * meetings.bots):

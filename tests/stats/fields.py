@@ -9,7 +9,8 @@ from judger.stats.spsa import Parameter, start_tuning
 from judger.stats.swiss import swiss_round
 from judger.stats.tally import Tally
 
-STYLES = ("luck in each game", "strong first seat", "the opening decides", "one winner")
+# The last two change the scale of Elo, so there the truth is known only for equal bots.
+STYLES = ("luck in each game", "the opening decides", "strong first seat", "one winner")
 
 
 def play_set(rng, elos, table, style=STYLES[0]):
@@ -75,23 +76,26 @@ def elo_left_after_tuning(parameters, loss, pairs, seed):
     return lost(tuning.best())
 
 
-DESIGNS = {  # how it is played, the bots, and the meetings or rounds
-    "10 bots that meet 10 times": (play_round_robin, 10, 10),
-    "30 bots that meet once": (play_round_robin, 30, 1),
-    "60 bots, 10 Swiss rounds": (play_swiss, 60, 10),
+DESIGNS = {  # how it is played, the bots, the meetings or rounds, and the field's standard deviation
+    "10 bots that meet 10 times": (play_round_robin, 10, 10, 300),
+    "10 nearly equal bots that meet 10 times": (play_round_robin, 10, 10, 1),
+    "30 bots that meet once": (play_round_robin, 30, 1, 300),
+    "60 bots, 10 Swiss rounds": (play_swiss, 60, 10, 300),
+    "12 bots, 5 Swiss rounds": (play_swiss, 12, 5, 300),
 }
 
 if __name__ == "__main__":
-    for name, (play, bots, length) in DESIGNS.items():
-        for seats in (2, 3, 4, 8):
+    print("Intervals and ranges of ranks that held the truth, with 2, 3, 4 and 8 seats:")
+    for name, (play, bots, length, spread) in DESIGNS.items():
+        print(name)
+        for style in STYLES if spread == 1 else STYLES[:2]:
             found = [
-                accuracy(play, bots, seats, length, style, 600 // bots) for style in (STYLES[0], STYLES[2])
+                accuracy(play, bots, seats, length, style, 1200 // bots, spread) for seats in (2, 3, 4, 8)
             ]
-            print(f"{name}, {seats} seats:", *(f"held {one[0]:.1%}, ranks {one[1]:.1%};" for one in found))
-    for seats in (2, 4, 8):
-        found = [accuracy(play_round_robin, 10, seats, 10, style, 40, spread=1) for style in STYLES]
-        print(f"equal bots, {seats} seats:", *(f"held {one[0]:.1%}, ranks {one[1]:.1%};" for one in found))
-    print("120 bots, 30 Swiss rounds: held, ranks, error", accuracy(play_swiss, 120, 2, 30, STYLES[0], 40))
+            print(f"  {style:<20}", *(f"{held:.1%} {ranked:.1%} |" for held, ranked, _ in found))
+    for bots, rounds, runs in ((120, 30, 60), (1000, 15, 2)):
+        held, ranked, error = accuracy(play_swiss, bots, 2, rounds, STYLES[0], runs)
+        print(f"{bots} bots, {rounds} Swiss rounds: {held:.1%} {ranked:.1%}, off by {error:.2f} places")
     for parameters, loss in ((1, 100), (4, 30), (4, 200), (12, 200)):
         left = [
             np.mean([elo_left_after_tuning(parameters, loss, pairs, seed) for seed in range(10)])

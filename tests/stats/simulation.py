@@ -1,12 +1,10 @@
-"""Seeded simulations of the statistics. `python -m tests.stats.simulation` prints the figures in the docs."""
+"""Seeded simulations of `compare`. `python -m tests.stats.simulation` prints the figures in the docs."""
 
 import random
-from itertools import combinations
 from statistics import mean
 
 from judger.stats.comparison import Criteria, compare
 from judger.stats.pairs import Pairs, expected_score
-from judger.stats.ratings import Meeting, fit_ratings
 
 
 def pair_odds(style, elo):
@@ -57,18 +55,6 @@ def comparisons(criteria, style, elo, runs, games=10_000):
     )
 
 
-def rating_coverage(style, elos, games, runs):
-    rng, covered = random.Random(f"{style} {games}"), []
-    for _ in range(runs):
-        meetings = []
-        for bot, rival in combinations(range(len(elos)), 2):
-            pairs = draw_pairs(rng, pair_odds(style, elos[bot] - elos[rival]), games // 2)
-            meetings.append(Meeting(bot, rival, points(pairs), games, pairs))
-        for elo, (rating, margin) in zip(elos, fit_ratings(len(elos), meetings), strict=True):
-            covered.append(abs(elo - mean(elos) - rating) <= margin)
-    return mean(covered)
-
-
 if __name__ == "__main__":
     for style in STYLES:
         print(style)
@@ -79,5 +65,4 @@ if __name__ == "__main__":
             fixed = [
                 comparisons(Criteria(sequential=False), style, elo, 1000, games)[1] for elo in (0, 100, 400)
             ]
-            ratings = rating_coverage(style, [0, 50, 100, 200, 400, 600], games, 300)
-            print(f"  {games} games: covered {min(fixed):.1%} to {max(fixed):.1%}, ratings {ratings:.1%}")
+            print(f"  {games} games: covered {min(fixed):.1%} to {max(fixed):.1%}")

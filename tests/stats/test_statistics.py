@@ -6,8 +6,7 @@ from hypothesis import strategies as st
 
 from judger.stats.comparison import Criteria, compare
 from judger.stats.pairs import ELO_LIMIT, Pairs, elo_for, expected_score, fixed_interval, log_likelihood_ratio
-from judger.stats.ratings import Meeting, fit_ratings
-from tests.stats.simulation import STYLES, comparisons, points, rating_coverage
+from tests.stats.simulation import STYLES, comparisons, points
 
 
 def distinct(*counts):
@@ -52,8 +51,6 @@ def test_intervals_after_a_fixed_number_of_games_cover_95_percent(games):
     criteria = Criteria(sequential=False)
     covered = [comparisons(criteria, style, elo, 100, games)[1] for style in STYLES for elo in (0, 150)]
     assert 0.935 <= sum(covered) / len(covered) <= 0.985
-    ratings = [rating_coverage(style, [0, 50, 200, 400], games, runs=50) for style in STYLES]
-    assert 0.935 <= sum(ratings) / len(ratings) <= 0.985
 
 
 @given(st.tuples(*[st.sampled_from([0, 0, 1, 3, 10, 5000])] * 5), st.floats(0, 1), st.booleans())
@@ -91,25 +88,3 @@ def test_repeats_add_no_evidence():
     once, often = distinct(1, 1, 2, 2, 4), Pairs((100, 100, 200, 200, 400), distinct=10)
     assert fixed_interval(often) == pytest.approx(fixed_interval(once))
     assert Criteria().llr(often) == pytest.approx(Criteria().llr(once))
-    margins = [fit_ratings(2, [Meeting(0, 1, points(p), 2 * sum(p.counts), p)])[0][1] for p in (once, often)]
-    assert margins[1] == pytest.approx(margins[0], rel=0.05)
-
-
-def test_ratings_recover_the_differences_and_average_zero():
-    elos = [300, 0, -100]
-    meetings = [
-        Meeting(bot, rival, 10_000 * expected_score(elos[bot] - elos[rival]), 10_000, Pairs())
-        for bot, rival in ((0, 1), (1, 2))
-    ]
-    assert [rating for rating, _ in fit_ratings(3, meetings)] == pytest.approx(
-        [233.3, -66.7, -166.7], abs=0.3
-    )
-
-
-def test_a_chain_of_unbeaten_bots_stays_finite_and_in_order():
-    swept = distinct(0, 0, 0, 0, 500)
-    fit = fit_ratings(
-        30, [Meeting(bot, rival, 1000, 1000, swept) for rival in range(30) for bot in range(rival)]
-    )
-    assert all(math.isfinite(rating) and math.isfinite(margin) for rating, margin in fit)
-    assert fit == sorted(fit, reverse=True)
