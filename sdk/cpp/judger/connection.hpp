@@ -10,6 +10,8 @@
 #include <iostream>
 #include <string>
 
+#include "params.hpp"
+
 namespace judger {
 namespace detail {
 
@@ -56,6 +58,7 @@ inline void send_text(const std::string& text) {
     // Prints go first, so that the log files them under the round that made them.
     std::cout.flush();
     std::fflush(stdout);
+    detail::report_unread_params();
     std::string frame;
     for (int shift = 24; shift >= 0; shift -= 8) frame += static_cast<char>(text.size() >> shift & 0xff);
     frame += text;

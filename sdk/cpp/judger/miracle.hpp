@@ -8,9 +8,13 @@
 
 #include "clock.hpp"
 #include "connection.hpp"
+#include "miracle/simulator/game.hpp"
 #include "miracle/state.hpp"
+#include "params.hpp"
 
 namespace judger::miracle {
+
+using judger::param;
 
 // Highlights a cell in the replay viewer during this round. `color` is a CSS colour.
 inline void mark(Pos cell, const std::string& label = "", const std::string& color = "") {
@@ -35,7 +39,9 @@ class AiClient {
     std::array<Player, 2> players{};
 
     // Waits for the judger to name the camp.
-    AiClient() : my_camp(detail::Json::parse(read_text()).field("camp").number) { clock_.start(10); }
+    AiClient() : my_camp(detail::Json::parse(read_text()).field("camp").number) {
+        clock_.start(detail::INIT_SECONDS);
+    }
     virtual ~AiClient() = default;
 
     // Override this to set `artifact` and `creatures`.
@@ -60,14 +66,31 @@ class AiClient {
         const bool is_first = text_.empty();
         text_ = read_text();
         const detail::Json state = detail::Json::parse(text_);
-        if (is_first || state.field("round").number != round) clock_.start(3);
+        if (is_first || state.field("round").number != round) clock_.start(detail::ROUND_SECONDS);
         round = state.field("round").number;
         detail::update_map(map, state.field("map"));
         for (int camp : {0, 1}) detail::update_player(players[camp], state.field("players")[camp]);
+        ledger_.record(map, players);
+        refused_.reset();
     }
 
     // Seconds left on this round's clock.
     double time_left() const { return clock_.left(); }
+
+    // The seconds that this round's clock began with.
+    double time_limit() const { return clock_.limit(); }
+
+    // The value that this bot was given for `key`, as in `mybot,threat=0.5`, or else `fallback`.
+    template <class Value>
+    static auto param(std::string_view key, Value fallback) {
+        return judger::param(key, fallback);
+    }
+
+    // The newest state, as a game of your own to try actions on. Include judger/miracle/simulator.hpp.
+    detail::Simulator simulator() const {
+        if (text_.empty()) throw std::logic_error("There is no state yet: call simulator() in play().");
+        return {detail::StateMessage(text_), ledger_};
+    }
 
     // Sends the deck. One with a creature twice, or an Inferno, loses.
     void init() {
@@ -79,24 +102,54 @@ class AiClient {
         clock_.stop();
     }
 
-    // These read the next state, and tell whether the action was accepted. The log has the reason if not.
+    // These read the next state, and tell whether the action was accepted. If not, refusal() says why.
 
     bool summon(Creature type, int level, Pos position) {
-        return act("summon", "\"position\":" + to_string(position) + ",\"type\":\"" + name(type) +
-                                 "\",\"level\":" + std::to_string(level));
+        return act(detail::Action::summon(type, level, position), "summon",
+                   "\"position\":" + to_string(position) + ",\"type\":\"" + name(type) +
+                       "\",\"level\":" + std::to_string(level));
     }
 
     bool move(int mover, Pos position) {
-        return act("move", "\"mover\":" + std::to_string(mover) + ",\"position\":" + to_string(position));
+        return act(detail::Action::move(mover, position), "move",
+                   "\"mover\":" + std::to_string(mover) + ",\"position\":" + to_string(position));
     }
 
     bool attack(int attacker, int target) {
-        return act("attack",
+        return act(detail::Action::attack(attacker, target), "attack",
                    "\"attacker\":" + std::to_string(attacker) + ",\"target\":" + std::to_string(target));
     }
 
-    bool use(int artifact_id, Pos target) { return use_on(artifact_id, to_string(target)); }
-    bool use(int artifact_id, int unit_id) { return use_on(artifact_id, std::to_string(unit_id)); }
+    bool use(int artifact_id, Pos target) {
+        return use_on(detail::Action::use(artifact_id, target), artifact_id, to_string(target));
+    }
+
+    bool use(int artifact_id, int unit_id) {
+        return use_on(detail::Action::use(artifact_id, unit_id), artifact_id, std::to_string(unit_id));
+    }
+
+    // Plays one of the simulator's actions. The outcome is true if it was accepted, and says why if not.
+    detail::Outcome perform(detail::Action action) {
+        using Kind = detail::Action::Kind;
+        switch (action.kind()) {
+            case Kind::Summon: summon(action.creature(), action.level(), action.position()); break;
+            case Kind::Move: move(action.actor(), action.position()); break;
+            case Kind::Attack: attack(action.actor(), action.target()); break;
+            case Kind::UseOnCell: use(action.actor(), action.position()); break;
+            case Kind::UseOnUnit: use(action.actor(), action.target()); break;
+            case Kind::EndRound: end_round(); break;
+            case Kind::Surrender: surrender(); break;
+        }
+        return refusal();
+    }
+
+    // The outcome of your latest action. The judger sends no reason, so the simulator's rules find it.
+    detail::Outcome refusal() const {
+        if (!refused_) return {};
+        if (ended_round_ == round) return {"round over", "You have ended this round, so the action was not sent."};
+        const detail::Outcome outcome = simulator().check(*refused_);
+        return outcome ? detail::Outcome{"unknown", "The judger refused an action that our rules allow."} : outcome;
+    }
 
     // These read no state. Until the next round, further actions are not sent.
 
@@ -106,9 +159,7 @@ class AiClient {
     // Queries. They return copies, which stay valid after an action.
 
     std::optional<Unit> get_unit_by_id(int id) const {
-        for (const Unit& unit : map.units) {
-            if (unit.id == id) return unit;
-        }
+        if (const Unit* unit = detail::find_unit(map.units, id)) return *unit;
         return std::nullopt;
     }
 
@@ -176,6 +227,8 @@ class AiClient {
   private:
     std::string text_;  // of the newest state
     Clock clock_;
+    detail::Ledger ledger_;
+    std::optional<detail::Action> refused_;  // the latest action, unless it was accepted
     bool sent_deck_ = false;
     int ended_round_ = -1;
 
@@ -190,19 +243,23 @@ class AiClient {
                   ",\"operation_type\":\"" + operation + "\",\"operation_parameters\":{" + parameters + "}}");
     }
 
-    bool act(const std::string& operation, const std::string& parameters) {
-        if (ended_round_ == round) return false;
+    bool act(detail::Action action, const std::string& operation, const std::string& parameters) {
         const std::string before = text_;
-        send(operation, parameters);
-        update_game_info();
-        return text_ != before;  // every accepted action changes the state, and a refused one never does
+        if (ended_round_ != round) {
+            send(operation, parameters);
+            update_game_info();
+        }
+        // Every accepted action changes the state, and a refused one never does.
+        if (text_ == before) refused_ = action;
+        return !refused_;
     }
 
-    bool use_on(int artifact_id, const std::string& target) {
-        return act("use", "\"card\":" + std::to_string(artifact_id) + ",\"target\":" + target);
+    bool use_on(detail::Action action, int artifact_id, const std::string& target) {
+        return act(action, "use", "\"card\":" + std::to_string(artifact_id) + ",\"target\":" + target);
     }
 
     void finish(const std::string& operation) {
+        refused_.reset();
         if (ended_round_ == round) return;
         send(operation, "");
         ended_round_ = round;

@@ -77,8 +77,9 @@ inline Unit read_unit(const Json& fields) {
 
 inline Map empty_map() {
     Map map;
-    for (int i = 0; i < 4; ++i) map.barracks[i] = {BARRACKS[i], -1, barrack_spawns(i)};
-    for (int camp : {0, 1}) map.miracles[camp] = {camp, camp, 30, MIRACLES[camp], home_spawns(camp)};
+    const auto list = [](const auto& cells) { return std::vector<Pos>(std::begin(cells), std::end(cells)); };
+    for (int i = 0; i < 4; ++i) map.barracks[i] = {BARRACKS[i], NEUTRAL, list(BARRACK_SPAWNS[i])};
+    for (int camp : {0, 1}) map.miracles[camp] = {camp, camp, MIRACLE_HP, MIRACLES[camp], list(HOME_SPAWNS[camp])};
     return map;
 }
 
@@ -104,6 +105,26 @@ inline void update_player(Player& player, const Json& fields) {
                                        copies[2].numbers()};
     }
     player.new_summoned_id_list = fields[4].numbers();
+}
+
+struct StateMessage {
+    int round;
+    Map map = empty_map();
+    std::array<Player, 2> players{};
+
+    explicit StateMessage(std::string_view text) {
+        const Json state = Json::parse(text);
+        round = state.field("round").number;
+        update_map(map, state.field("map"));
+        for (int camp : {0, 1}) update_player(players[camp], state.field("players")[camp]);
+    }
+};
+
+inline const Unit* find_unit(const std::vector<Unit>& units, int id) {
+    for (const Unit& unit : units) {
+        if (unit.id == id) return &unit;
+    }
+    return nullptr;
 }
 
 }  // namespace detail
