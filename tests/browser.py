@@ -5,6 +5,7 @@ Its helpers are imported before pytest loads it, hence PYTEST_DONT_REWRITE.
 
 import gzip
 import json
+import re
 import shutil
 from base64 import b64decode
 from pathlib import Path
@@ -17,6 +18,7 @@ from judger.web.page import render_page
 from tests.support import judger, require
 
 HOSTILE = "</script><img src=x onerror=alert(1)>"
+UPRIGHT, SIDEWAYS = {"width": 390, "height": 720}, {"width": 844, "height": 390}
 
 
 @pytest.fixture(scope="module")  # Playwright keeps an event loop running, which other tests must not meet
@@ -25,7 +27,7 @@ def browser_tab():
     require(chromium, "needs chromium on PATH")
     expect.set_options(timeout=30_000)
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium).new_page()
+        yield playwright.chromium.launch(executable_path=chromium).new_page(has_touch=True)
 
 
 @pytest.fixture
@@ -56,9 +58,9 @@ def played(folder, *args):
     return load_timeline(folder / "match.jsonl.gz")
 
 
-def show(page, timeline, moment=""):
+def show(page, timeline, moment="", **options):
     file = Path(f"page{len(list(Path().iterdir()))}.html").absolute()
-    file.write_text(render_page(timeline), encoding="utf-8")
+    file.write_text(render_page(timeline, **options), encoding="utf-8")
     page.goto(f"{file.as_uri()}#{moment}")
     page.locator("#actions li").first.wait_for()
     return file
@@ -69,7 +71,40 @@ def seek(page, index):
 
 
 def unpacked(packed):
-    return json.loads(gzip.decompress(b64decode(packed)))
+    document, *frames = gzip.decompress(b64decode(packed)).decode().split("\n")
+    return json.loads(document) | {"frames": frames}
+
+
+def held_by(html):
+    """All that a page holds of its match."""
+    return unpacked(re.search('"application/gzip">(.*?)<', html)[1])
+
+
+def is_in_sight(locator):
+    """Whether its top and bottom are in the window, and neither is covered or scrolled out of a box."""
+    return locator.evaluate(
+        """node => {
+            const {left, right, top, bottom} = node.getBoundingClientRect();
+            const seen = (y) => document.elementFromPoint((left + right) / 2, y);
+            return [top + 2, bottom - 2].every((y) => node.contains(seen(y)));
+        }"""
+    )
+
+
+def middle(locator):
+    box = locator.bounding_box()
+    return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+
+
+def swipe(page, *paths):
+    """Each path is one finger's (x, y) at the start and at the end."""
+    session = page.context.new_cdp_session(page)
+    for step in range(11):
+        points = [{"x": x + (a - x) * step / 10, "y": y + (b - y) * step / 10} for (x, y), (a, b) in paths]
+        kind = "touchMove" if step else "touchStart"
+        session.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
+    page.wait_for_timeout(150)  # at rest, so that the page is not flung
+    session.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
 
 
 def fits_its_width(page):

@@ -1,8 +1,11 @@
 """A match as one HTML page that needs no other file and no network (docs/viewer.md)."""
 
 import hashlib
+import re
 from base64 import b64encode
+from functools import cache
 from pathlib import Path
+from typing import Any, NamedTuple
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
@@ -10,29 +13,52 @@ from judger.bots.gather import PAGE_MARKER
 from judger.games import ResolvedGame
 from judger.replay.timeline import Timeline
 from judger.text import one_line, printable
-from judger.web.payload import pack
+from judger.web.payload import ORGANISER, Readers, pack_for
 
 _VIEWER = Path(__file__).with_name("viewer")
 _SHARED = Path(__file__).with_name("shared")
-_SCRIPTS = ("dom", "match", "stage", "camera", "panels", "charts", "controls", "main")
+_SHELL = "dom match marks effects camera stage panels output charts controls main"
 
 
-def render_page(timeline: Timeline) -> str:
-    return render_viewer(timeline.game, pack(timeline))
+class Link(NamedTuple):
+    label: str
+    address: str
 
 
-def render_viewer(game: ResolvedGame | None, match: str | None = None) -> str:
-    """With the board of `game`. With no `match`, it loads the data file that its address names."""
-    shell = _join([_VIEWER / f"{name}.js" for name in _SCRIPTS])
+def render_page(
+    timeline: Timeline,
+    audience: Readers = ORGANISER,
+    *,
+    start_round: int | None = None,
+    back: Link | None = None,
+) -> str:
+    """The page holds only what `audience` may see, as in `pack_for`. `back` leads to its list of games."""
+    start = f'openMatch($("match").textContent, {"null" if start_round is None else int(start_round)});'
+    return render_shell(timeline.game, start, match=pack_for(timeline, audience), back=back)
+
+
+def render_viewer(game: ResolvedGame | None) -> str:
+    """A site's one viewer. At `#game=ID&back=PAGE.html` it loads games/ID.js and links back to PAGE."""
+    return render_shell(game, "loadDataFile();", sources="'self'", back=Link("Standings", "index.html"))
+
+
+def render_shell(
+    game: ResolvedGame | None, start: str, template: str = "viewer.html", sources: str = "", **values: Any
+) -> str:
+    """The viewer with the game's board. The script `start` finds the match, with other scripts' `sources`."""
     board, board_style = (game.board_files(suffix) if game else [] for suffix in (".js", ".css"))
-    # The block keeps a game's names apart from the shell's.
-    script = f'"use strict";\n{shell}\n{{\n{_join(board)}\n}}\nstart();\n'
-    style = _join([_VIEWER / "viewer.css", *board_style])
-    scripts = _hash_source(script) if match else f"{_hash_source(script)} 'self'"
+    # A board has a script of its own, so that a mistake in it can be reported, and a block for its names.
+    codes = [read_files(*(_VIEWER / f"{name}.js" for name in _SHELL.split())), f"{{{read_files(*board)}\n}}"]
+    scripts = [_inline(f'"use strict";{code}') for code in (*codes, start)]
     return (
-        templates(_VIEWER)
-        .get_template("viewer.html")
-        .render(match=match, script=script, scripts=scripts, css=style)
+        _viewer_templates()
+        .get_template(template)
+        .render(
+            {"match": None, "back": None} | values,
+            inline_scripts=scripts,
+            scripts=" ".join([*map(_hash_source, scripts), sources]).strip(),
+            css=_inline(read_files(_VIEWER / "viewer.css", *board_style)),
+        )
     )
 
 
@@ -46,15 +72,25 @@ def templates(*folders: Path) -> Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    environment.globals |= {"marker": PAGE_MARKER.decode(), "theme": _join([_SHARED / "theme.css"])}
+    environment.globals |= {"marker": PAGE_MARKER.decode(), "theme": read_files(_SHARED / "theme.css")}
     environment.filters |= {"hash_source": _hash_source, "one_line": one_line, "printable": printable}
     return environment
 
 
-def _join(files: list[Path]) -> str:
-    return "\n".join(file.read_text(encoding="utf-8") for file in files)
+def read_files(*files: Path) -> str:
+    return "\n".join(file.read_text("utf-8-sig", errors="replace") for file in files)
+
+
+@cache
+def _viewer_templates() -> Environment:
+    return templates(_VIEWER)
+
+
+def _inline(code: str) -> str:
+    """Spoils what would end its element. In a string or a comment, the backslash changes nothing."""
+    return re.sub(r"(?i)<(?=/script|/style|!--)", r"<\\", code)
 
 
 def _hash_source(text: str) -> str:
-    """How a Content-Security-Policy names the one inline script or style that it allows."""
+    """How a Content-Security-Policy names an inline script or style that it allows."""
     return f"'sha256-{b64encode(hashlib.sha256(text.encode()).digest()).decode()}'"

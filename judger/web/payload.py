@@ -1,20 +1,29 @@
-"""Packs a timeline for the browser, as base64 of gzipped JSON. match.js unpacks it."""
+"""Packs a match for the browser, with only what its audience may see. match.js unpacks it.
+
+The result is base64 of gzip. Its first line is a JSON document, and each further line is a frame.
+"""
 
 import gzip
 import json
 from base64 import b64encode
-from itertools import groupby, pairwise
-from typing import Any, NamedTuple
+from collections.abc import Collection
+from itertools import groupby
+from typing import Any, Final, Literal, NamedTuple
 
 from judger.replay.summary import headline
 from judger.replay.timeline import SeatRound, Step, Timeline
 from judger.replay.views import PUBLIC, seen_by
 from judger.text import printable
 
-FORMAT = 2  # raise it with any change, so that sites write their data files again
+EVERYONE: Final = ()
+ORGANISER: Final = "organiser"
+Readers = Collection[int] | Literal["organiser"]  # the seats whose secrets they may know
+
+FORMAT = 3  # raise it with any change, so that sites write their data files again
 MAX_PACKED_BYTES = 640_000  # as base64, and with the viewer, that is under 1 MB
 MAX_JSON_BYTES = 12_000_000  # more would be slow to open, however well it packs
 _LONGEST_COORDINATE = 10**9
+_MAX_VIEWS = 16  # an open lobby may have seated hundreds
 
 
 class _Allowance(NamedTuple):
@@ -35,53 +44,79 @@ _ALLOWANCES = [
 ]
 
 
+class View(NamedTuple):
+    """A match through one pair of eyes. All views of a match have the same steps, one for one."""
+
+    seats: list[int] | None  # whose prints and marks it has; None for the whole log
+    timeline: Timeline
+
+
 def pack(timeline: Timeline, is_public: bool = False) -> str:
+    return pack_for(timeline, EVERYONE if is_public else ORGANISER)
+
+
+def pack_for(timeline: Timeline, audience: Readers) -> str:
+    """`audience` is `EVERYONE`, some seats such as `[1]`, or `ORGANISER`, who also gets each seat's view."""
+    if "seat" in timeline.header:  # one side of a log holds nothing of the others
+        own = timeline.header["seat"]
+        audience = [own] if audience == ORGANISER or own in audience else EVERYONE
+    seats = range(len(timeline.names))[:_MAX_VIEWS] if audience == ORGANISER else sorted(set(audience))
+    views = [View(None, timeline)] * (audience == ORGANISER)
+    views += [View([seat], seen_by(timeline, seat)) for seat in seats]
+    return pack_views(views or [View([], seen_by(timeline, PUBLIC))])
+
+
+def pack_views(views: list[View]) -> str:
     """Gives up what the bots wrote, by degrees, until it fits. Positions are never left out."""
-    if is_public:
-        timeline = seen_by(timeline, PUBLIC)
     for allowance in _ALLOWANCES:
-        document = _Packer(timeline, allowance).document(is_public)
-        text = json.dumps(document, separators=(",", ":"), check_circular=False).encode()
-        packed = gzip.compress(text, compresslevel=4, mtime=0)
+        text = _Packer(views, allowance).text().encode(errors="replace")
+        packed = gzip.compress(text, compresslevel=3, mtime=0)
         if len(packed) <= MAX_PACKED_BYTES and len(text) <= MAX_JSON_BYTES:
             break
     return b64encode(packed).decode()
 
 
 class _Packer:
-    def __init__(self, timeline: Timeline, allowance: _Allowance) -> None:
-        self._timeline = timeline
+    def __init__(self, views: list[View], allowance: _Allowance) -> None:
+        self._views = views
+        self._timeline = views[0].timeline
         self._allowance = allowance
         self._trimmed = False
-        self._frames: dict[str | None, int] = {}
+        self._frames: dict[str, int] = {}
+        self._keeps_frames = bool(self._timeline.has_board or self._timeline.view)  # or captions spell them
 
-    def document(self, is_public: bool) -> dict[str, Any]:
-        timeline, header = self._timeline, self._timeline.header
-        steps = self._kept_steps()
-        rounds = {step.round for step in steps}
+    def text(self) -> str:
+        timeline, seed = self._timeline, self._timeline.header["seed"]
+        kept = self._kept_steps()
+        rounds = {timeline.steps[index].round for index in kept}
         document = {
             "title": self._line(timeline.title),
-            "isPublic": is_public,
-            "seed": None if header["seed"] is None else str(header["seed"]),
+            "seed": None if seed is None else str(seed),
             "names": [self._line(name) for name in timeline.names],
-            "steps": [self._step(step) for step in steps],
-            "frames": list(self._frames),
+            "hasWords": timeline.view is not None,
+            "views": self._packed_views(kept),
             "turns": [
-                [*key, *self._turn(turn)] for key, turn in timeline.seat_rounds.items() if key[0] in rounds
+                [number, seat, *self._turn(self._source(seat).seat_rounds[number, seat])]
+                for number, seat in timeline.seat_rounds
+                if number in rounds
             ],
             "result": timeline.result and self._result(timeline.result),
         }
-        return document | {"notices": list(filter(None, [self._why_unfinished(), self._why_trimmed()]))}
+        document["notices"] = self._notices()
+        # As lines, frames need no escaping, which would cost more than all the rest.
+        frames = (frame.replace("\n", " ") for frame in self._frames)
+        return "\n".join([json.dumps(document, separators=(",", ":"), check_circular=False), *frames])
 
-    def _kept_steps(self) -> list[Step]:
+    def _source(self, seat: int) -> Timeline:
+        """The view that has the most of what this seat wrote."""
+        readers = (timeline for seats, timeline in self._views if seats is None or seat in seats)
+        return next(readers, self._timeline)
+
+    def _kept_steps(self) -> list[int]:
         steps, most = self._timeline.steps, self._allowance.chatter
         if len(steps) <= most:
-            return steps
-        chatter = [
-            index
-            for index, (before, step) in enumerate(pairwise(steps), start=1)
-            if not self._timeline.has_board or (step.message is not None and step.frame is before.frame)
-        ]
+            return list(range(len(steps)))
+        chatter = [index for index in range(1, len(steps)) if self._is_chatter(index)]
         depths = {}  # the start and the end of each round, and then of the match, tell the most
         for _, group in groupby(chatter, key=lambda index: steps[index].round):
             indices = list(group)
@@ -89,19 +124,33 @@ class _Packer:
                 depths[index] = min(place, len(indices) - 1 - place), min(index, len(steps) - index)
         dropped = set(sorted(chatter, key=depths.__getitem__)[most:])
         self._trimmed |= bool(dropped)
-        return [step for index, step in enumerate(steps) if index not in dropped]
+        return [index for index in range(len(steps)) if index not in dropped]
+
+    def _is_chatter(self, index: int) -> bool:
+        return not self._timeline.has_board or (
+            self._timeline.steps[index].kind in ("message", "logic_stderr")
+            and all(seen.steps[index].frame is seen.steps[index - 1].frame for _, seen in self._views)
+        )
+
+    def _packed_views(self, kept: list[int]) -> list[dict[str, Any]]:
+        """After the first view, a step that is the same as there is null."""
+        first, *others = ([self._step(seen.steps[index]) for index in kept] for _, seen in self._views)
+        rest = [[None if a == b else a for a, b in zip(steps, first, strict=True)] for steps in others]
+        pairs = zip(self._views, [first, *rest], strict=True)
+        return [{"seats": view.seats, "steps": steps} for view, steps in pairs]
 
     def _step(self, step: Step) -> list[Any]:
-        is_drawn = self._timeline.has_board and step.frame
+        frame = step.frame if self._keeps_frames else None
         return [
             step.round,
             step.seat,
             self._line(step.caption),
-            self._frames.setdefault(step.frame, len(self._frames)) if is_drawn else None,
+            frame and self._frames.setdefault(frame, len(self._frames)),
             step.message and self._line(step.message),
             step.refusal and self._line(step.refusal),
             step.repeats,
             step.sent and [(seat, self._line(text)) for seat, text in self._some(step.sent, 128)],
+            int(step.kind == "failed"),
         ]
 
     def _turn(self, turn: SeatRound) -> list[Any]:
@@ -117,29 +166,31 @@ class _Packer:
 
     def _result(self, result: dict[str, Any]) -> dict[str, Any]:
         players = [
-            {
-                **{key: player[key] for key in ("score", "time", "memory_mb")},
-                "verdict": self._line(player["verdict"]),
-                "detail": self._clip(player["detail"], 8000),
-                "refusals": [self._line(f"{code} ({count})") for code, count in player["refusals"].items()],
-            }
-            for player in result["players"]
+            self._player((self._source(seat).result or result)["players"][seat])
+            for seat in range(len(result["players"]))
         ]
         return {"headline": headline(result), "winner": result["winner"], "players": players}
 
-    def _why_unfinished(self) -> str | None:
-        if self._timeline.fault is not None:
-            cause = self._clip(self._timeline.fault, 2000)
-            return f"The {self._timeline.fault_by} failed, so this match has no result. {cause}"
-        return (
-            None if self._timeline.result else "This log was cut off. The match is shown as far as it goes."
-        )
+    def _player(self, player: dict[str, Any]) -> dict[str, Any]:
+        return {
+            **{key: player[key] for key in ("score", "place", "time", "memory_mb")},
+            "verdict": self._line(player["verdict"]),
+            "detail": self._clip(player["detail"], 8000),
+            "refusals": [self._line(f"{code} ({count})") for code, count in player["refusals"].items()],
+        }
 
-    def _why_trimmed(self) -> str | None:
-        return (
-            "Some prints or messages were trimmed to keep this page small. The log has the rest."
-            * self._trimmed
-        )
+    def _notices(self) -> list[str]:
+        timeline, notices = self._timeline, []
+        if timeline.fault is not None:
+            cause = self._clip(timeline.fault, 2000)
+            notices.append(f"The {timeline.fault_by} failed, so this match has no result. {cause}")
+        elif not timeline.result:
+            notices.append("This log was cut off. The match is shown as far as it goes.")
+        elif timeline.has_board and not self._frames and self._views[0].seats is not None:
+            notices.append("The game shows none of its positions in this view.")
+        if self._trimmed:
+            notices.append("Prints or messages were trimmed to keep this page small. The log has the rest.")
+        return notices
 
     def _some(self, items: list[Any], most: int) -> list[Any]:
         self._trimmed |= len(items) > most

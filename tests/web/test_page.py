@@ -13,8 +13,19 @@ from playwright.sync_api import expect
 from judger.bots.gather import PAGE_MARKER
 from judger.replay.timeline import SeatRound, Step, load_timeline
 from judger.web.page import render_page
-from judger.web.payload import pack
-from tests.browser import HOSTILE, fits_its_width, played, seek, show, unpacked
+from judger.web.payload import ORGANISER, pack_for
+from tests.browser import (
+    HOSTILE,
+    SIDEWAYS,
+    UPRIGHT,
+    fits_its_width,
+    held_by,
+    is_in_sight,
+    played,
+    seek,
+    show,
+    unpacked,
+)
 from tests.support import BOTS
 
 pytest_plugins = ["tests.browser"]
@@ -31,25 +42,17 @@ while state["round"] < 6:
     annotate(mark=[2, 2, -4], label={{}}, color="url(http://127.0.0.1:9/x)")
     for cell in ([99, 0, -99], 3, "0", None, [], [[1], 2], [float("nan"), 0, 0], [True, 0, 0], [10**400, 0]):
         annotate(mark=cell, note=cell is None or [cell])
+    for cell in ([8, 6, -14], [7, 7, -14], [-8, -6, 14], [-7, 7, 0], [7, -7, 0]) * (state["round"] == 4):
+        annotate(mark=cell, label="W" * 30)
+    for label in "abcdef" * (state["round"] == 4):
+        annotate(mark=[0, 0, 0], label=label, color="#" + label * 3)
     for _ in range(3):
         wire.act(state, "move", mover=99, position=[0, 0, 0])
         state = wire.read()
     wire.act(state, "endround")
     state = wire.read()
+print("noise\\n" * 50, file=sys.stderr)
 raise ValueError({HOSTILE!r})
-"""
-LOGIC = """
-import json, struct, sys
-def read():
-    return json.loads(sys.stdin.buffer.read(struct.unpack(">i", sys.stdin.buffer.read(4))[0]))
-def say(**message):
-    body = json.dumps(message).encode()
-    sys.stdout.buffer.write(struct.pack(">ii", len(body), -1) + body)
-    sys.stdout.buffer.flush()
-read()
-say(state=1, listen=[0], player=[0], content=["<i>your move</i>\\n"])
-read()
-say(state=-1, end_info='{"0": 3}')
 """
 
 
@@ -140,6 +143,60 @@ def test_charts_and_actions_seek_on_a_click(page, match):
     assert position(page) == first_step(match, 3)
 
 
+def test_a_chart_has_a_scale_and_reads_the_round_under_the_pointer(page, match):
+    show(page, match)
+    army = page.locator(".chart").nth(1)
+    assert army.locator(".scale span").all_text_contents() == ["6", "0", "Round 0", "", "6"]
+    army.locator("svg").hover()
+    expect(army.locator(".when")).to_have_text("after round 3")
+    assert army.locator("b").all_text_contents() == ["0", "4"]
+    expect(page.locator("#round")).to_have_text("Round 0 of 6")
+    page.hover("#title")
+    expect(army.locator("b")).to_have_text(["0", "0"])
+
+
+@pytest.mark.parametrize("size", [{"width": 1280, "height": 720}, UPRIGHT, SIDEWAYS])
+def test_the_headline_leads_to_a_crash_and_its_line(page, match, size):
+    page.set_viewport_size(size)
+    show(page, match)
+    expect(page.locator("#headline a")).to_have_text(f"{HOSTILE} crashed: ValueError: {HOSTILE}")
+    page.click("#headline a")
+    assert position(page) == len(match.steps) - 1
+    assert is_in_sight(page.locator("#output .error"))
+    assert page.locator("#output").text_content().count("Traceback") == 1
+
+
+@pytest.mark.parametrize(
+    ("printed", "line"),
+    [
+        ('Exception in thread "main" Boom\n\tat Main.error(Main.java:5)', 'Exception in thread "main" Boom'),
+        ("thread 'main' panicked at a.rs:2:\nempty\nnote: run it", "thread 'main' panicked at a.rs:2: empty"),
+        ("thinking", "exited with status 1"),
+    ],
+)
+def test_the_errors_line_is_found_in_other_languages(page, match, printed, line):
+    timeline = copy.copy(match)
+    timeline.result = copy.deepcopy(match.result)
+    timeline.result["players"][0]["detail"] = f"exited with status 1\n{printed}"
+    show(page, timeline)
+    expect(page.locator("#headline a")).to_have_text(f"{HOSTILE} crashed: {line}")
+
+
+def test_replay_opens_at_the_round_asked_for(page, match, folder):
+    show(page, match, start_round=4)
+    expect(page.locator("#round")).to_have_text("Round 4 of 6")
+    show(page, match, "round=2", start_round=4)
+    expect(page.locator("#round")).to_have_text("Round 2 of 6")
+
+
+def test_a_long_name_can_be_read_whole(page, match):
+    timeline = copy.copy(match)
+    timeline.names = ["team-" * 14 + end for end in "ab"]
+    show(page, timeline, "round=2&action=1")
+    assert page.locator(".player .name").first.evaluate("name => name.scrollWidth <= name.clientWidth")
+    expect(page.locator("#caption .name")).to_have_attribute("title", timeline.names[0])
+
+
 def test_refusals_show_their_reasons(page, match):
     show(page, match, "round=2")
     refused = match.steps[first_step(match, 2) + 1]
@@ -159,10 +216,41 @@ def test_what_a_bot_wrote_stays_text(page, match):
 
 def test_only_sound_marks_and_colours_are_used(page, match):
     show(page, match, "round=2")
-    marks = page.locator(".mark").evaluate_all("all => all.map(m => [m.textContent, m.style.color])")
+    read = "all => all.map(mark => [mark.textContent, mark.firstChild.style.color])"
+    marks = page.locator(".mark").evaluate_all(read)
     assert marks == [["<b>here</b>", "rgb(0, 170, 136)"], ["", ""]]
     page.keyboard.press("m")
     expect(page.locator(".mark")).to_have_count(0)
+
+
+@pytest.mark.parametrize("size", [{"width": 1280, "height": 720}, UPRIGHT])
+def test_labels_neither_overprint_nor_leave_the_board(page, match, size):
+    page.set_viewport_size(size)
+    show(page, match, "round=4")
+    stacked = page.locator(".mark", has_text="more")
+    assert stacked.locator("tspan").all_text_contents() == ["a", "b", "c", "3 more"]
+    assert len(set(stacked.locator("circle").evaluate_all("all => all.map(c => c.r.baseVal.value)"))) == 4
+    assert page.evaluate(
+        """() => {
+            const stage = $("board").getBoundingClientRect();
+            const all = [...document.querySelectorAll(".mark text")].map((n) => n.getBoundingClientRect());
+            const isInside = (box) => box.left > stage.left - 1 && box.right < stage.right + 1 &&
+                box.top > stage.top - 1 && box.bottom < stage.bottom + 1;
+            const [first, second] = all.filter((box) => box.width > 150);  // on neighbouring cells
+            return all.every(isInside) && !overlap(first, second);
+        }"""
+    )
+    page.hover('[data-cell="(0,0,0)"]')
+    expect(page.locator("#cell")).to_have_text("(0,0,0) · a · b · c · d · e · f")
+
+
+def test_marks_and_refusals_have_buttons(page, match):
+    page.set_viewport_size(UPRIGHT)
+    show(page, match, "round=2")
+    page.tap("#show-marks")
+    expect(page.locator(".mark")).to_have_count(0)
+    page.tap("#next-refusal")
+    expect(page.locator("#scrubber")).to_have_value(str(first_step(match, 2) + 1))
 
 
 def test_light_and_dark_and_a_phone(page, match):
@@ -173,7 +261,9 @@ def test_light_and_dark_and_a_phone(page, match):
     page.emulate_media(color_scheme="dark")
     expect(page.locator("body")).to_have_css("background-color", "rgb(13, 17, 26)")
     page.click("#theme")
+    page.reload()
     expect(page.locator("body")).to_have_css("background-color", "rgb(243, 241, 236)")
+    page.evaluate("localStorage.clear()")
 
 
 def test_a_cut_off_log_opens_as_far_as_it_goes(page, match, folder):
@@ -195,16 +285,6 @@ def test_a_fault_before_the_first_position_is_told(page, match):
     expect(page.locator("#round")).to_have_text("Setup")
 
 
-def test_an_outside_logic_gets_a_message_timeline(page, tmp_path):
-    Path("logic.py").write_text(LOGIC)
-    Path("bot.py").write_text(r'import os; input(); os.write(1, b"\0\0\0\x08<b>4</b>"); input()')
-    show(page, played(tmp_path, "--logic", "logic.py", "bot.py"))
-    expect(page.locator("#stage")).to_be_hidden()
-    expect(page.locator("#actions")).to_contain_text("to 0 <i>your move</i>")
-    page.get_by_text("<b>4</b>").first.click()
-    expect(page.locator(".player")).to_contain_text("score 3")
-
-
 def test_the_noisiest_match_is_trimmed_to_a_megabyte(match):
     noise, timeline = random.Random(1), copy.copy(match)
 
@@ -213,18 +293,18 @@ def test_the_noisiest_match_is_trimmed_to_a_megabyte(match):
 
     frame = match.steps[-1].frame
     timeline.steps = [
-        Step(number // 100, 0, "", frame, seat=0, message=text(300), refusal=text(80), repeats=10)
+        Step(number // 100, 0, "", frame, 0, text(300), text(80), repeats=10, kind="message")
         for number in range(10_000)
     ]
     timeline.seat_rounds = {(n, n % 2): SeatRound(f"first{text(32_000)}last") for n in range(100)}
     html = render_page(timeline)
     assert len(html.encode()) < 1_000_000
-    document = unpacked(re.search('"application/gzip">(.*?)<', html)[1])
+    document = held_by(html)
     assert "trimmed" in document["notices"][0]
-    assert {step[0] for step in document["steps"]} == set(range(100))
+    assert {step[0] for step in document["views"][0]["steps"]} == set(range(100))
     assert all(re.fullmatch("first.*characters left out.*last", turn[4]) for turn in document["turns"])
 
 
 def test_an_ordinary_match_is_not_trimmed(match):
-    document = unpacked(pack(match))
-    assert document["notices"] == [] and len(document["steps"]) == len(match.steps)
+    document = unpacked(pack_for(match, ORGANISER))
+    assert document["notices"] == [] and len(document["views"][0]["steps"]) == len(match.steps)

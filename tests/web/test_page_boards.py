@@ -2,17 +2,21 @@
 
 import json
 import re
+from dataclasses import replace
 
 import pytest
 from playwright.sync_api import expect
 
-from judger.replay.timeline import load_timeline
+from judger.replay.timeline import Step, load_timeline
 from judger_logic.miracle import board
-from judger_logic.miracle.actions import Attack, Move, Use
+from judger_logic.miracle.actions import Attack, Deck, Move, Use
+from judger_logic.miracle.cards import CREATURES
 from judger_logic.miracle.decoder import decode_state
-from judger_logic.miracle.masks import cells_of, ring
+from judger_logic.miracle.encoder import Encoder
+from judger_logic.miracle.masks import BIT, cells_of, ring
 from judger_logic.miracle.parser import parse_action
-from tests.browser import fits_its_width, played, seek, show
+from judger_logic.miracle.state import Piece, State
+from tests.browser import SIDEWAYS, UPRIGHT, fits_its_width, is_in_sight, middle, played, seek, show, swipe
 from tests.support import ROOT
 
 pytest_plugins = ["tests.browser"]
@@ -43,6 +47,10 @@ def at_each_step(page, timeline, expression):
     )
     pairs = zip(timeline.steps[1:], shown, strict=True)
     return [(json.loads(step.frame), seen) for step, seen in pairs if step.frame]
+
+
+def with_position(timeline, state):
+    return replace(timeline, steps=[Step(0, 0, "", Encoder().encode(state))])
 
 
 def named(cells):
@@ -92,7 +100,8 @@ def test_a_selected_unit_shows_the_reach_and_range_that_the_rules_give(page, mir
     state = decode_state(json.loads(next(step.frame for step in miracle.steps if step.round == 25)))
     assert {unit.card.flying for unit in state.units.values()} == {False, True}
     for unit in {(unit.camp, unit.card.type): unit for unit in state.units.values()}.values():
-        page.dispatch_event(f'[data-pick="{unit.id}"]', "pointerup")
+        page.keyboard.press("Escape")
+        page.mouse.click(*middle(page.locator(f'[data-pick="{unit.id}"] .body')))
         assert cells_under(page, "#board .reach") == named(cells_of(state.reach_mask(unit)))
     unit = next(u for u in state.units.values() if u.card.type == "Archer" and max(map(abs, u.pos)) < 5)
     page.keyboard.press("Escape")
@@ -100,6 +109,94 @@ def test_a_selected_unit_shows_the_reach_and_range_that_the_rules_give(page, mir
     targets = board.BOARD.union(board.MIRACLES).intersection(cells_of(ring(unit.pos, 3, 4)))
     assert cells_under(page, "#board .range") == named(targets)
     expect(page.locator("#inspector")).to_contain_text(f"Health{unit.hp} of {unit.max_hp}")
+
+
+def test_a_units_card_explains_its_bonus_attack(page, miracle):
+    state = State([Deck("HolyLight", ("Priest", "Archer", "Swordsman"))] * 2)
+    cards = [card for levels in CREATURES.values() for card in levels[1:]]
+    cells = sorted(cells_of(ring((0, 0, 0), 0, 3)))[::-1]
+    for number, (card, cell) in enumerate(zip(cards, cells, strict=False)):
+        state.put(Piece(3 + number, int(number == 0), card, cell, 0, 1, 1, light_rounds=number % 2))
+    for unit in state.units.values():
+        state.units[unit.id] = unit._replace(atk=state.attack_at(unit, unit.pos))
+    show(page, with_position(miracle, state))
+    for _ in cards:
+        page.keyboard.press("u")
+        name, attack = page.locator("#details .name, #details dd:nth-of-type(2)").all_text_contents()
+        unit = state.units[int(name.split()[1])]
+        priests = [
+            id for id, aura in state.auras[unit.camp].items() if aura & BIT[unit.pos] and id != unit.id
+        ]
+        parts = [f"+1 from Priest {id}" for id in priests] + ["+2 from Holy Light"] * unit.light_rounds
+        assert attack == f"{unit.atk}" + f": its own {unit.card.atk}, {', '.join(parts)}" * bool(parts)
+
+
+def test_the_legend_explains_the_cards(page, miracle):
+    show(page, miracle)
+    page.keyboard.press("?")
+    expect(page.locator("#legend")).to_contain_text(re.compile("\\xd70.*↻ 2 2 3"))
+
+
+def test_the_keyboard_selects_units_and_moves_a_zoomed_board(page, miracle):
+    show(page, miracle, "round=25")
+    page.keyboard.type("iii")
+    before = middle(page.locator('[data-cell="(0,0,0)"]').first)
+    for key in ("Shift+ArrowRight", "Shift+ArrowUp"):
+        page.keyboard.press(key)
+    assert middle(page.locator('[data-cell="(0,0,0)"]').first) == pytest.approx(
+        (before[0] - 80, before[1] + 80)
+    )
+    expect(page.locator("#round")).to_have_text("Round 25 of 34")
+    page.focus("#board")
+    selected = []
+    for key in ("Enter", "u", "U", "U"):
+        page.keyboard.press(key)
+        selected.append(page.locator("#details .name").text_content().split()[1])
+        assert is_in_sight(page.locator(f'[data-pick="{selected[-1]}"] .hp'))
+    units = page.locator("[data-pick]").evaluate_all("all => all.map(unit => unit.dataset.pick)")
+    assert selected == [units[0], units[1], units[0], units[-1]]
+
+
+@pytest.mark.parametrize("size", [UPRIGHT, SIDEWAYS])
+def test_a_phone_shows_the_controls_the_figures_and_a_tapped_units_card(page, miracle, size):
+    page.set_viewport_size(size)
+    show(page, miracle, "round=25")
+    assert fits_its_width(page)
+    assert all(is_in_sight(page.locator(control)) for control in ("#play", "#scrubber", "#speed", "#zoom-in"))
+    assert page.locator("[data-pick] .hp text").first.evaluate("text => 10 * text.getScreenCTM().a") >= 9.9
+    for unit in (page.locator("[data-pick]").first, page.locator("[data-pick]").last):
+        page.touchscreen.tap(*middle(unit))
+        expect(page.locator("#details .name")).to_contain_text(f" {unit.get_attribute('data-pick')}")
+        assert is_in_sight(page.locator("#inspector")) and is_in_sight(unit.locator(".hp"))
+        page.tap("#unpick")
+
+
+def test_a_tap_on_a_shared_cell_selects_the_nearer_unit_and_then_the_other(page, miracle):
+    state = State([Deck("HolyLight", ("BlackBat", "Archer", "Swordsman"))] * 2)
+    for number, name in enumerate(("Archer", "BlackBat"), start=3):
+        state.put(Piece(number, 0, CREATURES[name][1], (3, -3, 0), 1, 1, 1))
+    page.set_viewport_size(UPRIGHT)
+    show(page, with_position(miracle, state))
+    for tapped, selected in [(3, "Archer 3"), (4, "BlackBat 4"), (4, "Archer 3")]:
+        page.touchscreen.tap(*middle(page.locator(f'[data-pick="{tapped}"] .body')))
+        expect(page.locator("#details .name")).to_have_text(selected)
+
+
+def test_fingers_pinch_the_board_and_scroll_over_a_chart(page, miracle):
+    page.set_viewport_size(UPRIGHT)
+    show(page, miracle, "round=25")
+    cell = page.locator('[data-cell="(0,0,0)"]').first
+    whole = cell.bounding_box()["width"]
+    swipe(page, [(160, 400), (100, 400)], [(220, 400), (280, 400)])
+    assert cell.bounding_box()["width"] > 2 * whole
+    chart = page.locator(".chart svg").first
+    chart.scroll_into_view_if_needed()
+    (x, y), scrolled = middle(chart), page.evaluate("scrollY")
+    swipe(page, [(x, y), (x + 5, y + 120)])
+    assert page.evaluate("scrollY") < scrolled
+    expect(page.locator("#round")).to_have_text("Round 25 of 34")
+    chart.tap()
+    expect(page.locator("#round")).to_have_text("Round 17 of 34")
 
 
 def test_miracle_animates_each_kind_of_action(page, miracle):

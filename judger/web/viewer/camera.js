@@ -1,21 +1,35 @@
 // Zooms and pans the board by changing its viewBox.
 
 const MAX_ZOOM = 4;
-const DRAG_PIXELS = 4; // a press that moves less is a click
+const DRAG_PIXELS = 6; // a press that moves less is a click
 
 class Camera {
   wasDragged = false;
+  pixel = 1; // the length of a pixel on the board, which a board's CSS reads as var(--pixel)
   #node;
+  #onScale;
   #whole;
   #zoom;
   #centre;
+  #presses = new Map(); // by pointer: where it went down, and the point of the board that it holds
 
-  constructor(node) {
+  constructor(node, onScale) {
     this.#node = node;
+    this.#onScale = onScale;
     $("zoom-in").onclick = () => this.#zoomBy(1.5, this.#centre);
     $("zoom-out").onclick = () => this.#zoomBy(1 / 1.5, this.#centre);
     node.addEventListener("wheel", (event) => this.#wheel(event), { passive: false });
     node.addEventListener("pointerdown", (event) => this.#grab(event));
+    node.addEventListener("pointermove", (event) => this.#drag(event));
+    for (const end of ["pointerup", "pointercancel"])
+      addEventListener(end, ({ pointerId }) => this.#presses.delete(pointerId));
+    new ResizeObserver(() => this.#measure()).observe(node.parentNode);
+  }
+
+  get keys() {
+    const pan = (...way) => () => this.#lookAt(this.#centre.map((n, axis) => n + 80 * this.pixel * way[axis]));
+    const arrows = Object.entries(ARROWS).map(([key, way]) => [`Shift+${key}`, pan(...way)]);
+    return { i: $("zoom-in").onclick, o: $("zoom-out").onclick, ...Object.fromEntries(arrows) };
   }
 
   frame(viewBox) {
@@ -24,26 +38,41 @@ class Camera {
     this.#lookAt([0, 0]);
   }
 
+  /** Brings a node of the board into view. */
+  reveal(node) {
+    const [box, view] = [node, this.#node].map((shown) => shown.getBoundingClientRect());
+    if (box.left < view.left || box.right > view.right || box.top < view.top || box.bottom > view.bottom)
+      this.#lookAt(this.pointAt(middleOf(node)));
+  }
+
+  /** The point of the board under a point of the window. */
+  pointAt({ x, y }) {
+    const point = new DOMPoint(x, y).matrixTransform(this.#node.getScreenCTM().inverse());
+    return [point.x, point.y];
+  }
+
   #wheel(event) {
-    if (NARROW.matches && !event.ctrlKey) return; // there the wheel scrolls the page
+    const pageScrolls = document.documentElement.scrollHeight > innerHeight;
+    if (pageScrolls && !event.ctrlKey) return;
     event.preventDefault();
-    this.#zoomBy(Math.exp(-event.deltaY / 400), this.#pointAt(event));
+    this.#zoomBy(Math.exp(-event.deltaY / 400), this.pointAt(event));
   }
 
   #grab(press) {
-    const held = this.#pointAt(press);
-    this.wasDragged = false;
-    this.#node.onpointermove = (event) => {
-      if (!event.buttons || this.#zoom === 1) return;
-      this.wasDragged ||= Math.hypot(event.x - press.x, event.y - press.y) > DRAG_PIXELS;
-      const point = this.#pointAt(event);
-      this.#lookAt(this.#centre.map((middle, axis) => middle + held[axis] - point[axis]));
-    };
+    this.#presses.set(press.pointerId, { press, held: this.pointAt(press) });
+    this.wasDragged = this.#presses.size > 1;
   }
 
-  #pointAt(event) {
-    const { x, y } = new DOMPoint(event.x, event.y).matrixTransform(this.#node.getScreenCTM().inverse());
-    return [x, y];
+  /** Keeps the held point under the pointer. A second finger holds another, which zooms. */
+  #drag(event) {
+    const own = this.#presses.get(event.pointerId);
+    const other = [...this.#presses.values()].find((press) => press !== own);
+    if (!own || (!other && this.#zoom === 1)) return;
+    this.wasDragged ||= gap(event, own.press) > DRAG_PIXELS;
+    const point = this.pointAt(event);
+    const span = (end) => Math.hypot(end[0] - other.held[0], end[1] - other.held[1]) || 1;
+    if (other) this.#zoomBy(span(point) / span(own.held), other.held);
+    else this.#lookAt(this.#centre.map((middle, axis) => middle + own.held[axis] - point[axis]));
   }
 
   #zoomBy(factor, fixed) {
@@ -52,6 +81,7 @@ class Camera {
     this.#lookAt(
       this.#centre.map((middle, axis) => fixed[axis] + ((middle - fixed[axis]) * before) / this.#zoom),
     );
+    this.#measure();
   }
 
   #lookAt(point) {
@@ -63,5 +93,13 @@ class Camera {
     this.#centre = corner.map((edge, axis) => edge + size[axis] / 2);
     this.#node.setAttribute("viewBox", [...corner, ...size].join(" "));
     this.#node.classList.toggle("zoomed", this.#zoom > 1);
+  }
+
+  #measure() {
+    const pixel = 1 / this.#node.getScreenCTM()?.a;
+    if (!Number.isFinite(pixel) || pixel === this.pixel) return;
+    this.pixel = pixel;
+    this.#node.style.setProperty("--pixel", pixel);
+    this.#onScale();
   }
 }

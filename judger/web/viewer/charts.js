@@ -1,4 +1,4 @@
-// Charts with a point for each round and a line for each seat. A click or a drag seeks.
+// Charts with a point for each round and a line for each seat. Pointing reads a round, and a click seeks.
 
 const DASHES = [null, "5 2", "2 2", "8 2 2 2"]; // so that colour is not the only difference
 
@@ -6,50 +6,79 @@ const DASHES = [null, "5 2", "2 2", "8 2 2 2"]; // so that colour is not the onl
 function drawCharts(match, seek) {
   const rounds =
     match.rounds.length > 1 ? match.rounds.filter(({ number }) => number !== SETUP) : match.rounds;
-  const frames = board ? rounds.map((round) => match.frame(round.last)) : [];
   const ofGame = (board?.charts ?? []).map(({ title, value }) => ({
     title,
-    series: match.seats.map((seat) => frames.map((frame) => (frame ? value(frame, seat) : null))),
-    read(step, seat) {
+    format: (number) => +number.toPrecision(6),
+    read(step) {
       const frame = match.frame(step.index);
-      return frame && value(frame, seat);
+      return match.seats.map((seat) => (frame ? value(frame, seat) : null));
     },
   }));
   const time = {
     title: "Time used",
-    series: match.seats.map((seat) => rounds.map((round) => match.turn(round, seat)?.used)),
-    read: (step, seat) => match.turn(step.round, seat) && duration(match.turn(step.round, seat).used),
+    format: duration,
+    read: (step) => match.seats.map((seat) => match.turn(step.round, seat)?.used),
   };
+  fill($("charts"));
   const charts = [...ofGame, time].map((chart) => drawChart(chart, match, rounds, seek));
   return (step) => charts.forEach((show) => show(step));
 }
 
-function drawChart({ title, series, read }, match, rounds, seek) {
+function drawChart({ title, format, read }, match, rounds, seek) {
+  const table = rounds.map((round) => read(match.steps[round.last]));
+  const values = table.flat().filter(Number.isFinite);
+  const [low, high] = [Math.min, Math.max].map((extreme) => values.reduce((a, b) => extreme(a, b), 0));
   const width = Math.max(1, rounds.length - 1);
-  const top = series.flat().reduce((most, value) => Math.max(most, value ?? 0), 0) || 1;
-  const lines = series.map((values, seat) => {
-    const points = values.flatMap((value, x) =>
-      isPresent(value) ? [[x, (1 - value / top).toFixed(3)]] : [],
-    );
-    if (!points.length) return null;
-    if (rounds.length === 1) points.push([width, points[0][1]]);
-    return svg(
-      `g.${seatClass(seat)}`,
-      svg("polygon.under", { points: `${points[0][0]},1 ${points.join(" ")} ${points.at(-1)[0]},1` }),
-      svg("polyline.line", { points: points.join(" "), "stroke-dasharray": DASHES[seat % DASHES.length] }),
-    );
+  const height = (value) => (1 - (value - low) / (high - low || 1)).toFixed(3);
+  const lines = match.seats.map((seat) => {
+    const points = table.flatMap((row, x) => (Number.isFinite(row[seat]) ? [[x, height(row[seat])]] : []));
+    if (rounds.length === 1 && points.length) points.push([width, points[0][1]]);
+    return points.length > 0 && drawLine(seat, points, match.seats.length <= 2);
   });
-  const cursor = svg("path.cursor");
-  const plot = svg("svg", { viewBox: `0 0 ${width} 1`, preserveAspectRatio: "none" }, lines, cursor);
-  plot.onpointerdown = plot.onpointermove = (event) => {
-    const box = plot.getBoundingClientRect();
-    const x = clamp(Math.round(((event.x - box.left) / box.width) * width), 0, rounds.length - 1);
-    if (event.buttons === 1) seek(rounds[x].last);
-  };
+  const [cursor, pointer] = [svg("path.cursor"), svg("path.pointer")];
+  const plot = svg("svg", { viewBox: `0 0 ${width} 1`, preserveAspectRatio: "none" }, lines, cursor, pointer);
   const readings = match.seats.map((seat) => html(`b.${seatClass(seat)}`, { title: match.names[seat] }));
-  $("charts").append(html("figure.card.chart", html("figcaption", html("h3", title), readings), plot));
+  const when = html("strong.when");
+  const scale = (classes, ...labels) => html(`div.scale.${classes}`, labels.map((label) => html("span", label)));
+  $("charts").append(
+    html(
+      "figure.card.chart",
+      html("figcaption", html("h3", { title }, title), readings),
+      scale("values", format(high), low ? format(low) : 0),
+      plot,
+      scale("rounds", roundName(rounds[0]), when, rounds.length > 1 && rounds.at(-1).number),
+    ),
+  );
+
+  let [current, pointed] = [null, null]; // a step, and a place in `rounds`
+  function show() {
+    cursor.setAttribute("d", `M${Math.max(0, rounds.indexOf(current.round))} 0v1`);
+    pointer.setAttribute("d", pointed === null ? "M0 0" : `M${pointed} 0v1`);
+    fill(when, pointed !== null && `after ${roundName(rounds[pointed]).toLowerCase()}`);
+    const row = table[pointed] ?? read(current);
+    readings.forEach((reading, seat) => fill(reading, Number.isFinite(row[seat]) ? format(row[seat]) : "–"));
+  }
+  plot.onpointerdown = plot.onpointermove = plot.onpointerup = (event) => {
+    const box = plot.getBoundingClientRect();
+    pointed = clamp(Math.round(((event.x - box.left) / box.width) * width), 0, rounds.length - 1);
+    show();
+    // A finger may be about to scroll the page, in which case it is cancelled and never comes up.
+    if (event.pointerType === "touch" ? event.type === "pointerup" : event.buttons === 1)
+      seek(rounds[pointed].last);
+  };
+  plot.onpointerleave = () => {
+    pointed = null;
+    show();
+  };
   return (step) => {
-    cursor.setAttribute("d", `M${Math.max(0, rounds.indexOf(step.round))} 0v1`);
-    readings.forEach((reading, seat) => fill(reading, read(step, seat) ?? "–"));
+    current = step;
+    show();
   };
 }
+
+const drawLine = (seat, points, isShaded) =>
+  svg(
+    `g.${seatClass(seat)}`,
+    isShaded && svg("polygon.under", { points: `${points[0][0]},1 ${points.join(" ")} ${points.at(-1)[0]},1` }),
+    svg("polyline.line", { points: points.join(" "), "stroke-dasharray": DASHES[seat % DASHES.length] }),
+  );

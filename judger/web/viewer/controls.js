@@ -6,10 +6,19 @@ const PAUSE_ICON = "M7.5 6h2v12h-2zM14.5 6h2v12h-2z";
 
 const address = () => new URLSearchParams(location.hash.slice(1));
 
+/** The address with some parts changed. A null removes its part. */
+function addressWith(changes) {
+  const parts = Object.entries({ ...Object.fromEntries(address()), ...changes });
+  return `#${new URLSearchParams(parts.filter(([, value]) => value !== null))}`;
+}
+
+const writeAddress = (changes) => history.replaceState(null, "", addressWith(changes));
+const momentOf = ({ round, index }) => ({ round: round.number, action: index - round.first });
+
 class Playback {
+  step;
   #match;
   #show;
-  #step;
   #timer = null;
   #addressTimer = null;
   #playIcon = $("play").querySelector("path").getAttribute("d");
@@ -18,22 +27,18 @@ class Playback {
   constructor(match, show) {
     this.#match = match;
     this.#show = show;
-  }
-
-  /** Takes the keys and buttons, and opens at the moment in the address. */
-  begin(moreKeys) {
-    const { steps } = this.#match;
     const buttons = {
-      play: () => (this.#timer ? this.#pause() : this.#play()),
-      previous: () => this.seek(this.#step.index - 1),
-      next: () => this.seek(this.#step.index + 1, this.#pace()),
-      "previous-round": () => this.seek(steps[Math.max(0, this.#step.index - 1)].round.first),
-      "next-round": () => this.seek(this.#step.round.last + 1),
+      play: () => (this.#timer ? this.#pause() : this.play()),
+      previous: () => this.seek(this.step.index - 1),
+      next: () => this.seek(this.step.index + 1, this.#pace()),
+      "previous-round": () => this.seek(match.steps[Math.max(0, this.step.index - 1)].round.first),
+      "next-round": () => this.seek(this.step.round.last + 1),
+      "next-refusal": () => this.#seekRefusal(),
       link: () => this.#copyLink(),
     };
     for (const [id, action] of Object.entries(buttons)) $(id).onclick = action;
-    const refused = steps.filter((step) => step.refusal !== null);
-    listenToKeys({
+    $("scrubber").oninput = ({ target }) => this.seek(target.valueAsNumber);
+    this.keys = {
       " ": buttons.play,
       ArrowLeft: buttons.previous,
       ArrowRight: buttons.next,
@@ -41,22 +46,30 @@ class Playback {
       ArrowDown: buttons["next-round"],
       Home: () => this.seek(0),
       End: () => this.seek(Infinity),
-      r: () =>
-        this.seek((refused.find(({ index }) => index > this.#step.index) ?? refused[0] ?? this.#step).index),
+      r: buttons["next-refusal"],
       "+": () => changeSpeed(1),
       "=": () => changeSpeed(1),
       "-": () => changeSpeed(-1),
-      ...moreKeys,
-    });
-    $("scrubber").max = steps.length - 1;
-    $("scrubber").oninput = ({ target }) => this.seek(target.valueAsNumber);
-    const ticks = new Set(refused.map(({ index }) => `${((100 * index) / (steps.length - 1)).toFixed(1)}%`));
+    };
+  }
+
+  /** Opens at the moment in the address, or else at `startRound`, or else at the first position. */
+  begin(startRound) {
+    addEventListener("hashchange", () => this.#followAddress(startRound));
+    this.#followAddress(startRound);
+  }
+
+  /** Call when the match's steps have changed. */
+  update() {
+    const last = this.#match.steps.length - 1;
+    const ticks = new Set(this.#refused().map(({ index }) => `${((100 * index) / last).toFixed(1)}%`));
     fill(
       $("trouble"),
       [...ticks].map((x) => svg("rect", { x, width: 2, height: 7, rx: 1 })),
     );
-    addEventListener("hashchange", () => this.#followAddress());
-    this.#followAddress();
+    $("next-refusal").hidden = !ticks.size;
+    $("scrubber").max = last;
+    if (this.step) this.#go(this.step.index, 0);
   }
 
   seek(index, milliseconds = 0) {
@@ -64,27 +77,36 @@ class Playback {
     this.#go(index, milliseconds);
   }
 
+  #refused() {
+    return this.#match.steps.filter((step) => step.refusal !== null);
+  }
+
+  #seekRefusal() {
+    const refused = this.#refused();
+    this.seek((refused.find(({ index }) => index > this.step.index) ?? refused[0] ?? this.step).index);
+  }
+
   #go(index, milliseconds) {
     const { steps } = this.#match;
-    this.#step = steps[clamp(index, 0, steps.length - 1)];
-    $("scrubber").value = this.#step.index;
-    $("scrubber").ariaValueText = roundName(this.#step.round);
-    this.#show(this.#step, index === this.#step.index ? milliseconds : 0);
+    this.step = steps[clamp(index, 0, steps.length - 1)];
+    $("scrubber").value = this.step.index;
+    $("scrubber").ariaValueText = roundName(this.step.round);
+    this.#show(this.step, index === this.step.index ? milliseconds : 0);
     clearTimeout(this.#addressTimer);
-    this.#addressTimer = setTimeout(() => this.#writeAddress(), ADDRESS_DELAY);
+    this.#addressTimer = setTimeout(() => writeAddress(momentOf(this.step)), ADDRESS_DELAY);
   }
 
   #pace() {
     return STEP_MILLISECONDS / $("speed").value;
   }
 
-  #play() {
+  play() {
     const { steps } = this.#match;
-    const before = this.#step;
-    this.#go((before.index + 1) % steps.length, this.#pace());
-    if (this.#step === steps.at(-1)) return this.#pause();
-    const isQuiet = board && this.#step.frame === before.frame;
-    this.#setTimer(setTimeout(() => this.#play(), this.#pace() * (isQuiet ? 0.3 : 1.1)));
+    clearTimeout(this.#timer);
+    this.#go((this.step.index + 1) % steps.length, this.#pace());
+    if (this.step === steps.at(-1)) return this.#pause();
+    const isQuiet = board && !this.#match.changesPosition(this.step);
+    this.#setTimer(setTimeout(() => this.play(), this.#pace() * (isQuiet ? 0.3 : 1.1)));
   }
 
   #pause() {
@@ -100,29 +122,16 @@ class Playback {
       .setAttribute("d", timer ? PAUSE_ICON : this.#playIcon);
   }
 
-  #followAddress() {
+  #followAddress(startRound) {
     const { rounds, steps } = this.#match;
-    const round = rounds.find(({ number }) => String(number) === address().get("round"));
-    if (round)
-      this.seek(clamp(round.first + (parseInt(address().get("action")) || 0), round.first, round.last));
-    else
-      this.seek(
-        Math.max(
-          0,
-          steps.findIndex(({ frame }) => frame !== null),
-        ),
-      );
-  }
-
-  #writeAddress() {
-    const [{ round, index }, parts] = [this.#step, address()];
-    parts.set("round", round.number);
-    parts.set("action", index - round.first);
-    history.replaceState(null, "", `#${parts}`);
+    const round = rounds.find(({ number }) => `${number}` === (address().get("round") ?? `${startRound}`));
+    const action = parseInt(address().get("action")) || 0;
+    if (round) this.seek(clamp(round.first + action, round.first, round.last));
+    else this.seek(steps.findIndex(({ frame }) => frame !== null));
   }
 
   #copyLink() {
-    this.#writeAddress();
+    writeAddress(momentOf(this.step));
     const confirm = () => {
       $("link").classList.add("copied");
       setTimeout(() => $("link").classList.remove("copied"), 1500);
@@ -142,8 +151,10 @@ function listenToKeys(actions) {
   let isByKeyboard = false;
   addEventListener("pointerdown", () => (isByKeyboard = false));
   addEventListener("keydown", (event) => {
-    const { key, target } = event;
+    const { target } = event;
+    const key = event.shiftKey && event.key in ARROWS ? `Shift+${event.key}` : event.key;
     const isForTarget =
+      event.defaultPrevented ||
       target.closest("dialog") ||
       (key === " " && target.matches("button, select") && isByKeyboard) ||
       (/Up|Down|Home|End/.test(key) && target.matches("select, #output") && isByKeyboard);

@@ -52,3 +52,17 @@ function duration(seconds) {
   if (seconds >= 1) return `${seconds.toFixed(2)} s`;
   return `${(seconds * 1000).toFixed(seconds < 0.01 ? 1 : 0)} ms`;
 }
+
+/** The transform that takes something drawn at `home` to `point`. */
+const shift = (home, point) => `translate(${point[0] - home[0]}px, ${point[1] - home[1]}px)`;
+
+const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
+
+// In the window, a place is an {x, y}, as a pointer's event is.
+const gap = (a, b) => Math.hypot(a.x - b.x, a.y - b.y);
+const overlap = (a, b) => a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
+
+function middleOf(node) {
+  const { x, y, width, height } = node.getBoundingClientRect();
+  return { x: x + width / 2, y: y + height / 2 };
+}

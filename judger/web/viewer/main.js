@@ -2,55 +2,118 @@
 
 function start() {
   $("theme").onclick = () => {
-    const { dataset } = document.documentElement;
-    const isDark = dataset.theme
-      ? dataset.theme === "dark"
-      : matchMedia("(prefers-color-scheme: dark)").matches;
-    dataset.theme = isDark ? "light" : "dark";
+    const isDark = (rememberTheme() ?? (matchMedia("(prefers-color-scheme: dark)").matches && "dark")) === "dark";
+    rememberTheme(isDark ? "light" : "dark");
   };
+  rememberTheme();
   $("help").onclick = () => document.querySelector("dialog").showModal();
-  if ($("match")) openMatch($("match").textContent);
-  else loadDataFile(address().get("game"));
+  // For whoever is writing a board.js, which is the page's next script.
+  addEventListener("error", ({ message }) => notify(`The board failed: ${message}`));
+}
+
+/** Returns the reader's choice, if there is one. */
+function rememberTheme(chosen) {
+  const { dataset } = document.documentElement;
+  if (chosen) dataset.theme = chosen;
+  try {
+    if (chosen) localStorage.judgerTheme = chosen;
+    else if (localStorage.judgerTheme) dataset.theme = localStorage.judgerTheme;
+  } catch {
+    // A browser may forbid storage. The choice then lasts as long as the page.
+  }
+  return dataset.theme;
 }
 
 /** As a script, since a page opened from a folder may not fetch. The file calls `openMatch`. */
-function loadDataFile(game) {
+function loadDataFile() {
+  const [game, back] = ["game", "back"].map((name) => address().get(name) ?? "");
   const complain = () => notify("This site has no such game. Choose one from a bot's page.");
-  addEventListener("hashchange", () => address().get("game") !== game && location.reload());
-  if (!/^[\w-]+$/.test(game ?? "")) return complain();
+  addEventListener("hashchange", () => (address().get("game") ?? "") !== game && location.reload());
+  if (/^[\w-]+\.html$/.test(back)) fill($("back"), "‹ Games").href = `${back}#${game}`;
+  if (!/^[\w-]+$/.test(game)) return complain();
   const script = html("script", { src: `games/${game}.js` });
   script.onerror = complain;
   document.head.append(script);
 }
 
-async function openMatch(base64) {
+async function openMatch(base64, startRound = null) {
   try {
-    present(await unpack(base64));
+    const document = await unpack(base64);
+    if (!document.frames.length) board = null; // so that the messages take its place
+    new Viewer(new Match(document)).playback.begin(startRound);
   } catch (error) {
     notify(`This replay cannot be shown (${error.message}). Write it again, or try a newer browser.`);
   }
 }
 
 function notify(text) {
-  $("notices").append(html("p", text));
+  if (![...$("notices").children].some((notice) => notice.textContent === text))
+    $("notices").append(html("p", text));
 }
 
-function present(match) {
-  document.title = `${match.names.join(" vs ")} · ${match.title}`;
-  fill($("title"), match.title);
-  fill($("headline"), match.result?.headline ?? "No result.", match.seed !== null && ` Seed\u00a0${match.seed}.`);
-  match.notices.forEach(notify);
-  document.body.classList.toggle("no-board", !board);
-  document.querySelector("main").hidden = false;
+class Viewer {
+  #showCharts;
 
-  const seek = (index) => playback.seek(index);
-  const stage = board && new Stage(match);
-  const panels = new Panels(match, seek);
-  const showCharts = drawCharts(match, seek);
-  const playback = new Playback(match, (step, milliseconds) => {
-    stage?.show(step, milliseconds);
-    panels.show(step);
-    showCharts(step);
-  });
-  playback.begin({ "?": $("help").onclick, m: () => stage?.toggleMarks(), Escape: () => stage?.pick(null) });
+  /** `onShow(step)` is called after each step is drawn. */
+  constructor(match, onShow = () => {}) {
+    this.match = match;
+    document.body.classList.toggle("no-board", !board);
+    document.body.classList.toggle("crowded", match.seats.length > 2);
+    document.querySelector("main").hidden = false;
+    this.stage = board && new Stage(match);
+    const parts = [new Output(match), new Panels(match, this.#seek)]; // in this order, as one resizes the other
+    this.playback = new Playback(match, (step, milliseconds) => {
+      for (const part of parts) part.show(step);
+      this.#showCharts(step);
+      this.stage?.show(step, milliseconds);
+      onShow(step);
+    });
+    listenToKeys({ ...this.playback.keys, ...this.stage?.keys, "?": $("help").onclick });
+    this.#offerViews();
+    this.update();
+  }
+
+  #seek = (index) => this.playback.seek(index);
+
+  /** Call when the match has grown, or is seen through other eyes. */
+  update() {
+    const { match } = this;
+    document.title = `${match.names.join(" vs ")} · ${match.title}`;
+    fill($("title"), match.title);
+    const seed = match.seed !== null && ` Seed\u00a0${match.seed}.`;
+    fill($("headline"), match.failures().map(this.#failureLink), match.result?.headline, seed);
+    match.notices.forEach(notify);
+    this.#showCharts = drawCharts(match, this.#seek);
+    this.playback.update();
+  }
+
+  #failureLink = ({ seat, step, verdict, detail }) => {
+    const words = `${this.match.names[seat]} ${FAILURES[verdict] ?? verdict}${detail && `: ${errorLine(detail)}`}`;
+    const link = html("a.bad", { href: addressWith(momentOf(step)), title: words }, words);
+    link.onclick = (event) => {
+      event.preventDefault();
+      this.#seek(step.index);
+      $("output-card").scrollIntoView({ block: "nearest" });
+    };
+    return link;
+  };
+
+  #offerViews() {
+    const { views, names } = this.match;
+    const describe = ({ seats }) =>
+      seats ? `As ${seats.map((seat) => `${names[seat]} (seat ${seat})`).join(" and ")}` : "Everything";
+    fill($("view"), views.map((view) => html("option", describe(view)))).hidden = views.length < 2;
+    const look = (view) => {
+      $("view").selectedIndex = views.indexOf(view);
+      this.match.lookThrough(view);
+    };
+    look(views.find(({ seats }) => seats?.join() === address().get("seat")) ?? views[0]);
+    $("view").onchange = () => {
+      look(views[$("view").selectedIndex]);
+      writeAddress({ seat: $("view").selectedIndex ? this.match.view.seats : null });
+      this.update();
+    };
+  }
 }
+
+start();

@@ -5,42 +5,88 @@ const SETUP = -1; // the round of whatever comes before the first one
 async function unpack(base64) {
   const bytes = Uint8Array.from(atob(base64), (character) => character.charCodeAt(0));
   const stream = new Response(bytes).body.pipeThrough(new DecompressionStream("gzip"));
-  return new Match(await new Response(stream).json());
+  const [document, ...frames] = (await new Response(stream).text()).split("\n");
+  return { ...JSON.parse(document), frames };
 }
 
 class Match {
-  #frames;
-  #turns = new Map();
+  view; // whose eyes it is seen through: {seats, steps}, where null seats are everyone's at once
+  #turns;
 
-  constructor({ steps, frames, turns, ...facts }) {
-    Object.assign(this, facts); // title, isPublic, seed, names, result and notices
-    this.#frames = frames;
+  constructor(document) {
+    this.load(document);
+  }
+
+  /** May be called again, for a match that is still being played. */
+  load({ views, frames, turns, ...about }) {
+    Object.assign(this, about); // title, seed, names, hasWords, result and notices
     this.seats = range(this.names.length);
-    this.rounds = [];
-    this.steps = steps.map(([number, seat, caption, frame, message, refusal, repeats, sent], index) => {
-      if (this.rounds.at(-1)?.number !== number)
-        this.rounds.push({ number, index: this.rounds.length, first: index });
-      const round = this.rounds.at(-1);
-      round.last = index;
-      return { index, round, seat, caption, frame, message, refusal, repeats, sent };
-    });
+    const unpackStep = ([round, seat, caption, frame, message, refusal, repeats, sent, isFailure]) => {
+      return { round, seat, caption, frame: frames[frame] ?? null, message, refusal, repeats, sent, isFailure };
+    };
+    this.views = views.map(({ seats, steps }) => ({
+      seats,
+      steps: steps.map((step, index) => unpackStep(step ?? views[0].steps[index])),
+    }));
+    this.#turns = new Map();
     for (const [round, seat, used, limit, prints, notes, marks] of turns) {
       this.#turns.set(`${round} ${seat}`, { used, limit, prints, notes, marks });
     }
+    this.hasMarks = [...this.#turns.values()].some(({ marks }) => marks.length);
+    this.lookThrough(this.views[0]);
+  }
+
+  lookThrough(view) {
+    this.view = view;
+    this.rounds = [];
+    this.steps = view.steps.map((step, index) => {
+      if (this.rounds.at(-1)?.number !== step.round)
+        this.rounds.push({ number: step.round, index: this.rounds.length, first: index });
+      const round = this.rounds.at(-1);
+      round.last = index;
+      return { ...step, index, round };
+    });
   }
 
   /** The position after a step, or null if the game has shown none yet. */
   frame(index) {
-    const text = this.#frames[this.steps[index]?.frame];
-    return text ? JSON.parse(text) : null;
+    const text = this.steps[index]?.frame ?? null;
+    try {
+      return JSON.parse(text);
+    } catch {
+      return text; // an outside logic may send any
+    }
   }
 
-  /** One seat's time and output in one round, if it had any. */
+  changesPosition(step) {
+    return step.frame !== (this.steps[step.index - 1]?.frame ?? null);
+  }
+
+  /** Whether the view has what that seat wrote. */
+  reads(seat) {
+    return this.view.seats?.includes(seat) ?? true;
+  }
+
+  /** One seat's time in one round, if it had any. */
   turn(round, seat) {
     return this.#turns.get(`${round.number} ${seat}`);
   }
 
+  /** Its prints, notes and marks. */
+  output(round, seat) {
+    return this.reads(seat) ? this.turn(round, seat) : undefined;
+  }
+
   isOver(step) {
     return step === this.steps.at(-1) && this.result !== null;
+  }
+
+  /** The seats that did not end well, each with the step at which it went wrong. */
+  failures() {
+    return (this.result?.players ?? []).flatMap(({ verdict, detail }, seat) => {
+      if (verdict === "OK") return [];
+      const step = this.steps.find((step) => step.seat === seat && step.isFailure) ?? this.steps.at(-1);
+      return [{ seat, step, verdict, detail: this.reads(seat) ? detail : "" }];
+    });
   }
 }

@@ -1,13 +1,13 @@
-// The text around the board: the moment, the players, the round's actions and the bots' output.
+// The text around the board: the moment, the players and the round's actions.
 
 const LISTED = 60; // steps on each side of the current one, since a round may hold thousands
 
 const roundName = (round) => (round.number === SETUP ? "Setup" : `Round ${round.number}`);
 const badge = (seat) => html(`span.badge.${seatClass(seat)}`, { title: `Seat ${seat}` }, seat);
+const nameOf = ({ names }, seat) => html(`span.name.${seatClass(seat)}`, { title: names[seat] }, names[seat]);
 
 class Panels {
   #match;
-  #outputShown = null;
 
   constructor(match, seek) {
     this.#match = match;
@@ -25,17 +25,12 @@ class Panels {
       roundName(step.round),
       step.round.number !== SETUP && html("small", ` of ${match.rounds.at(-1).number}`),
     );
-    fill($("caption"), step.seat !== null && this.#name(step.seat), words(step));
+    fill($("caption"), step.seat !== null && nameOf(match, step.seat), words(step));
     fill(
       $("seats"),
       match.seats.map((seat) => this.#player(seat, step, frame)),
     );
     this.#showActions(step);
-    this.#showOutput(step);
-  }
-
-  #name(seat) {
-    return html(`span.name.${seatClass(seat)}`, this.#match.names[seat]);
   }
 
   #player(seat, step, frame) {
@@ -43,13 +38,14 @@ class Panels {
     const turn = match.turn(step.round, seat);
     const outcome = match.isOver(step) && match.result.players[seat];
     const clock =
-      turn?.used > 0 && duration(turn.used) + (turn.limit ? ` of ${+turn.limit.toFixed(2)} s` : "");
+      turn?.used > 0 && duration(turn.used) + (turn.limit && match.seats.length <= 4 ? ` of ${+turn.limit.toFixed(2)} s` : "");
+    const place = match.seats.length > 2 && outcome.place && html("span.tag.soft", `No. ${outcome.place}`);
     const heading = html(
       "h2",
       badge(seat),
-      this.#name(seat),
-      outcome && match.result.winner === seat && html("span.tag.winner", "★ Winner"),
-      outcome && outcome.verdict !== "OK" && html("span.tag.bad", outcome.verdict),
+      nameOf(match, seat),
+      outcome && (match.result.winner === seat ? html("span.tag.winner", "★ Winner") : place),
+      outcome && outcome.verdict !== "OK" && html("span.tag.bad", { title: FAILURES[outcome.verdict] }, outcome.verdict),
       html("span.clock", outcome ? `score ${outcome.score}` : clock),
     );
     const acting = step.seat === seat ? "acting" : "";
@@ -61,7 +57,7 @@ class Panels {
     const { first, last } = board ? current.round : { first: 0, last: steps.length - 1 };
     const [from, to] = [Math.max(first, current.index - LISTED), Math.min(last, current.index + LISTED)];
     const more = (count, index) => count > 0 && html("li.soft", { "data-step": index }, `${count} more…`);
-    const rows = steps.slice(from, to + 1).map((step) => actionRow(step, step === current));
+    const rows = steps.slice(from, to + 1).map((step) => actionRow(this.#match, step, step === current));
     fill($("actions-title"), board ? `${roundName(current.round)}: actions` : "Messages");
     const list = fill($("actions"), more(from - first, from - 1), rows, more(last - to, to + 1));
     const row = rows[current.index - from];
@@ -71,23 +67,6 @@ class Panels {
       Math.max(list.scrollTop, row.offsetTop + row.offsetHeight + 28 - list.clientHeight),
     );
   }
-
-  #showOutput(step) {
-    const match = this.#match;
-    const shown = `${step.round.index} ${match.isOver(step)}`;
-    if (shown === this.#outputShown) return; // which keeps the reader's place in long prints
-    this.#outputShown = shown;
-    const articles = match.seats.map((seat) => {
-      const parts = [
-        match.isOver(step) && outcomeLines(match.result.players[seat]),
-        turnLines(match.turn(step.round, seat)),
-      ];
-      const lines = parts.flat(Infinity).filter(Boolean);
-      return lines.length > 0 && html(`article.${seatClass(seat)}`, this.#name(seat), lines);
-    });
-    const why = match.isPublic ? "A public replay leaves out what the bots wrote." : "None in this round.";
-    fill($("output"), articles.some(Boolean) ? articles : html("p.soft", why));
-  }
 }
 
 function words(step) {
@@ -96,8 +75,8 @@ function words(step) {
   return html("span.bad", html("span.tag", tag), " ", step.refusal);
 }
 
-function actionRow(step, isCurrent) {
-  const isRaw = !board && step.message !== null;
+function actionRow(match, step, isCurrent) {
+  const isRaw = !match.hasWords && step.message !== null && step.refusal === null;
   const showsMessage = step.message && (isRaw || isCurrent || step.refusal !== null);
   return html(
     `li.${step.seat === null ? "soft" : seatClass(step.seat)}`,
@@ -107,18 +86,7 @@ function actionRow(step, isCurrent) {
       "div",
       isRaw ? html("code", step.message) : [words(step), showsMessage && html("pre", step.message)],
       step.sent.map(([seat, text]) => html("pre", html(`span.name.${seatClass(seat)}`, `to ${seat} `), text)),
+      !board && match.changesPosition(step) && step.frame && html("pre.frame", step.frame),
     ),
   );
-}
-
-function turnLines(turn) {
-  return turn && [turn.notes.map((note) => html("p.note", note)), turn.prints && html("pre", turn.prints)];
-}
-
-function outcomeLines({ verdict, detail, time, memory_mb: memory, refusals }) {
-  return [
-    html("span.soft", ` ${verdict}, ${duration(time)} in all`, memory ? `, ${Math.round(memory)} MB` : null),
-    refusals.length > 0 && html("p.soft", `Refused: ${refusals.join(", ")}`),
-    detail && html("pre.bad", detail),
-  ];
 }

@@ -1,130 +1,136 @@
-// Shows a game's board: its ground, its pieces, the bots' marks and the effects of a step.
+// Shows a game's board: its ground, its pieces, the selected one, the bots' marks and the effects of a step.
 
-let board = null; // stays null for an outside logic
+let board = null; // stays null for a game that brings none
 
-/** Called by a game's board.js (docs/viewer.md). */
-function registerBoard(gameBoard) {
-  board = gameBoard;
+/** Called by a game's board.js (docs/viewer.md). Only `scene` and `draw` are needed. */
+function registerBoard(members) {
+  const nothing = () => null;
+  const optional = { locate: nothing, animate: nothing, inspect: nothing, player: nothing, legend: () => [] };
+  board = { ...optional, charts: [], ...members };
 }
 
-const NARROW = matchMedia("(max-width: 820px)");
+const UPRIGHT = matchMedia("(max-width: 560px), (max-width: 820px) and (min-height: 501px)"); // as in viewer.css
 const CALM = matchMedia("(prefers-reduced-motion: reduce)");
+const FINGER_PIXELS = 22; // how far a tap may miss
 
 class Stage {
   #match;
   #scene;
   #step;
   #picked = null;
-  #showsMarks = true;
-  #camera = new Camera($("board"));
+  #marks = [];
+  camera = new Camera($("board"), () => drawMarks(this.#marks, this.#scene, this.camera.pixel));
 
   constructor(match) {
     this.#match = match;
     this.#build();
-    NARROW.addEventListener("change", () => {
+    UPRIGHT.addEventListener("change", () => {
       this.#build();
       this.show(this.#step);
     });
-    $("board").addEventListener("pointerover", ({ target }) => {
-      $("cell").value = target.closest("[data-cell]")?.dataset.cell ?? "";
-    });
+    for (const type of ["pointermove", "pointerdown"]) $("board").addEventListener(type, (e) => this.#read(e));
     // Not "click", which is lost when playback redraws a piece between the press and the release.
-    $("board").addEventListener("pointerup", ({ target }) => {
-      const picked = target.closest("[data-pick]")?.dataset.pick ?? null;
-      if (!this.#camera.wasDragged) this.pick(picked === this.#picked ? null : picked);
+    $("board").addEventListener("pointerup", (event) => this.camera.wasDragged || this.onTap(event));
+    $("board").addEventListener("keydown", ({ key, target }) => {
+      if (key === "Enter" && target === $("board")) this.#pickNext(1);
     });
-    fill($("legend"), html("h3", "Legend"), html("dl", board.legend().map(legendRow)));
+    $("unpick").onclick = () => this.pick(null);
+    $("show-marks").onclick = () => {
+      $("show-marks").ariaPressed = $("show-marks").ariaPressed !== "true";
+      this.show(this.#step);
+    };
+    const legend = board.legend().map(legendRow);
+    fill($("legend"), legend.length > 0 && [html("h3", "Legend"), html("dl", legend)]);
+  }
+
+  get keys() {
+    const picking = { u: () => this.#pickNext(1), U: () => this.#pickNext(-1), Escape: $("unpick").onclick };
+    return { m: $("show-marks").onclick, ...picking, ...this.camera.keys };
+  }
+
+  get cellRadius() {
+    return this.#scene.cellRadius;
   }
 
   #build() {
-    this.#scene = board.scene(NARROW.matches);
-    const layers = ["stains", "pieces", "marks", "effects"].map((id) => svg("g", { id }));
+    this.#scene = { cellRadius: 20, ...board.scene(UPRIGHT.matches) };
+    const layers = ["stains", "pieces", "marks", "effects", "targets"].map((id) => svg("g", { id }));
     fill($("board"), this.#scene.ground, layers);
-    this.#camera.frame(this.#scene.viewBox);
+    this.camera.frame(this.#scene.viewBox);
   }
 
   /** With no `milliseconds`, only the traces that the step leaves are drawn. */
   show(step, milliseconds = 0) {
+    const match = this.#match;
     this.#step = step;
     // They would run on after their nodes are gone, and pile up under a held key.
     for (const animation of document.getAnimations()) animation.cancel();
-    const [before, after] = [this.#match.frame(step.index - 1), this.#match.frame(step.index)];
-    const details = after && this.#picked !== null && board.inspect(after, this.#picked);
-    fill($("inspector"), details).hidden = !details;
-    fill($("pieces"), after && board.draw(after, this.#picked));
-    fill($("marks"), this.#showsMarks && this.#match.seats.map((seat) => this.#marks(seat)));
+    const [before, after] = [match.frame(step.index - 1), match.frame(step.index)];
+    fill($("pieces"), isPresent(after) && board.draw(after, this.#picked));
+    this.#showCard(after && this.#picked !== null && board.inspect(after, this.#picked));
+    $("show-marks").hidden = !match.hasMarks;
+    this.#marks = $("show-marks").ariaPressed === "true" ? marksByCell(match, step.round) : [];
+    drawMarks(this.#marks, this.#scene, this.camera.pixel);
     fill($("stains"));
     fill($("effects"));
-    if (before && step.frame !== this.#match.steps[step.index - 1].frame) {
+    if (before && after && match.changesPosition(step))
       board.animate(before, after, step, effects(CALM.matches ? 0 : milliseconds));
-    }
   }
 
   pick(picked) {
     this.#picked = picked;
     this.show(this.#step);
+    if (this.#pickedNode()) this.camera.reveal(this.#pickedNode());
+    $("inspector").scrollIntoView({ block: "nearest" });
   }
 
-  toggleMarks() {
-    this.#showsMarks = !this.#showsMarks;
-    this.show(this.#step);
+  /** Selects the nearest piece. If that one is selected already, then the other on its cell, or none. */
+  onTap(event) {
+    const nearest = nearestTo(event, pickable());
+    const isPicked = (node) => node === this.#pickedNode();
+    const sharesCell = (node) => !isPicked(node) && node.dataset.cell && node.dataset.cell === nearest.dataset.cell;
+    this.pick((isPicked(nearest) && nearest ? pickable().find(sharesCell) : nearest)?.dataset.pick ?? null);
   }
 
-  #marks(seat) {
-    const radius = this.#scene.cellRadius;
-    return this.#match.turn(this.#step.round, seat)?.marks.map(([cell, label, colour]) => {
-      const point = board.locate(cell);
-      if (!point) return null;
-      const text = svg(
-        "text.outlined",
-        { y: -0.55 * radius },
-        label.length > 24 ? `${label.slice(0, 23)}…` : label,
-      );
-      const mark = svg(
-        `g.mark.${seatClass(seat)}`,
-        { "font-size": 7 + radius / 5 },
-        svg("circle", { r: radius }),
-        text,
-      );
-      if (isColour(colour)) mark.style.color = colour;
-      return at(point, mark);
-    });
+  #pickNext(way) {
+    const keys = pickable().map(({ dataset }) => dataset.pick);
+    const index = keys.includes(this.#picked) ? keys.indexOf(this.#picked) + way : Math.min(way, 0);
+    this.pick(keys.at(index % keys.length) ?? null);
   }
+
+  #pickedNode() {
+    return pickable().find(({ dataset }) => dataset.pick === this.#picked);
+  }
+
+  #showCard(details) {
+    const [card, piece] = [$("inspector"), details && this.#pickedNode()];
+    fill($("details"), details);
+    card.hidden = !details;
+    card.classList.remove("aside");
+    if (piece) card.classList.toggle("aside", overlap(card.getBoundingClientRect(), piece.getBoundingClientRect()));
+  }
+
+  /** Names the cell under the pointer, with all that the bots wrote on it. */
+  #read(event) {
+    const [x, y] = this.camera.pointAt(event);
+    const marked = this.#marks.find(({ point }) => Math.hypot(point[0] - x, point[1] - y) < this.cellRadius);
+    const name = event.target.closest("[data-cell]")?.dataset.cell;
+    $("cell").value = [name, ...labelsOf(marked?.marks ?? [])].filter(Boolean).join(" · ");
+  }
+}
+
+const pickable = () => [...$("pieces").querySelectorAll("[data-pick]")];
+
+/** Of the nodes that a click hit or a finger was near, the one whose middle is nearest. */
+function nearestTo(event, nodes) {
+  const hit = document.elementsFromPoint(event.x, event.y);
+  const reach = event.pointerType === "touch" ? FINGER_PIXELS : 0;
+  const away = (node) => gap(event, middleOf(node));
+  const near = nodes.filter((node) => hit.some((part) => node.contains(part)) || away(node) < reach);
+  return near.sort((a, b) => away(a) - away(b))[0];
 }
 
 const legendRow = ([art, meaning]) => [
-  html("dt", svg("svg", { viewBox: "-24 -24 48 48", width: 40, height: 40, display: "block" }, art)),
+  html("dt", typeof art === "string" ? html("b", art) : svg("svg", { viewBox: "-24 -24 48 48" }, art)),
   html("dd", meaning),
 ];
-
-const isColour = (text) => /^(#?\w+|(rgb|hsl)a?\([\w\s.,%/-]+\))$/i.test(text) && CSS.supports("color", text);
-
-/** What a board animates with. `from` and `to` are fractions of the step's time. */
-function effects(milliseconds) {
-  function play(node, keyframes, from = 0, to = 1, easing = "ease-in-out") {
-    const timing = { delay: from * milliseconds, duration: (to - from) * milliseconds, easing };
-    if (milliseconds)
-      node?.animate(keyframes, { ...timing, fill: node.matches(".passing") ? "none" : "backwards" });
-  }
-  function leave(layer, node, from = 0) {
-    layer.append(node);
-    play(node, { opacity: [0, 1] }, from, Math.min(1, from + 0.2));
-  }
-  return {
-    play,
-    piece: (key) => $("pieces").querySelector(`[data-piece="${key}"]`),
-    // These fade in and stay until the next step: a trace over the pieces, and a stain under them.
-    trace: (node, from) => leave($("effects"), node, from),
-    stain: (node, from) => leave($("stains"), node, from),
-    /** Is seen only while its keyframes run. */
-    flash(point, node, keyframes, ...timing) {
-      if (!milliseconds) return;
-      const passing = svg("g.passing", node);
-      $("effects").append(at(point, passing));
-      play(passing, { opacity: [1, 1], ...keyframes }, ...timing);
-    },
-  };
-}
-
-/** The transform that takes something drawn at `home` to `point`. */
-const shift = (home, point) => `translate(${point[0] - home[0]}px, ${point[1] - home[1]}px)`;

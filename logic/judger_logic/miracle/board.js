@@ -45,12 +45,23 @@ function drawSelection(unit, units) {
 const pickedIn = (units, picked) => units.find(({ id }) => String(id) === picked);
 const spaced = (name) => name.replace(/(?<=[a-z])(?=[A-Z])/g, " ");
 
+/** Such as "7: its own 4, +1 from Priest 9, +2 from Holy Light". */
+function explainAttack(unit, units) {
+  const own = OWN_ATTACK[unit.type][unit.level - 1];
+  const blesses = ({ type, camp, id, pos, level }) =>
+    type === "Priest" && camp === unit.camp && id !== unit.id && distance(pos, unit.pos) <= PRIEST_RADIUS[level - 1];
+  const bonuses = units.filter(blesses).map(({ id }) => `+1 from Priest ${id}`);
+  const light = unit.atk - own - bonuses.length;
+  if (light > 0) bonuses.push(`+${light} from Holy Light`);
+  return bonuses.length ? `${unit.atk}: its own ${own}, ${bonuses.join(", ")}` : unit.atk;
+}
+
 function stockCard({ type, free, cooling }) {
   const title =
     `${type}: ${free} free` + (cooling.length ? `, more in ${cooling.join(", ")} of its own rounds` : "");
   return html(
     free ? "div.stock" : "div.stock.empty",
-    { title },
+    { title, "data-choice": type },
     html("div", icon(type), html("b", `×${free}`)),
     html("small", cooling.length ? `↻ ${cooling.join(" ")}` : spaced(type).replace(" Dragon", "")),
   );
@@ -60,7 +71,7 @@ function artifactCard({ name, cost, wait, state }) {
   const status = state === READY ? "ready" : state === IN_USE ? "in use" : `↻ ${wait}`;
   return html(
     `div.stock.artifact.${state === READY ? "" : "empty"}`,
-    { title: `${name}, ${cost} mana: ${status}` },
+    { title: `${name}, ${cost} mana: ${status}`, "data-choice": name },
     html("div", icon(name), html("b", status)),
     html("small", spaced(name)),
   );
@@ -98,7 +109,7 @@ registerBoard({
       html("p", html("span.name", `${unit.type} ${unit.id}`), html("span.soft", ` level ${unit.level}`)),
       figures({
         Cell: nameCell(unit.pos),
-        Attack: unit.atk,
+        Attack: explainAttack(unit, unitsIn(frame)),
         Health: `${unit.hp} of ${unit.maxHp}`,
         Reach: [key("reach"), `${plural(unit.steps, "step")}, ${unit.ready ? "ready" : "not ready"}`],
         Range: [key("range"), `${unit.near} to ${unit.far}`],
@@ -160,6 +171,8 @@ registerBoard({
       [barrack(0), "Barrack, with its owner's flag"],
       [spawnPoint(0), "Spawn point"],
       [hexagon("abyss"), "Abyss: flyers only"],
+      ["×2", "On a card: the copies that are free to summon. At ×0 all are on the board or cooling down."],
+      ["↻ 2 2 3", "Copies that died, each with the number of its owner's rounds until it is free again. On an artifact, the rounds until it is ready."],
     ];
   },
 });

@@ -78,12 +78,13 @@ function token({ camp, type, level, atk, hp, maxHp, flying, shield }) {
   const pips = range(level).map((pip) =>
     at([6.2 * (pip - (level - 1) / 2), -13.8], svg("polygon.pip", { points: polygon(4, 3.5) })),
   );
+  const width = (value) => (value > 9 ? 14 : 10.5);
   const figure = (classes, x, value) =>
     at(
       [x, 11.5],
       svg(
         `g.figure.${classes}`,
-        svg("rect", { x: -6.5, y: -5.6, width: 13, height: 11.2, rx: 4.5 }),
+        svg("rect", { x: -width(value) / 2, y: -5.2, width: width(value), height: 10.4, rx: 4.2 }),
         svg("text", { y: 0.3 }, value),
       ),
     );

@@ -4,6 +4,12 @@ const CREATURES = ["Archer", "Swordsman", "BlackBat", "Priest", "VolcanoDragon",
 const ARTIFACTS = ["HolyLight", "SalamanderShield", "InfernoFlame", "WindBlessing"];
 const [READY, IN_USE] = [0, 1];
 const MIRACLE_HP = 30;
+// A frame has only the sum of a unit's attack. These are by level, as in Data.json.
+const OWN_ATTACK = {
+  Archer: [1, 2, 3], Swordsman: [2, 4, 6], BlackBat: [1, 2, 4], Priest: [0, 0, 0],
+  VolcanoDragon: [3, 4, 5], Inferno: [8], FrostDragon: [3, 4, 5],
+};
+const PRIEST_RADIUS = [2, 3, 3];
 
 const cell = ([x, y]) => [x, y, -x - y];
 const mirror = ([x, y]) => cell([-x, -y]);

@@ -85,7 +85,7 @@ function drawRobot([colour, cell], frame) {
 
 function status(frame, seat) {
   const bid = new Map(frame.bids).get(seat);
-  if (frame.out.includes(seat)) return "has left";
+  if (frame.out.includes(seat)) return "is out";
   if (frame.player === seat) return `has used ${frame.moves} of ${bid}`;
   if (bid !== undefined) return `bids ${bid}`;
   return frame.passed.includes(seat) ? "passes" : "no bid";
@@ -108,9 +108,9 @@ registerBoard({
         [0.1, n + 1],
       ].map((cell) => at(centre(cell), svg("text.axis", n + 1))),
     );
-    const margin = tall ? 0 : 300; // room for the caption
+    const [left, right] = tall ? [0, 0] : [260, 170]; // room for the caption and the buttons
     return {
-      viewBox: [-352 - margin, -336, 688 + margin, 690],
+      viewBox: [-352 - left, -336, 688 + left + right, 690],
       cellRadius: HALF - 1,
       ground: svg("g", square("plate", SIZE * SIDE), CELLS.map(floor), axes),
     };
