@@ -137,8 +137,8 @@ class _Match:
             case seam.Send():
                 self._outgoing.append(command)
             case seam.Show(frame):
-                if self._judger_is_ours:
-                    self._outgoing.append(command)
+                if self._judger_is_ours and (public := command.seen_by(None)) is not None:
+                    self._outgoing.append(seam.Show(public))
                 self._record(frame=frame)
             case seam.Listen(number, _, seconds, optional):
                 seat = self._seats[number]

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from judger_logic.games import Game, game_names, load_game
-from judger_logic.referee import Failed, Finish, Listen, Message, Send, SetTimer, TimerEnded
+from judger_logic.referee import Failed, Finish, Listen, Message, Send, SetTimer, Show, TimerEnded
 from judger_logic.stdio import serve
 from tests.logic.miracle.games import init, message
 from tests.support import JUDGER, judger_json
@@ -28,6 +28,7 @@ class Judger:
         from_logic, sink = os.pipe()
         self._from_logic = open(from_logic, "rb")  # noqa: SIM115
         self.listed, self.state, self.limits, self.ending = [], 0, {}, None
+        self.watched = []
 
         def run():
             try:
@@ -61,6 +62,8 @@ class Judger:
             order = json.loads(body)
             if "action" in order:
                 self.write(end_state=json.dumps(end_states))
+            elif "watch" in order:
+                self.watched.append(order["watch"])
             elif order.get("state") == -1:
                 self.ending = json.loads(order["end_info"]), json.loads(order["end_state"])
                 return None
@@ -137,6 +140,12 @@ def test_a_crash_after_the_last_answer_is_in_the_end_states(start):
     judger, _ = in_round_0(start)
     judger.say(0, message(0, 0, "surrender"))
     assert (judger.prompt(["OK", "RE"]), judger.ending) == (None, ({"0": 0, "1": 1}, ["OK", "RE"]))
+
+
+def test_spectators_get_only_what_is_public(start):
+    shows = [Show("open"), Show("secret", seats={0: "mine"}), Show("secret", public="backs")]
+    judger = start(scripted([*shows, Finish([1, 0], "over")])[0])
+    assert (judger.prompt(), judger.watched) == (None, ["open", "backs"])
 
 
 def test_a_bad_init_is_reported_as_an_illegal_action(start):
