@@ -28,7 +28,7 @@ def command(
     """Play one match and log it.
 
     A BOT is a Python or C++ file, a program, a folder, a zip or sample:NAME.
-    Write NAME=BOT to rename it.
+    Write NAME=BOT to rename it, and BOT,depth=3 to give it a parameter.
 
     \b
     Example:

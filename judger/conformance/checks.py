@@ -4,13 +4,14 @@ import os
 import pickle
 import subprocess
 import sys
+import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from itertools import chain, product
+from itertools import chain, cycle, product, repeat
 from typing import NamedTuple
 
 from judger.bots.snapshot import Source, take_snapshot
-from judger.conformance.stand_ins import CRASH, GARBAGE, Script, garbage, play_scripts
+from judger.conformance.stand_ins import CRASH, Patience, Script, garbage, guesses, play_scripts
 from judger.errors import BuildFailed, GameFault, JudgerFault
 from judger.games.code import MAX_SEATS
 from judger.match.log import LOG_SUFFIX
@@ -21,10 +22,12 @@ from judger.replay.timeline import load_timeline
 from judger.replay.transcript import board_lines
 from judger.replay.views import PUBLIC, seen_by
 from judger.sandbox.workspace import workspace
-from judger_logic.matchlog import LogError, read_log, sent_bytes
+from judger.text import one_line
+from judger_logic.matchlog import LogError, Record, read_log, sent_bytes
 from judger_logic.referee import Verdict
 
 _SEEDS = [derive_seed(number, "conformance") for number in range(4)]
+_SECONDS_FOR_GUESSES = 3
 _FRAMES_TO_DRAW = 20  # of each view of each match
 _VERIFY_ELSEWHERE = (
     "import pickle, sys; from judger.replay.logs import verify_log;"
@@ -61,7 +64,7 @@ def check_game(settings: Settings, progress: Callable[[Check], None] = lambda _:
                 checks.append(Check(name, False, str(problem)))
             progress(checks[-1])
     lacks = {
-        "It has no samples, so no good moves were tried.": not game.samples,
+        "It has no samples, so its good moves had to be guessed.": not game.samples,
         "It has no openings, so bots without luck repeat one game in a tournament.": not game.has_openings,
         "It has no board.js, so the browser shows only its messages.": not game.has_board,
         "It has no samples/starter for `judger new`.": "starter" not in game.samples,
@@ -82,6 +85,14 @@ def _trying(case: str) -> Iterator[None]:
         raise _Problem(f"With {case}: {error}") from None
 
 
+def _moves_in(records: list[Record]) -> list[list[bytes]]:
+    messages = [record for record in records if record.get("type") == "message"]
+    return [
+        [sent_bytes(one) for one in messages if one["seat"] == seat]
+        for seat in range(len(records[0]["players"]))
+    ]
+
+
 class _Tests:
     def __init__(self, settings: Settings, folder: str) -> None:
         self._game = game = settings.game
@@ -96,9 +107,10 @@ class _Tests:
     def all(self) -> list[tuple[str, Callable[[], None]]]:
         tests = [
             ("its sample bots play", self._samples_play if self._game.samples else None),
-            ("it survives garbage from every seat", lambda: self._survives("sends garbage", None)),
+            ("it ends when bots guess their moves", None if self._game.samples else self._guesses_play),
             ("it survives a crash of every seat", lambda: self._survives("crashes", [CRASH])),
             ("it survives silence from every seat", lambda: self._survives("falls silent", [])),
+            ("it survives garbage from every seat", self._survives_garbage),
             ("it takes its options' extremes", self._options_work if self._game.options else None),
             ("the same seed repeats", self._repeats),
             ("other seeds give other openings", self._openings_differ if self._game.has_openings else None),
@@ -115,35 +127,54 @@ class _Tests:
             case, log = f"the samples {', '.join(seated)}", self._new_log()
             with _trying(case):
                 bots = tuple(take_snapshot(Source(name, samples[name].resolve())) for name in seated)
-                result = play_match(MatchSpec(self._settings, bots, _SEEDS[0], log), overwrite=True)
+                result = play_match(MatchSpec(self._settings, bots, _SEEDS[0], log), True, Patience(300))
             self._logs[log] = case
-            messages = [record for record in read_log(log) if record.get("type") == "message"]
-            self._moves[count] = [
-                [sent_bytes(one) for one in messages if one["seat"] == seat] for seat in range(count)
-            ]
+            self._moves[count] = _moves_in(list(read_log(log)))
             for player in result["players"]:
                 if player["verdict"] != Verdict.OK:
                     raise _Problem(f"sample:{player['name']} got {player['verdict']}: {player['detail']}")
 
-    def _survives(self, verb: str, ending: Script | None) -> None:
+    def _guesses_play(self) -> None:
+        """The guess that keeps a match going longest then serves as the good move."""
+        deadline = time.monotonic() + _SECONDS_FOR_GUESSES
+        for guess, count in product(guesses(self._game), self._counts):
+            log = self._play(f"{count} seats that always say {guess.decode()}", [repeat(guess)] * count)
+            records = list(read_log(log))
+            refused = sum(record.get("type") == "refusal" for record in records)
+            moves = _moves_in(records)
+            if sum(map(len, moves)) - refused > max(sum(map(len, self._moves.get(count, []))), count):
+                self._moves[count] = moves
+            if time.monotonic() > deadline and count == self._counts[-1]:
+                break
+
+    def _survives(self, verb: str, ending: Script) -> None:
         """Each seat in turn misbehaves, at the start and in mid-game, and then all do."""
         for count in self._counts:
-            moves = self._moves.get(count, [[]] * count)
             groups = [[seat] for seat in range(count)] + [list(range(count))] * (count > 1)
-            cases = [(group, late, 0) for group, late in product(groups, {False, any(moves)})]
-            if ending is None:  # many games end at the first bad message, so each kind must come first
-                kinds = range(1, len(GARBAGE) + 4 * any(moves))
-                cases += [
-                    (groups[start % len(groups)], any(moves) and start % 2 == 1, start) for start in kinds
-                ]
-            for group, is_late, start in cases:
-                scripts: list[Script] = [chain(own, garbage(start, own)) for own in moves]
-                for seat in group:
-                    good = moves[seat][: len(moves[seat]) // 2 * is_late]
-                    scripts[seat] = chain(good, garbage(start, moves[seat]) if ending is None else ending)
-                who = f"seat {group[0]}" if len(group) == 1 else "every seat"
-                when = "in mid-game" if is_late else "at the start"
-                self._play(f"{count} seats, where {who} {verb} {when}", scripts)
+            for group, is_late in product(groups, sorted({False, count in self._moves})):
+                self._misbehave(count, group, is_late, verb, ending)
+
+    def _survives_garbage(self) -> None:
+        count = self._counts[0]
+        moves = self._moves.get(count, [[]] * count)
+        # Many games end at the first bad message, so each kind must come first once.
+        for number, junk in enumerate(garbage(moves[0])):
+            is_late = any(moves) and number % 3 == 0
+            verb = f"sends {one_line(repr(junk)[1:], 40)}"
+            self._misbehave(count, [number % count], is_late, verb, [junk, CRASH])
+        self._survives("keeps sending garbage", cycle(garbage(moves[0])))
+
+    def _misbehave(self, count: int, group: list[int], is_late: bool, verb: str, ending: Script) -> None:
+        scripts: list[Script] = []
+        for seat, moves in enumerate(self._moves.get(count, [[]] * count)):
+            if seat in group or count not in self._moves:
+                scripts.append(chain(moves[: len(moves) // 2 * is_late], ending))
+            else:
+                scripts.append([*moves, CRASH])
+        who = f"seat {group[0]}" if len(group) == 1 else "every seat"
+        self._play(
+            f"{count} seats, where {who} {verb} {'in mid-game' if is_late else 'at the start'}", scripts
+        )
 
     def _options_work(self) -> None:
         for name, option in (self._game.options or {}).items():

@@ -1,13 +1,16 @@
 """Matches whose seats are stand-ins with no process, so that hundreds of them take seconds."""
 
+import math
+import re
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
-from itertools import chain, cycle, repeat
+from itertools import chain, repeat
 
-from judger.errors import GameFault
+from judger.bots.snapshot import read_snapshot
+from judger.games import ResolvedGame
 from judger.games.code import game_fault
-from judger.match.log import open_log
+from judger.match.log import LogWriter, open_log
 from judger.match.play import play_seats
 from judger.match.seat import Failure, Seat
 from judger.match.spec import MatchResult, Settings
@@ -15,9 +18,8 @@ from judger.pipes.poller import Poller
 from judger_logic.referee import Player, Verdict
 
 TIME_SCALE = 0.002  # so that silence passes quickly
-MAX_SECONDS = 20
-MAX_ANSWERS = 50_000
-GARBAGE = [
+MAX_EVENTS = 50_000
+_JUNK = [
     *(b"", b"\xff\xfe", b"null", b"{}", b"-1", b"[]", b" ", b'"', b"1e999", b"NaN", b"true", b"0", b"\0\n"),
     *("²".encode(), b"9" * 5000, b"[" * 2000, b'{"":[{}]}', b"0 0 0", b"%s{0}"),
 ]
@@ -28,22 +30,27 @@ Script = Iterable[Answer]
 CRASH = Failure(Verdict.RE, "crashed, as this test had it do")
 
 
-def garbage(start: int, moves: Sequence[bytes]) -> Script:
-    """Junk, and real moves that are cut short, out of turn or out of range."""
+def garbage(moves: Sequence[bytes]) -> list[bytes]:
+    """Junk, and real moves that are cut short, out of range or doubled."""
     huge = bytes.maketrans(b"012345678", b"999999999")
-    spoilt = [form for move in moves[:6] for form in (move[:-1], move.translate(huge), move, move * 2)]
-    kinds = [*GARBAGE, *spoilt]
-    return cycle(kinds[start % len(kinds) :] + kinds[: start % len(kinds)])
+    spoilt = [form for move in moves[:3] for form in (move[:-1], move.translate(huge), move * 2)]
+    return list(dict.fromkeys([*_JUNK, *spoilt]))
+
+
+def guesses(game: ResolvedGame) -> list[bytes]:
+    """What might be a move, in a game with no sample to learn from: digits, and the words in its source."""
+    source = b"".join(
+        text for name, text in sorted(read_snapshot(game.folder).items()) if name.endswith(".py")
+    )
+    words = re.findall(rb"""["']([\w-]{1,12})["']""", source)
+    return list(dict.fromkeys([b"1", b"0", b"2", b"3", *words]))
 
 
 class _StandIn(Seat):
-    def __init__(self, number: int, script: Script, game: str) -> None:
+    def __init__(self, number: int, script: Script) -> None:
         self.player = Player(f"stand-in {number}")
         self._script: Iterator[Answer] = chain(script, repeat(None))
-        self._game = game
         self._is_silent = False
-        self._answers = 0
-        self._deadline = time.monotonic() + MAX_SECONDS
 
     def send(self, body: str | bytes) -> None:
         pass
@@ -53,27 +60,41 @@ class _StandIn(Seat):
             return self.cause_of_death
         answer = next(self._script)
         if isinstance(answer, bytes):
-            self._answers += 1
             return answer[:max_bytes]
         self.cause_of_death, self._is_silent = answer, True
         return answer
 
-    def check_limits(self) -> None:
-        if self._answers > MAX_ANSWERS or time.monotonic() > self._deadline:
-            raise self._endless()
 
-    def _endless(self) -> GameFault:
-        if self._answers > MAX_ANSWERS:
-            return game_fault(
-                self._game, f"does not end: it goes on after {MAX_ANSWERS} answers from one seat"
-            )
-        return game_fault(self._game, f"does not end within {MAX_SECONDS} s, though its clocks run fast")
+class Patience:
+    """Supervises a match, and ends one that would not end."""
+
+    def __init__(self, seconds: float, idle_seconds: float = math.inf) -> None:
+        self._seconds, self._idle_seconds = seconds, idle_seconds
+        self._began = self._active = time.monotonic()
+        self._last_event = 0.0
+        self._events = self._idle_turns = 0
+
+    def __call__(self, log: LogWriter) -> None:
+        now = time.monotonic()
+        self._idle_turns += 1
+        if log.now != self._last_event:
+            self._last_event, self._active, self._idle_turns = log.now, now, 0
+            self._events += 1
+        if self._idle_turns > 20 and now - self._active > self._idle_seconds:  # and not just suspended
+            cause = "waits for ever for a silent bot. Give each `Listen` its `seconds`, or set a timer"
+        elif self._events > MAX_EVENTS or now - self._began > self._seconds:
+            cause = f"does not end: it goes on after {self._events} events and {now - self._began:.0f} s"
+        else:
+            return
+        raise game_fault(log.header["game"], cause)
 
 
 def play_scripts(settings: Settings, seed: int, scripts: Sequence[Script], log_path: str) -> MatchResult:
     """Raises `GameFault`, also if the game does not end."""
     settings = settings._replace(time_scale=TIME_SCALE)
-    seats = [_StandIn(number, script, settings.game.name) for number, script in enumerate(scripts)]
+    seats = [_StandIn(number, script) for number, script in enumerate(scripts)]
     with open_log(log_path, overwrite=True) as log, closing(Poller()) as poller:
         log.begin(settings, seed, "none", seats)
-        return play_seats(settings, seed, seats, log, poller)
+        return play_seats(
+            settings, seed, seats, log, poller, Patience(60, math.inf if settings.game.is_logic else 2)
+        )

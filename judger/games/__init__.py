@@ -1,6 +1,7 @@
 """A name, a folder, an installed package or an outside logic becomes one `ResolvedGame`."""
 
-from judger.games.find import built_in_names, find_game, find_logic, game_of_log
+from judger.games.find import find_game, find_logic, game_of_log
 from judger.games.game import ResolvedGame
+from judger_logic.games import game_names as built_in_names
 
 __all__ = ["ResolvedGame", "built_in_names", "find_game", "find_logic", "game_of_log"]

@@ -1,13 +1,18 @@
 """Imports a game's Python files, and words what goes wrong in them as the game's fault."""
 
-import io
 import os
 import sys
 import threading
 from collections.abc import Callable
 from functools import cache
 from importlib import import_module
-from importlib.machinery import ModuleSpec
+from importlib.machinery import (
+    EXTENSION_SUFFIXES,
+    ExtensionFileLoader,
+    FileFinder,
+    ModuleSpec,
+    SourceFileLoader,
+)
 from importlib.util import module_from_spec
 from pathlib import Path
 from types import ModuleType
@@ -26,22 +31,37 @@ _OUR_FOLDER = str(Path(__file__).parent.parent) + os.sep
 
 Value = TypeVar("Value")
 _stdout_lock = threading.RLock()
+_loaded_folders: list[str] = []
 
 
 class Misbehaviour(BaseException):
     """Raised inside a game's code, for the traceback. The game's own `except Exception` cannot hide it."""
 
 
-class _NoPrinting(io.TextIOBase):
+class _NoPrinting:
     """Stands in for stdout while a game's code runs. Other threads print as before."""
 
     thread = 0
     real: Any = None
 
-    def write(self, text: str) -> int:
+    def write(self, text: str | bytes) -> int:
         if threading.get_ident() != self.thread:
             return int(self.real.write(text))
-        raise Misbehaviour(f'printed "{one_line(text, 80)}" to stdout. Print to stderr instead')
+        raise Misbehaviour(f'printed "{one_line(str(text), 80)}" to stdout. Print to stderr instead')
+
+    def __getattr__(self, name: str) -> Any:
+        return self if name == "buffer" and threading.get_ident() == self.thread else getattr(self.real, name)
+
+
+class _FrozenLoader(SourceFileLoader):
+    def set_data(self, path: str, data: Any, *, _mode: int = 0) -> None:
+        """Writes no bytecode, which would change a frozen copy."""
+
+
+def _find_in_games(path: str) -> FileFinder:
+    if not any(Path(path).is_relative_to(folder) for folder in _loaded_folders):
+        raise ImportError(path)
+    return FileFinder(path, (ExtensionFileLoader, EXTENSION_SUFFIXES), (_FrozenLoader, [".py"]))
 
 
 _no_printing = _NoPrinting()
@@ -50,8 +70,8 @@ _no_printing = _NoPrinting()
 def run_game_code(name: str, folder: str, function: Callable[..., Value], *arguments: Any) -> Value:
     """Raises `GameFault` if the function raises or prints."""
     with _stdout_lock:
-        before = sys.stdout
-        if before is not _no_printing:
+        before, thread = sys.stdout, _no_printing.thread
+        if not thread:
             _no_printing.thread, _no_printing.real = threading.get_ident(), before
         sys.stdout = _no_printing
         try:
@@ -59,7 +79,7 @@ def run_game_code(name: str, folder: str, function: Callable[..., Value], *argum
         except (Exception, Misbehaviour, SystemExit) as error:
             raise blame(name, folder, error) from None
         finally:
-            sys.stdout = before
+            sys.stdout, _no_printing.thread = before, thread
 
 
 def game_fault(name: str, cause: str, details: str = "") -> GameFault:
@@ -90,6 +110,9 @@ def _package(folder: str) -> str:
         return f"judger_logic.{Path(folder).name}"
     package = f"_game_{digest(folder)}"
     if package not in sys.modules:
+        if not _loaded_folders:
+            sys.path_hooks.insert(0, _find_in_games)
+        _loaded_folders.append(folder)
         spec = ModuleSpec(package, None, is_package=True)
         spec.submodule_search_locations = [folder]
         sys.modules[package] = module = module_from_spec(spec)

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from judger.bots.cache import cache_folder, cached
+from judger.bots.cache import cached, find_cached
 from judger.bots.files import Files, write_files
 from judger.bots.snapshot import Snapshot, content_hash, find_source, read_snapshot, read_source
 from judger.errors import CallerError, parameter
@@ -19,10 +19,6 @@ ENTRY_POINTS = "judger.games"
 DECLARATION = "game.toml"  # of an outside logic
 # Apart from each other and from bots, as only what was named as a game may run outside the sandbox.
 _GAMES, _LOGICS = "games", "logics"
-
-
-def built_in_names() -> list[str]:
-    return game_names()
 
 
 def find_game(game: str | os.PathLike[str] | None = None) -> ResolvedGame:
@@ -44,6 +40,8 @@ def find_game(game: str | os.PathLike[str] | None = None) -> ResolvedGame:
 def find_logic(logic: str | os.PathLike[str]) -> ResolvedGame:
     """An outside logic is named as a bot is."""
     source = find_source(os.fspath(logic))
+    if source.params:
+        raise CallerError(f"A logic takes no parameters, as {source.name} has. Give it options instead.")
     return describe_logic(_keep(_LOGICS, source.name, read_source(source)))
 
 
@@ -54,8 +52,7 @@ def game_of_log(header: Mapping[str, Any]) -> ResolvedGame | None:
         return find_game(name) if name in game_names() else None
     if not re.fullmatch("[0-9a-f]{32}", key):
         return None
-    folder = cache_folder(_LOGICS if header["logic"] else _GAMES) / key
-    if not folder.is_dir():
+    if not (folder := find_cached(_LOGICS if header["logic"] else _GAMES, key)):
         return None
     return (
         describe_logic(Snapshot(name, key, str(folder))) if header["logic"] else _describe(name, folder, key)

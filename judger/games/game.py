@@ -2,14 +2,15 @@
 
 import os
 from collections.abc import Mapping
+from functools import lru_cache
 from pathlib import Path
 from types import ModuleType
 from typing import Any, NamedTuple, cast
 
 import sample_bots
-from judger.bots.cache import cached, make_once
+from judger.bots.cache import cached
 from judger.bots.files import Files, write_files
-from judger.bots.snapshot import Snapshot, content_hash, read_snapshot
+from judger.bots.snapshot import Snapshot, content_hash, freeze, read_copy, read_snapshot
 from judger.errors import CallerError, parameter
 from judger.games.code import BUILT_IN, load_declaration, load_module
 from judger.games.guard import GuardedReferee
@@ -83,12 +84,7 @@ class ResolvedGame(NamedTuple):
 
     def lent_files(self) -> Files:
         """What bots may import or include, by its names beside a bot."""
-        files = read_snapshot(self.folder) if self.lends else {}
-        return {
-            f"{LENT_PACKAGE}/{name}": content
-            for name, content in files.items()
-            if any(Path(name).is_relative_to(lent) for lent in self.lends)
-        }
+        return dict(_lent_files(self.folder, self.lends)) if self.lends else {}
 
     def lent_folder(self) -> Path | None:
         """A folder of `lent_files`, for a bot's import and include paths."""
@@ -113,10 +109,9 @@ class ResolvedGame(NamedTuple):
 
     def kept_in(self, parent: Path) -> "ResolvedGame":
         """Like `found_in`, but makes the copy first."""
-        kept = self.found_in(parent.resolve())
-        if self.hash:
-            make_once(Path(kept.folder), lambda draft: write_files(read_snapshot(self.folder), draft))
-        return kept
+        if self.copy:
+            freeze(self.name, read_copy(self.copy), parent)
+        return self.found_in(parent.resolve())
 
     def as_json(self) -> dict[str, Any]:
         """For a store, which should compare games by `identity`."""
@@ -179,6 +174,15 @@ class ResolvedGame(NamedTuple):
         """Who may learn what an accepted message did."""
         declared = self.logic_messages if self.is_logic else self.declaration().messages
         return Audience(declared(message) if callable(declared) else declared)
+
+
+@lru_cache(maxsize=8)  # it is asked for each seat of each match
+def _lent_files(folder: str, lends: tuple[str, ...]) -> Files:
+    return {
+        f"{LENT_PACKAGE}/{name}": content
+        for name, content in read_snapshot(folder).items()
+        if any(Path(name).is_relative_to(lent) for lent in lends)
+    }
 
 
 def _range_as_json(numbers: range) -> list[int]:

@@ -1,7 +1,7 @@
 """A match spec in; a result and a log out."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 
 from judger.bots.gather import LOGIC_REPLAY_SUFFIX
@@ -16,8 +16,10 @@ from judger.pipes.poller import Poller
 from judger.sandbox import choose_sandbox
 from judger_logic.referee import Command, Finish, Round, winner_of
 
+Supervisor = Callable[[LogWriter], None]  # called on each turn of the loop; it may raise to end the match
 
-def play_match(spec: MatchSpec, overwrite: bool = False) -> MatchResult:
+
+def play_match(spec: MatchSpec, overwrite: bool = False, supervise: Supervisor | None = None) -> MatchResult:
     """Raises `CallerError` or `JudgerFault`; what a bot does wrong is in the result.
 
     It forks, so call it in a process that has no other threads.
@@ -35,20 +37,29 @@ def play_match(spec: MatchSpec, overwrite: bool = False) -> MatchResult:
             stack.enter_context(seat_bot(bot, number, settings, spec.seed, poller))
             for number, bot in enumerate(spec.bots)
         ]
-        log.begin(settings, spec.seed, sandbox.name, seats)
-        return play_seats(settings, spec.seed, seats, log, poller)
+        log.begin(settings, spec.seed, sandbox.name, seats, dict(enumerate(bot.params for bot in spec.bots)))
+        return play_seats(settings, spec.seed, seats, log, poller, supervise)
 
 
 def play_seats(
-    settings: Settings, seed: int, seats: Sequence[Seat], log: LogWriter, poller: Poller
+    settings: Settings,
+    seed: int,
+    seats: Sequence[Seat],
+    log: LogWriter,
+    poller: Poller,
+    supervise: Supervisor | None = None,
 ) -> MatchResult:
     """Play a match whose seats are taken and whose log has begun."""
-    if settings.game.is_logic:
-        return _play_outside_logic(settings, seed, seats, log, poller)
-    referee = settings.game.referee()
-    match = Match(referee, seats, log, poller, settings.time_scale)
-    with referee.watched():
-        return conclude(match, match.play(seed, settings.all_options()), log)
+    begin = _match_of_logic if settings.game.is_logic else _match_of_referee
+    with begin(settings, seed, seats, log, poller) as (match, late_commands):
+
+        def supervised_turn() -> Iterable[Command]:
+            assert supervise
+            supervise(log)
+            return late_commands()
+
+        finish = match.play(seed, settings.all_options(), supervised_turn if supervise else late_commands)
+    return conclude(match, finish, log)
 
 
 @contextmanager
@@ -85,9 +96,19 @@ def logic_replay_path(log: str) -> str:
     return log.removesuffix(LOG_SUFFIX) + LOGIC_REPLAY_SUFFIX
 
 
-def _play_outside_logic(
+@contextmanager
+def _match_of_referee(
     settings: Settings, seed: int, seats: Sequence[Seat], log: LogWriter, poller: Poller
-) -> MatchResult:
+) -> Iterator[tuple[Match, Callable[[], Iterable[Command]]]]:
+    referee = settings.game.referee()
+    with referee.watched():
+        yield Match(referee, seats, log, poller, settings.time_scale), tuple
+
+
+@contextmanager
+def _match_of_logic(
+    settings: Settings, seed: int, seats: Sequence[Seat], log: LogWriter, poller: Poller
+) -> Iterator[tuple[Match, Callable[[], Iterable[Command]]]]:
     from judger.match.logic_process import start_logic
 
     with start_logic(settings, seed, poller, seats) as logic:
@@ -97,16 +118,15 @@ def _play_outside_logic(
             if printed := logic.stderr.take(last):
                 log.record("logic_stderr", text=printed)
 
-        def each_turn() -> list[Command]:
+        def late_commands() -> list[Command]:
             commands = logic.commands()
             if Round in map(type, commands):
                 log_prints(last=False)
             return commands
 
         try:
-            finish = match.play(seed, settings.all_options(), each_turn)
+            yield match, late_commands
             if os.path.isfile(log.path):  # and not, say, /dev/null
                 logic.keep_replay(logic_replay_path(log.path))
         finally:
             log_prints(last=True)
-    return conclude(match, finish, log)

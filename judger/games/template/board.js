@@ -49,8 +49,9 @@ function place(frame, seat) {
 }
 
 registerBoard({
-  scene: () => ({
-    viewBox: [-14, -14, SIZE * CELL + 28, SIZE * CELL + 28],
+  scene: (tall) => ({
+    // On a wide screen, the viewer writes the round and the move beside the garden.
+    viewBox: [tall ? -14 : -170, -14, SIZE * CELL + (tall ? 28 : 210), SIZE * CELL + 28],
     cellRadius: CELL / 2 - 3,
     ground: svg(
       "g",
