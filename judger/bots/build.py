@@ -89,8 +89,10 @@ class _Build:
         self._sandbox = sandbox
         self._runtime = bots_runtime(sandbox, python)
         self._lent = lent
-        includes = ":".join(str(path) for path in (lend_sdk(sandbox, python) / "include", lent) if path)
+        sdk = lend_sdk(sandbox, python)
+        includes = ":".join(str(path) for path in (sdk / "include", lent) if path)
         env = {**tools.env, "CPLUS_INCLUDE_PATH": includes, "C_INCLUDE_PATH": includes}
+        env["PATH"] = f"{sdk}/bin:{env['PATH']}"
         self._entry = entry
         self._folder = entry / "bot"
         self._tools = tools._replace(folder=str(self._folder), env=env)
@@ -147,7 +149,7 @@ class _Build:
 
     def _missing_tool(self, program: str) -> str | None:
         language = next((language for language in LANGUAGES if program in language.tools), None)
-        if language and not self._runtime.has(program):
+        if language and not self._runtime.find(program):
             return f"it needs {program}, which is not installed here. `judger doctor` lists the languages."
         return None
 

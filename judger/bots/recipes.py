@@ -48,13 +48,13 @@ def c(files: Files, entry: str) -> Recipe:
 
 
 def cargo(files: Files, entry: str) -> Recipe:
-    command = ["cargo", "build", "--release"]
+    steps = [["cargo", "build", "--release"]]
     is_vendored = any(re.fullmatch(r"vendor/[^/]+/\.cargo-checksum\.json", name) for name in files)
     if is_vendored and not files.keys() & {".cargo/config.toml", ".cargo/config"}:
         # `cargo vendor` only prints these lines, and leaves it to the student to save them.
-        command += ["--config", 'source.crates-io.replace-with="vendored"']
-        command += ["--config", 'source.vendored.directory="vendor"']
-    return Recipe(None, [command])
+        config = 'source.crates-io.replace-with = "vendored"\nsource.vendored.directory = "vendor"'
+        steps.insert(0, ["/bin/sh", "-c", 'mkdir -p .cargo && echo "$0" >.cargo/config.toml', config])
+    return Recipe(None, steps)
 
 
 def rust(files: Files, entry: str) -> Recipe:

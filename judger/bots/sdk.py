@@ -62,7 +62,7 @@ def talks_through_sdk(files: Files, command: Sequence[str]) -> bool:
 
 
 def lend_sdk(sandbox: Sandbox, python: str | None) -> Path:
-    """A folder for PYTHONPATH, with the C++ headers in `include`."""
+    """A folder for PYTHONPATH, with the C++ headers in `include` and the builds' wrappers in `bin`."""
     runtime = sandbox.runtime(python)
     key, paths = _lent_sdk(sandbox, python)
 

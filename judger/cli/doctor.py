@@ -1,25 +1,26 @@
 import json
 import platform
-import shutil
 
 import click
 
 from judger import __version__
 from judger.bots.cache import cache_folder
+from judger.bots.languages import LANGUAGES
+from judger.bots.selftest import why_not
+from judger.bots.toolchains import bots_runtime
 from judger.cli.options import json_option
-from judger.sandbox import BACKENDS, probe
+from judger.sandbox import BACKENDS, choose_sandbox, probe
 from judger.sandbox.base import Unavailable
 from judger.sandbox.meter import can_measure
-from judger.sandbox.runtime import host_runtime
 from judger.text import printable
 
 
 @click.command()
 @json_option
 def command(as_json: bool) -> None:
-    """Show what each sandbox can enforce on this machine.
+    """Show what each sandbox can enforce here, and which languages work.
 
-    Each one is tried for real, by running a program in it.
+    Each one is tried for real, by running a program.
 
     \b
     Example:
@@ -32,12 +33,14 @@ def command(as_json: bool) -> None:
         except Unavailable as problem:
             problems[name] = str(problem)
     auto = next(iter(working), None)
-    tools = {
-        tool: shutil.which(tool, path=host_runtime(None).env["PATH"]) for tool in ("g++", "make", "cmake")
-    }
+    sandbox = choose_sandbox(auto or "none")
+    languages = {language.name: why_not(language, sandbox) for language in LANGUAGES}
     if as_json:
         report = {"auto": auto, "working": working, "unavailable": problems, "fair_clocks": can_measure()}
-        click.echo(json.dumps({**report, "tools": tools}))
+        runtime = bots_runtime(sandbox, None)
+        tools = {tool: runtime.find(tool) for language in LANGUAGES for tool in language.tools}
+        tried = {name: {"works": not problem, "problem": problem} for name, problem in languages.items()}
+        click.echo(json.dumps({**report, "tools": tools, "languages": tried}))
         return
     lines = [
         f"judger {__version__}, Python {platform.python_version()}, {platform.system()} {platform.machine()}",
@@ -56,6 +59,6 @@ def command(as_json: bool) -> None:
         "clocks: "
         + ("CPU time, and wall time less the wait for a core" if can_measure() else "wall time only"),
     ]
-    lines += [f"{tool}: {path or 'not found; install it to build C++ bots'}" for tool, path in tools.items()]
+    lines += ["languages:", *(f"  {name:<10} {problem or 'works'}" for name, problem in languages.items())]
     lines.append(f"cache: {cache_folder('bots').parent}")
     click.echo(printable("\n".join(lines)))

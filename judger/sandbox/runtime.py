@@ -30,9 +30,9 @@ class Runtime(NamedTuple):
     libraries: tuple[str, ...] = ()  # for PYTHONPATH
     image: str | None = None  # its identity, if it is not this machine's
 
-    def has(self, program: str) -> bool:
+    def find(self, program: str) -> str | None:
         """An image is taken to have everything, as we cannot look."""
-        return bool(self.image or shutil.which(program, path=self.env["PATH"]))
+        return program if self.image else shutil.which(program, path=self.env["PATH"])
 
     def identify(self, *tools: str) -> str:
         """Changes when the architecture or one of the named programs does."""
@@ -40,7 +40,7 @@ class Runtime(NamedTuple):
             return f"{self.image} {tools}"
         parts = [os.uname().machine]
         for tool in tools:
-            if found := shutil.which(tool, path=self.env["PATH"]):
+            if found := self.find(tool):
                 status = os.stat(found)
                 parts.append(f"{os.path.realpath(found)} {status.st_size} {status.st_mtime_ns}")
         return " ".join(parts)

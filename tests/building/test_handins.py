@@ -1,0 +1,144 @@
+"""A course's export becomes one entrant for each owner."""
+
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+
+from judger.bots.advice import advice
+from judger.bots.handins import read_handins
+from judger.bots.snapshot import freeze, read_copy, take_snapshot
+from judger.errors import CallerError
+from tests.building.test_finder import PY, zip_of
+from tests.building.test_snapshot import lay_out, zipped
+
+BOT = zip_of({"bot/main.py": PY})
+
+
+@pytest.fixture(params=["folder", "zip", "gztar"])
+def read(request):
+    def read(files):
+        lay_out({f"export/{name}": content for name, content in files.items()})
+        path = (
+            "export" if request.param == "folder" else shutil.make_archive("export", request.param, "export")
+        )
+        return {handin.name: handin for handin in read_handins(Path(path))}
+
+    return read
+
+
+def contents(handins):
+    return {
+        name: one.problem or sorted(read_copy(one.bot).keys() - {"bot.toml"}) for name, one in handins.items()
+    }
+
+
+def test_moodle(read):
+    handins = read(
+        {
+            "Zoé O_Neil_11_assignsubmission_file_/bot.zip": BOT,
+            "Zoé O_Neil_11_assignsubmission_onlinetext_/onlinetext.html": "",
+            "Li Wei_12_assignsubmission_file/main.py": PY,
+            "Li Wei_12_assignsubmission_file/report.pdf": "",
+            "Li Wei_13_assignsubmission_file_main.py": "import helper",
+            "Li Wei_13_assignsubmission_file_helper.py": "",
+            "Only Text_14_assignsubmission_onlinetext_/onlinetext.html": "",
+            "Cut Short_15_assignsubmission_file_/bot.zip": BOT[:50],
+            "__MACOSX/._x": "",
+        }
+    )
+    assert "only onlinetext.html" in handins.pop("Only Text").problem
+    assert "bot.zip cannot be unzipped" in handins.pop("Cut Short").problem
+    assert contents(handins) == {
+        "Li Wei (12)": ["main.py"],
+        "Li Wei (13)": ["helper.py", "main.py"],
+        "Zoé O_Neil": ["main.py"],
+    }
+    zoe = handins["Zoé O_Neil"]
+    assert zoe.original == "Zoé O_Neil_11_assignsubmission_file_"
+    assert zoe.bot.hash == handins["Li Wei (12)"].bot.hash == take_snapshot(zoe.source).hash
+
+
+@pytest.mark.parametrize(
+    ("files", "wanted"),
+    [
+        (
+            [
+                "doejo_LATE_17_9001_main-1.py",
+                "doejo_LATE_17_9002_util.py",
+                "roeal_18_9003_b.zip",
+                "roeal_18_text.html",
+            ],
+            {"doejo": ["main.py", "util.py"], "roeal": ["main.py"]},
+        ),
+        (
+            [
+                "Lab_2_jo_d_attempt_2026-01-02-10-00-00.txt",
+                "Lab_2_jo_d_attempt_2026-01-02-10-00-00_old.py",
+                "Lab_2_jo_d_attempt_2026-01-03-10-00-00_new.py",
+                "Lab_2_al_attempt_2026-01-02-10-00-00_b.zip",
+            ],
+            {"al": ["main.py"], "jo_d": ["new.py"]},
+        ),
+        (
+            [
+                "17-9 - Jo Doe-Li - Jan 5, 2026 1159 PM/main.py",
+                "18-9 - Al - Jan 5, 2026 900 AM - b.zip",
+                "index.html",
+            ],
+            {"Al": ["main.py"], "Jo Doe-Li": ["main.py"]},
+        ),
+        (
+            ["lab-submissions/lab-jo/main.py", "lab-submissions/lab-al-b/src/main.py"],
+            {"al-b": ["main.py"], "jo": ["main.py"]},
+        ),
+        (
+            ["a/b/team-1/main.py", "a/b/team-2.zip", "a/b/team-2.pdf", "a/b/team-3.py", "a/b/README.md"],
+            {"team-1": ["main.py"], "team-2": ["main.py"], "team-3": ["team-3.py"]},
+        ),
+        (["jo/src/main.py"], {"jo": ["main.py"]}),
+        (["jo/main.py", "jo/helper.py"], {"jo": ["helper.py", "main.py"]}),
+    ],
+    ids=["canvas", "blackboard", "brightspace", "github", "plain", "one nested", "one"],
+)
+def test_other_exports(read, files, wanted):
+    assert contents(read({name: BOT if name.endswith(".zip") else PY for name in files})) == wanted
+
+
+def test_no_handin_gets_anothers_files():
+    lay_out({"all/jo.py": "import al; 'al.py'", "all/al.py": PY, "all/bo/main.py": ""})
+    os.symlink("../al.py", "all/bo/al.py")
+    os.symlink("al.py", "all/cy.py")
+    os.symlink("bo", "all/di")
+    found = contents({handin.name: handin for handin in read_handins(Path("all"))})
+    assert "link" in found.pop("cy") and "link" in found.pop("di")
+    assert found == {"al": ["al.py"], "bo": ["main.py"], "jo": ["jo.py"]}
+
+
+def test_a_bad_member_spoils_only_its_own_handin():
+    export = zipped({"al/main.py": PY, "jo/../al/main.py": "", "../up.py": ""})
+    al, jo = read_handins(Path(export))
+    assert read_copy(al.bot) == {"main.py": PY.encode()} and "outside its folder" in jo.problem
+
+
+@pytest.mark.parametrize(
+    ("path", "words"), [("gone", "no folder"), ("empty", "no hand-ins"), ("a", "unzipped")]
+)
+def test_an_export_that_cannot_be_read(path, words):
+    lay_out({"empty/.DS_Store": "", "a": "text"})
+    with pytest.raises(CallerError, match=words):
+        read_handins(Path(path))
+
+
+@pytest.mark.parametrize(
+    ("failure", "words"),
+    [
+        ("ModuleNotFoundError: No module named 'scipy'", "lacks scipy, which is in requirements.txt"),
+        ("ModuleNotFoundError: No module named 'plan'", "the file is Plan.py"),
+        ("ModuleNotFoundError: No module named 'gone'", "hand it in too"),
+        ("a.cpp:1:10: fatal error: Windows.h: No such file or directory", "Windows.h exists only on Windows"),
+    ],
+)
+def test_advice(failure, words):
+    assert words in advice(freeze("b", {"requirements.txt": b"SciPy>=1\n", "Plan.py": b""}), failure)
