@@ -45,6 +45,6 @@ def _missing_module(name: str, files: Files) -> str:
     requirements = source_text(files.get("requirements.txt", b"")).replace(
         "\0", ""
     )  # PowerShell writes UTF-16
-    if re.search(rf"(?im)^\W*{name.replace('_', '[-_]')}\b", requirements):
+    if re.search(rf"(?im)^[ \t\ufffd]*{name.replace('_', '[-_]')}\b", requirements):
         return f"The bots' Python lacks {name}, which is in requirements.txt; judger installs nothing. {ask}"
     return f"The bots' Python lacks {name}. If that is your own file, hand it in too. If not: {ask.lower()}"

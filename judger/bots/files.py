@@ -28,6 +28,7 @@ _HIDDEN_CLUTTER = re.compile(
          | .*history | bash.* | zsh.* | profile | judger.*
          | idea | vs | vscode.* | settings | project | classpath | .*\.sw. | [#~].*  # editors
          | .*cache.* | venv | tox | nox | coverage | hypothesis | ipynb_checkpoints  # tools' leavings
+         | editorconfig | clang.* | .*ignore | .*lint.* | flake8 | pre-commit.* | travis.* | python-version
          | gradle | build | bin | Trash.* | nfs.* | directory
     )""",
     re.VERBOSE | re.IGNORECASE,

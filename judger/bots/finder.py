@@ -20,7 +20,7 @@ from judger.bots.files import (
 from judger.bots.languages import LANGUAGES, Language, can_start, language_of
 from judger.bots.manifest import manifest_for, parse_manifest
 from judger.bots.recipes import Recipe
-from judger.bots.sources import beside, code_of, is_library, is_test, python_files_reached
+from judger.bots.sources import Imports, beside, code_of, is_library, is_test
 from judger.errors import CallerError
 from judger.text import one_line
 
@@ -99,39 +99,40 @@ def _common_folder(names: list[str]) -> str:
 
 def _search(label: str, given: Files) -> Files:
     files, unreadable = _unpacked(label, given)
-    projects = _projects(files)
-    loose = {
-        name: content
-        for name, content in files.items()
-        if not name.startswith(tuple(projects)) and not name.endswith("/") and not is_library(name)
-    }
-    entries = _entries(loose, must_read_input=bool(projects or unreadable))
-    if unreadable and not (projects or entries):
-        raise unreadable
-    if not (projects or entries):
-        entries = [name for name in loose if is_program(loose[name]) or name.lower().endswith(".jar")]
-    # An archive beside its own unpacked copy is one program.
-    found = {frozenset(under(folder, files).items()): folder for folder in projects}
-    found |= {
-        frozenset(under(folder_of(name), loose).items()) | {(name.split("/")[-1], b"")}: name
-        for name in entries
-    }
-    if len(found) > 1:
-        raise CallerError(
-            f"{label} holds {len(found)} programs: {_listed(sorted(found.values()))}. "
-            f"Leave only one, or add a {MANIFEST} that says which to run."
-        )
-    if not found:
-        held = f"only {_listed(sorted(given))}" if given else "no files"
-        raise CallerError(
+    if is_bot(whole := under(_common_folder([name for name in files if not DOCUMENT.search(name)]), files)):
+        return whole
+    if not (candidates := _candidates(files, is_incomplete=bool(unreadable))):
+        held = f"only {_listed(sorted(files))}" if files else "no files"
+        raise unreadable or CallerError(
             f"{label} holds no {MANIFEST} and no program, but {held}. Add the bot's source, such as main.py."
         )
-    if projects:
-        return _with_requirements(under(projects[0], files), files)
-    # The archives beside a program are its data.
-    files = given if entries[0] in given else files
-    root = _root(entries[0], files)
-    return starting_from(label, entries[0].removeprefix(root), _with_requirements(under(root, files), files))
+    if len(candidates) > 1:
+        raise CallerError(
+            f"{label} holds {len(candidates)} programs: {_listed(candidates)}. "
+            f"Leave only one, or add a {MANIFEST} that says which to run."
+        )
+    if (entry := candidates[0]).endswith("/"):
+        return _with_requirements(under(entry, files), files)
+    # The archives beside a program are its data, and what lies outside its own archive is not.
+    archive = next((f"{one}/" for one in PurePosixPath(entry).parents if ARCHIVE.search(one.name)), "")
+    own = given if entry in given else {name: files[name] for name in files if name.startswith(archive)}
+    root = _root(entry, own)
+    return starting_from(label, entry.removeprefix(root), _with_requirements(under(root, own), files))
+
+
+def _candidates(files: Files, is_incomplete: bool) -> list[str]:
+    """Each program, as its folder or as the file that it starts from."""
+    projects = tuple(_projects(files))
+    loose = {name: files[name] for name in files if not name.startswith(projects) and not is_library(name)}
+    # Beside a real bot, a script that draws the report's charts is no candidate.
+    found = [*projects, *_entries(loose, must_read_input=bool(projects) or is_incomplete)]
+    found = found or [name for name in loose if is_program(loose[name]) or name.lower().endswith(".jar")]
+    # An archive beside its own unpacked copy is one program.
+    distinct = {
+        (name.rpartition("/")[2], frozenset(under(folder_of(name), files).items())): name
+        for name in found[:_MAX_SEARCHED]
+    }
+    return sorted(distinct.values())
 
 
 def _unpacked(label: str, files: Files) -> tuple[Files, CallerError | None]:
@@ -180,13 +181,15 @@ def _entries(files: Files, must_read_input: bool) -> list[str]:
     if len(names) > _MAX_SEARCHED:
         return [] if must_read_input else names
     readers = {name for name in sources if _READS_INPUT.search(code_of(name, files[name]))}
-    used = {name: _used_by(name, files) for name in names}
+    suffixes = {PurePosixPath(name).suffix for name in readers}
+    reached = Imports(files).reached
+    used = {name: reached(name) if name.lower().endswith(".py") else _named_by(name, files) for name in names}
     helpers = {other for name in names for other in used[name] - {name}}
 
     def reads_input(name: str) -> bool:
         # In other languages, a program may be made of files that it does not name.
         is_python = name.lower().endswith(".py")
-        return bool(used[name] & readers) if is_python else language_of(name) in map(language_of, readers)
+        return bool(used[name] & readers) if is_python else PurePosixPath(name).suffix in suffixes
 
     if must_read_input:
         names = [name for name in names if reads_input(name) and not is_test(name)]
@@ -201,11 +204,9 @@ def _entries(files: Files, must_read_input: bool) -> list[str]:
     return names
 
 
-def _used_by(entry: str, files: Files) -> set[str]:
+def _named_by(entry: str, files: Files) -> set[str]:
     language = language_of(entry)
     assert language
-    if entry.lower().endswith(".py"):
-        return python_files_reached(files, entry)
     return {entry, *(beside(entry, name) for name in language.needs(code_of(entry, files[entry])))}
 
 

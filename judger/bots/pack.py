@@ -18,7 +18,7 @@ from judger.errors import CallerError, parameter, writing_to
 
 _INCLUDES_SDK = re.compile(rb'#\s*include\s*["<]judger/')
 _INCLUDES_LENT = re.compile(rb'#\s*include\s*"judger_game/')
-_USES_LENT = re.compile(rb'(?m)^\s*(from|import|#\s*include)\s*["<]?judger_game\b')
+_USES_LENT = re.compile(rb'(?m)^[ \t]*(from|import|#\s*include)\s*["<]?judger_game\b')
 
 _LAUNCHER_TITLE = "# Starts the bot in its own folder, from wherever a judger runs this file."
 _LAUNCHER = """{title}

@@ -118,7 +118,8 @@ def _c_arguments(files: Files, entry: str, suffixes: tuple[str, ...]) -> list[st
 
     def is_unit(name: str) -> bool:
         is_program = _has(C_MAIN, name, files) and b"#if" not in files[name]
-        return not (is_program or PurePosixPath(name).name in included_names or "CMakeFiles/" in name)
+        is_apart = is_program or "CMakeFiles/" in name or name.startswith("samples/")
+        return not is_apart and PurePosixPath(name).name not in included_names
 
     lost = {f"/{included}" for name, included in includes if beside(name, included) not in files}
     folders = {

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from judger.bots.cache import cached, digest
 from judger.bots.files import Files, is_clutter, is_python, write_files
-from judger.bots.sources import code_of, imports, python_files_reached
+from judger.bots.sources import Imports, code_of, imports
 from judger.errors import CallerError, JudgerFault, parameter
 from judger.sandbox.base import Job, Sandbox
 from judger.sandbox.batch import run_to_end
@@ -52,7 +52,7 @@ def talks_through_sdk(files: Files, command: Sequence[str]) -> bool:
     """
     python = {name for name, content in files.items() if is_python(name, content)}
     entries = {word.removeprefix("./") for word in command} & python
-    loaded = {name for entry in entries for name in python_files_reached(files, entry)} or python
+    loaded = {name for entry in entries for name in Imports(files).reached(entry)} or python
     return any(
         _SDK_MODULE.search(source) or any(map(_TALKS_THROUGH_SDK.fullmatch, imports(source)))
         for name in loaded

@@ -6,6 +6,7 @@ Patterns, not parsers: the source may be for a newer compiler, or have the error
 import posixpath
 import re
 from collections.abc import Iterator
+from functools import cache
 
 from judger.bots.files import Files, folder_of, source_text
 
@@ -14,7 +15,9 @@ _DYNAMIC_IMPORT = re.compile(r"""\b(?:import_module|__import__)\(\s*["']([\w.]+)
 _PYTHON_PROSE = re.compile(r'''""".*?"""|\'\'\'.*?\'\'\'|("[^"\n]*"|'[^'\n]*')|#[^\n]*''', re.DOTALL)
 _C_COMMENT = re.compile(r'("[^"\n]*")|//[^\n]*|/\*.*?(?:\*/|\Z)', re.DOTALL)
 _TEST = re.compile(r"(^|/)((?i:tests?)/|test_|(conftest|setup)\.py$)|([_.]test|Tests?)\.\w+$")
-_LIBRARY = re.compile(r"(^|/)(node_modules|vendor|site-packages|CMakeFiles|judger_sdk|judger_logic|\.[^/]+)/")
+_LIBRARY = re.compile(
+    r"(^|/)(node_modules|vendor|site-packages|samples|CMakeFiles|judger_sdk|judger_logic|\.[^/]+)/"
+)
 
 INCLUDE = re.compile(r'#\s*include\s*"([^"\n\0]{1,200})"')
 
@@ -71,13 +74,20 @@ def beside(name: str, relative: str) -> str:
     return posixpath.normpath(folder_of(name) + relative)
 
 
-def python_files_reached(files: Files, entry: str) -> set[str]:
-    """`entry`, and the files that it imports at any remove."""
-    reached, pending = {entry}, [entry]
-    while pending:
-        name = pending.pop()
-        modules = set(python_modules(code_of(name, files[name])))
-        found = {path for module in modules for path in (module, beside(name, module), beside(entry, module))}
-        pending += (new := (found & files.keys()) - reached)
-        reached |= new
-    return reached
+class Imports:
+    """Which of a bot's Python files load which. Each is read once."""
+
+    def __init__(self, files: Files) -> None:
+        self._files = files
+        self._modules = cache(lambda name: set(python_modules(code_of(name, files[name]))))
+
+    def reached(self, entry: str) -> set[str]:
+        """`entry`, and the files that it imports at any remove."""
+        reached, pending = {entry}, [entry]
+        while pending:
+            name = pending.pop()
+            folders = {"", folder_of(name), folder_of(entry)}
+            named = {folder + module for folder in folders for module in self._modules(name)}
+            pending += (new := {path for path in named - reached if path in self._files})
+            reached |= new
+        return reached

@@ -55,7 +55,9 @@ def found(files):
             ["main.py"],
         ),
         ({"a.zip": zip_of({"main.py": PY}), "a/main.py": PY}, "main.py", ["main.py"]),
-        ({"a.zip": zip_of({"ai.py": PY}), "a/ai.py": PY}, "ai.py", ["ai.py"]),
+        ({"a.zip": zip_of({"ai.py": PY}), "a/ai.py": PY}, "a/ai.py", None),
+        ({"a.zip": zip_of({"ai.py": PY}), "notes.txt": ""}, "ai.py", ["ai.py"]),
+        ({"logic.py": PY, "board.js": "", "samples/a/main.py": PY}, "logic.py", None),
         ({"a.zip": tar_of({"Main.py": PY}, "w"), "r.pdf": ""}, "Main.py", ["Main.py"]),
         ({"ai.py": PY, "book.zip": zip_of({"moves": ""})}, "ai.py", ["ai.py", "book.zip"]),
         (

@@ -168,7 +168,7 @@ def test_java_is_told_its_limits_and_its_own_flags_win():
         static int down(int depth) { return depth == 0 ? 0 : 1 + down(depth - 1); }
         public static void main(String[] words) {
             Runtime java = Runtime.getRuntime();
-            System.out.println(java.availableProcessors() + " " + (java.maxMemory() >> 20) + " " + down(200000));
+            System.out.printf("%d %d %d", java.availableProcessors(), java.maxMemory() >> 20, down(200000));
         }
     }"""
     cores, heap, _ = map(int, output_of({"A.java": source}).split())
