@@ -143,7 +143,7 @@ class _Build:
         job = job._replace(scratch_mb=BUILD_DISK_MB, writable=True)
         problem, output = run_to_end(self._sandbox, job, BUILD_SECONDS)
         if problem:
-            output = output.replace(f"{self._folder}/", "")
+            output = re.sub(r"Picked up JAVA_TOOL_OPTIONS.*\n", "", output.replace(f"{self._folder}/", ""))
             raise self._failure(self._missing_tool(command[0]) or f"{title} {problem}.", output)
         return output
 

@@ -18,10 +18,8 @@ from judger.sandbox.runtime import Runtime
 PACKAGES = ("judger_sdk", "judger_logic")
 PRELUDE = Path(__file__).with_name("prelude")
 # Taking only the rules or the simulator from the SDK leaves a bot's own framing alone.
-_TALKS_THROUGH_SDK = re.compile(
-    r"judger_sdk(\.\w+\.(AiClient|ai_client|read_opt|send_opt|\*).*|\.(connection|client)\b.*)"
-)
-_SDK_MODULE = re.compile(r"\bimport\s+judger_sdk\b|\bfrom\s+judger_sdk\s+import\b")
+_CLIENT_MODULES = r"judger_sdk\.(connection\b|client\b|\w+\.\*)"
+_CLIENT_NAMES = r"\b(AiClient|ai_client|read_opt|send_opt)\b"
 
 
 def python_sdk_paths() -> dict[str, str]:
@@ -53,12 +51,11 @@ def talks_through_sdk(files: Files, command: Sequence[str]) -> bool:
     python = {name for name, content in files.items() if is_python(name, content)}
     entries = {word.removeprefix("./") for word in command} & python
     loaded = {name for entry in entries for name in Imports(files).reached(entry)} or python
-    return any(
-        _SDK_MODULE.search(source) or any(map(_TALKS_THROUGH_SDK.fullmatch, imports(source)))
-        for name in loaded
-        if not name.startswith(PACKAGES) and b"judger_sdk" in files[name]
-        for source in [code_of(name, files[name])]
-    )
+    for source in (code_of(name, files[name]) for name in loaded if not name.startswith(PACKAGES)):
+        from_sdk = " ".join(name for name in imports(source) if name.startswith("judger_sdk"))
+        if from_sdk and (re.search(_CLIENT_MODULES, from_sdk) or re.search(_CLIENT_NAMES, source)):
+            return True
+    return False
 
 
 def lend_sdk(sandbox: Sandbox, python: str | None) -> Path:

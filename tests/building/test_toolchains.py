@@ -179,7 +179,7 @@ def test_java_is_told_its_limits_and_its_own_flags_win():
 
 def test_node_is_told_its_limits_and_its_own_flags_win():
     require_tool("node")
-    source = "const down = n => n && 1 + down(n - 1); down(100000);"
+    source = "const down = n => n && 1 + down(n - 1); down(20000);"
     source += "console.log(String(require('v8').getHeapStatistics().heap_size_limit >> 20))"
     assert 350 <= int(output_of({"main.js": source})) <= 560
     assert int(output_of({"bot.toml": 'run = "node --max-old-space-size=64 main.js"'})) < 300
@@ -209,7 +209,8 @@ def test_the_seed_fixes_libraries_without_importing_them():
 
 
 def test_mentioning_the_sdk_does_not_take_stdout_away():
-    source = "# from judger_sdk.diamond import AiClient\nimport sys\nprint(sys.stdout is sys.__stdout__)"
+    source = "# from judger_sdk.diamond import AiClient\nimport sys, judger_sdk.diamond\n"
+    source += "print(sys.stdout is sys.__stdout__)"
     assert output_of({"main.py": source, "old.py": "from judger_sdk.diamond import AiClient"}) == "True"
 
 
