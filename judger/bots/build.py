@@ -23,8 +23,9 @@ from judger.bots.snapshot import Snapshot, read_copy, read_snapshot
 from judger.bots.stale import USUAL_OUTPUTS, is_compiled, without_stale_outputs
 from judger.bots.toolchains import bots_runtime
 from judger.errors import BuildFailed
-from judger.sandbox.base import MB, Job, Sandbox
+from judger.sandbox.base import MB, TMPDIR, Job, Sandbox
 from judger.sandbox.batch import run_to_end
+from judger.sandbox.limits import stack_bytes
 
 BUILD_SECONDS = 300
 BUILD_MEMORY_MB = 4096
@@ -42,7 +43,7 @@ class Program(NamedTuple):
 
     def job(self, memory_mb: int) -> Job:
         """With each runtime told its limits."""
-        limits = Limits(memory_mb, 8, "/tmp")
+        limits = Limits(memory_mb, stack_bytes(memory_mb) // MB, TMPDIR)
         return Job(limits.told(self.command), self.folder, limits.env() | self.env, self.readable, memory_mb)
 
 

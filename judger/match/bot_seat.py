@@ -1,17 +1,20 @@
 """A seat held by a bot's process."""
 
 import re
+import signal
 import time
 
 from judger.bots.snapshot import Snapshot
 from judger.match.clock import STARTUP_SECONDS
 from judger.match.framing import HEADER, BrokenFrame, frame_for_bot, frame_length
+from judger.match.params import UnreadParams
 from judger.match.seat import Failure, Seat
 from judger.pipes.capture import Capture
 from judger.pipes.channel import Inbox, Outbox
 from judger.pipes.poller import Poller
 from judger.sandbox.base import MB, Process
 from judger.sandbox.batch import describe_exit
+from judger.sandbox.limits import stack_bytes
 from judger_logic.referee import Player, Verdict
 
 MAX_UNREAD = 8 * MB
@@ -26,6 +29,18 @@ _OUT_OF_MEMORY = re.compile(
 )
 _FORK_DENIED = re.compile(r"(?is)(fork|subprocess|multiprocessing).*(not permitted|denied)|Cannot fork")
 _WRITE_DENIED = re.compile(r"Read-only file system|Permission denied")
+_RECURSION = ". That was a stack overflow: look for a recursion that never ends"
+_SIGNALS: dict[int, str] = {
+    signal.SIGSEGV: "The usual causes are a bad pointer, an index out of range and a stack overflow",
+    signal.SIGBUS: "It used a mapped file past its end, or had filled its scratch space",
+    signal.SIGABRT: "The usual causes are a failed assertion, an uncaught exception and a damaged heap",
+    signal.SIGFPE: "The usual cause is an integer division by zero",
+    signal.SIGXFSZ: "It wrote a file larger than its scratch space",
+    **dict.fromkeys(
+        (signal.SIGILL, signal.SIGTRAP),
+        "The usual causes are a function that returns no value, and a program built for another processor",
+    ),
+}
 
 
 class BotSeat(Seat):
@@ -37,7 +52,12 @@ class BotSeat(Seat):
         self._process = process
         self._inbox = Inbox(poller, process.stdout, MAX_HELD)
         self._outbox = Outbox(poller, process.stdin)
-        self._stderr = Capture(poller, [process.stderr])
+        self._unread = UnreadParams(process.job.env)
+        self._stderr = Capture(poller, [process.stderr], self._unread.feed)
+        self._crash: Failure | None = None
+        self._poller = poller
+        self._started = time.monotonic()
+        self._spoke = self._halted = False
         self._silenced = False  # its earlier answers no longer count
         self._output_ended_at: float | None = None
         self._cpu_at_check = 0.0
@@ -58,6 +78,7 @@ class BotSeat(Seat):
         if self._inbox.data:
             try:
                 if length := frame_length(self._inbox.data, max_bytes):
+                    self._spoke = True
                     return self._inbox.take(length)[HEADER:]
             except BrokenFrame as error:
                 self._silenced = True
@@ -68,11 +89,27 @@ class BotSeat(Seat):
         return self.cause_of_death
 
     def usage(self) -> tuple[float, float]:
-        cpu, wait = self._process.meter.usage()
-        if cpu - self._cpu_at_check > _CPU_BETWEEN_CHECKS or not self._process.meter.threads:
+        meter = self._process.meter
+        if meter.usage()[0] - self._cpu_at_check > _CPU_BETWEEN_CHECKS or not meter.threads:
             self.check_limits()
-            return self._process.meter.usage()
-        return cpu, wait
+        return meter.usage()
+
+    def tell_wait(self, seconds: float) -> None:
+        self._process.tell_wait(seconds)
+
+    def move_to(self, place: int) -> None:
+        if not self.cause_of_death:
+            self._process.move_to(place)
+
+    def has_message(self) -> bool:
+        return bool(self._inbox.data)
+
+    def crash(self) -> Failure | None:
+        self.check_limits()
+        return self._crash
+
+    def unread_params(self) -> list[str]:
+        return self._unread.names
 
     def check_limits(self) -> None:
         if self.cause_of_death:
@@ -81,7 +118,8 @@ class BotSeat(Seat):
         breach = self._process.check_limits()
         self._cpu_at_check = self._process.meter.usage()[0]
         if breach:
-            self._fail(Verdict.MLE if breach.memory else Verdict.RE, breach.detail)
+            hint = _RECURSION if breach.memory and self._stack_is_deep() else ""
+            self._fail(Verdict.MLE if breach.memory else Verdict.RE, breach.detail + hint)
         elif status is not None:
             self._explain_exit(status)
         elif self._inbox.ended:
@@ -103,13 +141,28 @@ class BotSeat(Seat):
         return None
 
     def halt(self) -> None:
+        if self._halted:
+            return
+        self._halted = True
+        # A game can end before a bot was ever asked. It must still show that it survives its start.
+        while not (self._spoke or self._inbox.data):
+            self.check_limits()
+            if self.cause_of_death:
+                self.early_death = None if self._inbox.data else self.cause_of_death
+                break
+            if (
+                self._process.meter.activity() == "reading"
+                or time.monotonic() > self._started + STARTUP_SECONDS
+            ):
+                break
+            self._poller.poll(0.005)
         if not self.cause_of_death:
             self._process.check_limits()
             self.cause_of_death = Failure(Verdict.RE, "was stopped at the end of the game")
             self._process.kill()
 
     def _fail(self, verdict: Verdict, detail: str) -> Failure:
-        self.cause_of_death = Failure(verdict, detail)
+        self._crash = self.cause_of_death = Failure(verdict, detail)
         self._process.kill()
         # Answers that it gave in time may still be in the pipe.
         self._inbox.drain()
@@ -118,7 +171,7 @@ class BotSeat(Seat):
     def _explain_exit(self, status: int) -> None:
         self._stderr.drain()
         last = self._shorten_paths(self._stderr.last_lines())
-        self._process.check_our_faults(last)
+        self._process.check_our_faults(describe_exit(status), last)
         if status and _OUT_OF_MEMORY.search(last):
             verdict, cause = (
                 Verdict.MLE,
@@ -126,10 +179,17 @@ class BotSeat(Seat):
             )
         else:
             verdict, cause = Verdict.RE, describe_exit(status) + " before the game was over" * (status == 0)
-        if not self._process.can_fork and _FORK_DENIED.search(last):
+        if status == -signal.SIGSEGV and self._stack_is_deep():
+            cause += _RECURSION
+        elif -status in _SIGNALS:
+            cause += f". {_SIGNALS[-status]}"
+        elif not self._process.can_fork and _FORK_DENIED.search(last):
             cause += ". In this sandbox a bot can start threads but not processes"
         elif _WRITE_DENIED.search(last):
-            cause += ". A bot can read only its own files, and write only in $TMPDIR"
+            cause += ". A bot can read only its own files, and write only in its folder and $TMPDIR"
+            cause += ". Its large files are read-only"
+        elif "memfd_create" in last and "not implemented" in last:
+            cause += ". This sandbox cannot measure memfd_create's memory; use a file in $TMPDIR"
         elif "FileNotFoundError" in last:
             cause += (
                 ". A bot has only its own folder or, if it is one file, the files beside it that it names"
@@ -137,6 +197,11 @@ class BotSeat(Seat):
         elif "ModuleNotFoundError" in last:
             cause += ". A bot can import its own modules and its Python's packages, but never another entrant"
         self._fail(verdict, f"{cause}\n{last}".rstrip())
+        if status == 0:
+            self._crash = None
+
+    def _stack_is_deep(self) -> bool:
+        return self._process.meter.peak_stack_bytes > stack_bytes(self._process.job.memory_mb) / 3
 
     def _shorten_paths(self, text: str) -> str:
-        return text.replace(f"{self._process.job.folder}/", "")
+        return text.replace(f"{self._process.folder}/", "")

@@ -1,8 +1,9 @@
 """One seat's clock.
 
-It charges the larger of CPU time and of wall time less the wait for a core, so that neither a busy
-machine nor sleeping changes a verdict. CPU used while it stood still goes on the next clock.
-Reading a process's counters costs system calls, so between readings only the wall time moves.
+It charges CPU time and sleep, which is all of the time but the wait for a core. CPU time is counted by the
+kernel. Sleep is seen by looking: at each reading, a program with no thread that wants the core has slept
+since the one before. So threads that queue behind each other earn nothing, and nor does a busy machine
+cost anything. CPU used while the clock stood still goes on the next clock.
 """
 
 import math
@@ -10,7 +11,7 @@ from collections.abc import Callable
 
 STARTUP_SECONDS = 5.0  # more until a program's first answer, since it sends no ready signal
 LONGEST_TURN = 0.25  # a turn of the loop that took longer was suspended, which is nobody's time
-_CEILING_FACTOR, _CEILING_SLACK = 10, 5.0  # a bot cannot stall a match by starving itself
+CEILING_FACTOR, _CEILING_SLACK = 30, 5.0  # a bot cannot stall a match by giving its core away
 
 
 class Clock:
@@ -18,12 +19,14 @@ class Clock:
         self.seconds = math.inf  # the game's limit
         self.allowance = 0.0  # on top of it
         self.longest = 0.0
+        self.waited = 0.0  # for a core, over all its clocks, up to the last reading
+        self.asleep = 1.0  # the share of the time that it slept, at the last reading
         self._usage = usage
         self._startup = startup
-        self._earlier = 0.0
-        self._wall = self._excused = self._crowded_out = 0.0
-        self._cpu = self._wait = 0.0  # the latest reading
-        self._at_start = self._at_pause = (0.0, 0.0)
+        self._earlier = self._waited_earlier = 0.0
+        self._wall = self._slept = 0.0
+        self._unread = 0.0  # wall time since the last reading
+        self._cpu = self._cpu_at_start = self._cpu_at_pause = 0.0
         self._used_at_pause = 0.0
         self._overran = False
 
@@ -33,11 +36,12 @@ class Clock:
 
     @property
     def cpu(self) -> float:
-        return self._cpu - self._at_start[0]
+        return self._cpu - self._cpu_at_start
 
     @property
     def used(self) -> float:
-        return max(self.cpu, self._wall - self._excused - (self._wait - self._at_start[1]))
+        """Until the next reading, all the time that passes counts."""
+        return self._charge(self._unread)
 
     @property
     def total(self) -> float:
@@ -46,18 +50,18 @@ class Clock:
 
     @property
     def left(self) -> float:
-        ceiling = self.limit * _CEILING_FACTOR + _CEILING_SLACK + self._crowded_out
+        ceiling = self.limit * CEILING_FACTOR + _CEILING_SLACK
         return min(self.limit - self.used, ceiling - self._wall)
 
     def restart(self, seconds: float) -> None:
-        cpu, wait = self._at_pause
         if not self._overran:
-            # Threads can pass the limit between two readings. That, too, goes on the next clock.
-            cpu = min(cpu, self._at_start[0] + self.limit)
-        self._at_start = self._at_pause = (cpu, wait)
+            # A bot can pass the limit between two readings. That, too, goes on the next clock.
+            self._cpu_at_pause = min(self._cpu_at_pause, self._cpu_at_start + self.limit)
+        self._cpu_at_start = self._cpu_at_pause
+        self._waited_earlier = self.waited
         self._earlier = self.total
         self._startup = max(0.0, self._startup - self._used_at_pause)
-        self._wall = self._excused = self._crowded_out = self._used_at_pause = 0.0
+        self._wall = self._slept = self._unread = self._used_at_pause = 0.0
         self._overran = False
         self.seconds, self.allowance = seconds, self._startup
 
@@ -67,25 +71,18 @@ class Clock:
 
     def advance(self, seconds: float) -> None:
         self._wall += seconds
+        self._unread += seconds
 
-    def excuse(self, seconds: float) -> None:
-        """Take off wall time that was the judger's doing."""
-        self._excused += seconds
-
-    def crowd_out(self, seconds: float) -> None:
-        """Rivals used this much CPU, which must not push it to the ceiling."""
-        self._crowded_out += seconds
-
-    def read(self) -> float:
-        """Returns the CPU time since the last reading."""
-        before = self._cpu
-        self._cpu, self._wait = self._usage()
-        return self._cpu - before
+    def read(self, excused: float = 0.0) -> None:
+        """Call after its limits were checked. `excused` is time in which it may have waited for us."""
+        self._cpu, self.asleep = self._usage()
+        self._slept += self.asleep * max(0.0, self._unread - excused)
+        self._unread = 0.0
+        self.waited = max(self.waited, self._waited_earlier + self._wall - self.used)
 
     def pause(self) -> None:
-        self.read()
-        self._at_pause = (self._cpu, self._wait)
-        self._used_at_pause = self.used
+        self._cpu = self._cpu_at_pause = self._usage()[0]
+        self._used_at_pause = max(self._used_at_pause, self._charge(self._unread * self.asleep))
         self.longest = max(self.longest, self._used_at_pause)
 
     def overrun(self) -> str:
@@ -97,7 +94,10 @@ class Clock:
         if self.cpu > self._wall * 1.2:
             return (
                 f"ran out of time: its limit is {limit}, and it used {self.cpu:.2f} s of CPU, "
-                "counting all its threads and its rival's time"
+                "counting what it used in its rival's time"
             )
         idle = "; it was mostly asleep or waiting for input" if self.cpu < self.used / 4 else ""
         return f"ran out of time: its limit is {limit}{idle}"
+
+    def _charge(self, unread: float) -> float:
+        return max(self.cpu, min(self._wall, self.cpu + self._slept + unread))

@@ -44,7 +44,7 @@ def running(job: Job, sandbox: Sandbox, poller: Poller) -> Iterator[Process]:
                 shutil.copytree(job.folder, copy, symlinks=True, dirs_exist_ok=True)
             except shutil.Error as errors:
                 raise JudgerFault(f"Cannot copy a program for the match: {errors.args[0][0][2]}") from None
-            job = job._replace(folder=copy)
+            job = job._replace(folder=copy, readable=(*job.readable, job.folder))
         process = cleanup.enter_context(sandbox.running(job))
         for fd in (process.stdin, process.stdout, process.stderr):
             cleanup.callback(poller.forget, fd)

@@ -12,12 +12,13 @@ class Failure(NamedTuple):
 
 
 class Seat(ABC):
-    """No method may block. The defaults suit a player whose process we cannot see."""
+    """No method but `halt` may block. The defaults suit a player whose process we cannot see."""
 
     player: Player
     hash: str | None = None  # of the bot's files
     startup_seconds = 0.0  # added to its first clock
     cause_of_death: Failure | None = None  # reported once its earlier answers are used up
+    early_death: Failure | None = None  # set by `halt`, if it died before it had written anything
     departure: Failure | None = None  # once set, the referee hears of it whether it listens or not
 
     @abstractmethod
@@ -29,8 +30,26 @@ class Seat(ABC):
         """The next whole message; or else why none will ever come; or else None."""
 
     def usage(self) -> tuple[float, float]:
-        """Seconds so far on a core, and waiting for one."""
-        return 0.0, 0.0
+        """CPU seconds so far, and what share of the time up to the last `check_limits` it slept."""
+        return 0.0, 1.0
+
+    def tell_wait(self, seconds: float) -> None:  # noqa: B027
+        """How long it has waited for a core, over all its clocks."""
+
+    def move_to(self, place: int) -> None:  # noqa: B027
+        """Run on this one of the match's cores."""
+
+    def has_message(self) -> bool:
+        """Whether it has sent anything that was not yet received."""
+        return False
+
+    def crash(self) -> Failure | None:
+        """How it died, unless it lives or left with status 0."""
+        return None
+
+    def unread_params(self) -> list[str]:
+        """The parameters that it was given and never asked for."""
+        return []
 
     def check_limits(self) -> None:  # noqa: B027
         """Called some twenty times a second, to check limits."""

@@ -1,13 +1,21 @@
 """All of a match's timekeeping: the seats' clocks, the game's timers, and the regular check of limits."""
 
+import random
 import time
 from collections.abc import Iterator
+from typing import NamedTuple
 
-from judger.match.clock import LONGEST_TURN, Clock
+from judger.match.clock import CEILING_FACTOR, LONGEST_TURN, Clock
 from judger.match.seat import Seat
-from judger.sandbox.meter import own_wait
+from judger.sandbox.procfs import own_wait
 
-CHECK_SECONDS = 0.05
+CHECK_SECONDS = 0.05  # on average; each gap is drawn at random, so that no bot can be ready for a check
+
+
+class _Timer(NamedTuple):
+    end: float
+    seconds: float
+    waited: dict[Clock, float]  # by each seat when it was set
 
 
 class Timekeeper:
@@ -17,8 +25,11 @@ class Timekeeper:
         self._time_scale = time_scale
         self._seats: dict[Clock, Seat] = {}
         self._running: set[Clock] = set()
-        self._answered: set[Clock] = set()  # since the last check
-        self._timers: dict[str, float] = {}
+        self._timers: dict[str, _Timer] = {}
+        self._played = 0.0  # real time, less our checks and any time that we were suspended
+        self._checks = 0
+        self._apart_until = 0.0
+        self._random = random.Random()
         self._began = self._advanced = time.monotonic()
         self._next_check = self._began + CHECK_SECONDS
         self._own_wait = own_wait()
@@ -52,7 +63,6 @@ class Timekeeper:
 
     def answered(self, clock: Clock) -> float:
         """Its seat has sent a message. Returns the time used, as the referee is told it."""
-        self._answered.add(clock)
         clock.end_startup()
         return round(min(clock.used, clock.seconds), 4)
 
@@ -64,44 +74,65 @@ class Timekeeper:
         if seconds is None:
             self._timers.pop(name, None)
         else:
-            self._timers[name] = self.now() + seconds * self._time_scale
+            self.advance()
+            seconds *= self._time_scale
+            waited = {clock: clock.waited for clock in self._seats}
+            self._timers[name] = _Timer(self._played + seconds, seconds, waited)
 
     def ended_timers(self) -> Iterator[str]:
         """Earliest first. A timer that is set anew or cancelled meanwhile is left out."""
-        now = self.now()
-        ended = [name for name, end in self._timers.items() if end <= now]
-        for name in sorted(ended, key=self._timers.__getitem__):
-            if self._timers.get(name, now + 1) <= now:
+        ended = {name: timer for name, timer in self._timers.items() if self._left_on(timer) <= 0}
+        for name in sorted(ended, key=lambda name: ended[name].end):
+            if self._timers.get(name) is ended[name]:
                 del self._timers[name]
                 yield name
 
     def time_to_wait(self) -> float:
-        waits = [clock.left for clock in self._running]
-        waits += [end - self.now() for end in self._timers.values()]
-        return max(0.001, min([self._next_check - time.monotonic(), *waits]))
+        return max(0.001, min(self._next_check - time.monotonic(), self._next_end()))
 
     def advance(self) -> None:
         now = time.monotonic()
         elapsed, self._advanced = min(now - self._advanced, LONGEST_TURN), now
+        self._played += elapsed
         for clock in self._running:
             clock.advance(elapsed)
 
     def check(self) -> bool:
         """Check every seat's limits if that is due, and say whether it was."""
         now = time.monotonic()
-        if now < self._next_check and not any(map(self.ran_out, self._running)):
+        if now < self._next_check and self._next_end() > 0:
             return False
         self.advance()
         before, self._own_wait = self._own_wait, own_wait()
-        for seat in self._seats.values():
+        for clock, seat in self._seats.items():
             seat.check_limits()
-        cpu = {clock: clock.read() for clock in self._seats}
-        for clock, own_cpu in cpu.items():
-            clock.crowd_out(sum(cpu.values()) - own_cpu)
-        for clock in self._answered & self._running:
-            # Its answers lay waiting while we waited for a core.
-            clock.excuse(self._own_wait - before)
-        self._answered.clear()
+            waited = clock.waited
+            clock.read(excused=self._own_wait - before)  # its answer may have lain waiting for us
+            if clock.waited > waited:
+                seat.tell_wait(clock.waited)
+        self._place_seats()
         self._advanced = time.monotonic()  # one bot can make a check slow, which must not cost another
-        self._next_check = now + CHECK_SECONDS
+        self._next_check = now + CHECK_SECONDS * self._random.uniform(0.5, 1.5)
         return True
+
+    def _next_end(self) -> float:
+        """Seconds until a clock or a timer could run out."""
+        lefts = [*(clock.left for clock in self._running), *map(self._left_on, self._timers.values())]
+        return min(lefts, default=CHECK_SECONDS)
+
+    def _left_on(self, timer: _Timer) -> float:
+        """A timer is longer by as much as any bot on the clock has waited for a core meanwhile."""
+        waits = (clock.waited - timer.waited.get(clock, 0.0) for clock in self._seats)
+        return timer.end - self._played + min(max(waits, default=0.0), timer.seconds * CEILING_FACTOR)
+
+    def _place_seats(self) -> None:
+        """Bots that take turns share the match's own core, which leaves the others to other matches.
+
+        Bots that work at once get one each, and swap at every check, so that all meet the same load.
+        """
+        self._checks += 1
+        if sum(clock in self._running or clock.asleep < 1 for clock in self._seats) > 1:
+            self._apart_until = 2 * self._played  # soon over if they were only starting up
+        apart = self._played <= self._apart_until
+        for number, seat in enumerate(self._seats.values()):
+            seat.move_to((number + self._checks) % len(self._seats) if apart else 0)

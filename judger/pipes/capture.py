@@ -1,6 +1,7 @@
 """Keeps the start and the end of what a program prints, in bounded memory."""
 
 import os
+from collections.abc import Callable
 from functools import partial
 
 from judger.pipes.poller import Poller
@@ -11,7 +12,9 @@ _CHUNK = 1 << 18
 
 
 class Capture:
-    def __init__(self, poller: Poller, fds: list[int]) -> None:
+    def __init__(self, poller: Poller, fds: list[int], watch: Callable[[bytes], None] | None = None) -> None:
+        """`watch` sees every chunk, also those that are not kept."""
+        self._watch = watch
         self._poller = poller
         self._open = set(fds)
         self._head = bytearray()
@@ -56,6 +59,8 @@ class Capture:
             self._open.discard(fd)
             self._poller.on_readable(fd, None)
             return False
+        if self._watch:
+            self._watch(chunk)
         self._recent = (self._recent + chunk[-2000:])[-2000:]
         room = _HALF - len(self._head)
         self._head += chunk[:room]

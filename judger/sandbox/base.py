@@ -3,20 +3,30 @@
 import os
 import shutil
 import signal
+import struct
 import threading
+import time
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import NamedTuple
 
 from judger.errors import JudgerFault
+from judger.sandbox.cores import CORES
+from judger.sandbox.folders import MAX_DEPTH, MAX_FILES, fit_in, lay_out
+from judger.sandbox.hidden import Hidden, Unmeasurable
+from judger.sandbox.limits import MB as MB
 from judger.sandbox.meter import Meter
 from judger.sandbox.runtime import Runtime, host_runtime
+from judger.sandbox.workspace import workspace
 
 MAX_TASKS = 64  # processes and threads together
-MB = 1 << 20
-_ENOUGH_DISK = 64 * MB
+# Where we cannot hide how many cores there are, a bot that starts threads by their number must still play.
+MAX_TASKS_IF_CORES_SHOW = max(MAX_TASKS, 4 * (os.cpu_count() or 1))
+TMPDIR = "{TMPDIR}"  # in a value of `Job.env`, this stands for the job's scratch folder
 SEE_DOCTOR = " Run `judger doctor`."
+_ENOUGH_DISK = 64 * MB
+_LONGEST_WORD, _LONGEST_COMMAND, _MOST_WORDS = 128_000, 256_000, 4000
 
 
 class Unavailable(Exception):
@@ -25,12 +35,12 @@ class Unavailable(Exception):
 
 class Job(NamedTuple):
     command: Sequence[str]
-    folder: str  # its working folder
+    folder: str  # its files; it works in a private copy of them, unless it is `writable`
     env: Mapping[str, str]
     readable: Sequence[str]  # besides `folder`
     memory_mb: int
     scratch_mb: int = 64
-    writable: bool = False  # a build or a logic: it may write in `folder` and always start processes
+    writable: bool = False  # a build or a logic: it works in `folder` itself, and may start processes
 
 
 class Breach(NamedTuple):
@@ -48,12 +58,24 @@ class Process(ABC):
     stderr: int
     meter: Meter
     can_fork = True
-    never_ran = False  # known once `exit_status` is
+    relayed = False  # its stdin is read by a relay, not by the program itself
+    max_tasks = MAX_TASKS
 
     def __init__(self, job: Job, cleanup: ExitStack) -> None:
         self.job = job
         self.cleanup = cleanup
+        self.folder = job.folder  # its working folder, as it sees it
+        self.core = CORES.at(cleanup.enter_context(CORES.place()))
         self.disk_folders = [job.folder] if job.writable else []  # where it writes to a real disk
+        self.memory_folders: list[str] = []  # where it writes to a tmpfs of its own
+        self.notices = cleanup.enter_context(workspace().folder())  # files from us, for it to read
+        self._waited = os.open(f"{self.notices}/waited", os.O_CREAT | os.O_WRONLY)
+        cleanup.callback(os.close, self._waited)
+        os.fchmod(self._waited, 0o644)
+        self.tell_wait(0)
+        self._disk_room, self._file_room = job.scratch_mb * MB, MAX_FILES
+        self._hidden = Hidden()
+        self._next_count = 0.0
 
     @abstractmethod
     def exit_status(self) -> int | None:
@@ -63,25 +85,69 @@ class Process(ABC):
     def kill(self) -> None:
         """End it and all that it started. The pipes stay open, to be drained."""
 
+    def environment(self, scratch: str, notices: str) -> dict[str, str]:
+        """The two folders are given as it sees them."""
+        env = {name: value.replace(TMPDIR, scratch) for name, value in self.job.env.items()}
+        return {**env, "HOME": scratch, "TMPDIR": scratch, "JUDGER_WAITED": f"{notices}/waited"}
+
+    def make_disk_folder(self) -> str:
+        """A fresh folder for it to write in. `check_limits` watches its size."""
+        self.disk_folders.append(self.cleanup.enter_context(workspace().folder()))
+        return self.disk_folders[-1]
+
+    def copy_to_disk(self, source_as_seen: str) -> str:
+        """Make its working folder in a disk folder."""
+        layout = lay_out(self.job.folder)
+        layout.make(copy := self.make_disk_folder(), source_as_seen)
+        self._disk_room += layout.size
+        self._file_room += layout.entries
+        return copy
+
+    def tell_wait(self, seconds: float) -> None:
+        """How long it has waited for a core on its clocks. The SDKs read that."""
+        os.pwrite(self._waited, struct.pack("d", seconds), 0)
+
+    def move_to(self, place: int) -> None:
+        self.core = CORES.at(place)
+        self.meter.hold_to(self.core)
+
     def check_limits(self) -> Breach | None:
         """Check the limits that the kernel does not enforce by itself."""
-        self.meter.survey(self.job.memory_mb * MB)
-        if self._killed_for_memory() or self.meter.peak_bytes > self.job.memory_mb * MB:
+        meter, limit = self.meter, self.job.memory_mb * MB
+        meter.survey()
+        breach = self._count_hidden()
+        meter.measure_memory(
+            limit, meter.cgroup.shared_bytes() if meter.cgroup else self._hidden.memory_bytes
+        )
+        if self._killed_for_memory() or meter.peak_bytes > limit:
             return Breach(f"used more than its {self.job.memory_mb} MB of memory", memory=True)
-        if self.meter.tasks > MAX_TASKS:
-            return Breach(f"had more than {MAX_TASKS} threads and processes")
-        return None
+        if meter.tasks > self.max_tasks:
+            return Breach(f"had more than {self.max_tasks} threads and processes")
+        return breach
 
-    def check_our_faults(self, output: str) -> None:
+    def check_our_faults(self, ending: str, output: str) -> None:
         """After it has failed: raise if the cause is the sandbox or this machine, and not the program."""
         for folder in self.disk_folders if "No space left on device" in output else ():
             if shutil.disk_usage(folder).free < _ENOUGH_DISK:
                 raise JudgerFault(f"The disk that holds {os.path.dirname(folder)} is full. Free some space.")
-        if self.never_ran and "execvp" not in output:
-            raise JudgerFault(f"The sandbox did not start: {output.strip()}.{SEE_DOCTOR}")
 
     def _killed_for_memory(self) -> bool:
-        return False
+        return self.meter.cgroup is not None and self.meter.cgroup.killed_for_memory()
+
+    def _count_hidden(self) -> Breach | None:
+        began = time.monotonic()
+        if began < self._next_count or (self.meter.cgroup and not self.disk_folders):
+            return None
+        try:
+            self._hidden.count(self.meter.threads, self.memory_folders, self.disk_folders)
+        except Unmeasurable as deed:
+            return Breach(str(deed))
+        if not fit_in(self.disk_folders, self._disk_room - self._hidden.disk_bytes, self._file_room):
+            limits = f"{self.job.scratch_mb} MB, {MAX_FILES} files or {MAX_DEPTH} nested folders"
+            return Breach(f"wrote more than {limits}, or locked a folder")
+        # Many files must not keep the judger counting for more than a fifth of its time.
+        self._next_count = began + 5 * (time.monotonic() - began)
+        return None
 
 
 class Sandbox(ABC):
@@ -94,7 +160,8 @@ class Sandbox(ABC):
         cleanup = ExitStack()
         try:
             with _uninterrupted():
-                process = self._spawn(job, cleanup)
+                process = self._spawn(_startable(job), cleanup)
+                process.meter.hold_to(process.core)
             yield process
         finally:
             with _uninterrupted():
@@ -128,6 +195,24 @@ def _uninterrupted() -> Iterator[None]:
             signal.raise_signal(caught[0])
 
 
-def allocation_ceiling(job: Job) -> int:
-    """The limit is on memory in use. This backstop on memory reserved leaves room for threads' stacks."""
-    return (2 * job.memory_mb + 8 * MAX_TASKS) * MB
+def failing(cause: str) -> list[str]:
+    """Stands in for a command that cannot start. That is the program's own fault, as in a shell."""
+    return ["/bin/sh", "-c", 'printf "%s\\n" "$0" >&2; exit 127', cause]
+
+
+def _startable(job: Job) -> Job:
+    """One rule for every back end, well inside what Linux and each of them takes."""
+    try:
+        words = [os.fsencode(word) for word in (*job.command, *job.env.values())]
+    except UnicodeError:
+        words = [b"\0"]
+    sizes = [len(word) for word in words]
+    if max(sizes, default=0) > _LONGEST_WORD or sum(sizes) > _LONGEST_COMMAND or len(words) > _MOST_WORDS:
+        cause = "its command or its parameters are too long"
+    elif any(b"\0" in word for word in words):
+        cause = "its command holds a character that no command can"
+    elif not job.command or not job.command[0]:
+        cause = "its command is empty"
+    else:
+        return job
+    return job._replace(command=failing(f"It cannot be started: {cause}."), env={})

@@ -13,12 +13,12 @@ from judger.sandbox.base import SEE_DOCTOR, Job, Sandbox, Unavailable
 from judger.sandbox.workspace import workspace
 
 
-class Outcome(NamedTuple):
+class Finished(NamedTuple):
     problem: str | None  # None if it exited with status 0
     output: str  # the start and end of stdout and stderr
 
 
-def run_to_end(sandbox: Sandbox, job: Job, seconds: float) -> Outcome:
+def run_to_end(sandbox: Sandbox, job: Job, seconds: float) -> Finished:
     with sandbox.running(job) as process, closing(Poller()) as poller:
         output = Capture(poller, [process.stdout, process.stderr])
         deadline = time.monotonic() + seconds
@@ -36,8 +36,8 @@ def run_to_end(sandbox: Sandbox, job: Job, seconds: float) -> Outcome:
                 continue
             output.drain()
             if problem:
-                process.check_our_faults(output.last_lines(40))
-            return Outcome(problem, output.take(last=True))
+                process.check_our_faults(problem, output.last_lines(40))
+            return Finished(problem, output.take(last=True))
 
 
 def describe_exit(status: int) -> str:

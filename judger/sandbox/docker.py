@@ -1,10 +1,13 @@
 """Docker: one container for each job, from the image that the project's Dockerfile builds.
 
-The engine gives one socket for all three streams. Threads copy between it and ordinary pipes, and make
-the slow calls to the engine, so that the match loop sees a container as it sees any process.
+The bot's three streams are named pipes, so that no time of the engine's is charged to it. An engine in a
+virtual machine cannot share those. It gives one socket for all three, and threads copy between that and
+ordinary pipes. Threads also make the slow calls to the engine, so that the match loop never waits for it.
 """
 
 import os
+import re
+import resource
 import select
 import socket
 import struct
@@ -16,34 +19,32 @@ from typing import Any
 
 import docker
 from docker.errors import DockerException, ImageNotFound
-from docker.types import LogConfig, Mount
+from docker.types import LogConfig, Mount, Ulimit
 
 from judger.errors import JudgerFault
-from judger.sandbox.base import (
-    MAX_TASKS,
-    MB,
-    SEE_DOCTOR,
-    Job,
-    Process,
-    Sandbox,
-    Unavailable,
-    allocation_ceiling,
-)
+from judger.sandbox import inside
+from judger.sandbox.base import MAX_TASKS, MB, SEE_DOCTOR, Job, Process, Sandbox, Unavailable
 from judger.sandbox.batch import check_confinement, shell_status
+from judger.sandbox.cgroup import cgroup_of
+from judger.sandbox.limits import wanted_limits
 from judger.sandbox.meter import Meter
 from judger.sandbox.runtime import Runtime
+from judger.sandbox.seccomp import Policy, build_filter
 from judger.sandbox.workspace import workspace
 
 _NOBODY = 65534
 _INIT_TASKS = 2
 _INIT = Path(__file__).with_name("docker_init.py")
 _STREAM_HEADER = struct.Struct(">BxxxI")
+_MACHINES = {"amd64": "x86_64", "arm64": "aarch64"}
+_ULIMITS = ("core", "nofile", "fsize", "stack")
 
 
 class Docker(Sandbox):
     name = "docker"
 
-    def __init__(self, client: docker.DockerClient, image: str, search_path: str) -> None:
+    def __init__(self, client: docker.DockerClient, image: str, search_path: str, machine: str) -> None:
+        self._filter = build_filter(Policy(True, True, file_metadata=True, cgroup=True, machine=machine))
         self._client = client
         self._image = image
         self._search_path = search_path
@@ -51,7 +52,7 @@ class Docker(Sandbox):
     def _spawn(self, job: Job, cleanup: ExitStack) -> Process:
         container = _Container(job, cleanup, self._client)
         with _engine_errors():
-            container.start(self._image)
+            container.start(self._image, self._filter)
         return container
 
     def protections(self) -> dict[str, str]:
@@ -77,11 +78,11 @@ class _Container(Process):
         self._state: dict[str, Any] | None = None  # once it has ended
         self._lost: JudgerFault | None = None
 
-    def start(self, image: str) -> None:
+    def start(self, image: str, call_filter: bytes) -> None:
         self.cleanup.enter_context(workspace().noted("container", self._name))
         self.cleanup.callback(self._join_threads)
         self.cleanup.callback(self._remove)
-        self._create(image)
+        self._create(image, call_filter)
         streams = {"stdin": 1, "stdout": 1, "stderr": 1, "stream": 1}
         attachment = self._api.attach_socket(self._name, streams)
         # A copy of our own: the library's has a timeout, and closes when it is collected.
@@ -89,15 +90,23 @@ class _Container(Process):
         attachment.close()
         connection.setblocking(True)
         self._api.start(self._name)
-        self.meter = Meter(self._local_pid(), helpers=1)
-        (to_bot, self.stdin), (self.stdout, out), (self.stderr, err) = os.pipe(), os.pipe(), os.pipe()
-        os.set_blocking(out, False)
-        os.set_blocking(err, False)
-        self._in_thread(_pump_in, to_bot, connection)
-        self._in_thread(self._pump_out, connection, {1: out, 2: err})
+        pid = self._local_pid()
+        self.meter = Meter(pid, helpers=1, cgroup=cgroup_of(pid) if pid else None)
+        self.relayed, relayed = not pid, {}
+        if pid:
+            self.stdin = self._named_pipe("0", os.O_RDWR)
+            self.stdout, self.stderr = self._named_pipe("1", os.O_RDONLY), self._named_pipe("2", os.O_RDONLY)
+        self._await_init(connection, f"{self.core}\n" if pid else "relay\n")
+        if not pid:
+            (to_bot, self.stdin), (self.stdout, out), (self.stderr, err) = os.pipe(), os.pipe(), os.pipe()
+            os.set_blocking(out, False)
+            os.set_blocking(err, False)
+            relayed = {1: out, 2: err}
+            self._in_thread(_pump_in, to_bot, connection)
+            for fd in (self.stdin, self.stdout, self.stderr):
+                self.cleanup.callback(os.close, fd)
+        self._in_thread(self._pump_out, connection, relayed)
         self.cleanup.callback(_hang_up, connection)
-        for fd in (self.stdin, self.stdout, self.stderr):
-            self.cleanup.callback(os.close, fd)
 
     def exit_status(self) -> int | None:
         if self._lost:
@@ -110,35 +119,64 @@ class _Container(Process):
             self._in_thread(self._ask_to_kill)
 
     def _killed_for_memory(self) -> bool:
-        return self._state is not None and self._state["OOMKilled"]
+        return super()._killed_for_memory() or (self._state is not None and self._state["OOMKilled"])
+
+    def _named_pipe(self, name: str, access: int) -> int:
+        os.mkfifo(path := f"{self.notices}/{name}")
+        os.chmod(path, 0o666)
+        fd = os.open(path, access | os.O_NONBLOCK)
+        self.cleanup.callback(os.close, fd)
+        return fd
+
+    def _await_init(self, connection: socket.socket, order: str) -> None:
+        """Tell it where the bot runs. It answers with one byte, just before the bot starts."""
+        connection.sendall(order.encode())
+        answer = connection.recv(_STREAM_HEADER.size + 1, socket.MSG_WAITALL)
+        if answer != _STREAM_HEADER.pack(1, 1) + b".":
+            # Each piece of the complaint has a header of its own.
+            said = re.sub(rb"(?s)[\1\2]\0\0\0.{4}", b"", answer + connection.recv(4096))
+            complaint = said.decode(errors="replace")
+            raise JudgerFault(f"The container did not start: {complaint.strip()}.{SEE_DOCTOR}")
 
     def _in_thread(self, work: Callable[..., None], *arguments: object) -> None:
         thread = threading.Thread(target=work, args=arguments, daemon=True)
         thread.start()
         self._threads.append(thread)
 
-    def _create(self, image: str) -> None:
+    def _create(self, image: str, call_filter: bytes) -> None:
         job = self.job
         user = (_NOBODY, _NOBODY) if os.getuid() == 0 else (os.getuid(), os.getgid())
         if job.writable and os.getuid() == 0:
             for path in (Path(job.folder), *Path(job.folder).rglob("*")):
                 os.lchown(path, *user)
-        mounts = [Mount(path, path, type="bind", read_only=True) for path in job.readable]
-        limits = [str(allocation_ceiling(job)), str(job.scratch_mb * MB)]
+        inside.write_notices(self, user, call_filter)
+        lent = {path: path for path in job.readable} | {inside.NOTICES: self.notices}
+        lent |= {f"/etc/{name}": f"{self.notices}/{name}" for name in ("passwd", "group")}
+        lent[inside.ONLINE_CPUS] = f"{self.notices}/online"
+        start, sizes = "", {"/tmp": job.scratch_mb * MB}
+        if not job.writable:
+            lent[inside.FILES] = job.folder
+            start, sizes[job.folder] = inside.stage_folder(self)
+        mounts = [Mount(path, source, type="bind", read_only=True) for path, source in lent.items()]
+        mounts += [Mount(job.folder, job.folder, type="bind")] if job.writable else []
+        wanted = wanted_limits(job.memory_mb, job.scratch_mb)
+        limits = {name: wanted[getattr(resource, f"RLIMIT_{name.upper()}")] for name in _ULIMITS}
         self._api.create_container(
             image,
             name=self._name,
             entrypoint=["python3", "-I", "-S", "-c", _INIT.read_text()],
-            command=[*limits, *job.command],
-            environment={**job.env, "HOME": "/tmp", "TMPDIR": "/tmp"},
+            command=[inside.NOTICES, start, *job.command],
+            environment=self.environment("/tmp", inside.NOTICES),
+            use_config_proxy=False,  # the user's proxy settings can hold passwords
             working_dir=job.folder,
             user="{}:{}".format(*user),
             stdin_open=True,
             labels=["judger"],
             network_disabled=True,
             host_config=self._api.create_host_config(
-                mounts=[*mounts, Mount(job.folder, job.folder, type="bind", read_only=not job.writable)],
-                tmpfs={"/tmp": f"size={job.scratch_mb}m,mode=1777,exec"},
+                mounts=mounts,
+                tmpfs={path: f"size={size},uid={user[0]},mode=1777,exec" for path, size in sizes.items()},
+                ulimits=[Ulimit(name=name, soft=value, hard=value) for name, value in limits.items()],
                 shm_size=job.scratch_mb * MB,
                 read_only=True,
                 network_mode="none",
@@ -164,7 +202,9 @@ class _Container(Process):
         with suppress(OSError, struct.error), connection.makefile("rb") as source:
             while True:
                 stream, length = _STREAM_HEADER.unpack(source.read(_STREAM_HEADER.size))
-                self._write(pipes[stream], source.read(length))
+                data = source.read(length)
+                if stream in pipes:
+                    self._write(pipes[stream], data)
         try:
             with _engine_errors():
                 self._api.wait(self._name)
@@ -234,6 +274,7 @@ def open_sandbox() -> Sandbox:
     except (DockerException, OSError):
         raise Unavailable("no Docker engine answers; start one, or set DOCKER_HOST") from None
     variables = dict(entry.split("=", 1) for entry in image["Config"].get("Env") or [])
-    sandbox = Docker(client, image["Id"], variables.get("PATH", "/usr/local/bin:/usr/bin:/bin"))
+    search_path = variables.get("PATH", "/usr/local/bin:/usr/bin:/bin")
+    sandbox = Docker(client, image["Id"], search_path, _MACHINES.get(image["Architecture"], "this image"))
     check_confinement(sandbox)
     return sandbox

@@ -10,53 +10,49 @@ import resource
 import signal
 import subprocess
 import sys
-import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 
 from judger.errors import JudgerFault
-from judger.sandbox.base import MB, SEE_DOCTOR, Breach, Process, allocation_ceiling
+from judger.sandbox import procfs
+from judger.sandbox.base import SEE_DOCTOR, Process, failing
+from judger.sandbox.cgroup import Cgroup
+from judger.sandbox.limits import granted_limits, shell_limit_met, wanted_limits
 from judger.sandbox.meter import Meter
 from judger.sandbox.workspace import workspace
 
-_MAX_FILES, _MAX_DEPTH = 10_000, 64
+_MACHINE_ERRORS = (errno.ENOMEM, errno.EAGAIN, errno.EIO, errno.EMFILE, errno.ENFILE)
 
 
 class HostProcess(Process):
     helpers = 0  # the sandbox's own processes, above the job's
-    _next_count = 0.0
+    cgroup: Cgroup | None = None
 
-    def make_scratch(self) -> str:
-        """A scratch folder on disk. `check_limits` watches its size."""
-        scratch = self.cleanup.enter_context(workspace().folder())
-        self.disk_folders.append(scratch)
-        return scratch
-
-    def launch(self, scratch: str, confine: Callable[[], None]) -> None:
+    def launch(self, env: Mapping[str, str], confine: Callable[[], None]) -> None:
         """`confine` runs in the child, between fork and exec, which spares us a second interpreter."""
         command = self.job.command
         try:
-            self._fork(command, scratch, confine)
+            self._fork(command, env, confine)
         except OSError as error:
-            if error.errno not in (errno.ENOENT, errno.ENOEXEC, errno.EACCES) or error.filename != command[0]:
+            if error.errno in _MACHINE_ERRORS or error.filename != command[0]:
                 raise
-            # The program's own fault, so it fails as it would in a shell.
-            complain = ["/bin/sh", "-c", 'echo "$0" >&2; exit 127', f"{command[0]}: {error.strerror}"]
-            self._fork(complain, scratch, confine)
+            self._fork(failing(f"{command[0]}: {error.strerror}"), env, confine)
         except subprocess.SubprocessError:
             raise JudgerFault(f"The kernel refused to set the sandbox up.{SEE_DOCTOR}") from None
 
-    def launch_wrapped(self, script: str, command: Sequence[str], pass_fds: Sequence[int]) -> None:
-        """For a `command` that confines the job by itself. A shell runs `script` first, on our word.
+    def launch_wrapped(
+        self, script: str, command: Sequence[str], env: Mapping[str, str], pass_fds: Sequence[int]
+    ) -> None:
+        """For a `command` that confines the job by itself. A shell runs `script` on our word, to exec it.
 
         That is 4 ms quicker than `launch`, as the judger's memory need not be forked.
         """
         note = self.cleanup.enter_context(workspace().blank_note("group"))
-        shell = ["/bin/sh", "-ec", f'read -r go; {script} exec "$@"', "sh"]
-        self._start([*shell, *command], "/tmp", pass_fds=pass_fds)
+        self._start(["/bin/sh", "-ec", f"read -r go; {script}", "sh", *command], env, pass_fds=pass_fds)
         os.symlink(str(self._child.pid), note)
-        for limit, value in self._limits().items():
+        for limit, value in granted_limits(self._limits()).items():
             resource.prlimit(self._child.pid, limit, (value, value))
+        self._rein_in(self._child.pid)
         os.write(self.stdin, b"\n")
 
     def exit_status(self) -> int | None:
@@ -67,38 +63,36 @@ class HostProcess(Process):
             return None
         return ended.si_status if ended.si_code == os.CLD_EXITED else -ended.si_status
 
-    def check_limits(self) -> Breach | None:
-        breach = super().check_limits()
-        if breach is None and self.disk_folders and (began := time.monotonic()) >= self._next_count:
-            room = self.job.scratch_mb * MB - self.meter.nameless_file_bytes()
-            if not _fit_in(room, self.disk_folders):
-                limits = f"{self.job.scratch_mb} MB, {_MAX_FILES} files or {_MAX_DEPTH} nested folders"
-                return Breach(f"wrote more than {limits}, or locked a folder")
-            # Many files must not keep the judger counting for more than a fifth of its time.
-            self._next_count = began + 5 * (time.monotonic() - began)
-        return breach
+    def check_our_faults(self, ending: str, output: str) -> None:
+        super().check_our_faults(ending, output)
+        if letter := shell_limit_met(self._limits(), f"{ending}\n{output}"):
+            raise JudgerFault(
+                f"A program {ending}, perhaps because the hard limit `ulimit -H{letter}` is too low. "
+                "Start judger from a shell without that limit."
+            )
 
     def kill(self) -> None:
         with suppress(ProcessLookupError, PermissionError):
             os.killpg(self._child.pid, signal.SIGKILL)
 
-    def _fork(self, command: Sequence[str], scratch: str, confine: Callable[[], None]) -> None:
+    def _fork(self, command: Sequence[str], env: Mapping[str, str], confine: Callable[[], None]) -> None:
         note = self.cleanup.enter_context(workspace().blank_note("group"))
-        limits = self._limits()
+        limits = granted_limits(self._limits())
 
         def prepare_child() -> None:
             # The child holds the janitor's pipe until it execs, so this note cannot come too late.
             os.symlink(str(os.getpid()), note)
+            self._rein_in(os.getpid())
             confine()
             for limit, value in limits.items():
                 resource.setrlimit(limit, (value, value))
 
-        self._start(command, scratch, prepare_child=prepare_child)
+        self._start(command, env, prepare_child=prepare_child)
 
     def _start(
         self,
         command: Sequence[str],
-        scratch: str,
+        env: Mapping[str, str],
         prepare_child: Callable[[], None] | None = None,
         pass_fds: Sequence[int] = (),
     ) -> None:
@@ -112,14 +106,14 @@ class HostProcess(Process):
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
-            cwd=self.job.folder,
-            env={**self.job.env, "HOME": scratch, "TMPDIR": scratch},
+            cwd=self.folder,
+            env=env,
             umask=0o022,
             start_new_session=True,
             pass_fds=pass_fds,
             preexec_fn=prepare_child,
         )
-        self.meter = Meter(child.pid, self.helpers)
+        self.meter = Meter(child.pid, self.helpers, self.cgroup)
         self.cleanup.callback(self._end)
         assert child.stdin and child.stdout and child.stderr
         self.stdin, self.stdout, self.stderr = (
@@ -129,17 +123,13 @@ class HostProcess(Process):
         )
 
     def _limits(self) -> dict[int, int]:
-        limits = {
-            resource.RLIMIT_CORE: 0,
-            resource.RLIMIT_NOFILE: 1024,
-            resource.RLIMIT_FSIZE: self.job.scratch_mb * MB,
-        }
-        if sys.platform == "linux":
-            limits[resource.RLIMIT_DATA] = allocation_ceiling(self.job)
-        for limit, value in limits.items():
-            if (hard := resource.getrlimit(limit)[1]) != resource.RLIM_INFINITY:
-                limits[limit] = min(value, hard)
-        return limits
+        return wanted_limits(self.job.memory_mb, self.job.scratch_mb)
+
+    def _rein_in(self, pid: int) -> None:
+        if self.core is not None:
+            os.sched_setaffinity(pid, (self.core,))
+        with suppress(OSError):
+            procfs.write(f"/proc/{pid}/oom_score_adj", 1000)  # if the machine runs out, it goes first
 
     def _end(self) -> None:
         self.kill()
@@ -148,22 +138,3 @@ class HostProcess(Process):
         with suppress(ChildProcessError):
             while True:
                 os.waitpid(-self._child.pid, 0)
-
-
-def _fit_in(room: int, folders: list[str]) -> bool:
-    pending, files = [(folder, 0) for folder in folders], 0
-    while pending and room >= 0:
-        folder, depth = pending.pop()
-        try:
-            with os.scandir(folder) as entries:
-                for entry in entries:
-                    room -= entry.stat(follow_symlinks=False).st_blocks * 512
-                    if (files := files + 1) > _MAX_FILES or depth > _MAX_DEPTH:
-                        return False
-                    if entry.is_dir(follow_symlinks=False):
-                        pending.append((entry.path, depth + 1))
-        except (FileNotFoundError, NotADirectoryError):
-            continue
-        except OSError:  # locked, so it could hide anything
-            return False
-    return room >= 0

@@ -12,8 +12,9 @@ import sys
 from contextlib import ExitStack
 
 from judger.sandbox import linux
-from judger.sandbox.base import Job, Process, Sandbox, Unavailable
+from judger.sandbox.base import MAX_TASKS_IF_CORES_SHOW, Job, Process, Sandbox, Unavailable
 from judger.sandbox.batch import check_confinement
+from judger.sandbox.chmod import ChmodHelper
 from judger.sandbox.host import HostProcess
 from judger.sandbox.seccomp import Policy, build_filter
 
@@ -30,7 +31,7 @@ _SCOPE_SOCKETS_AND_SIGNALS = 3
 # Libraries cope if these are missing, but not if they are there and unreadable.
 _MACHINE_FACTS = (
     "/proc/cpuinfo", "/proc/meminfo", "/proc/stat", "/sys/devices/system/cpu",
-    "/etc/mime.types", "/etc/os-release",
+    "/etc/mime.types", "/etc/os-release", "/etc/passwd", "/etc/group", "/etc/nsswitch.conf",
 )  # fmt: skip
 _DEVICES = ("/dev/zero", "/dev/random", "/dev/urandom")
 
@@ -45,41 +46,48 @@ class Landlock(Sandbox):
 
     def _spawn(self, job: Job, cleanup: ExitStack) -> Process:
         process = HostProcess(job, cleanup)
-        process.can_fork = job.writable
+        process.can_fork, process.max_tasks = job.writable, MAX_TASKS_IF_CORES_SHOW
+        scratch = process.make_disk_folder()
+        env = process.environment(scratch, process.notices)
+        if not job.writable:
+            process.folder = process.copy_to_disk(job.folder)
+            env["JUDGER_SHM"] = scratch  # /dev/shm is everyone's, so Python is told to do without
+        helper = ChmodHelper(cleanup) if job.writable else None
         with ExitStack() as setup:
-            scratch = process.make_scratch()
-            ruleset = self._ruleset(job, scratch, setup)
-            self._filter(job)  # cached here, for every child that does not need its own id in it
+            ruleset = self._ruleset(process, setup)
+            self._filter(job, chmod=job.writable)  # cached here, for every child that needs no id in it
 
             def confine() -> None:
                 self._allow(ruleset, "/proc/self", _READ)
                 linux.drop_privileges()
                 linux.die_with_parent()
                 linux.syscall(_RESTRICT_SELF, ruleset, 0)
-                linux.install_filter(self._filter(job))
+                linux.install_filter(self._filter(job, chmod=helper is not None and helper.enlist()))
 
-            process.launch(scratch, confine)
+            process.launch(env, confine)
+        if helper:
+            helper.serve(process.disk_folders)
         return process
 
     def protections(self) -> dict[str, str]:
         return {
             "files": f"Landlock ABI {self._version}",
             "network": "seccomp",
-            "memory": "polled, with an rlimit behind it",
+            "memory": "polled",
             "processes": "no fork; threads polled",
             "scratch": "polled",
         }
 
-    def _ruleset(self, job: Job, scratch: str, setup: ExitStack) -> int:
+    def _ruleset(self, process: Process, setup: ExitStack) -> int:
         # An older kernel accepts the longer structure as long as the rest is zero.
         attributes = struct.pack("QQQ", self._all_rights, 0, _SCOPE_SOCKETS_AND_SIGNALS * self._scoped)
         ruleset = linux.syscall(_CREATE_RULESET, attributes, len(attributes), 0)
         setup.callback(os.close, ruleset)
-        for path in (*job.readable, *_DEVICES, *filter(os.path.exists, _MACHINE_FACTS)):
+        lent = (*process.job.readable, process.job.folder, process.notices, *_DEVICES)
+        for path in (*lent, *filter(os.path.exists, _MACHINE_FACTS)):
             self._allow(ruleset, path, _READ)
-        self._allow(ruleset, job.folder, self._all_rights if job.writable else _READ)
-        self._allow(ruleset, scratch, self._all_rights)
-        self._allow(ruleset, "/dev/null", self._all_rights)
+        for path in (*process.disk_folders, "/dev/null"):
+            self._allow(ruleset, path, self._all_rights)
         return ruleset
 
     def _allow(self, ruleset: int, path: str, rights: int) -> None:
@@ -91,11 +99,11 @@ class Landlock(Sandbox):
         finally:
             os.close(fd)
 
-    def _filter(self, job: Job) -> bytes:
+    def _filter(self, job: Job, chmod: bool) -> bytes:
         only_signal = None if self._scoped else os.getpid()
         truncate = bool(self._all_rights & _TRUNCATE)
         return build_filter(
-            Policy(job.writable, namespaces=False, truncate=truncate, only_signal=only_signal)
+            Policy(job.writable, namespaces=False, truncate=truncate, only_signal=only_signal, chmod=chmod)
         )
 
 

@@ -7,6 +7,7 @@ import struct
 
 _PR_SET_PDEATHSIG, _PR_SET_SECCOMP, _PR_SET_CHILD_SUBREAPER, _PR_SET_NO_NEW_PRIVS = 1, 22, 36, 38
 _SECCOMP_MODE_FILTER = 2
+_SECCOMP_SET_MODE_FILTER, _SECCOMP_NEW_LISTENER = 1, 8
 _CAPABILITY_VERSION_3 = 0x20080522
 
 _libc = ctypes.CDLL(None, use_errno=True)
@@ -33,8 +34,17 @@ def drop_privileges() -> None:
 
 def install_filter(program: bytes) -> None:
     buffer = ctypes.create_string_buffer(program)
-    sock_fprog = struct.pack("HP", len(program) // 8, ctypes.addressof(buffer))
-    _call("prctl", _PR_SET_SECCOMP, _SECCOMP_MODE_FILTER, sock_fprog, 0, 0)
+    _call("prctl", _PR_SET_SECCOMP, _SECCOMP_MODE_FILTER, _sock_fprog(buffer), 0, 0)
+
+
+def install_listener(seccomp_call: int, program: bytes) -> int:
+    """Install a filter, and return the descriptor on which the calls that it passes on arrive."""
+    buffer = ctypes.create_string_buffer(program)
+    return syscall(seccomp_call, _SECCOMP_SET_MODE_FILTER, _SECCOMP_NEW_LISTENER, _sock_fprog(buffer))
+
+
+def _sock_fprog(buffer: "ctypes.Array[ctypes.c_char]") -> bytes:
+    return struct.pack("HP", len(buffer) // 8, ctypes.addressof(buffer))
 
 
 def _call(function: str, *arguments: int | bytes | None) -> int:

@@ -1,171 +1,155 @@
-"""Measures a tree of processes through Linux's /proc. Where there is none, every figure stays zero."""
+"""Measures a tree of processes through Linux's /proc. Where there is none, it seems asleep and empty."""
 
+import math
 import os
 import re
 import time
 from contextlib import suppress
-from typing import Literal
 
-_TICKS_PER_SECOND = os.sysconf("SC_CLK_TCK")
-_SLACK_SECONDS = 0.002
-_MEMORY = re.compile(rb"VmHWM:\s*(\d+) kB\nVmRSS:\s*(\d+) kB")
-_PROPORTIONAL = re.compile(rb"\nPss:\s*(\d+) kB")
+from judger.sandbox import procfs
+from judger.sandbox.cgroup import Cgroup
+
+_SIZES = re.compile(rb"\n(Vm\w+|Rss\w+|Pss\w*):\s*(\d+) kB")
+_LONGEST_GAP = 0.25  # between two surveys; after a longer one the judger was suspended
+_CROWD = 3  # threads that want the core at once
+_NICE_STEP = 1.25  # each step of niceness divides a thread's share of a core by this
 
 
 class Meter:
-    """`survey` finds the processes, which is slow; `usage` then reads only their counters."""
+    """`survey` finds the processes, which is slow; `usage` then reads only their CPU time."""
 
-    def __init__(self, root: int | None, helpers: int = 0) -> None:
+    def __init__(self, root: int | None, helpers: int = 0, cgroup: Cgroup | None = None) -> None:
         """The top `helpers` levels of the tree are the sandbox's own, and are not charged."""
-        self.peak_bytes = 0
+        self.cgroup = cgroup
         self.threads: dict[int, list[int]] = {}  # by process id
+        self.peak_bytes = self.peak_stack_bytes = 0
         self._root = root
         self._helpers = helpers
-        self._cpu = _Total()
-        self._ran = _Total()  # by thread, as is the next
-        self._wait = _Total()
-        self._unseen_cpu = self._unseen_wait = 0.0
-        self._read_at = time.monotonic()
-        self._reaped_cpu = 0.0
-        self._cpu_floor = 0.0
+        self._main: int | None = None
+        self._core: int | None = None
+        self._awake: dict[int, int] = {}  # the threads that want the core, each with its process
+        self._asleep = 1.0
+        self._surveyed = time.monotonic()
+        self._idle = 0.0
+        self._cpu = self._cpu_of_ended = self._cpu_of_reaped = 0.0
+        self._cpu_of_live: dict[int, float] = {}
 
     @property
     def tasks(self) -> int:
         return sum(map(len, self.threads.values()))
 
     def usage(self) -> tuple[float, float]:
-        """Seconds so far on a core, and waiting for one, over all threads."""
-        for pid, threads in self.threads.items():
-            try:
+        """CPU seconds so far, and what share of the time up to the last survey it slept."""
+        for pid in self.threads:
+            with suppress(OSError):
                 # The id that clock_getcpuclockid(3) makes.
-                self._cpu.live[pid] = time.clock_gettime(~pid << 3 | 2)
-            except OSError:
-                continue
-            for thread in threads:
-                if times := _schedstat(f"/proc/{pid}/task/{thread}"):
-                    self._ran.live[thread], self._wait.live[thread] = times
+                self._cpu_of_live[pid] = time.clock_gettime(~pid << 3 | 2)
         # A process that has gone shows in its parent's total, unless nobody waited for it.
-        self.raise_cpu_to(sum(self._cpu.live.values()) + max(self._cpu.gone, self._reaped_cpu))
-        self._allow_for_unseen_threads()
-        return self._cpu_floor, self._wait.sum() + self._unseen_wait
+        gone = max(self._cpu_of_ended, self._cpu_of_reaped)
+        self._cpu = max(self._cpu, sum(self._cpu_of_live.values()) + gone)
+        return self._cpu, self._asleep
 
-    def raise_cpu_to(self, seconds: float) -> None:
-        self._cpu_floor = max(self._cpu_floor, seconds)
-
-    def survey(self, memory_limit: int) -> None:
-        self.threads, self._reaped_cpu = {}, 0.0
-        pending = [(self._root, 0)] if self._root else []
-        while pending:
-            pid, depth = pending.pop()
-            try:
-                threads = [int(name) for name in os.listdir(f"/proc/{pid}/task")]
-            except OSError:
-                continue
-            if depth >= self._helpers:
-                self.threads[pid] = threads
-            # Children come after their parent, so that one reaped meanwhile is not counted twice.
-            self._reaped_cpu += sum(map(int, _stat(f"/proc/{pid}")[13:15])) / _TICKS_PER_SECOND
+    def hold_to(self, core: int | None) -> None:
+        """Move it to a core. Repeat that after each survey, for threads that began during a move."""
+        if core is None:
+            return
+        if core != self._core:
+            self._core, self._idle = core, procfs.idle_seconds(core)
+        for threads in self.threads.values():
             for thread in threads:
-                children = _read(f"/proc/{pid}/task/{thread}/children").split()
-                pending += [(int(child), depth + 1) for child in children]
-        self._cpu.keep_only(set(self.threads))
-        for total in (self._ran, self._wait):
-            total.keep_only({thread for threads in self.threads.values() for thread in threads})
-        self._measure_memory(memory_limit)
+                with suppress(OSError):
+                    os.sched_setaffinity(thread, (core,))
 
-    def activity(self) -> Literal["running", "reading", "napping", "unclear"]:
-        """What the threads of the last survey do now: wait on a pipe, sleep for a set time, or neither."""
-        tasks = {
-            f"/proc/{pid}/task/{thread}": thread == pid
-            for pid, threads in self.threads.items()
-            for thread in threads
-        }
-        if any(_stat(task)[:1] in ([b"R"], [b"D"]) for task in tasks):
-            return "running"
-        waits = [(_read(f"{task}/wchan"), is_main) for task, is_main in tasks.items()]
-        readers = [is_main for wait, is_main in waits if b"pipe_read" in wait]
-        if not any(readers) and any(b"nanosleep" in wait for wait, _ in waits):
-            return "napping"
-        return "reading" if readers else "unclear"
+    def survey(self) -> None:
+        was_awake, before = self._awake, self._surveyed
+        self._find_tasks()
+        self._surveyed = time.monotonic()
+        gap = self._surveyed - before
+        was_idle, self._idle = self._idle, 0.0 if self._core is None else procfs.idle_seconds(self._core)
+        # While its own core stood idle it surely slept, even if it is awake just now.
+        self._asleep = min(1.0, (self._idle - was_idle) / gap) if self._awake else 1.0
+        for pid in self._cpu_of_live.keys() - self.threads.keys():
+            self._cpu_of_ended += self._cpu_of_live.pop(pid)
+        if self.cgroup:
+            self._cpu = max(self._cpu, self.cgroup.cpu_seconds())
+        elif any(pid != self._main and pid not in self.threads for pid in was_awake.values() if pid):
+            # A child that ends can take its CPU time with it, so it is charged all that it could have had.
+            self._cpu_of_ended += min(gap, _LONGEST_GAP)
+        if not (self.cgroup and self.cgroup.shares_cpu):
+            self._share_out(min(len(was_awake), len(self._awake)))
 
-    def nameless_file_bytes(self) -> int:
-        """The size of files that are deleted but still open, which no listing shows."""
-        sizes = {}
-        for pid, threads in self.threads.items():
-            with suppress(OSError, IndexError), os.scandir(f"/proc/{pid}/task/{threads[-1]}/fd") as entries:
-                for entry in entries:
-                    if (status := entry.stat()).st_nlink == 0:
-                        sizes[status.st_ino] = status.st_blocks * 512
-        return sum(sizes.values())
-
-    def _allow_for_unseen_threads(self) -> None:
-        """A thread that ends takes its wait with it, so we go by its work and by how busy the machine is."""
-        before, self._read_at = self._read_at, time.monotonic()
-        work = self._cpu_floor - self._ran.sum() - self._unseen_cpu
-        if work > _SLACK_SECONDS:
-            self._unseen_cpu += work
-            runnable = int(_read("/proc/loadavg").split()[3].partition(b"/")[0])
-            self._unseen_wait += min(self._read_at - before, work * runnable)
-
-    def _measure_memory(self, limit: int) -> None:
-        resident = {}
+    def measure_memory(self, limit: int, shared: int) -> None:
+        """`shared` is what it holds outside its processes, which includes all its shared memory."""
+        private = {}
         for pid, threads in self.threads.items():
             # The first thread may have left the others running, and then shows no memory.
             for thread in threads:
-                if found := _MEMORY.search(_read(f"/proc/{pid}/task/{thread}/status")):
-                    self.peak_bytes = max(self.peak_bytes, int(found[1]) * 1024)
-                    resident[thread] = int(found[2]) * 1024
+                if sizes := _sizes(f"/proc/{pid}/task/{thread}/status"):
+                    self.peak_bytes = max(self.peak_bytes, sizes[b"VmHWM"])
+                    self.peak_stack_bytes = max(self.peak_stack_bytes, sizes[b"VmStk"])
+                    shared += sizes.get(b"VmPTE", 0)
+                    private[thread] = sizes[b"VmRSS"] - sizes.get(b"RssShmem", 0) + sizes.get(b"VmSwap", 0)
                     break
-        if len(resident) > 1 and sum(resident.values()) > limit:
+        if len(private) > 1 and shared + sum(private.values()) > limit:
             # Forked processes share pages. Counting each page once is slow, so it waits until it matters.
-            for thread in resident:
-                found = _PROPORTIONAL.search(_read(f"/proc/{thread}/smaps_rollup"))
-                resident[thread] = int(found[1]) * 1024 if found else 0
-        self.peak_bytes = max(self.peak_bytes, sum(resident.values()))
+            for thread in private:
+                sizes = _sizes(f"/proc/{thread}/smaps_rollup")
+                private[thread] = sizes.get(b"Pss", 0) - sizes.get(b"Pss_Shmem", 0)
+        self.peak_bytes = max(self.peak_bytes, shared + sum(private.values()))
 
+    def activity(self) -> str:
+        """What the threads of the last survey do: "running", "reading" a pipe, "napping" or "unclear"."""
+        if self._awake:
+            return "running"
+        waits = [
+            procfs.read(f"/proc/{pid}/task/{thread}/wchan")
+            for pid, ids in self.threads.items()
+            for thread in ids
+        ]
+        if any(b"pipe_read" in wait for wait in waits):
+            return "reading"
+        return "napping" if any(b"nanosleep" in wait for wait in waits) else "unclear"
 
-class _Total:
-    """A sum over tasks that keeps the last reading of those that have ended."""
+    def _find_tasks(self) -> None:
+        self.threads, self._awake, self._cpu_of_reaped = {}, {}, 0.0
+        pending = [(self._root, 0)] if self._root else []
+        while pending:
+            pid, depth = pending.pop()
+            charged = depth >= self._helpers
+            try:
+                threads = [int(name) for name in os.listdir(f"/proc/{pid}/task")]
+            except OSError:
+                if charged and depth:
+                    self._awake[pid] = pid  # it ended this very moment
+                continue
+            if charged:
+                self.threads[pid] = threads
+                self._main = self._main or pid
+            reaped = 0
+            for thread in threads:
+                task = f"/proc/{pid}/task/{thread}"
+                # Children come after their parent, so that one reaped meanwhile is not counted twice.
+                fields = procfs.stat_fields(task)
+                reaped = max(reaped, sum(map(int, fields[13:15])))
+                if fields[:1] == [b"R"]:
+                    self._awake[thread] = pid if charged else 0
+                # Oldest last, so that it is taken first.
+                pending += [
+                    (int(child), depth + 1) for child in procfs.read(f"{task}/children").split()[::-1]
+                ]
+            self._cpu_of_reaped += reaped / procfs.TICKS_PER_SECOND
 
-    def __init__(self) -> None:
-        self.live: dict[int, float] = {}
-        self.gone = 0.0
-
-    def sum(self) -> float:
-        return sum(self.live.values()) + self.gone
-
-    def keep_only(self, ids: set[int]) -> None:
-        for ended in self.live.keys() - ids:
-            self.gone += self.live.pop(ended)
+    def _share_out(self, crowd: int) -> None:
+        """Linux may share a core by thread. Then a crowd of them must together weigh as much as one."""
+        if crowd >= _CROWD:
+            for thread in self._awake.keys() - {self._main}:
+                with suppress(OSError):
+                    os.setpriority(os.PRIO_PROCESS, thread, math.ceil(math.log(crowd, _NICE_STEP)))
 
 
 def can_measure() -> bool:
-    return all(os.path.exists(f"/proc/thread-self/{name}") for name in ("schedstat", "children"))
+    return os.path.exists("/proc/thread-self/children")
 
 
-def own_wait() -> float:
-    """Seconds that the calling thread has waited for a core."""
-    return times[1] if (times := _schedstat("/proc/thread-self")) else 0.0
-
-
-def _schedstat(task: str) -> tuple[float, float] | None:
-    """Seconds on a core, and waiting for one."""
-    fields = _read(f"{task}/schedstat").split()
-    return (int(fields[0]) / 1e9, int(fields[1]) / 1e9) if fields else None
-
-
-def _stat(task: str) -> list[bytes]:
-    """The fields of proc_pid_stat(5) from the third on. The name before them may hold anything."""
-    return _read(f"{task}/stat").rpartition(b")")[2].split()
-
-
-def _read(path: str) -> bytes:
-    """Empty if the process has gone."""
-    try:
-        fd = os.open(path, os.O_RDONLY)
-        try:
-            return os.read(fd, 16384)
-        finally:
-            os.close(fd)
-    except OSError:
-        return b""
+def _sizes(path: str) -> dict[bytes, int]:
+    return {name: int(size) * 1024 for name, size in _SIZES.findall(procfs.read(path))}

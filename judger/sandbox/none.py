@@ -5,7 +5,7 @@ import signal
 import sys
 from contextlib import ExitStack, suppress
 
-from judger.sandbox.base import Job, Process, Sandbox
+from judger.sandbox.base import MAX_TASKS_IF_CORES_SHOW, Job, Process, Sandbox
 from judger.sandbox.host import HostProcess
 from judger.sandbox.runtime import Runtime, host_runtime
 
@@ -16,7 +16,7 @@ class NoSandbox(Sandbox):
 
     def _spawn(self, job: Job, cleanup: ExitStack) -> Process:
         process = _Unconfined(job, cleanup)
-        process.launch(process.make_scratch(), _die_with_parent)
+        process.launch(process.environment(process.make_disk_folder(), process.notices), _die_with_parent)
         return process
 
     def protections(self) -> dict[str, str]:
@@ -36,9 +36,11 @@ class NoSandbox(Sandbox):
 
 
 class _Unconfined(HostProcess):
+    max_tasks = MAX_TASKS_IF_CORES_SHOW
+
     def kill(self) -> None:
         # Here a child can leave the group.
-        self.meter.survey(sys.maxsize)
+        self.meter.survey()
         for pid in self.meter.threads:
             with suppress(OSError):
                 os.kill(pid, signal.SIGKILL)

@@ -2,14 +2,13 @@
 
 Whatever would outlive us is noted as a link in the folder, until we have freed it ourselves.
 The janitor is an idle shell, in a session of its own, that reads from a pipe that only we hold.
-If the pipe closes without a goodbye, it runs this file to free all that is still noted.
+If the pipe closes without a goodbye, it runs janitor.py to free all that is still noted.
 """
 
 import atexit
 import itertools
 import os
 import shutil
-import signal
 import subprocess
 import sys
 import tempfile
@@ -24,8 +23,9 @@ class Workspace:
     def __init__(self) -> None:
         self.path = os.path.realpath(tempfile.mkdtemp(prefix="judger-"))
         self._numbers = itertools.count()
+        sweep = [sys.executable, "-P", "-m", f"{__package__}.janitor", self.path]
         self._janitor = subprocess.Popen(
-            ["/bin/sh", "-c", _JANITOR, "judger-janitor", sys.executable, "-P", "-m", __name__, self.path],
+            ["/bin/sh", "-c", _JANITOR, "judger-janitor", *sweep],
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
@@ -38,7 +38,7 @@ class Workspace:
 
     @contextmanager
     def noted(self, kind: str, value: str) -> Iterator[None]:
-        """Have the janitor free `value` should we die in this block. `sweep` lists the kinds."""
+        """Have the janitor free `value` should we die in this block. janitor.py lists the kinds."""
         with self.blank_note(kind) as note:
             os.symlink(value, note)
             yield
@@ -55,16 +55,21 @@ class Workspace:
 
     @contextmanager
     def folder(self) -> Iterator[str]:
-        path = os.path.join(self.path, str(next(self._numbers)))
+        # Landlock lets a bot `stat` any path that it can guess.
+        path = os.path.join(self.path, os.urandom(8).hex())
         os.mkdir(path)
+        os.chmod(path, 0o755)
         try:
             yield path
         finally:
             remove_tree(path)
 
     def _close(self) -> None:
-        sweep(self.path)
-        self._janitor.communicate(b"\n")
+        if notes_in(self.path):
+            self._janitor.communicate()
+        else:
+            remove_tree(self.path)
+            self._janitor.communicate(b"\n")
 
 
 @cache
@@ -85,29 +90,7 @@ def remove_tree(path: str) -> None:
         )
 
 
-def sweep(path: str) -> None:
+def notes_in(path: str) -> list[tuple[str, str]]:
+    """Each note's kind and value."""
     with os.scandir(path) as entries:
-        notes = [
-            (entry.name.partition(".")[0], os.readlink(entry)) for entry in entries if entry.is_symlink()
-        ]
-
-    def noted(kind: str) -> list[str]:
-        return [value for other, value in notes if other == kind]
-
-    for group in noted("group"):
-        with suppress(OSError):
-            os.killpg(int(group), signal.SIGKILL)
-    for container in noted("container"):
-        from judger.sandbox.docker import remove_container
-
-        remove_container(container)
-    for cgroup in noted("cgroup"):
-        from judger.sandbox.cgroup import remove_cgroup
-
-        remove_cgroup(cgroup)
-    for folder in [*noted("folder"), path]:
-        remove_tree(folder)
-
-
-if __name__ == "__main__":
-    sweep(sys.argv[1])
+        return [(entry.name.partition(".")[0], os.readlink(entry)) for entry in entries if entry.is_symlink()]

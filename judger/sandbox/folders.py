@@ -1,0 +1,116 @@
+"""A bot's working folder: a fresh copy of its small files with links to the rest, and a check of its size."""
+
+import os
+import shutil
+import time
+from collections import deque
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import lru_cache
+from typing import NamedTuple
+
+MAX_FILES, MAX_DEPTH = 10_000, 64
+_COPIED_BYTES = 4 << 20
+_LAID_OUT_ENTRIES = 1000  # a subfolder that would pass this is linked whole
+_BLOCK = 4096
+
+
+class Layout(NamedTuple):
+    """Paths inside `source`, each folder before what it holds."""
+
+    source: str
+    folders: list[str]
+    copies: list[str]
+    links: list[str]
+    size: int  # of the copies, at most
+
+    @property
+    def entries(self) -> int:
+        return len(self.folders) + len(self.copies) + len(self.links)
+
+    def make(self, destination: str, source_as_seen: str) -> None:
+        for name in self.folders:
+            os.mkdir(path := f"{destination}/{name}")
+            os.chmod(path, 0o755)
+        for name in self.copies:
+            shutil.copy(f"{self.source}/{name}", f"{destination}/{name}", follow_symlinks=False)
+        for name in self.links:
+            os.symlink(f"{source_as_seen}/{name}", f"{destination}/{name}")
+
+
+def lay_out(source: str) -> Layout:
+    return _lay_out(source, os.stat(source).st_ctime_ns, hour=int(time.time() / 3600))
+
+
+@lru_cache(maxsize=256)
+def _lay_out(source: str, changed: int, hour: int) -> Layout:
+    _read_through(source)
+    folders, links, files = [], [], []
+    pending, room = deque([""]), _LAID_OUT_ENTRIES
+    while pending:
+        folder = pending.popleft()
+        entries = _entries(f"{source}/{folder}")
+        if folder and len(entries) > room:
+            links.append(folder)
+            continue
+        folders += [folder] if folder else []
+        room -= len(entries)
+        for entry in entries:
+            name = os.path.join(folder, entry.name)
+            if entry.is_dir(follow_symlinks=False):
+                pending.append(name)
+            elif entry.is_symlink() or (entry.is_file() and os.access(entry, os.R_OK)):
+                size = (entry.stat(follow_symlinks=False).st_size // _BLOCK + 1) * _BLOCK
+                # A small file with few neighbours is the likeliest to be changed.
+                files.append((size * len(entries), size, name))
+    copies, copied = [], 0
+    for _, size, name in sorted(files):
+        if copied + size <= _COPIED_BYTES:
+            copies.append(name)
+            copied += size
+        else:
+            links.append(name)
+    return Layout(source, folders, copies, links, copied + _BLOCK * (len(folders) + len(links)))
+
+
+def _read_through(source: str) -> None:
+    """Matches share these files. Once all is read, no bot can leave a mark in the page cache or an atime."""
+    pending = [source]
+    with open(os.devnull, "wb") as nowhere:
+        while pending:
+            for entry in _entries(pending.pop()):
+                if entry.is_dir(follow_symlinks=False):
+                    pending.append(entry.path)
+                elif entry.is_symlink():
+                    os.readlink(entry)
+                elif entry.is_file():
+                    with suppress(OSError), open(entry, "rb", buffering=0) as file:
+                        offset = 0
+                        while sent := os.sendfile(nowhere.fileno(), file.fileno(), offset, 1 << 30):
+                            offset += sent
+
+
+def _entries(folder: str) -> list[os.DirEntry[str]]:
+    try:
+        return sorted(os.scandir(folder), key=lambda entry: entry.name)
+    except OSError:  # its build locked it, or nested it too deep
+        return []
+
+
+def fit_in(folders: Sequence[str], room: int, files: int) -> bool:
+    pending = [(folder, 0) for folder in folders]
+    while pending and room >= 0:
+        folder, depth = pending.pop()
+        try:
+            with os.scandir(folder) as entries:
+                for entry in entries:
+                    room -= entry.stat(follow_symlinks=False).st_blocks * 512
+                    if (files := files - 1) < 0 or depth > MAX_DEPTH:
+                        return False
+                    if entry.is_dir(follow_symlinks=False):
+                        pending.append((entry.path, depth + 1))
+        except (FileNotFoundError, NotADirectoryError):
+            continue
+        except OSError:  # locked, so it could hide anything
+            return False
+    return room >= 0

@@ -1,0 +1,67 @@
+"""A job's rlimits. They are all set, so that none comes from the shell that started the judger."""
+
+import os
+import re
+import resource
+import sys
+from contextlib import suppress
+
+MB = 1 << 20
+_UNLIMITED = resource.RLIM_INFINITY
+
+# For each limit: its letter for `ulimit`, and how a program ends that has met it.
+_SYMPTOMS = {
+    resource.RLIMIT_STACK: ("s", "Segmentation fault"),
+    resource.RLIMIT_NOFILE: ("n", "Too many open files"),
+    resource.RLIMIT_FSIZE: ("f", "File too large|File size limit"),
+    resource.RLIMIT_CPU: ("t", "CPU time limit|Killed"),
+    resource.RLIMIT_DATA: ("d", "(?i)memory|alloc|thread"),
+    resource.RLIMIT_AS: ("v", "(?i)memory|alloc|thread"),
+}
+
+
+def stack_bytes(memory_mb: int) -> int:
+    """Less than all the memory, so that endless recursion shows as what it is."""
+    # Each thread reserves as much, and Linux refuses a reservation larger than the machine.
+    machine = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
+    return min(memory_mb * 7 // 8, machine // 2 // MB) * MB
+
+
+def wanted_limits(memory_mb: int, file_mb: int) -> dict[int, int]:
+    """Memory is limited by its use. A limit on reserving it would stop Java and the sanitizers."""
+    return {
+        resource.RLIMIT_CORE: 0,
+        resource.RLIMIT_NOFILE: 1024,
+        resource.RLIMIT_FSIZE: file_mb * MB,
+        resource.RLIMIT_STACK: stack_bytes(memory_mb),
+        **dict.fromkeys((resource.RLIMIT_CPU, resource.RLIMIT_DATA, resource.RLIMIT_AS), _UNLIMITED),
+    }
+
+
+def granted_limits(wanted: dict[int, int]) -> dict[int, int]:
+    """As much of `wanted` as this user may give."""
+    granted = {}
+    for limit, value in wanted.items():
+        soft, hard = resource.getrlimit(limit)
+        if _is_less(hard, value):
+            with suppress(ValueError, OSError):
+                resource.setrlimit(limit, (soft, value))
+                hard = value
+        granted[limit] = hard if _is_less(hard, value) else value
+    # These count over all of a user's programs, so they are as high as they go.
+    for limit in [resource.RLIMIT_NPROC, *([resource.RLIMIT_SIGPENDING] if sys.platform == "linux" else [])]:
+        granted[limit] = resource.getrlimit(limit)[1]
+    return granted
+
+
+def shell_limit_met(wanted: dict[int, int], ending: str) -> str | None:
+    """The `ulimit` letter of a limit that we could not raise, if a program's `ending` may be due to it."""
+    granted = granted_limits(wanted)
+    for limit, (letter, symptom) in _SYMPTOMS.items():
+        if granted[limit] != wanted[limit] and re.search(symptom, ending):
+            return letter
+    return None
+
+
+def _is_less(one: int, other: int) -> bool:
+    return one != _UNLIMITED and (other == _UNLIMITED or one < other)
