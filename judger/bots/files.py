@@ -18,29 +18,28 @@ CPP_SUFFIXES = (".cpp", ".cc", ".cxx")
 HEADER_SUFFIXES = (".h", ".hpp", ".hh", ".hxx")
 _PROGRAM_STARTS = (b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe", b"#!")
 
-_NEVER_KEPT = re.compile(r"__pycache__|__MACOSX|\.(git|env|DS_Store|_.*)")
+_NEVER_KEPT = ("__pycache__", "__MACOSX", ".git", ".env", ".DS_Store")
 # Any other dotfile stays, as a build may need it.
-_HIDDEN_CLUTTER = re.compile(
-    r"""\.( git.* | hg.* | svn | bzr | jj                                           # version control
-         | env.* | .*\.env | direnv | .*(secret|credential|token|passw|key|auth).*  # secrets
-         | ssh | gnupg | aws | azure | gcloud | kube | docker | config | local | m2 | .*\.pem
-         | netrc | npmrc | yarnrc.* | pypirc | pgpass | s3cfg | boto | my\.cnf
-         | .*history | bash.* | zsh.* | profile | judger.*
-         | idea | vs | vscode.* | settings | project | classpath | .*\.sw. | [#~].*  # editors
-         | .*cache.* | venv | tox | nox | coverage | hypothesis | ipynb_checkpoints  # tools' leavings
-         | editorconfig | clang.* | .*ignore | .*lint.* | flake8 | pre-commit.* | travis.* | python-version
-         | gradle | build | bin | Trash.* | nfs.* | directory
-    )""",
-    re.VERBOSE | re.IGNORECASE,
-)
+_HIDDEN_CLUTTER = r"""(?ix) \. (
+      git.* | hg.* | svn | bzr | jj                                               # version control
+    | env.* | .*\.env | direnv | .*(secret|credential|token|passw|key|auth).*     # secrets
+    | ssh | gnupg | aws | azure | gcloud | kube | docker | config | local | m2 | .*\.pem
+    | netrc | npmrc | yarnrc.* | pypirc | pgpass | s3cfg | boto | my\.cnf | .*history | bash.* | zsh.*
+    | idea | vs | vscode.* | settings | project | classpath | .*\.sw. | [#~].*    # editors and linters
+    | editorconfig | clang.* | .*ignore | .*lint.* | flake8 | pre-commit.* | travis.* | python-version
+    | .*cache.* | venv | tox | nox | coverage | hypothesis | ipynb_checkpoints    # what tools leave
+    | gradle | build | bin | Trash.* | nfs.* | directory | judger.*
+)"""
 
 
 def is_clutter(name: str) -> bool:
-    """Whether the file or folder with this relative name is no part of a bot, wherever it lies."""
+    """Whether the file or folder with this relative name is no part of a bot."""
     folder, _, last = name.rpartition("/")
-    if _NEVER_KEPT.fullmatch(last) or (folder.endswith(".cargo") and last.startswith("credentials")):
+    if last in _NEVER_KEPT or last.startswith("._"):
         return True
-    return not _is_vendored(name) and bool(_HIDDEN_CLUTTER.fullmatch(last))
+    if folder.endswith(".cargo") and last.startswith("credentials"):
+        return True
+    return last.startswith(".") and not _is_vendored(name) and bool(re.fullmatch(_HIDDEN_CLUTTER, last))
 
 
 def is_generated(holds: Callable[[str], bool]) -> bool:
