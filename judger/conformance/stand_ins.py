@@ -89,9 +89,11 @@ class Patience:
         raise game_fault(log.header["game"], cause)
 
 
-def play_scripts(settings: Settings, seed: int, scripts: Sequence[Script], log_path: str) -> MatchResult:
+def play_scripts(
+    settings: Settings, seed: int, scripts: Sequence[Script], log_path: str, time_scale: float = TIME_SCALE
+) -> MatchResult:
     """Raises `GameFault`, also if the game does not end."""
-    settings = settings._replace(time_scale=TIME_SCALE)
+    settings = settings._replace(time_scale=time_scale)
     seats = [_StandIn(number, script) for number, script in enumerate(scripts)]
     with open_log(log_path, overwrite=True) as log, closing(Poller()) as poller:
         log.begin(settings, seed, "none", seats)

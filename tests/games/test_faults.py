@@ -1,0 +1,130 @@
+"""What a referee does wrong is the game's fault, and the conformance test finds it."""
+
+from itertools import repeat
+from pathlib import Path
+
+import pytest
+
+from judger.conformance import check_game, stand_ins
+from judger.errors import GameFault
+from judger.games import built_in_names, guard
+from judger.games.new import write_new_game
+from judger.match import log as log_writer
+from judger.match.settings import make_settings
+from judger_logic.matchlog import read_log
+from tests.games.folders import NIM_BOT, game_with, nim, nim_logic, play
+from tests.support import judger, judger_json
+
+
+@pytest.mark.parametrize(
+    ("body", "words"),
+    [
+        ("return 1 / 0", r'(?s)raised ZeroDivisionError.*File "odd/referee.py", line 6'),
+        ("sys.exit(0)", "raised SystemExit"),
+        ("try: print('hi')\nexcept Exception: pass", r'(?s)printed "hi".*line 6'),
+        ("sys.stdout.buffer.write(b'hi')", "printed"),
+        ("return self.handle(event, now)", "RecursionError"),
+        ("return []", "waits for nothing"),
+        ("return [Listen(0, 9, optional=True)]", "waits for nothing"),
+        ("return [Listen(0, 9, 1), Ignore(0)]", "waits for nothing"),
+        ("return [SetTimer('t', 0)] if isinstance(event, Start) else []", "nothing after TimerEnded"),
+        ("pass", "not a list of commands"),
+        ("return Finish([0, 1], '')", "not a list of commands"),
+        ("return ['go']", "not a command"),
+        ("while True: yield Round(1)", "more than 100000 commands"),
+        ("return [Send(2, 'x')]", "no seat 2"),
+        ("return [Send(-1, 'x')]", "no seat -1"),
+        ("return [Send(0, {})]", "text or bytes"),
+        ("return [Send(0, 'é' * 500_000)]", "1000000 bytes"),
+        ("return [Listen(0, 0, 1)]", "max_bytes"),
+        ("return [Listen(0, 9, math.nan)]", "above 0"),
+        ("return [SetTimer('t', -1)]", "0 or more"),
+        ("return [Round('one')]", "numbered"),
+        ("return [Refuse(0, 1, None)]", "must be text"),
+        ("return [Show({})]", "json.dumps"),
+        ("return [Show('{1: 2}')]", "json.dumps"),
+        ("return [Show('0', seats={2: '0'})]", "no seat 2"),
+        ("return [Finish([1], '')]", "2 finite numbers"),
+        ("return [Finish([1, math.nan], '')]", "2 finite numbers"),
+        ("return [Finish(['1', '0'], '')]", "2 finite numbers"),
+        ("return [Finish([1, 0], None)]", "reason"),
+        ("return [Finish([1, 0], '', {0: 'IA'})]", "a pair"),
+        ("return [Finish([1, 0], '', summary={'a': {1}})]", "JSON values"),
+    ],
+)
+def test_a_wrong_referee_is_the_games_fault(body, words):
+    with pytest.raises(GameFault, match=words) as fault:
+        play(game_with(body), [], [])
+    last = list(read_log("log.jsonl.gz"))[-1]
+    assert (last["type"], last["by"], last["detail"]) == ("fault", "game", str(fault.value))
+
+
+def test_an_endless_loop_is_ended(monkeypatch):
+    monkeypatch.setattr(guard, "SECONDS_FOR_AN_EVENT", 0)
+    with pytest.raises(GameFault, match=r"(?s)hangs.*sleep\(30\)"):
+        play(game_with("import time; time.sleep(30)"), [], [])
+
+
+def test_listening_for_ever_to_a_dead_bot_is_ended(monkeypatch):
+    monkeypatch.setattr(guard, "MAX_FAILURES_IN_A_ROW", 50)
+    with pytest.raises(GameFault, match="listens for ever"):
+        play(game_with("return [Listen(0, 9, 1)]"), [stand_ins.CRASH], [])
+
+
+def test_a_game_cannot_write_a_log_that_readers_refuse(monkeypatch):
+    monkeypatch.setattr(log_writer, "MAX_BYTES", 17 << 20)
+    body = "return [Round(1), Send(0, 'x' * 50_000), Listen(0, 9, 1)]"
+    with pytest.raises(GameFault, match="sends too much"):
+        play(game_with(body), repeat(b"1"), [])
+    assert list(read_log("log.jsonl.gz"))[-1]["type"] == "fault"
+
+
+def test_a_fault_has_status_1_and_the_replay_names_the_game():
+    game = nim(old="self.turn += 1", new="self.turn += x")
+    assert "NameError" in judger("match", "--game", game, NIM_BOT, NIM_BOT, status=1).stderr
+    shown = judger("replay").stdout
+    assert "as the game failed" in shown and 'File "nim/referee.py"' in shown
+
+
+def test_scores_may_be_truth_values():
+    result = play(game_with("return (Finish([False, True], ''),)"), [], [])
+    assert [(repr(one["score"]), one["place"]) for one in result["players"]] == [("0", 2), ("1", 1)]
+
+
+def failed_checks(game):
+    return {check.name: check.problem for check in check_game(make_settings(game)).checks if not check.ok}
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "check", "words"),
+    [
+        ('event.text not in ["1", "2", "3"][: self.pile]', "not 0 < int(event.text) < 4", "garbage", "Value"),
+        ("not isinstance(event, Message) or ", "", "crash", "AttributeError"),
+        ("{seat: (", "{1 // (1 - seat): (", "silence", "seat 1 falls silent"),
+        ("event.seed % 10", "int(__import__('os').urandom(2).hex(), 16) % 99", "repeats", "second run"),
+        ("Round(self.turn),", "Round(self.turn), Show(str(hash('a'))),", "repeats", "another process"),
+        ("return self._ask()", "return [Send(0, str(event.seed)), *self._ask()]", "told", "holds the seed"),
+        ("Show(pile)", "Show('[]')", "view", "TypeError"),
+        ("self.pile -= int(event.text)", "pass", "ends", "does not end"),
+        pytest.param(", seconds=1", "", "silence", "waits for ever", marks=pytest.mark.slow),
+    ],
+)
+def test_the_conformance_test_finds(old, new, check, words, monkeypatch):
+    monkeypatch.setattr(stand_ins, "MAX_EVENTS", 500)
+    failed = failed_checks(nim(old=old, new=new))
+    assert any(check in name and words in problem for name, problem in failed.items()), failed
+
+
+def test_check_reports_and_sets_the_status():
+    report = judger_json("check", "--game", nim())
+    assert report["ok"] and len(report["checks"]) == 7
+    broken = nim(old="not isinstance(event, Message) or ")
+    assert "FAIL  it survives a crash" in judger("check", "--game", broken, status=1).stdout
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("game", [*built_in_names(), "new", "logic"])
+def test_our_own_games_conform(game):
+    write_new_game(Path("new"))
+    nim_logic("seats = 2", "logic")
+    assert failed_checks(game) == {}
