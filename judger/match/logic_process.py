@@ -1,13 +1,13 @@
 """Makes a logic process look like a Referee whose commands come late, through `commands`.
 
 The protocol keeps a seat listened to until the logic says otherwise. Passing on all that such a seat does
-would race with the logic's reply: a bot that left after its last answer would be reported as a crash.
-So after one message a seat waits, with its clock stopped, until the logic has replied or is plainly
-waiting for more. A logic that polls looks like one that is slow, so it is taken to be waiting only once
-it has used all its time.
+would race with the logic's reply: a slow logic would use up the bot's time, and a bot that left after its
+last answer would be reported as a crash. So there is one rule: after an answer, nothing more of that seat
+counts until the logic asks for it, either by listing the seat again or by reading on (see logic_input.py).
 """
 
 import json
+import math
 import os
 import shutil
 import stat
@@ -21,10 +21,11 @@ from judger.errors import GameFault, writing_to
 from judger.match import logic_wire as wire
 from judger.match.clock import LONGEST_TURN, STARTUP_SECONDS, Clock
 from judger.match.launch import job_for, running
+from judger.match.logic_input import LogicInput
 from judger.match.seat import Seat
 from judger.match.spec import Settings
 from judger.pipes.capture import Capture
-from judger.pipes.channel import Inbox, Outbox
+from judger.pipes.channel import Inbox
 from judger.pipes.poller import Poller
 from judger.sandbox import choose_sandbox
 from judger.sandbox.base import Process
@@ -38,19 +39,23 @@ from judger_logic.referee import (
     Listen,
     Message,
     Round,
+    Send,
     Start,
     Verdict,
 )
+from judger_logic.stdio_frames import ERRORS, FROM_LOGIC, JUDGER, MAX_FRAME
 
 MEMORY_MB = 2048
 DISK_MB = 1024
 SILENCE_SECONDS = 10.0  # that a logic may take while no bot owes an answer
 _CHECK_SECONDS = 0.005
-_NAP_SECONDS = 1.0  # a logic that naps for longer may be polling for its input
+_MESSAGE_PATIENCE = 0.02  # that a logic has to reply in, before it is offered a seat's next message,
+_TIMEOUT_PATIENCE = 1.0  # or a seat's timeout
+_IDLE_SECONDS = 0.1  # without work, after which a logic is no longer thinking
+_CRASH_SECONDS = 0.1  # in which a crash after a last answer still reaches the end states
 _MAX_FAILURES_IN_A_ROW = 20_000
 _GRACE_SECONDS = 1.0  # after the end, to close its replay; ten times that while it keeps working
 _REPLAY = "judger-replay.json"
-_ERRORS = {Verdict.TLE: (1, "timeOutError"), Verdict.OLE: (2, "outputLimitError")}
 
 
 class LogicProcess:
@@ -60,18 +65,20 @@ class LogicProcess:
         self._process = process
         self._poller = poller
         self._seats = seats
-        self._inbox = Inbox(poller, process.stdout, wire.HEADER.size + wire.MAX_FRAME)
-        self._outbox = Outbox(poller, process.stdin)
+        self._inbox = Inbox(poller, process.stdout, FROM_LOGIC.size + MAX_FRAME)
+        self._input = LogicInput(poller, process.stdin)
         self._clock = Clock(process.meter.usage, STARTUP_SECONDS)
-        self._clocked = self._checked = self._told = time.monotonic()
+        self._clocked = self._checked = self._told = self._worked = time.monotonic()
         self._seconds, self._max_bytes = 3.0, 2048
         self._state = self._failures_in_a_row = 0
-        self._presumed_waiting = False
         self._verdicts: list[str] = []
         self._clock_states: dict[int, int] = {}  # the state in which each seat's clock began
         self._owing: set[int] = set()  # listened to, on the clock
-        self._overheard: set[int] = set()  # have answered, and may say more, off the clock
-        self._waiting: set[int] = set()  # have answered; the logic has yet to react
+        # Seats that have answered since they were listed, and how long each has slept in silence.
+        # That time is the seat's own only if the logic turns out to be waiting for it.
+        self._answered: dict[int, float] = {}
+        self._end_states_due: float | None = None
+        self.asked_for_end_states = False
 
     def handle(self, event: Event, now: float) -> list[Command]:
         match event:
@@ -85,39 +92,38 @@ class LogicProcess:
                 )
             case Message(seat, text, used):
                 self._write(player=seat, content=text, time=int(used * 1000))
-                self._unlist(seat)
-                self._waiting.add(seat)
+                self._owing.discard(seat)
+                self._answered[seat] = 0.0
                 self._failures_in_a_row = 0
             case Failed(seat, verdict):
-                self._failures_in_a_row += 1
-                if self._failures_in_a_row > _MAX_FAILURES_IN_A_ROW:
-                    self._fault("listens for ever to bots that have failed")
-                code, name = _ERRORS.get(verdict, (0, "runError"))
-                report = {"player": seat, "state": self._state, "error": code, "error_log": name}
-                self._write(player=-1, content=json.dumps(report))
-                self._unlist(seat)
-                if self._verdicts[seat] == Verdict.OK:
-                    self._verdicts[seat] = verdict
+                self._report(seat, verdict)
         if not isinstance(event, Start):
             self._clock.end_startup()
         self._clock.pause()
-        # If it was only hanging, it must not wake to find a bot blamed.
-        must_hurry, self._presumed_waiting = self._presumed_waiting and isinstance(event, Failed), False
-        self._clock.restart(_NAP_SECONDS if must_hurry else SILENCE_SECONDS)
+        self._clock.restart(SILENCE_SECONDS)
         self._clocked = self._told = time.monotonic()
         return []
 
-    def commands(self) -> list[Command]:
-        """Call on every turn of the loop."""
-        commands = self._read()
+    def commands(self, clocks: Sequence[Clock] = (), next_seat: int | None = None) -> list[Command]:
+        """Call on every turn of the loop. A rerun has no seats or clocks, and says who is heard next."""
         now = time.monotonic()
+        elapsed, self._clocked = min(now - self._clocked, LONGEST_TURN), now
+        speaking = {n for n in self._answered if n == next_seat or (clocks and self._seats[n].has_message())}
         if not self._owing:
-            self._clock.advance(min(now - self._clocked, LONGEST_TURN))
-        self._clocked = now
+            self._clock.advance(elapsed)
+            for seat in self._answered.keys() - speaking if clocks else ():
+                self._answered[seat] += elapsed * clocks[seat].asleep  # its clock sees CPU time by itself
+        commands = self._read()
         if now - self._checked >= _CHECK_SECONDS and not _finishes(commands):
-            self._checked = now
-            commands += self._check(now)
-        if self._waiting or (self._overheard and not self._owing) or self._inbox.ended:
+            # First, so that whatever it wrote before it took the header is read before we act on that.
+            reads_on = self._reads_on()
+            commands += self._check()
+            if not _finishes(commands):
+                commands += self._listen_again(speaking, clocks) if reads_on else []
+                self._offer_more(speaking, clocks)
+        if self._end_states_due and now >= self._end_states_due:
+            self._send_end_states()
+        if self._answered or self._end_states_due or self._inbox.ended:
             self._poller.wake_within(_CHECK_SECONDS)
         return commands
 
@@ -125,8 +131,7 @@ class LogicProcess:
         """Give the logic a moment to close its own replay, and copy that out."""
         began = time.monotonic()
         while self._process.exit_status() is None and not self._process.check_limits():
-            working = self._process.meter.activity() == "running"
-            if time.monotonic() - began > _GRACE_SECONDS * (10 if working else 1):
+            if time.monotonic() - began > _GRACE_SECONDS * (10 if self._is_working() else 1):
                 break
             self._inbox.take(len(self._inbox.data))
             self._poller.poll(_CHECK_SECONDS)
@@ -143,9 +148,8 @@ class LogicProcess:
         finally:
             os.close(fd)
 
-    def _check(self, now: float) -> list[Command]:
+    def _check(self) -> list[Command]:
         status, breach = self._process.exit_status(), self._process.check_limits()
-        activity = self._process.meter.activity()
         # Only now is it safe to say that the logic has nothing more to tell us.
         self._inbox.drain()
         commands = self._read()
@@ -153,24 +157,66 @@ class LogicProcess:
             return commands
         if breach or status is not None:
             self._fault(breach.detail if breach else f"{describe_exit(status or 0)} before the game was over")
-        self._clock.read()
-        is_overdue = not self._owing and self._clock.left <= 0
-        may_be_polling = (self._waiting or self._overheard) and self._clock.left > -_NAP_SECONDS
-        if is_overdue and not may_be_polling:
+        if not self._owing and self._clock.left <= (-_TIMEOUT_PATIENCE if self._answered else 0):
             self._fault(
                 f"hangs: for {SILENCE_SECONDS:g} s it has neither listened to a bot nor ended the game"
             )
-        if commands or self._outbox.unsent or now - self._told < _CHECK_SECONDS or activity == "running":
-            return commands
-        if is_overdue or (activity == "reading" and not self._owing):
-            self._presumed_waiting = is_overdue
-            self._owing, self._waiting, self._overheard = self._waiting | self._overheard, set(), set()
-            return [Listen(seat, self._max_bytes) for seat in sorted(self._owing)]
-        if activity != "napping" or now - self._told > _NAP_SECONDS:
-            seats, self._waiting = self._waiting, set()
-            self._overheard |= seats
-            return [Listen(seat, self._max_bytes, optional=True) for seat in sorted(seats)]
-        return []
+        return commands
+
+    def _is_working(self) -> bool:
+        before, self._checked = self._checked, time.monotonic()
+        cpu = self._clock.cpu
+        self._clock.read()
+        if self._clock.cpu - cpu > (self._checked - before) / 4 or self._clock.asleep < 0.5:
+            self._worked = self._checked
+        return self._checked - self._worked < _IDLE_SECONDS
+
+    def _reads_on(self) -> bool:
+        """Where another thread or a relay may read for it, taking the header counts only once it is idle."""
+        may_read_ahead = self._process.relayed or self._process.meter.tasks > 1
+        may_be_thinking = self._is_working() and may_read_ahead and self._clock.left > 0
+        return bool(self._answered) and not may_be_thinking and self._input.header_was_taken()
+
+    def _offer_more(self, speaking: set[int], clocks: Sequence[Clock]) -> None:
+        """Only when a seat has a message or is out of time, so most logics never see a header alone."""
+        quiet = time.monotonic() - self._told
+        left = min((clocks[seat].left for seat in self._answered if clocks), default=math.inf)
+        is_late = not self._owing and (quiet >= max(left, _TIMEOUT_PATIENCE) or self._clock.left <= 0)
+        if self._answered and (is_late or (speaking and quiet >= _MESSAGE_PATIENCE)):
+            self._input.send_header_ahead(self._max_bytes)
+
+    def _listen_again(self, speaking: set[int], clocks: Sequence[Clock]) -> list[Command]:
+        """While one seat owes its answer, the logic is taken to wait for that one, not for a silent one."""
+        seats = sorted(seat for seat in self._answered if seat in speaking or not self._owing)
+        for seat in seats:
+            silence = self._answered.pop(seat)
+            if clocks:
+                clocks[seat].advance(silence)
+        self._owing.update(seats)
+        return [Listen(seat, self._max_bytes) for seat in seats]
+
+    def _report(self, seat: int, verdict: Verdict) -> None:
+        self._owing.discard(seat)
+        self._answered.pop(seat, None)
+        if self._verdicts[seat] == Verdict.OK:
+            self._verdicts[seat] = verdict
+        if self.asked_for_end_states:
+            return
+        self._failures_in_a_row += 1
+        if self._failures_in_a_row > _MAX_FAILURES_IN_A_ROW:
+            self._fault("listens for ever to bots that have failed")
+        code, name = ERRORS.get(verdict, ERRORS[Verdict.RE])
+        report = {"player": seat, "state": self._state, "error": code, "error_log": name}
+        self._write(player=JUDGER, content=json.dumps(report))
+
+    def _send_end_states(self) -> None:
+        for number, seat in enumerate(self._seats):
+            if self._verdicts[number] == Verdict.OK and (crash := seat.crash()):
+                self._verdicts[number] = crash.verdict
+                seat.departure = crash  # so that the match logs it
+            seat.halt()
+        self._end_states_due = None
+        self._write(end_state=json.dumps(self._verdicts))
 
     def _read(self) -> list[Command]:
         commands: list[Command] = []
@@ -192,30 +238,29 @@ class LogicProcess:
                 self._state = max(self._state, number)
                 return [*begins, *sends, *self._listen_only_to(set(listen))]
             case wire.EndStateRequest():
-                for seat in self._seats:
-                    seat.halt()
-                self._write(end_state=json.dumps(self._verdicts))
+                self.asked_for_end_states = True
+                self._end_states_due = time.monotonic() + _CRASH_SECONDS
                 return self._listen_only_to(set())
+            case Send(seat) if seat in self._answered:
+                self._answered[seat] = 0.0  # it may have been waiting for this
+                return [order]
             case _:
                 return [order]
 
     def _listen_only_to(self, seats: set[int]) -> list[Command]:
-        commands: list[Command] = [Ignore(seat) for seat in sorted((self._owing | self._overheard) - seats)]
+        commands: list[Command] = [Ignore(seat) for seat in sorted(self._owing - seats)]
         for seat in sorted(seats):
             is_new = self._clock_states.get(seat) != self._state
             self._clock_states[seat] = self._state
             commands.append(Listen(seat, self._max_bytes, self._seconds if is_new else None))
-        self._owing, self._overheard, self._waiting = seats, set(), set()
+        self._owing, self._answered = seats, {}
         return commands
 
-    def _unlist(self, seat: int) -> None:
-        self._owing.discard(seat)
-        self._overheard.discard(seat)
-
     def _write(self, **message: Any) -> None:
-        if len(self._outbox.unsent) > 2 * wire.MAX_FRAME:
-            self._fault("does not read its input")
-        self._outbox.write(wire.frame_for_logic(message))
+        try:
+            self._input.write(**message)
+        except wire.Garbage as garbage:
+            self._fault(str(garbage))
 
     def _fault(self, cause: str) -> NoReturn:
         self.stderr.drain()

@@ -2,15 +2,12 @@
 
 import json
 import math
-import struct
 from typing import Any, NamedTuple
 
 from judger.match.framing import leading_text
 from judger.text import one_line
 from judger_logic.referee import Finish, Send, Show, Verdict
-
-MAX_FRAME = 16 << 20
-HEADER = struct.Struct(">ii")
+from judger_logic.stdio_frames import FROM_LOGIC, JUDGER, MAX_FRAME
 
 
 class Garbage(Exception):
@@ -35,25 +32,22 @@ class EndStateRequest:
 Order = Send | Show | Limits | State | EndStateRequest | Finish
 
 
-def frame_for_logic(message: dict[str, Any]) -> bytes:
-    body = json.dumps(message).encode()
-    return len(body).to_bytes(4) + body
-
-
 def frame_length(data: bytearray) -> int | None:
     """The size of the whole frame that `data` starts with, or None if more must come first."""
-    length = int.from_bytes(data[:4].ljust(4, b"\0"), signed=True)
+    length, _ = FROM_LOGIC.unpack(data[: FROM_LOGIC.size].ljust(FROM_LOGIC.size, b"\0"))
     if not 0 <= length <= MAX_FRAME:
         if text := leading_text(bytes(data[:200])):
             raise Garbage(f'printed "{text}" to stdout, which carries only its messages')
         raise Garbage(f"announced a message of {length} bytes; the limit is {MAX_FRAME}")
-    return HEADER.size + length if len(data) >= HEADER.size + length else None
+    return FROM_LOGIC.size + length if len(data) >= FROM_LOGIC.size + length else None
 
 
 def parse_frame(frame: bytes, seats: int) -> list[Order]:
-    target, body = HEADER.unpack_from(frame)[1], frame[HEADER.size :]
+    target, body = FROM_LOGIC.unpack_from(frame)[1], frame[FROM_LOGIC.size :]
     try:
-        return _parse_message(json.loads(body), seats) if target == -1 else [Send(_seat(target, seats), body)]
+        if target == JUDGER:
+            return _parse_message(json.loads(body), seats)
+        return [Send(_seat(target, seats), body)]
     except (ValueError, RecursionError, OverflowError) as error:
         raise Garbage(f"sent {one_line(body[:200].decode(errors='replace'), 120)}: {error}") from None
 

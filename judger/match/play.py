@@ -119,7 +119,7 @@ def _match_of_logic(
                 log.record("logic_stderr", text=printed)
 
         def late_commands() -> list[Command]:
-            commands = logic.commands()
+            commands = logic.commands(match.clocks)
             if Round in map(type, commands):
                 log_prints(last=False)
             return commands

@@ -74,7 +74,7 @@ class _Rerun:
             event = logged_event(record)
             if isinstance(event, Message | Failed):
                 self._wait_for(event.seat)
-                if event.seat not in self._listened:
+                if event.seat not in self._listened and not self._logic.asked_for_end_states:
                     return self._differs(line, f"seat {event.seat} answers", "it is not listened to", False)
                 self._listened.discard(event.seat)
                 if isinstance(event, Failed):
@@ -92,10 +92,12 @@ class _Rerun:
         return self._first_wrong_send(is_whole=False)
 
     def _wait_for(self, seat: int | None) -> None:
-        deadline = time.monotonic() + SILENCE_SECONDS
-        while seat not in self._listened and not self._finish and time.monotonic() < deadline:
+        began = time.monotonic()
+        while seat not in self._listened and not self._finish and time.monotonic() < began + SILENCE_SECONDS:
+            if seat is not None and self._logic.asked_for_end_states:
+                return  # what the log has left of the seats are crashes that those will report
             self._poller.poll(0.05)
-            for command in self._logic.commands():
+            for command in self._logic.commands(next_seat=seat if time.monotonic() > began + 0.1 else None):
                 if isinstance(command, Send) and isinstance(command.body, bytes):
                     self._sent[command.seat].append(command.body)
                 elif isinstance(command, Listen):
