@@ -6,15 +6,15 @@ import click
 
 from judger.bots.gather import is_our_page
 from judger.cli.options import Choices, json_option, log_game_options, named_game, settings_options
-from judger.errors import CallerError, JudgerError, writing_to
+from judger.errors import CallerError, writing_to
 from judger.games import ResolvedGame
 from judger.match.log import LOG_SUFFIX
 from judger.match.settings import python_path
 from judger.replay.latest import newest_log
-from judger.replay.logs import ask_for_game, game_for, verify_log
+from judger.replay.logs import game_for, missing_game, verify_log
 from judger.replay.timeline import Timeline, load_timeline
 from judger.replay.transcript import transcript
-from judger.replay.views import seen_by
+from judger.replay.views import result_for, seen_by
 from judger.text import one_line, printable
 from judger_logic.matchlog import read_log
 
@@ -60,24 +60,23 @@ def command(
     named = named_game(game, logic)
     if html or browse:
         page = html or log.with_name(log.name.removesuffix(LOG_SUFFIX) + ".html")
-        _write_page(_load(log, named, seat), page, browse)
+        _write_page(_load(log, named, seat, number), seat, number, page, browse)
     if verify:
         finding = verify_log(log, named, choices.sandbox or "auto", python_path(choices.python))
         click.echo(json.dumps(finding._asdict()) if as_json else printable(finding.text))
         sys.exit(1 if finding.status == "different" else 0)
     elif as_json:
-        if (result := _load(log, named, seat).result) is None:
+        if (result := _load(log, named, seat, None).result) is None:
             raise CallerError(
                 f"{log} has no result, as its match was not finished. Leave out --json to see it."
             )
-        click.echo(json.dumps(result))
+        click.echo(json.dumps(result if seat is None else result_for(result, seat)))
     elif not (html or browse):
-        _show(log, _load(log, named, seat), number)
+        timeline = _load(log, named, seat, number)
+        _show(timeline if seat is None else seen_by(timeline, seat), number)
 
 
-def _show(log: Path, timeline: Timeline, number: int | None) -> None:
-    if number is not None and all(step.round != number for step in timeline.steps):
-        raise CallerError(f"{log} has no round {number}. Its last is {timeline.steps[-1].round}.")
+def _show(timeline: Timeline, number: int | None) -> None:
     if sys.stdin.isatty() and sys.stdout.isatty():
         from judger.replay.terminal import watch
 
@@ -86,10 +85,11 @@ def _show(log: Path, timeline: Timeline, number: int | None) -> None:
         click.echo("\n".join(transcript(timeline, number)))
 
 
-def _write_page(timeline: Timeline, page: Path, browse: bool) -> None:
+def _write_page(timeline: Timeline, seat: int | None, number: int | None, page: Path, browse: bool) -> None:
     from judger.web.page import render_page
+    from judger.web.payload import ORGANISER
 
-    text = render_page(timeline)
+    text = render_page(timeline, ORGANISER if seat is None else [seat], start_round=number)
     with writing_to(page, "--html"):
         if page.is_file() and page.stat().st_size and not is_our_page(page.read_bytes()):
             raise CallerError(f"{page} exists and is not a page of ours. Choose another --html.")
@@ -103,12 +103,14 @@ def _write_page(timeline: Timeline, page: Path, browse: bool) -> None:
             click.echo("No browser was found here. Open that file in one.", err=True)
 
 
-def _load(log: Path, named: ResolvedGame | None, seat: int | None) -> Timeline:
+def _load(log: Path, named: ResolvedGame | None, seat: int | None, number: int | None) -> Timeline:
     header = next(read_log(log))
     timeline = load_timeline(log, game_for(header, named))
     if timeline.game is None:
-        advice = JudgerError(ask_for_game(header)).worded("--{}".format)
+        advice = missing_game(header).worded("--{}".format)
         click.echo(one_line(f"{advice} Until then, only its messages are shown.", 400), err=True)
     if seat is not None and seat >= len(timeline.names):
         raise CallerError(f"{log} has no seat {seat}. Its last is {len(timeline.names) - 1}.")
-    return timeline if seat is None else seen_by(timeline, seat)
+    if number is not None and all(step.round != number for step in timeline.steps):
+        raise CallerError(f"{log} has no round {number}. Its last is {timeline.steps[-1].round}.")
+    return timeline

@@ -55,6 +55,9 @@ class _StandIn(Seat):
     def send(self, body: str | bytes) -> None:
         pass
 
+    def has_message(self) -> bool:
+        return not (self._is_silent or self.cause_of_death)
+
     def receive(self, max_bytes: int) -> Answer:
         if self.cause_of_death or self._is_silent:
             return self.cause_of_death
@@ -98,5 +101,10 @@ def play_scripts(
     with open_log(log_path, overwrite=True) as log, closing(Poller()) as poller:
         log.begin(settings, seed, "none", seats)
         return play_seats(
-            settings, seed, seats, log, poller, Patience(60, math.inf if settings.game.is_logic else 2)
+            settings,
+            seed,
+            seats,
+            log,
+            poller,
+            Patience(60, math.inf if settings.game.is_logic else 1000 * time_scale),
         )

@@ -115,12 +115,10 @@ def _with_hash_in_version(game: ResolvedGame) -> ResolvedGame:
             name.startswith(f"{SAMPLES}/") or name in ("rules.md", "README.md") or game.is_board_file(name)
         )
     }
-    shown = (
-        {} if game.is_logic else {name: files.pop(f"{name}.py", b"") for name in ("view", "client", "menu")}
-    )
-    code = b"\n".join(content for name, content in files.items() if name.endswith(".py"))
-    if any(re.search(rb"(?m)^\s*(from|import)\b.*\b%s\b" % name.encode(), code) for name in shown):
-        files |= {f"{name}.py": content for name, content in shown.items()}
+    for name in () if game.is_logic else ("client", "menu", "view"):
+        imported = re.compile(rb"(?m)^\s*(from|import)\b(?! judger_).*\b%s\b" % name.encode())
+        if not any(imported.search(files[other]) for other in files if other.endswith(".py")):
+            files.pop(f"{name}.py", None)
     return game._replace(version=f"{game.version}+{content_hash(files)[:12]}")
 
 

@@ -59,7 +59,8 @@ class _SeatState:
         """Why it died before its first answer, if it did. Ask once the seat is halted."""
         if self.has_spoken:
             return None
-        return self.failure if self.failure and self.failure.verdict in (Verdict.RE, Verdict.MLE) else None
+        death = self.seat.early_death or self.failure
+        return death if death and death.verdict in (Verdict.RE, Verdict.MLE) else None
 
     def failure_from(self, verdict: Verdict, *causes: str) -> Failure:
         if self.refused_on_clock:
@@ -142,6 +143,7 @@ class Match:
                     longest_clock=round(state.clock.longest, 3),
                     memory_mb=state.seat.peak_memory_mb(),
                     refusals=dict(state.refusals.most_common()),
+                    unread_params=state.seat.unread_params(),
                 )
             )
         return results

@@ -44,6 +44,7 @@ class PlayerResult(TypedDict):
     longest_clock: float
     memory_mb: float | None  # its peak, where that can be measured
     refusals: dict[str, int]
+    unread_params: list[str]  # those that it was given, and that its SDK says it never asked for
 
 
 class MatchResult(TypedDict):

@@ -19,15 +19,11 @@ def game_for(header: Record, named: ResolvedGame | None = None) -> ResolvedGame 
     return named
 
 
-def ask_for_game(header: Record) -> str:
-    if header["logic"]:
-        return (
-            f"This match was played by the outside logic {header['game']}. "
-            f"Say where it is with {parameter('logic')}."
-        )
-    return (
-        f"This log is of the game {header['game']}, which this judger does not have. "
-        f"Say where it is with {parameter('game')}."
+def missing_game(header: Record) -> CallerError:
+    kind = "logic" if header["logic"] else "game"
+    return CallerError(
+        f"This match was played by the {kind} {header['game']}, of which this machine has no copy. "
+        f"Say where it is with {parameter(kind)}."
     )
 
 
@@ -43,7 +39,7 @@ def verify_log(
     if header["seed"] is None:
         return Finding("unverifiable", "This log is unverifiable: it holds only one seat's side of a match.")
     if (game := game_for(header, game)) is None:
-        raise CallerError(ask_for_game(header))
+        raise missing_game(header)
     if game.hash and header["game_version"] != game.version and header["game_hash"] not in (None, game.hash):
         kind = "logic" if game.is_logic else "game"
         raise CallerError(

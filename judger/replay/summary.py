@@ -34,5 +34,6 @@ def summary_lines(result: Mapping[str, Any]) -> list[str]:
             notes.append(
                 one_line("refused: " + ", ".join(f"{code} ({n})" for code, n in refusals.items()), 400)
             )
+        notes += [one_line(f"it never read its parameter {unread}") for unread in player["unread_params"]]
         lines += [f"       {note}" for note in notes]
     return lines

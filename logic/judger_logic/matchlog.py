@@ -37,6 +37,7 @@ _OUTCOME = {
     "longest_clock": _NUMBER,
     "memory_mb": (*_NUMBER, type(None)),
     "refusals": dict,
+    "unread_params": list,
 }
 _HEADER = {
     "game": str,
@@ -197,7 +198,7 @@ def _upgrade_record(record: Record, header: Record, rounds: int) -> None:
             record["result"] |= {"rounds": rounds, "game_version": header["game_version"]}
             players = record["result"]["players"][:MAX_SEATS]
             for player, place in zip(players, places_of([one["score"] for one in players]), strict=True):
-                player["place"] = place
+                player |= {"place": place, "unread_params": []}
 
 
 def _is_sound(record: Record, seats: int) -> bool:

@@ -49,7 +49,8 @@ def test_messages_are_private_unless_declared():
 
 
 def test_chat_of_digits_stays_at_the_table():
-    said = [b"CS_CHAT 31337", b'CS_CHAT "31337 5"', b'CS_NICK "31337"', b"CS_PRO 1", b"CS_SEL r", b"CS_DIR 0"]
+    said = [b"CS_CHAT 31337", b'CS_CHAT "31337 5"', b'CS_NICK "31337"', b"CS_PRO 1", b"CS_SEL r"]
+    said += [b"CS_DIR %d" % direction for direction in range(4)]
     play("netroboter", said, [b"CS_ABD"], options={"rounds": 1})
     whole = load_timeline(LOG)
     assert "31337" not in repr(seen_by(whole, PUBLIC).steps) and "bids 1" in captions(seen_by(whole, PUBLIC))
