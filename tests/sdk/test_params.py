@@ -3,12 +3,14 @@ import os
 import re
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
 from judger.match.params import UnreadParams
 from judger_sdk import diamond, miracle, netroboter
 from judger_sdk.client import Client
+from tests.support import judger_json
 
 
 @pytest.mark.parametrize(
@@ -81,3 +83,15 @@ def test_a_bot_cannot_put_its_own_words_in_the_result(printed):
     unread = UnreadParams({"JUDGER_PARAMS": '{"depth":2}'})
     unread.feed(b'@judger {"unread_params":' + printed)
     assert unread.names == []
+
+
+def test_a_match_points_out_a_misspelt_parameter():
+    Path("bot.py").write_text(
+        "from judger_sdk.diamond import AiClient\n"
+        "class Bot(AiClient):\n"
+        "    def play(self): return self.simulator().legal_actions()[self.param('index', 0)]\n"
+        "Bot().run()"
+    )
+    result = judger_json("match", "--game", "diamond", "bot.py,index=-1,indx=1", "bot.py,index=0")
+    assert [player["unread_params"] for player in result["players"]] == [["indx"], []]
+    assert [cell for _, cell, _ in diamond.Simulator.read_log(result["log"])][:2] == [12, 0]
