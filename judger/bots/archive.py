@@ -153,7 +153,7 @@ def _zip_name(member: zipfile.ZipInfo) -> str:
         field, extra = extra[4 : 4 + size], extra[4 + size :]
         # The checksum shows that no tool has renamed the file since (PKWARE's APPNOTE, 4.6.9).
         if kind == _UNICODE_PATH and field[:5] == struct.pack("<BI", 1, zlib.crc32(raw)) and field[5:]:
-            return field[5:].decode(errors="replace")
+            return field[5:].partition(b"\0")[0].decode(errors="replace")
     return _decoded(raw.partition(b"\0")[0])
 
 

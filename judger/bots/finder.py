@@ -27,6 +27,8 @@ from judger.text import one_line
 ARCHIVE = re.compile(r"\.(zip|tar|tgz|tbz2?|txz|tar\.(gz|bz2|xz|zst)|rar|7z)$", re.IGNORECASE)
 DOCUMENT = re.compile(r"\.(pdf|docx?|odt|pptx?|odp|rtf|pages)$", re.IGNORECASE)
 
+Layers = dict[str, Files]  # what was given under "", and each open archive's files under its path and "/"
+
 _MAX_ARCHIVES = 20
 _MAX_SEARCHED = 200  # source files that could each be the program
 PROJECT_FILES = (MANIFEST, *(name for language in LANGUAGES for name in language.projects))
@@ -98,10 +100,9 @@ def _common_folder(names: list[str]) -> str:
 
 
 def _search(label: str, given: Files) -> Files:
-    files, unreadable = _unpacked(label, given)
-    if is_bot(whole := under(_common_folder([name for name in files if not DOCUMENT.search(name)]), files)):
-        return whole
-    if not (candidates := _candidates(files, is_incomplete=bool(unreadable))):
+    layers, unreadable = _opened(label, given)
+    files = _flattened(layers)
+    if not (candidates := _candidates(layers, is_incomplete=bool(unreadable))):
         held = f"only {_listed(sorted(files))}" if files else "no files"
         raise unreadable or CallerError(
             f"{label} holds no {MANIFEST} and no program, but {held}. Add the bot's source, such as main.py."
@@ -111,56 +112,46 @@ def _search(label: str, given: Files) -> Files:
             f"{label} holds {len(candidates)} programs: {_listed(candidates)}. "
             f"Leave only one, or add a {MANIFEST} that says which to run."
         )
-    if (entry := candidates[0]).endswith("/"):
-        return _with_requirements(under(entry, files), files)
     # The archives beside a program are its data, and what lies outside its own archive is not.
-    archive = next((f"{one}/" for one in PurePosixPath(entry).parents if ARCHIVE.search(one.name)), "")
-    own = given if entry in given else {name: files[name] for name in files if name.startswith(archive)}
-    root = _root(entry, own)
-    return starting_from(label, entry.removeprefix(root), _with_requirements(under(root, own), files))
+    archive = max(filter(candidates[0].startswith, layers), key=len)
+    own, entry = layers[archive], candidates[0].removeprefix(archive)
+    root = entry if entry == folder_of(entry) else _root(entry, own)
+    bot = _with_requirements(under(root, own), files)
+    return bot if root == entry else starting_from(label, entry.removeprefix(root), bot)
 
 
-def _candidates(files: Files, is_incomplete: bool) -> list[str]:
-    """Each program, as its folder or as the file that it starts from."""
-    projects = tuple(_projects(files))
-    loose = {name: files[name] for name in files if not name.startswith(projects) and not is_library(name)}
-    # Beside a real bot, a script that draws the report's charts is no candidate.
-    found = [*projects, *_entries(loose, must_read_input=bool(projects) or is_incomplete)]
-    found = found or [name for name in loose if is_program(loose[name]) or name.lower().endswith(".jar")]
-    # An archive beside its own unpacked copy is one program.
-    distinct = {
-        (name.rpartition("/")[2], frozenset(under(folder_of(name), files).items())): name
-        for name in found[:_MAX_SEARCHED]
-    }
-    return sorted(distinct.values())
+def _opened(label: str, given: Files) -> tuple[Layers, CallerError | None]:
+    """Opens each archive that is not within a bot. Also gives the first failure."""
+    from judger.bots.archive import read_archive
+
+    layers, pending = {"": given}, [""]
+    failures: list[CallerError] = []
+    while pending:
+        projects = tuple(_projects_in(files := layers[prefix := pending.pop()]))
+        for name in sorted(name for name in files if ARCHIVE.search(name) and not name.startswith(projects)):
+            if len(layers) + len(failures) > _MAX_ARCHIVES:
+                return layers, CallerError(
+                    f"{label} holds more than {_MAX_ARCHIVES} archives. Zip the bot once."
+                )
+            try:
+                layers[f"{prefix}{name}/"] = read_archive(one_line(name), io.BytesIO(files[name]))
+                pending.append(f"{prefix}{name}/")
+            except CallerError as error:
+                failures.append(error)
+            check_size(label, map(len, _flattened(layers).values()))
+    return layers, next(iter(failures), None)
 
 
-def _unpacked(label: str, files: Files) -> tuple[Files, CallerError | None]:
-    """Each archive that is not within a bot becomes a folder of its name. Also gives the first failure."""
-    files, failure = dict(files), None
-    tried: set[str] = set()
-    while True:
-        projects = tuple(_projects(files))
-        archives = {name for name in files if ARCHIVE.search(name) and not name.startswith(projects)}
-        if not (name := min(archives - tried, default=None)):
-            return files, failure
-        if len(tried) == _MAX_ARCHIVES:
-            return files, CallerError(f"{label} holds more than {_MAX_ARCHIVES} archives. Zip the bot once.")
-        tried.add(name)
-        from judger.bots.archive import read_archive
-
-        try:
-            inner = read_archive(one_line(name), io.BytesIO(files[name]))
-        except CallerError as error:
-            failure = failure or error
-            continue
-        del files[name]
-        files |= {f"{name}/{path}": content for path, content in inner.items()}
-        check_size(label, map(len, files.values()))
+def _flattened(layers: Layers) -> Files:
+    """Each open archive is a folder of its name."""
+    files = {prefix + name: content for prefix, layer in layers.items() for name, content in layer.items()}
+    return {name: content for name, content in files.items() if f"{name}/" not in layers}
 
 
-def _projects(files: Files) -> list[str]:
+def _projects_in(files: Files) -> list[str]:
     """The outermost folders that are bots by a file of their own."""
+    if is_bot(under(top := _common_folder([name for name in files if not DOCUMENT.search(name)]), files)):
+        return [top]
     marked = {
         folder_of(name) for name in files if name.split("/")[-1] in PROJECT_FILES and not is_library(name)
     }
@@ -170,6 +161,23 @@ def _projects(files: Files) -> list[str]:
         if MANIFEST in inner or ((marker := _marker(inner)) and marker[1] in PROJECT_FILES):
             found.append(folder)
     return found
+
+
+def _candidates(layers: Layers, is_incomplete: bool) -> list[str]:
+    """Each program, as its folder or as the file that it starts from."""
+    files = _flattened(layers)
+    projects = tuple(prefix + folder for prefix in layers for folder in _projects_in(layers[prefix]))
+    loose = {name: files[name] for name in files if not name.startswith(projects) and not is_library(name)}
+    # Beside a real bot, a script that draws the report's charts is no candidate.
+    found = [*projects, *_entries(loose, must_read_input=bool(projects) or is_incomplete)]
+    found = found or [name for name in loose if is_program(loose[name]) or name.lower().endswith(".jar")]
+
+    def content(name: str) -> object:
+        """An archive beside its own unpacked copy is one program."""
+        folder = under(folder_of(name), files)
+        return is_bot(folder) or name.rpartition("/")[2], frozenset(folder.items())
+
+    return sorted({content(name): name for name in reversed(found[:_MAX_SEARCHED])}.values())
 
 
 def _entries(files: Files, must_read_input: bool) -> list[str]:

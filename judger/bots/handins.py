@@ -102,8 +102,12 @@ def _opened(path: Path) -> Iterator[_Child]:
 
 
 def _handed_in(folder: _Child) -> list[_Child]:
-    children = (child for child in folder.children() if child.name[:1] not in ("", "."))
-    return [child for child in children if child.name.lower() not in _NOT_HANDINS]
+    def is_handin(name: str) -> bool:
+        # A student with only one name often has "." for the other.
+        is_hidden = name.startswith(".") and not name.startswith(". ")
+        return bool(name) and not is_hidden and name.lower() not in _NOT_HANDINS
+
+    return [child for child in folder.children() if is_handin(child.name)]
 
 
 def _is_wrapper(only: _Child, depth: int = 0) -> bool:
@@ -127,7 +131,7 @@ def _take(owner: Owner, children: dict[str, _Child], into: Path | None) -> Handi
                 folder = f"{own_name}/" * (len(owner.parts) > 1)
                 files |= {folder + inner: content for inner, content in child.read().items()}
             else:
-                files |= dict.fromkeys([own_name], *child.read().values())
+                files[own_name] = b"".join(child.read().values())
             check_size(_LABEL, map(len, files.values()))
         program = find_program(_LABEL, files)
     except CallerError as error:

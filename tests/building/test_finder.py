@@ -6,12 +6,16 @@ import struct
 import tarfile
 import zipfile
 import zlib
+from contextlib import suppress
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
-from judger.bots.archive import open_archive
+from judger.bots.archive import open_archive, read_archive
 from judger.bots.files import is_clutter
 from judger.bots.finder import find_program, find_recipe
+from judger.bots.snapshot import freeze, read_copy
 from judger.errors import CallerError
 from tests.building.test_snapshot import lay_out, taken, zipped
 
@@ -55,7 +59,9 @@ def found(files):
             ["main.py"],
         ),
         ({"a.zip": zip_of({"main.py": PY}), "a/main.py": PY}, "main.py", ["main.py"]),
-        ({"a.zip": zip_of({"ai.py": PY}), "a/ai.py": PY}, "a/ai.py", None),
+        ({"a.zip": zip_of({"ai.py": PY}), "a/ai.py": PY}, "ai.py", ["ai.py"]),
+        ({"a.zip": zip_of({"ai.py": PY, "b.zip": zip_of({"c": ""})})}, "ai.py", ["ai.py", "b.zip"]),
+        ({"a.zip": zip_of({"main.cpp": CPP}), "a/main.cpp": CPP}, "./main", ["main.cpp"]),
         ({"a.zip": zip_of({"ai.py": PY}), "notes.txt": ""}, "ai.py", ["ai.py"]),
         ({"logic.py": PY, "board.js": "", "samples/a/main.py": PY}, "logic.py", None),
         ({"a.zip": tar_of({"Main.py": PY}, "w"), "r.pdf": ""}, "Main.py", ["Main.py"]),
@@ -163,3 +169,24 @@ def test_a_lone_file_brings_what_it_needs(files, unrelated):
 def test_a_projects_own_file_means_its_folder():
     lay_out({"bot/go.mod": "", "bot/a.go": ""})
     assert taken("bot/go.mod") == ["a.go", "go.mod"]
+
+
+names = st.lists(
+    st.sampled_from(
+        ["a", "src", "a.zip", "main.py", "b.py", "main.cpp", "Makefile", "r.pdf", "A.java", ".x", ""]
+    ),
+    min_size=1,
+    max_size=3,
+).map("/".join)
+trees = st.recursive(
+    st.sampled_from([PY, CPP, JAVA, ""]),
+    lambda inner: st.dictionaries(names.filter(bool), inner, max_size=4).map(zip_of),
+)
+
+
+@pytest.mark.slow
+@given(st.dictionaries(names.filter(bool), trees, max_size=5))
+def test_any_archive_gives_a_bot_or_a_message(files):
+    with suppress(CallerError):
+        bot = find_program("It", read_archive("It", io.BytesIO(zip_of(files))))
+        assert find_recipe(bot) and read_copy(freeze("It", bot)) == bot

@@ -97,10 +97,11 @@ def test_moodle(read):
             ["a/b/team-1/main.py", "a/b/team-2.zip", "a/b/team-2.pdf", "a/b/team-3.py", "a/b/README.md"],
             {"team-1": ["main.py"], "team-2": ["main.py"], "team-3": ["team-3.py"]},
         ),
+        ([". Sari_1_assignsubmission_file_/b.zip", ".hidden/main.py"], {". Sari": ["main.py"]}),
         (["jo/src/main.py"], {"jo": ["main.py"]}),
         (["jo/main.py", "jo/helper.py"], {"jo": ["helper.py", "main.py"]}),
     ],
-    ids=["canvas", "blackboard", "brightspace", "github", "plain", "one nested", "one"],
+    ids=["canvas", "blackboard", "brightspace", "github", "plain", "one name", "one nested", "one"],
 )
 def test_other_exports(read, files, wanted):
     assert contents(read({name: BOT if name.endswith(".zip") else PY for name in files})) == wanted

@@ -117,7 +117,7 @@ def test_a_bot_that_cannot_be_built_says_why(compilers, files, words):
 def test_a_program_that_cannot_start_loses(backend):
     lay_out({"bot": "#!/no/such/interpreter\n"})
     player = play_cleanly(backend, "bot", IDLE)["players"][0]
-    assert player["verdict"] == "RE" and "No such file" in player["detail"]
+    assert player["verdict"] == "RE" and "status 127" in player["detail"]
 
 
 def test_helpers_load_from_bytecode_and_data_from_the_working_folder():

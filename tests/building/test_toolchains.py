@@ -179,7 +179,7 @@ def test_java_is_told_its_limits_and_its_own_flags_win():
 
 def test_node_is_told_its_limits_and_its_own_flags_win():
     require_tool("node")
-    source = "const down = n => n && 1 + down(n - 1); down(20000);"
+    source = "const down = n => n && 1 + down(n - 1); down(200000);"
     source += "console.log(String(require('v8').getHeapStatistics().heap_size_limit >> 20))"
     assert 350 <= int(output_of({"main.js": source})) <= 560
     assert int(output_of({"bot.toml": 'run = "node --max-old-space-size=64 main.js"'})) < 300
@@ -206,6 +206,10 @@ def test_the_seed_fixes_libraries_without_importing_them():
     source += "print(__import__('ran' + 'dom').random(), __import__('numpy').random.rand())"
     first, again, other = (output_of({"main.py": source}, seed=seed).split() for seed in (1, 1, 2**50))
     assert first == again and first[0] != other[0] and first[1] != other[1]
+
+
+def test_python_is_told_of_one_core():
+    assert output_of({"main.py": "import multiprocessing\nprint(multiprocessing.cpu_count())"}) == "1"
 
 
 def test_mentioning_the_sdk_does_not_take_stdout_away():

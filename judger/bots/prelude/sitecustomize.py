@@ -8,6 +8,9 @@ import sys
 
 _steps = os.environ.pop("JUDGER_PRELUDE", "").split()
 
+# A pool sizes itself by this, and only from 3.13 can Python be told otherwise.
+os.cpu_count = lambda: 1
+
 if "JUDGER_SHM" in os.environ:
     __import__("judger_shm")
 
