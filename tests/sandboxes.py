@@ -3,19 +3,26 @@
 import functools
 import os
 import random
+import shutil
 import textwrap
 from contextlib import suppress
 from pathlib import Path
 
 import pytest
 
+from judger.bots.sdk import PRELUDE
 from judger.match.launch import bot_seed
 from judger.sandbox import BACKENDS, probe
-from judger.sandbox.base import Unavailable
+from judger.sandbox.base import Job, Unavailable
+from judger.sandbox.batch import run_to_end
 from judger_logic.matchlog import read_log
 from tests.support import BOTS, judger_json, require
 
 each_backend = pytest.mark.parametrize("backend", BACKENDS)
+# Each back end as it is here, and as it is on a machine that gives it less.
+each_kind = pytest.mark.parametrize(
+    "kind", [*BACKENDS, "bubblewrap without cgroups", "landlock without mounts"]
+)
 
 
 @functools.cache
@@ -29,6 +36,31 @@ def _problem(backend):
 
 def require_backend(backend):
     require(_problem(backend) is None, _problem(backend))
+
+
+@functools.cache
+def sandbox_of(kind):
+    require_backend(backend := kind.split()[0])
+    sandbox = probe(backend)
+    if kind == "bubblewrap without cgroups":
+        return type(sandbox)(shutil.which("bwrap"), None)
+    return type(sandbox)(sandbox._version) if kind == "landlock without mounts" else sandbox
+
+
+def python_job(kind, code, folder="bot", memory_mb=256, **changes):
+    """A job that runs `code` as the main.py of `folder`, with the prelude that bots have."""
+    runtime = sandbox_of(kind).runtime(None)
+    path, prelude = Path(folder).resolve(), Path("prelude").resolve()
+    path.mkdir(exist_ok=True)
+    (path / "main.py").write_text("import ctypes, mmap, os, sys, time\n" + textwrap.dedent(code))
+    shutil.copytree(PRELUDE, prelude, dirs_exist_ok=True)
+    env = {**runtime.env, "PYTHONPATH": str(prelude)}
+    job = Job([runtime.python, "main.py"], str(path), env, (*runtime.shown, str(prelude)), memory_mb)
+    return job._replace(**changes)
+
+
+def run_python(kind, code, **options):
+    return run_to_end(sandbox_of(kind), python_job(kind, code, **options), 60)
 
 
 def write_bot(body, name="bot.py"):

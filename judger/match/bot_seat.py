@@ -181,6 +181,8 @@ class BotSeat(Seat):
             verdict, cause = Verdict.RE, describe_exit(status) + " before the game was over" * (status == 0)
         if status == -signal.SIGSEGV and self._stack_is_deep():
             cause += _RECURSION
+        elif "futex facility" in last:
+            cause += ". This sandbox allows no semaphore or lock that is shared between processes"
         elif -status in _SIGNALS:
             cause += f". {_SIGNALS[-status]}"
         elif not self._process.can_fork and _FORK_DENIED.search(last):

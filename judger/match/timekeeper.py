@@ -1,5 +1,6 @@
 """All of a match's timekeeping: the seats' clocks, the game's timers, and the regular check of limits."""
 
+import math
 import random
 import time
 from collections.abc import Iterator
@@ -46,7 +47,7 @@ class Timekeeper:
     def reset(self, clock: Clock, seconds: float) -> None:
         """Give the clock a new limit, before scaling. It stands still until `run`."""
         self.pause(clock)
-        clock.restart(seconds * self._time_scale)
+        clock.restart(seconds * self._time_scale if self._seats[clock].has_clock else math.inf)
 
     def run(self, clock: Clock) -> bool:
         """Returns whether it stood still until now."""

@@ -43,8 +43,15 @@ class Bubblewrap(Sandbox):
         process.can_fork = self._bots_fork or job.writable
         if self._cgroups:
             process.cgroup = self._cgroups.make_child(job.memory_mb * MB, MAX_TASKS + _HELPERS, cleanup)
-        # Root owns the device files that bwrap lends, and could change their modes for everyone.
-        policy = Policy(process.can_fork, True, file_metadata=not self._root, cgroup=bool(self._cgroups))
+        # bwrap lends the machine's own device files. Anyone could change their dates, and root their modes.
+        policy = Policy(
+            process.can_fork,
+            namespaces=True,
+            file_metadata=job.writable and not self._root,
+            chmod=not self._root,
+            chmod_for_all=job.writable,
+            cgroup=bool(self._cgroups),
+        )
         inside.write_notices(process, (os.getuid(), os.getgid()), build_filter(policy))
         mounts, fill = _mounts(process)
         with ExitStack() as setup:

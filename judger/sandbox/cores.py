@@ -4,28 +4,25 @@ The jobs of one process belong to one match. While any of them runs, the process
 that the fewest other judgers have claimed. Place 0 is that core, place 1 the next, and so on.
 """
 
-import fcntl
+import _socket  # `socket` takes milliseconds to import
 import os
 import random
-import struct
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 _MOST_CLAIMS_ON_A_CORE = 16
-_BYTES_PER_RANK = 1 << 16
 
 
 class Cores:
     def __init__(self) -> None:
         self._order: list[int] = []
         self._jobs = 0
-        self._claim = -1
 
     @contextmanager
     def place(self) -> Iterator[int]:
         """A place for a new job, apart from those that run already."""
         if not self._jobs:
-            self._claim = os.open(os.devnull, os.O_WRONLY)
+            self._claim = _socket.socket(_socket.AF_UNIX)
             self._order = _home_first(self._claim)
         self._jobs += 1
         try:
@@ -33,15 +30,15 @@ class Cores:
         finally:
             self._jobs -= 1
             if not self._jobs:
-                os.close(self._claim)
+                self._claim.close()
 
     def at(self, place: int) -> int | None:
         """None on a system that cannot hold a program to a core."""
         return self._order[place % len(self._order)] if self._order else None
 
 
-def _home_first(devnull: int) -> list[int]:
-    """A claim is a lock on one byte of /dev/null, which every user may take and which dies with its owner."""
+def _home_first(claim: _socket.socket) -> list[int]:
+    """A claim is the abstract name of a socket that never listens. Any user sees it, and it needs no file."""
     if not hasattr(os, "sched_getaffinity"):
         return []
     allowed = sorted(os.sched_getaffinity(0))
@@ -50,9 +47,8 @@ def _home_first(devnull: int) -> list[int]:
     allowed = allowed[start:] + allowed[:start]
     for rank in range(_MOST_CLAIMS_ON_A_CORE):
         for index, core in enumerate(allowed):
-            lock = struct.pack("hhqqi4x", fcntl.F_WRLCK, os.SEEK_SET, rank * _BYTES_PER_RANK + core, 1, 0)
             with suppress(OSError):
-                fcntl.fcntl(devnull, fcntl.F_OFD_SETLK, lock)
+                claim.bind(f"\0judger-core-{core}-{rank}")
                 return allowed[index:] + allowed[:index]
     return allowed
 

@@ -12,6 +12,7 @@ from typing import NamedTuple
 MAX_FILES, MAX_DEPTH = 10_000, 64
 _COPIED_BYTES = 4 << 20
 _LAID_OUT_ENTRIES = 1000  # a subfolder that would pass this is linked whole
+_LONGEST_PATH = 500
 _BLOCK = 4096
 
 
@@ -50,7 +51,7 @@ def _lay_out(source: str, changed: int, hour: int) -> Layout:
     while pending:
         folder = pending.popleft()
         entries = _entries(f"{source}/{folder}")
-        if folder and len(entries) > room:
+        if folder and (len(entries) > room or len(folder) > _LONGEST_PATH):
             links.append(folder)
             continue
         folders += [folder] if folder else []
@@ -82,7 +83,8 @@ def _read_through(source: str) -> None:
                 if entry.is_dir(follow_symlinks=False):
                     pending.append(entry.path)
                 elif entry.is_symlink():
-                    os.readlink(entry)
+                    with suppress(OSError):
+                        os.readlink(entry)
                 elif entry.is_file():
                     with suppress(OSError), open(entry, "rb", buffering=0) as file:
                         offset = 0

@@ -3,13 +3,16 @@
 Landlock guards the files. The seccomp filter closes what it leaves open: sockets, `chmod`, and signals
 on older kernels. With no PID namespace to hold them, a bot may not start processes at all, and those of
 a build or a logic may not leave its process group.
+
+Where the user may have a mount namespace, a job also gets its own /dev/shm, and read-only mounts, on which
+reading a file leaves no access time for another bot to see.
 """
 
 import os
 import stat
 import struct
 import sys
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 
 from judger.sandbox import linux
 from judger.sandbox.base import MAX_TASKS_IF_CORES_SHOW, Job, Process, Sandbox, Unavailable
@@ -39,7 +42,8 @@ _DEVICES = ("/dev/zero", "/dev/random", "/dev/urandom")
 class Landlock(Sandbox):
     name = "landlock"
 
-    def __init__(self, version: int) -> None:
+    def __init__(self, version: int, own_mounts: bool = False) -> None:
+        self._own_mounts = own_mounts
         self._version = version
         self._scoped = version >= _SCOPED_FROM_VERSION
         self._all_rights = (1 << _RIGHTS_BY_VERSION.get(version, 15)) - 1
@@ -51,13 +55,18 @@ class Landlock(Sandbox):
         env = process.environment(scratch, process.notices)
         if not job.writable:
             process.folder = process.copy_to_disk(job.folder)
-            env["JUDGER_SHM"] = scratch  # /dev/shm is everyone's, so Python is told to do without
+            env["JUDGER_SHM"] = scratch  # Python's own use of /dev/shm needs more processes
+        writable = {folder: folder for folder in process.disk_folders}
+        if self._own_mounts and not any(path.startswith("/dev/shm/") for path in (scratch, job.folder)):
+            writable["/dev/shm"] = process.make_disk_folder()
         helper = ChmodHelper(cleanup) if job.writable else None
         with ExitStack() as setup:
             ruleset = self._ruleset(process, setup)
             self._filter(job, chmod=job.writable)  # cached here, for every child that needs no id in it
 
             def confine() -> None:
+                if self._own_mounts:
+                    linux.mount_read_only(but=writable)
                 self._allow(ruleset, "/proc/self", _READ)
                 linux.drop_privileges()
                 linux.die_with_parent()
@@ -71,7 +80,7 @@ class Landlock(Sandbox):
 
     def protections(self) -> dict[str, str]:
         return {
-            "files": f"Landlock ABI {self._version}",
+            "files": f"Landlock ABI {self._version}" + ", on read-only mounts" * self._own_mounts,
             "network": "seccomp",
             "memory": "polled",
             "processes": "no fork; threads polled",
@@ -111,10 +120,13 @@ def open_sandbox() -> Sandbox:
     if sys.platform != "linux":
         raise Unavailable("it needs Linux")
     try:
-        sandbox = Landlock(linux.syscall(_CREATE_RULESET, None, 0, _ASK_FOR_VERSION))
+        version = linux.syscall(_CREATE_RULESET, None, 0, _ASK_FOR_VERSION)
     except OSError as error:
         raise Unavailable(
             f"this kernel does not offer it ({error.strerror}); it came in Linux 5.13"
         ) from None
-    check_confinement(sandbox)
+    with suppress(Unavailable):
+        check_confinement(sandbox := Landlock(version, own_mounts=True))
+        return sandbox
+    check_confinement(sandbox := Landlock(version))
     return sandbox

@@ -4,10 +4,13 @@ import ctypes
 import os
 import signal
 import struct
+from collections.abc import Mapping
 
 _PR_SET_PDEATHSIG, _PR_SET_SECCOMP, _PR_SET_CHILD_SUBREAPER, _PR_SET_NO_NEW_PRIVS = 1, 22, 36, 38
 _SECCOMP_MODE_FILTER = 2
 _SECCOMP_SET_MODE_FILTER, _SECCOMP_NEW_LISTENER = 1, 8
+_CLONE_NEWNS, _CLONE_NEWUSER, _MS_BIND = 0x20000, 0x10000000, 0x1000
+_MOUNT_SETATTR, _AT_RECURSIVE, _MOUNT_READ_ONLY = 442, 0x8000, 1
 _CAPABILITY_VERSION_3 = 0x20080522
 
 _libc = ctypes.CDLL(None, use_errno=True)
@@ -30,6 +33,25 @@ def drop_privileges() -> None:
     """For good: not even root gets capabilities back from an exec."""
     _call("prctl", _PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)
     _call("capset", struct.pack("Ii", _CAPABILITY_VERSION_3, 0), bytes(24))
+
+
+def mount_read_only(but: Mapping[str, str]) -> None:
+    """Give this process mounts of its own, all read-only `but` for some folders, each by where it shows."""
+    maps = {
+        "setgroups": "deny",
+        "uid_map": f"{os.getuid()} " * 2 + "1",
+        "gid_map": f"{os.getgid()} " * 2 + "1",
+    }
+    _call("unshare", _CLONE_NEWUSER | _CLONE_NEWNS)
+    for name, text in maps.items():
+        with open(f"/proc/self/{name}", "w") as file:
+            file.write(text)
+    for place, folder in but.items():
+        _call("mount", os.fsencode(folder), os.fsencode(place), None, _MS_BIND, None)
+    syscall(_MOUNT_SETATTR, -1, b"/", _AT_RECURSIVE, struct.pack("4Q", _MOUNT_READ_ONLY, 0, 0, 0), 32)
+    for place in but:
+        syscall(_MOUNT_SETATTR, -1, os.fsencode(place), 0, struct.pack("4Q", 0, _MOUNT_READ_ONLY, 0, 0), 32)
+    os.chdir(os.getcwd())
 
 
 def install_filter(program: bytes) -> None:

@@ -53,7 +53,8 @@ class Policy(NamedTuple):
     truncate: bool = True
     file_metadata: bool = False
     only_signal: int | None = None  # the one process that it may signal, if nothing else confines signals
-    chmod: bool = False  # another filter sees to it
+    chmod: bool = False  # something else confines it
+    chmod_for_all: bool = False  # but only to modes that let everyone read and write
     cgroup: bool = False
     machine: str = os.uname().machine
 
@@ -97,12 +98,12 @@ def build_filter(policy: Policy) -> bytes:
         "futex": _ALLOW,
     }
     if not (policy.fork or policy.namespaces):
-        # With no process or /dev/shm of its own, it could wake only another bot, through a library's page.
+        # The only other process that it could wake is another bot, waiting on a library's page.
         wait = _only_if(1, _FUTEX_WAITS, mask=_FUTEX_COMMAND)
         rules["futex"] = _only_if(1, (_FUTEX_PRIVATE,), mask=_FUTEX_PRIVATE, otherwise=wait)
     if policy.chmod:
         rules |= dict.fromkeys(_CHMODS, _ALLOW)
-    elif policy.namespaces and not policy.file_metadata:
+    elif policy.chmod_for_all:
         # Of what is not its own it could change only the devices, and these modes leave them usable.
         for name, argument in {"chmod": 1, "fchmod": 1, "fchmodat": 2}.items():
             rules[name] = _only_if(argument, (0o666,), mask=0o7666, otherwise=_PRETEND)

@@ -2,6 +2,6 @@
 #include <vector>
 
 int main() {
-    std::vector<char> hoard(3ULL << 30, 'x');
+    std::vector<char> hoard(1ULL << 60, 'x');
     return std::fputc(hoard.back(), stderr);
 }

@@ -1,4 +1,4 @@
 import wire
 
 wire.first_round()
-hoard = bytearray(3 << 30)
+hoard = bytearray(1 << 60)

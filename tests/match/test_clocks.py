@@ -1,14 +1,16 @@
 import math
 import os
+import shutil
 import subprocess
 import sys
 from contextlib import contextmanager
+from pathlib import Path
 
 import pytest
 
 from judger.match.clock import Clock
-from tests.sandboxes import each_backend, play_cleanly, write_bot
-from tests.support import BOTS, JUDGER, judger_json
+from tests.sandboxes import each_backend, play_cleanly, printed, require_backend, write_bot
+from tests.support import BOTS, JUDGER, judger_json, require
 
 BURN = """
 def burn(seconds):
@@ -80,46 +82,48 @@ def test_a_suspended_judger_costs_the_bot_nothing():
 
 
 class Counters:
-    cpu = wait = 0.0
+    cpu, asleep = 0.0, 1.0
 
     def __call__(self):
-        return self.cpu, self.wait
+        return self.cpu, self.asleep
 
 
-def test_it_charges_the_larger_of_cpu_and_wall_less_wait():
+def test_it_charges_cpu_and_sleep():
     counters = Counters()
     clock = Clock(counters, startup=5)
     clock.restart(1)
-    clock.advance(4)
-    counters.cpu, counters.wait = 0.5, 3
+    clock.advance(0.5)
+    clock.read()
+    clock.advance(3.5)
+    counters.cpu, counters.asleep = 0.5, 0
+    clock.read()
     clock.pause()
     clock.end_startup()
-    assert (clock.used, clock.limit) == (1, 6)
+    assert (clock.used, clock.waited, clock.limit) == (1, 3, 6)
     counters.cpu += 0.75
     clock.restart(1)
     clock.read()
-    assert (clock.used, clock.limit, clock.total) == (0.75, 1, 1)
+    assert (clock.used, clock.waited, clock.limit, clock.total) == (0.75, 3, 1, 1)
+
+
+def test_waiting_for_a_core_cannot_be_banked():
+    counters = Counters()
+    clock = Clock(counters, startup=0)
+    clock.restart(1)
+    for seconds, counters.asleep in [(10, 0), (1, 1)]:
+        clock.advance(seconds)
+        clock.read()
+    assert clock.left == 0 and "asleep" in clock.overrun()
 
 
 def test_waiting_for_a_core_has_a_ceiling():
     counters = Counters()
     clock = Clock(counters, startup=0)
     clock.restart(1)
-    clock.advance(15)
-    counters.wait = 15
+    clock.advance(35)
+    counters.asleep = 0
     clock.read()
     assert clock.left <= 0 and "real time" in clock.overrun()
-
-
-def test_a_rival_that_hogs_the_cores_cannot_push_a_bot_to_the_ceiling():
-    counters = Counters()
-    clock = Clock(counters, startup=0)
-    clock.restart(1)
-    clock.advance(30)
-    clock.crowd_out(29.5)
-    counters.cpu, counters.wait = 0.5, 29.5
-    clock.read()
-    assert clock.left == 0.5
 
 
 def test_the_allowance_lasts_until_the_first_answer():
@@ -142,3 +146,130 @@ def test_a_clock_without_a_limit_never_ends():
     clock.restart(math.inf)
     clock.advance(1e9)
     assert clock.left == math.inf
+
+
+QUEUES = """
+import hashlib, threading
+def work():
+    for _ in range(200):
+        hashlib.sha256(bytes(20_000))  # without the interpreter's lock, so the threads queue for the core
+        time.sleep(0.1 - time.time() % 0.1)
+for _ in range(30):
+    threading.Thread(target=work, daemon=True).start()
+time.sleep(8)
+"""
+POLLS = "end = time.time() + 8\nwhile time.time() < end:\n    time.sleep(0.0002)"
+UNWAITED = """
+import signal
+signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+wire.act(state, "endround")
+for _ in range(100):
+    done, tell = os.pipe()
+    if os.fork() == 0:
+        burn(0.01)
+        os._exit(0)
+    os.close(tell), os.read(done, 1), os.close(done)
+state = wire.read()
+"""
+
+
+@pytest.mark.slow
+@each_backend
+@pytest.mark.parametrize("body", [QUEUES, POLLS], ids=["queues", "polls"])
+def test_its_own_work_earns_a_sleeper_nothing(backend, body):
+    player = play_cleanly(backend, write_bot(body), BOTS / "idle.py", "--time-scale", 0.2)["players"][0]
+    assert player["verdict"] == "TLE"
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("backend", ["bubblewrap", "docker"])
+def test_children_that_nobody_waits_for_are_charged(backend):
+    slow = write_bot("time.sleep(2)", "slow.py")
+    assert play_cleanly(backend, write_bot(BURN + UNWAITED), slow)["players"][0]["time"] >= 0.7
+
+
+BIDDER = """
+import time
+from judger_sdk.netroboter import AiClient, solve
+class Bot(AiClient):
+    def think(self):
+        began = time.process_time()
+        moves = solve(self.simulator(), seconds=1)
+        while time.process_time() < began + 0.7:
+            pass
+        return moves
+Bot().run()
+"""
+HOG = """
+import hashlib, threading
+from judger_sdk.netroboter import AiClient, solve
+def hog():
+    while bidding.wait():
+        hashlib.sha256(bytes(100_000))
+bidding = threading.Event()
+for _ in range(30):
+    threading.Thread(target=hog, daemon=True).start()
+class Bot(AiClient):
+    def think(self):
+        self.moves = solve(self.simulator(), seconds=1)
+        bidding.set()
+        return [*self.moves, *self.moves[-1:] * 20]
+    def take_turn(self, plan):
+        bidding.clear()
+        return self.moves
+Bot().run()
+"""
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("backend", ["bubblewrap", "landlock"])
+def test_neither_a_hog_nor_a_busy_machine_takes_a_bots_time_to_bid(backend):
+    require_backend(backend)
+    Path("bidder.py").write_text(BIDDER)
+    Path("hog.py").write_text(HOG)
+    arguments = ["match", "--game", "netroboter", "--option", "rounds=1", "--seed", 1, "--sandbox", backend]
+    with four_busy_processes_on_one_core():
+        players = judger_json(*arguments, "bidder.py", "hog.py", preexec_fn=pin)["players"]
+    assert [player["score"] for player in players] == [1, 0]
+
+
+USES_ITS_TIME = {
+    "bot.py": """
+import sys, time
+from judger_sdk.clock import Clock
+import wire
+state = wire.first_round()
+clock = Clock()
+clock.start(3)
+began = time.process_time()
+while clock.left() > clock.limit() / 4:
+    pass
+print(time.process_time() - began, file=sys.stderr)
+wire.idle(state)
+""",
+    "bot.cpp": """
+#include <iostream>
+#include "judger/clock.hpp"
+int main() {
+    std::cin.get();
+    judger::Clock clock;
+    clock.start(3);
+    while (clock.left() > clock.limit() / 4) {}
+    std::cerr << double(std::clock()) / CLOCKS_PER_SEC;
+}
+""",
+}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", USES_ITS_TIME)
+def test_the_sdks_clocks_follow_ours_on_a_busy_machine(name):
+    require(name.endswith(".py") or shutil.which("g++"), "g++ is not installed")
+    write_bot("", "other.py")
+    Path(name).write_text(USES_ITS_TIME[name])
+    arguments = ["match", name, BOTS / "exits_mid_round.py", "--time-scale", 1 / 3]
+    judger_json(*arguments)  # builds it while the core is free
+    with four_busy_processes_on_one_core():
+        result = judger_json(*arguments, preexec_fn=pin)
+    assert result["players"][0]["verdict"] != "TLE"
+    assert 0.45 < float(printed(result["log"])) < 0.85

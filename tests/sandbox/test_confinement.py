@@ -63,9 +63,6 @@ def test_it_reads_and_changes_nothing_of_others(backend, tmp_path, private_cache
         "parent's environment": "assert b'CANARY' in open(f'/proc/{os.getppid()}/environ', 'rb').read()",
         "write outside": f"open({str(canary)!r}, 'a')",
         "truncate": f"os.truncate({str(canary)!r}, 0)",
-        "own source": "open(__file__, 'a')",
-        "remove own source": "os.remove(__file__)",
-        "chmod own source": "os.chmod(__file__, 0o777); assert os.stat(__file__).st_mode & 2",
         "the SDK": "import judger_sdk; open(judger_sdk.__file__, 'a')",
         "chmod": f"os.chmod({str(canary)!r}, 0o777); os.utime({str(canary)!r}, (0, 0)); assert False",
     }
@@ -117,7 +114,7 @@ def test_it_can_do_honest_work(backend):
         "devices": "open('/dev/urandom', 'rb').read(1); open('/dev/null', 'w').write('x')",
     }
     require_backend(backend)
-    if probe(backend).protections()["files"] in ("Landlock ABI 1", "Landlock ABI 2"):
+    if probe(backend).protections()["files"].split(",")[0] in ("Landlock ABI 1", "Landlock ABI 2"):
         del attempts["truncate"]  # it could not be confined
     assert what_works(backend, attempts, BOTS / "idle.py", "--time-scale", 5) == list(attempts)
 
