@@ -8,6 +8,8 @@ from collections import defaultdict
 
 MEGABYTES = 6
 PER_ROUND = 16 << 10
+# Some games begin a round after each refused message, so what rounds bring must have an end.
+_ROUNDS_THAT_ADD, _ROUNDS_WITH_A_FREE_MESSAGE = 1000, 20_000
 _LEAST_PRICE = 1 / 16  # of a byte, however well it packs: readers must unpack it again
 
 
@@ -23,9 +25,11 @@ class Allowances:
         self._payer: int | None = None
         self._since = 0
 
-    def begin_round(self) -> None:
-        self._have_spoken.clear()
-        self._allowed += PER_ROUND
+    def begin_round(self, count: int) -> None:
+        if count <= _ROUNDS_WITH_A_FREE_MESSAGE:
+            self._have_spoken.clear()
+        if count <= _ROUNDS_THAT_ADD:
+            self._allowed += PER_ROUND
 
     def begin_message(self, seat: int, length: int, size: int) -> None:
         self.end_reply(size)

@@ -117,7 +117,7 @@ class LogWriter:
     def round(self, number: int) -> None:
         self.rounds += 1
         self.allowances.end_reply(self._size)
-        self.allowances.begin_round()
+        self.allowances.begin_round(self.rounds)
         self.flush()
         self._add(f'{{"t":{self.now},"type":"round","number":{number}}}\n')
 

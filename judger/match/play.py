@@ -1,7 +1,7 @@
 """A match spec in; a result and a log out."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager
 
 from judger.bots.gather import LOGIC_REPLAY_SUFFIX
@@ -19,13 +19,20 @@ from judger_logic.referee import Command, Finish, Round, winner_of
 Supervisor = Callable[[LogWriter], None]  # called on each turn of the loop; it may raise to end the match
 
 
-def play_match(spec: MatchSpec, overwrite: bool = False, supervise: Supervisor | None = None) -> MatchResult:
+def play_match(
+    spec: MatchSpec,
+    overwrite: bool = False,
+    supervise: Supervisor | None = None,
+    people: Mapping[int, Seat] = {},  # by seat; the bots take the others, in order
+) -> MatchResult:
     """Raises `CallerError` or `JudgerFault`; what a bot does wrong is in the result.
 
     It forks, so call it in a process that has no other threads.
     """
     settings = spec.settings
-    settings.game.check_seats(len(spec.bots))
+    numbers = range(len(spec.bots) + len(people))
+    settings.game.check_seats(len(numbers))
+    bots = dict(zip((number for number in numbers if number not in people), spec.bots, strict=True))
     # All is built first, so that a failed build leaves no log and no bot's start-up goes unclocked.
     sandbox = choose_sandbox(settings.sandbox)
     for program in filter(None, (*spec.bots, settings.game.logic)):
@@ -34,10 +41,10 @@ def play_match(spec: MatchSpec, overwrite: bool = False, supervise: Supervisor |
         log = stack.enter_context(open_log(spec.log, overwrite))
         poller = stack.enter_context(closing(Poller()))
         seats = [
-            stack.enter_context(seat_bot(bot, number, settings, spec.seed, poller))
-            for number, bot in enumerate(spec.bots)
+            people.get(n) or stack.enter_context(seat_bot(bots[n], n, settings, spec.seed, poller))
+            for n in numbers
         ]
-        log.begin(settings, spec.seed, sandbox.name, seats, dict(enumerate(bot.params for bot in spec.bots)))
+        log.begin(settings, spec.seed, sandbox.name, seats, {n: bot.params for n, bot in bots.items()})
         return play_seats(settings, spec.seed, seats, log, poller, supervise)
 
 

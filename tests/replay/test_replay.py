@@ -20,7 +20,7 @@ from judger.replay.timeline import load_timeline
 from judger.replay.transcript import transcript
 from judger_logic.matchlog import LogError, read_log
 from tests.sandboxes import write_bot
-from tests.support import BOTS, JUDGER, judger, judger_json, wait_until
+from tests.support import BOTS, JUDGER, ROOT, judger, judger_json, wait_until
 
 # Logs that released versions wrote. They must open for ever: never change or remove one.
 STORED = Path(__file__).with_name("data")
@@ -37,13 +37,20 @@ def save(records, path="log.jsonl.gz"):
     return path
 
 
-@pytest.mark.parametrize("game", ["miracle", "diamond", "netroboter", "outside"])
-def test_stored_logs_open_whole(game):
-    log = STORED / f"v1-{game}.jsonl.gz"
+@pytest.mark.parametrize("log", sorted(STORED.glob("*.gz")), ids=lambda log: log.name)
+def test_stored_logs_open_whole(log):
     assert len(list(read_log(log))) == len(records_of(log))
     assert " wins, " in judger("replay", log).stdout
-    if game != "outside":
-        assert judger_json("replay", log, "--verify")["status"] == "verified"
+    logic = ["--logic", ROOT / "docs/examples/nim_logic.py"] * ("outside" in log.name)
+    status = judger_json("replay", log, "--verify", *logic)["status"]
+    assert status == ("unverifiable" if "side." in log.name and not logic else "verified")
+
+
+def test_an_old_result_gets_places_and_rounds():
+    *_, last = read_log(STORED / "v1-diamond.jsonl.gz")
+    result = last["result"]
+    assert (result["rounds"], result["game_version"]) == (12, "1")
+    assert [player["place"] for player in result["players"]] == [1 + result["winner"], 2 - result["winner"]]
 
 
 def test_replay_takes_the_newest_log_wherever_it_went():
