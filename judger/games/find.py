@@ -8,7 +8,7 @@ from typing import Any
 
 from judger.bots.cache import cached, find_cached
 from judger.bots.files import Files, write_files
-from judger.bots.snapshot import Snapshot, content_hash, find_source, read_snapshot, read_source
+from judger.bots.snapshot import Snapshot, Source, content_hash, find_source, read_snapshot, read_source
 from judger.errors import CallerError, parameter
 from judger.games.code import BUILT_IN, MAX_SEATS, load_declaration
 from judger.games.game import SAMPLES, ResolvedGame
@@ -77,10 +77,11 @@ def _is_game(folder: str) -> bool:
 
 def _freeze(name: str, folder: Path) -> ResolvedGame:
     name = name.encode(errors="backslashreplace").decode()  # a folder's name need not be Unicode
-    if (folder / DECLARATION).is_file():
-        logic = find_logic(folder)
-        return logic._replace(name=name, title=name if logic.title == logic.name else logic.title)
-    copy = _keep(_GAMES, name, read_snapshot(str(folder)))
+    files = read_snapshot(str(folder))
+    # Either kind may happen to have a file of the other's name.
+    if DECLARATION in files and not re.search(rb"(?m)^GAME\b", files.get("referee.py", b"")):
+        return describe_logic(_keep(_LOGICS, name, read_source(Source(name, folder))))
+    copy = _keep(_GAMES, name, files)
     return _describe(name, Path(copy.folder), copy.hash)
 
 

@@ -2,6 +2,7 @@
 
 import os
 
+from judger.bots.snapshot import content_hash, read_snapshot
 from judger.errors import CallerError, parameter
 from judger.games import ResolvedGame, game_of_log
 from judger.match.spec import Settings
@@ -40,7 +41,7 @@ def verify_log(
         return Finding("unverifiable", "This log is unverifiable: it holds only one seat's side of a match.")
     if (game := game_for(header, game)) is None:
         raise missing_game(header)
-    if game.hash and header["game_version"] != game.version and header["game_hash"] not in (None, game.hash):
+    if game.hash and not _has_same_rules(game, header):
         kind = "logic" if game.is_logic else "game"
         raise CallerError(
             f"{game.name} is not the {kind} that played this match: its files differ. Name that one."
@@ -53,3 +54,11 @@ def verify_log(
     from judger.replay.verify_logic import verify_logic
 
     return verify_logic(Settings(game, header["options"], sandbox, python=python), header, list(records))
+
+
+def _has_same_rules(game: ResolvedGame, header: Record) -> bool:
+    if header["game_version"] == game.version or header["game_hash"] in (None, game.hash):
+        return True  # None: a game that was once installed among the built-in ones
+    # The hash in a log of format 1 leaves out every dotfile.
+    files = {name: data for name, data in read_snapshot(game.folder).items() if "/." not in f"/{name}"}
+    return bool(header["version"] == 1 and header["game_hash"] == content_hash(files))

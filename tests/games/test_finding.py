@@ -18,8 +18,9 @@ from judger.match.settings import make_settings
 from judger.replay.logs import verify_log
 from judger.replay.timeline import load_timeline
 from tests.games.folders import NIM_BOT, game_with, nim, nim_logic, play
-from tests.support import judger, judger_json
+from tests.support import ROOT, judger, judger_json
 
+OLD_RUN = ROOT / "tests/runs/data/run-format-1"
 ONES = repeat(b"1")
 
 
@@ -68,6 +69,17 @@ def test_the_version_follows_the_rules_alone(file, changes_rules):
     with open(f"cycles/{file}", "a") as text:
         text.write("\n")
     assert (find_game("cycles").identity != before.identity) == changes_rules
+
+
+def test_a_referee_may_keep_its_own_data_in_game_toml():
+    Path(nim(), "game.toml").write_text("stones = 20")
+    assert not find_game("nim").is_logic
+
+
+def test_an_old_log_verifies_with_a_logic_that_has_dotfiles():
+    logic = shutil.copytree(next(OLD_RUN.glob("bots/dc0a*")), "logic")
+    Path(logic, ".settings").write_text("kept in copies since format 2")
+    assert verify_log(OLD_RUN / "logs/1v2-1.jsonl.gz", find_logic(logic)).status == "verified"
 
 
 def test_a_view_that_the_referee_imports_is_part_of_the_rules():
