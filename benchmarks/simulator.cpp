@@ -51,7 +51,8 @@ int main(int, char** argv) {
     measure("playout_step", [&] { return steps = self_play(games, any_legal); });
     std::printf("actions %g\n", static_cast<double>(listed) / steps);
     measure("quick_step", [&] {
-        return self_play(games, [](const Simulator& game, Random& random) { return game.random_action(random); });
+        return self_play(games,
+                         [](const Simulator& game, Random& random) { return game.random_action(random); });
     });
 
     std::vector<Simulator> positions;

@@ -11,8 +11,12 @@
 
 namespace judger::detail {
 
+[[noreturn, gnu::cold]] inline void refuse_json() {
+    throw std::runtime_error("the judger's message is not a state of this game");
+}
+
 inline void expect_json(bool holds) {
-    if (!holds) throw std::runtime_error("the judger's message is not a state of this game");
+    if (!holds) refuse_json();
 }
 
 // Skips spaces, and then `wanted` if it is next.
@@ -40,7 +44,7 @@ inline unsigned take_hex(std::string_view& rest) {
 }
 
 // What follows a backslash, as UTF-8.
-inline std::string take_escape(std::string_view& rest) {
+[[gnu::cold]] inline std::string take_escape(std::string_view& rest) {
     const char letter = take_byte(rest);
     const std::size_t control = std::string_view("bfnrt").find(letter);
     if (letter != 'u') return {control < 5 ? "\b\f\n\r\t"[control] : letter};

@@ -20,7 +20,8 @@ struct Param {
     std::atomic<bool> was_read{false};  // a search may ask from several threads
 };
 
-inline std::forward_list<Param> parse_params(std::string_view rest) {
+// `cold` asks for small code and not fast code, which shortens the build of every bot.
+[[gnu::cold]] inline std::forward_list<Param> parse_params(std::string_view rest) {
     std::forward_list<Param> params;
     auto last = params.before_begin();
     expect_json(take(rest, '{'));
@@ -39,7 +40,8 @@ inline std::forward_list<Param>& given_params() {
         try {
             return parse_params(text && *text ? text : "{}");
         } catch (const std::runtime_error&) {
-            std::fprintf(stderr, "JUDGER_PARAMS must be a JSON object, such as {\"depth\": 3}, but is %s.\n", text);
+            std::fprintf(stderr, "JUDGER_PARAMS must be a JSON object, such as {\"depth\": 3}, but is %s.\n",
+                         text);
             std::exit(1);
         }
     }();
@@ -47,7 +49,7 @@ inline std::forward_list<Param>& given_params() {
 }
 
 // Keeps the judger told which parameters were never asked for, as their names may be misspelt.
-inline void report_unread_params() {
+[[gnu::cold]] inline void report_unread_params() {
     static std::string reported = "nothing yet";
     std::string unread;
     for (const Param& given : given_params()) {
@@ -59,7 +61,8 @@ inline void report_unread_params() {
 }
 
 [[noreturn]] inline void refuse_param(const Param& given, const char* kind) {
-    std::fprintf(stderr, "The parameter %s must be %s, but is %s.\n", given.name.c_str(), kind, given.text.c_str());
+    std::fprintf(stderr, "The parameter %s must be %s, but is %s.\n", given.name.c_str(), kind,
+                 given.text.c_str());
     std::exit(1);
 }
 
@@ -69,16 +72,20 @@ Value convert_param(const Param& given) {
         return given.text;
     } else if constexpr (std::is_same_v<Value, bool>) {
         std::string word = given.text;
-        for (char& letter : word) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-        if (word != "true" && word != "1" && word != "false" && word != "0") refuse_param(given, "true or false");
+        for (char& letter : word)
+            letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+        if (word != "true" && word != "1" && word != "false" && word != "0")
+            refuse_param(given, "true or false");
         return word == "true" || word == "1";
     } else {
         using Limits = std::numeric_limits<Value>;
         char* end;
         const long double number = std::strtold(given.text.c_str(), &end);  // holds any 64-bit integer
-        const bool fits = !given.text.empty() && !*end && Limits::lowest() <= number && number <= Limits::max();
+        const bool fits =
+            !given.text.empty() && !*end && Limits::lowest() <= number && number <= Limits::max();
         if (!fits || (Limits::is_integer && static_cast<Value>(number) != number)) {
-            refuse_param(given, Limits::is_integer ? "a whole number that fits the type of its default" : "a number");
+            refuse_param(
+                given, Limits::is_integer ? "a whole number that fits the type of its default" : "a number");
         }
         return static_cast<Value>(number);
     }
@@ -99,6 +106,8 @@ Value param(std::string_view name, Value fallback) {
     return fallback;
 }
 
-inline std::string param(std::string_view name, const char* fallback) { return param(name, std::string(fallback)); }
+inline std::string param(std::string_view name, const char* fallback) {
+    return param(name, std::string(fallback));
+}
 
 }  // namespace judger

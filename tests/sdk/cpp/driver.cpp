@@ -107,7 +107,10 @@ class Driver {
 
     std::string start() {
         Deck decks[2];
-        const auto code = [&] { int number; return words_ >> number, number; };
+        const auto code = [&] {
+            int number;
+            return words_ >> number, number;
+        };
         for (Deck& deck : decks) {
             deck.artifact = static_cast<ArtifactType>(code());
             for (Creature& creature : deck.creatures) creature = static_cast<Creature>(code());

@@ -6,6 +6,12 @@
 
 using namespace judger::miracle;
 
+// A bot that does without the simulator may use its names.
+struct Action {} action;
+struct Simulator {} own_simulator;
+struct Piece {} piece;
+int Random, Cells, Deck, Outcome, Side, LAND, MAX_UNITS;
+
 struct Noisy {
     Noisy() { std::cout << "before main" << std::endl; }
 } noisy;
@@ -73,6 +79,8 @@ struct Actor : AiClient {
 
 int main(int argc, char**) {
     std::ios::sync_with_stdio(argc > 1);
+    action = Action(), own_simulator = Simulator(), piece = Piece();
+    Random = Cells = Deck = Outcome = Side = LAND = MAX_UNITS = 0;
     if (argc == 1) Actor().run();
     print_tables();
     Reader().run();

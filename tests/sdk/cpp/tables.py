@@ -76,7 +76,9 @@ def _figures(artifacts):
     deck_copies = sorted(max(cards.CREATURES[name][1].copies) for name in cards.DECK_CREATURES)
     yield "MAX_COPIES", deck_copies[-1]
     yield "MAX_DECK_COPIES", sum(deck_copies[-cards.DECK_SIZE :])
-    yield "MAX_STEPS", max(card.max_move for levels in cards.CREATURES.values() for card in levels)
+    every_card = [card for levels in cards.CREATURES.values() for card in levels]
+    yield "MAX_STEPS", max(card.max_move for card in every_card)
+    yield "MAX_RANGE", max(max(card.max_atk_range, card.radius) for card in every_card)
 
 
 def _named(module, names):

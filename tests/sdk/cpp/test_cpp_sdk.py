@@ -10,6 +10,7 @@ from judger.replay.timeline import load_timeline
 from judger_logic.miracle.board import ABYSS, BOARD, spawn_points
 from judger_logic.miracle.cards import ARTIFACT_NAMES, CREATURE_NAMES, CREATURES
 from tests.logic.miracle.games import self_play
+from tests.sdk.cpp.driver import HERE, build
 from tests.support import ROOT, judger, judger_json, require
 
 
@@ -18,10 +19,7 @@ def probe(tmp_path_factory):
     require(shutil.which("g++"), "g++ is not installed")
     folder = tmp_path_factory.mktemp("cpp")
     (folder / "second.cpp").write_text('#include "judger/miracle.hpp"\n')  # no symbol may be defined twice
-    flags = ["-std=c++17", "-Wall", "-Wextra", "-Wpedantic", "-Wshadow", "-Werror", "-D_GLIBCXX_ASSERTIONS"]
-    sources = [Path(__file__).with_name("probe.cpp"), folder / "second.cpp"]
-    subprocess.run(["g++", *flags, "-I", ROOT / "sdk/cpp", *sources, "-o", folder / "probe"], check=True)
-    return folder / "probe"
+    return build(folder / "probe", HERE / "probe.cpp", folder / "second.cpp", "-D_GLIBCXX_ASSERTIONS")
 
 
 def line(*parts):
@@ -107,7 +105,7 @@ def test_the_starter_builds_and_beats_random_with_no_refusals():
     )
 
 
-def test_the_example_in_the_docs_plays():
+def test_the_first_example_in_the_docs_plays():
     require(shutil.which("g++"), "g++ is not installed")
     Path("bot.cpp").write_text((ROOT / "docs/cpp.md").read_text().split("```cpp")[1].split("```")[0])
     result = judger_json("match", "bot.cpp", "sample:idle")

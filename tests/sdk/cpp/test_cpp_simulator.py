@@ -146,7 +146,6 @@ def test_a_million_steps_agree_when_optimised_and_under_the_sanitizers(tmp_path,
     drivers = [build_driver(tmp_path, compiler, "-O2") for compiler in ("g++", "clang++")]
     drivers.append(build_driver(tmp_path_factory.mktemp("sanitized"), "g++", *SANITIZED))
     codes = compare(drivers, 1_000_000, follow_every=25)
-    print(codes)
     assert set(codes) == {"", *CODES}
 
 

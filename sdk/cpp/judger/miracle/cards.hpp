@@ -25,7 +25,8 @@ constexpr int card_code(Creature creature, int level) { return static_cast<int>(
 
 // How many a deck has in that round.
 constexpr int copies(Creature creature, int round) {
-    return COPIES[static_cast<int>(creature)][(round >= EXTRA_COPY_ROUNDS[0]) + (round >= EXTRA_COPY_ROUNDS[1])];
+    return COPIES[static_cast<int>(creature)]
+                 [(round >= EXTRA_COPY_ROUNDS[0]) + (round >= EXTRA_COPY_ROUNDS[1])];
 }
 
 }  // namespace detail

@@ -4,6 +4,7 @@
 #pragma once
 
 #include <cstdint>
+#include <cstring>
 
 #include "pos.hpp"
 
@@ -11,10 +12,12 @@ namespace judger::miracle::detail {
 
 inline constexpr int RADIUS = 8;  // of x and y
 inline constexpr int ROW = 2 * RADIUS + 2;
+inline constexpr int CELL_INDICES = (2 * RADIUS + 1) * ROW;
 
 // A cell's index is the number of its bit. Only those with x and y within RADIUS have one.
 constexpr bool has_index(Pos pos) {
-    return -RADIUS <= pos.x && pos.x <= RADIUS && -RADIUS <= pos.y && pos.y <= RADIUS && pos.z == -pos.x - pos.y;
+    return -RADIUS <= pos.x && pos.x <= RADIUS && -RADIUS <= pos.y && pos.y <= RADIUS &&
+           pos.z == -pos.x - pos.y;
 }
 constexpr int cell_index(Pos pos) { return (pos.x + RADIUS) * ROW + pos.y + RADIUS; }
 constexpr Pos cell_at(int index) { return {index / ROW - RADIUS, index % ROW - RADIUS}; }
@@ -96,6 +99,43 @@ struct Bits {
 };
 
 using Cells = Bits<5>;
+
+// A run of the bits of a set. A search near one cell needs no more, and so takes fewer operations.
+template <int WORDS>
+class Window {
+    static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "a window starts at a byte, not at a word");
+
+  public:
+    // It holds every cell within this distance of its centre.
+    static constexpr int REACH = (64 * WORDS - 8) / (2 * ROW);
+
+    explicit Window(int centre) : byte_(std::clamp((centre - REACH * ROW) >> 3, 0, 8 * (5 - WORDS))) {}
+
+    int first() const { return 8 * byte_; }  // the index of the cell in its bit 0
+
+    Bits<WORDS> of(const Cells& cells) const {
+        Bits<WORDS> part;
+        std::memcpy(part.words, reinterpret_cast<const char*>(cells.words) + byte_, sizeof part);
+        return part;
+    }
+
+    Bits<WORDS> of(int cell) const {
+        Bits<WORDS> part;
+        const int bit = cell - first();
+#pragma GCC unroll 8
+        for (int i = 0; i < WORDS; ++i) part.words[i] = std::uint64_t{bit >> 6 == i} << (bit & 63);
+        return part;
+    }
+
+    Cells whole(Bits<WORDS> part) const {
+        Cells cells;
+        std::memcpy(reinterpret_cast<char*>(cells.words) + byte_, part.words, sizeof part);
+        return cells;
+    }
+
+  private:
+    int byte_;
+};
 
 template <class Positions>
 constexpr Cells cells_of(const Positions& positions) {

@@ -21,7 +21,11 @@ using detail::Stock;
 
 using detail::cell_at;
 using detail::cell_index;
+using detail::CELL_INDICES;
 using detail::Cells;
+using detail::GRID;
+using detail::LAND;
+using detail::SKY;
 using detail::within;
 
 }  // namespace judger::miracle

@@ -70,16 +70,32 @@ inline Pos read_pos(const Json& fields) { return {fields[0].number, fields[1].nu
 inline Unit read_unit(const Json& fields) {
     const std::vector<int> n = fields.numbers();
     const auto flag = [&](std::size_t index) { return n.at(index) != 0; };
-    return {n.at(0), n.at(1), static_cast<Creature>(n.at(2)), n.at(3), n.at(4), n.at(5), n.at(6),
-            {fields[7][0].number, fields[7][1].number}, n.at(8), n.at(9), read_pos(fields[10]), n.at(11),
-            flag(12), flag(13), flag(14), flag(15), flag(16), flag(17)};
+    return {n.at(0),
+            n.at(1),
+            static_cast<Creature>(n.at(2)),
+            n.at(3),
+            n.at(4),
+            n.at(5),
+            n.at(6),
+            {fields[7][0].number, fields[7][1].number},
+            n.at(8),
+            n.at(9),
+            read_pos(fields[10]),
+            n.at(11),
+            flag(12),
+            flag(13),
+            flag(14),
+            flag(15),
+            flag(16),
+            flag(17)};
 }
 
 inline Map empty_map() {
     Map map;
     const auto list = [](const auto& cells) { return std::vector<Pos>(std::begin(cells), std::end(cells)); };
     for (int i = 0; i < 4; ++i) map.barracks[i] = {BARRACKS[i], NEUTRAL, list(BARRACK_SPAWNS[i])};
-    for (int camp : {0, 1}) map.miracles[camp] = {camp, camp, MIRACLE_HP, MIRACLES[camp], list(HOME_SPAWNS[camp])};
+    for (int camp : {0, 1})
+        map.miracles[camp] = {camp, camp, MIRACLE_HP, MIRACLES[camp], list(HOME_SPAWNS[camp])};
     return map;
 }
 
@@ -93,8 +109,13 @@ inline void update_map(Map& map, const Json& fields) {
 // In place, so that a loop over `creature_capacity` may summon.
 inline void update_player(Player& player, const Json& fields) {
     const std::vector<int> n = fields[0][0].numbers();
-    player.artifact = {n.at(0), static_cast<ArtifactType>(n.at(1)), n.at(2), n.at(3), n.at(4),
-                       static_cast<ArtifactState>(n.at(5)), static_cast<TargetType>(n.at(6)),
+    player.artifact = {n.at(0),
+                       static_cast<ArtifactType>(n.at(1)),
+                       n.at(2),
+                       n.at(3),
+                       n.at(4),
+                       static_cast<ArtifactState>(n.at(5)),
+                       static_cast<TargetType>(n.at(6)),
                        read_pos(fields[0][0][7])};
     player.mana = fields[1].number;
     player.max_mana = fields[2].number;

@@ -91,6 +91,7 @@ inline constexpr int POINTS_PER_MIRACLE_HP = 1000;
 inline constexpr int MAX_COPIES = 8;
 inline constexpr int MAX_DECK_COPIES = 18;
 inline constexpr int MAX_STEPS = 5;
+inline constexpr int MAX_RANGE = 4;
 
 inline constexpr Pos NOWHERE = {-1, -1, -1};
 inline constexpr Pos HOME_SPAWNS[][5] = {{{-8, 6}, {-7, 6}, {-6, 6}, {-6, 7}, {-6, 8}}, {{8, -6}, {7, -6},

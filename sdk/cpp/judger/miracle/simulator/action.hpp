@@ -51,9 +51,17 @@ class Action {
     static constexpr int NO_CELL = 0xc000;   // the same, if x + y + z is not 0
 
     constexpr Action(Kind kind_, int actor_, int target_)
-        : bits_(static_cast<std::uint32_t>(kind_) << 29 | static_cast<std::uint32_t>(actor_ << 16 | target_)) {}
+        : bits_(static_cast<std::uint32_t>(kind_) << 29 |
+                static_cast<std::uint32_t>(actor_ << 16 | target_)) {}
 
     int cell() const { return target(); }
+
+    // The same action, on the cell with an index that much higher.
+    Action plus(int cells) const {
+        Action further;
+        further.bits_ = bits_ + static_cast<std::uint32_t>(cells);
+        return further;
+    }
 
   private:
     std::uint32_t bits_;
@@ -74,7 +82,8 @@ inline std::string to_string(Action action) {
     const std::string position = miracle::to_string(action.position());
     switch (action.kind()) {
         case Action::Summon:
-            return "summon " + (name(action.creature()) + (" " + std::to_string(action.level()))) + " at " + position;
+            return "summon " + (name(action.creature()) + (" " + std::to_string(action.level()))) + " at " +
+                   position;
         case Action::Move: return "move " + actor + " to " + position;
         case Action::Attack: return "attack " + target + " with " + actor;
         case Action::UseOnCell: return "use the artifact at " + position;
@@ -90,7 +99,8 @@ inline std::ostream& operator<<(std::ostream& out, Action action) { return out <
 class Outcome {
   public:
     constexpr Outcome() = default;
-    constexpr Outcome(const char* code_text, const char* reason_text) : code_(code_text), reason_(reason_text) {}
+    constexpr Outcome(const char* code_text, const char* reason_text)
+        : code_(code_text), reason_(reason_text) {}
 
     explicit operator bool() const { return !code_; }
     std::string code() const { return code_ ? code_ : ""; }

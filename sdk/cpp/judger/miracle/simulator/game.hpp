@@ -16,7 +16,9 @@ class Simulator {
   public:
     // A new game, at the start of round 0. A deck that the referee would refuse throws std::invalid_argument.
     Simulator() : Simulator(Deck{}, Deck{}) {}
-    Simulator(const Deck& first, const Deck& second) : game_(empty_board(first, second)) { start_round(game_); }
+    Simulator(const Deck& first, const Deck& second) : game_(empty_board(first, second)) {
+        start_round(game_);
+    }
 
     // The same, from the opening that `judger match --opening --seed SEED` plays.
     Simulator(const Deck& first, const Deck& second, std::uint64_t seed) : game_(empty_board(first, second)) {
@@ -33,7 +35,8 @@ class Simulator {
     // The state message that a bot would receive.
     std::string to_state() const { return write_position(game_); }
 
-    // All but surrender, in the order of the Python SDK, which ends with end_round. None once the game is over.
+    // All but surrender, in the order of the Python SDK, which ends with end_round. None once the game is
+    // over.
     ActionList legal_actions() const { return ActionList(game_); }
 
     // A legal action for a playout. `generator` is a Random, or one from <random>. The game must not be over.
@@ -76,11 +79,13 @@ class Simulator {
     Cells summon_cells(Creature type, int level) const {
         const Side& own = side(camp());
         const int stock = own.stock_index(type);
-        const bool able = !over() && stock >= 0 && 1 <= level && level <= 3 && can_summon(own, own.stocks[stock], level);
+        const bool able =
+            !over() && stock >= 0 && 1 <= level && level <= 3 && can_summon(own, own.stocks[stock], level);
         return able ? detail::summon_cells(game_, type) : Cells{};
     }
 
-    // Whether camp() can use its artifact now, and on which cells. SalamanderShield goes on any friend instead.
+    // Whether camp() can use its artifact now, and on which cells. SalamanderShield goes on any friend
+    // instead.
     bool can_use_artifact() const { return !over() && detail::can_use_artifact(side(camp())); }
     Cells artifact_cells() const { return can_use_artifact() ? game_.artifact_cells(camp()) : Cells{}; }
 
@@ -98,7 +103,8 @@ class Simulator {
                 sum ^= sum >> 32;
             }
         };
-        for (const Pieces& each : game_.units) add(each.items, sizeof(Piece) * static_cast<std::size_t>(each.size()));
+        for (const Pieces& each : game_.units)
+            add(each.items, sizeof(Piece) * static_cast<std::size_t>(each.size()));
         constexpr std::size_t rest = offsetof(Position, sides);
         static_assert(sizeof(Piece) % 8 == 0 && rest % 8 == 0);
         add(reinterpret_cast<const char*>(&game_) + rest, sizeof game_ - rest);

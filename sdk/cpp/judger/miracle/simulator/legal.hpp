@@ -9,10 +9,12 @@ namespace judger::miracle::detail {
 // Like a vector, with room for the most that a position can offer.
 class ActionList {
     static constexpr int PER_UNIT = 3 * MAX_STEPS * (MAX_STEPS + 1) + MAX_UNITS + 1;  // its moves and attacks
-    static constexpr int SPAWN_POINTS = std::size(HOME_SPAWNS[0]) + BARRACKS.size() * std::size(BARRACK_SPAWNS[0]);
+    static constexpr int SPAWN_POINTS =
+        std::size(HOME_SPAWNS[0]) + BARRACKS.size() * std::size(BARRACK_SPAWNS[0]);
 
   public:
-    // Those of each unit, each level of each creature on each spawn point, the artifact on each cell, and the end.
+    // Those of each unit, each level of each creature on each spawn point, the artifact on each cell, and the
+    // end.
     static constexpr int CAPACITY = MAX_UNITS * PER_UNIT + 3 * DECK_SIZE * SPAWN_POINTS + GRID.size() + 1;
 
     explicit ActionList(const Position& game);
@@ -27,8 +29,8 @@ class ActionList {
 
     std::size_t size() const { return size_; }
     bool empty() const { return !size_; }
-    const Action& operator[](std::size_t index) const { return items_[index]; }
-    const Action& back() const { return items_[size_ - 1]; }
+    Action operator[](std::size_t index) const { return items_[index]; }
+    Action back() const { return items_[size_ - 1]; }
     const Action* begin() const { return items_; }
     const Action* end() const { return items_ + size_; }
     Action* begin() { return items_; }
@@ -57,10 +59,14 @@ inline Action attack_on(const Position& game, const Piece& attacker, int bit) {
     return {Action::Attack, attacker.id, bit ? game.units[enemy][bit - 1].id : enemy};
 }
 
-// Writes an action for each cell, and returns the end of them.
-inline Action* write_actions(Action* out, Action::Kind kind, int actor, const Cells& cells) {
-    for (int i = 0; i < 5; ++i) {
-        for (auto rest = cells.words[i]; rest; rest &= rest - 1) *out++ = {kind, actor, 64 * i + __builtin_ctzll(rest)};
+// Writes `first` with each cell added to its own, and returns the end of them.
+template <int WORDS>
+Action* write_actions(Action* out, Action first, Bits<WORDS> cells) {
+#pragma GCC unroll 8
+    for (int i = 0; i < WORDS; ++i) {
+        const Action start = first.plus(64 * i);
+        for (std::uint64_t rest = cells.words[i]; rest; rest &= rest - 1)
+            *out++ = start.plus(__builtin_ctzll(rest));
     }
     return out;
 }
@@ -75,20 +81,22 @@ inline ActionList::ActionList(const Position& game) {
         for (unsigned rest = game.targets(unit); rest; rest &= rest - 1) {
             *out++ = attack_on(game, unit, __builtin_ctz(rest));
         }
-        out = write_actions(out, Action::Move, unit.id, game.reach(unit));
+        out = game.with_reach(unit, [&](auto window, auto cells) {
+            return write_actions(out, {Action::Move, unit.id, window.first()}, cells);
+        });
     }
     for (const Stock& stock : side.stocks) {
         if (!can_summon(side, stock, 1)) continue;
         const Cells cells = summon_cells(game, stock.type);
         for (int level = 1; level <= 3 && can_summon(side, stock, level); ++level) {
-            out = write_actions(out, Action::Summon, card_code(stock.type, level), cells);
+            out = write_actions(out, {Action::Summon, card_code(stock.type, level), 0}, cells);
         }
     }
     if (can_use_artifact(side)) {
         if (side.artifact == ArtifactType::SalamanderShield) {
             for (const Piece& unit : game.units[camp]) *out++ = {Action::UseOnUnit, camp, unit.id};
         } else {
-            out = write_actions(out, Action::UseOnCell, camp, game.artifact_cells(camp));
+            out = write_actions(out, {Action::UseOnCell, camp, 0}, game.artifact_cells(camp));
         }
     }
     *out++ = Action::end_round();
@@ -130,7 +138,8 @@ Action random_action(const Position& game, Generator& generator) {
     constexpr int FIRST_STOCK = MAX_UNITS, ARTIFACT = FIRST_STOCK + DECK_SIZE;
     std::uint64_t able = std::uint64_t{can_use_artifact(side)} << ARTIFACT;
     for (int i = 0; i < friends.size(); ++i) able |= std::uint64_t{friends[i].ready} << i;
-    for (int i = 0; i < DECK_SIZE; ++i) able |= std::uint64_t{can_summon(side, side.stocks[i], 1)} << (FIRST_STOCK + i);
+    for (int i = 0; i < DECK_SIZE; ++i)
+        able |= std::uint64_t{can_summon(side, side.stocks[i], 1)} << (FIRST_STOCK + i);
 
     for (Bits<1> actors{{able}}; !actors.empty() && below(32);) {
         const int actor = any_of(actors);

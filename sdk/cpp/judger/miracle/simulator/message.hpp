@@ -37,7 +37,8 @@ inline void read_piece(Position& game, const Unit& unit) {
     const Side& side = game.sides[unit.camp];
     const bool is_inferno = unit.type == Creature::Inferno && side.artifact == ArtifactType::InfernoFlame;
     expect_possible(is_inferno || side.stock_index(unit.type) >= 0);
-    piece.card_code = static_cast<std::uint8_t>(card_code(unit.type, checked(unit.level, 1, is_inferno ? 1 : 3)));
+    piece.card_code =
+        static_cast<std::uint8_t>(card_code(unit.type, checked(unit.level, 1, is_inferno ? 1 : 3)));
     expect_possible(game.units[unit.camp].size() < MAX_UNITS && game.room(piece.card().flying).has(unit.pos));
     piece.cell = static_cast<short>(cell_index(unit.pos));
     piece.atk = checked(unit.atk, 0, 999);
@@ -59,14 +60,16 @@ inline void read_side(Position& game, int camp, const Player& player) {
     side.mana = checked(player.mana, 0, MAX_MANA);
     side.artifact_state = static_cast<ArtifactState>(checked(static_cast<int>(player.artifact.state), 0, 2));
     const bool cools = side.artifact_state == ArtifactState::CoolingDown;
-    side.artifact_wait = checked(player.artifact.cool_down_time, cools, cools ? side.artifact_cool_down() : 0);
+    side.artifact_wait =
+        checked(player.artifact.cool_down_time, cools, cools ? side.artifact_cool_down() : 0);
     side.artifact_pos = player.artifact.last_used_pos;
     checked(in_play(Creature::Inferno), 0, side.artifact_state == ArtifactState::InUse);
     for (int i = 0; i < DECK_SIZE; ++i) {
         const CreatureCapacity& capacity = player.creature_capacity[i];
         Stock& stock = side.stocks[i];
         const int cooling = static_cast<int>(capacity.cool_down_list.size());
-        stock.free = checked(capacity.available_count, 0, copies(stock.type, game.round) - in_play(stock.type) - cooling);
+        stock.free = checked(capacity.available_count, 0,
+                             copies(stock.type, game.round) - in_play(stock.type) - cooling);
         for (const int wait : capacity.cool_down_list) stock.waits[stock.cooling++] = checked(wait, 1, 999);
     }
     for (const int id : player.new_summoned_id_list) {
@@ -122,7 +125,8 @@ class Writer {
         for (const int value : values) {
             char digits[12];
             separate();
-            text.append(digits, static_cast<std::size_t>(std::to_chars(digits, digits + 12, value).ptr - digits));
+            text.append(digits,
+                        static_cast<std::size_t>(std::to_chars(digits, digits + 12, value).ptr - digits));
         }
         return *this;
     }
@@ -166,10 +170,17 @@ inline std::string write_position(const Position& game) {
     for (const Piece *a = first.begin(), *b = second.begin(); a != first.end() || b != second.end();) {
         write_piece(out, b == second.end() || (a != first.end() && a->id < b->id) ? *a++ : *b++);
     }
-    out.close().open(R"("barracks":)").list({game.barracks[0], game.barracks[1], game.barracks[2], game.barracks[3]});
+    out.close()
+        .open(R"("barracks":)")
+        .list({game.barracks[0], game.barracks[1], game.barracks[2], game.barracks[3]});
     out.open(R"("miracles":)").list({game.miracles[0], game.miracles[1]}).close('}').open(R"("players":[)");
     for (const int camp : {0, 1}) write_side(out, camp, game.sides[camp]);
-    out.close().open(R"("round":)").numbers({game.round}).open(R"("camp":)").numbers({game.camp()}).close('}');
+    out.close()
+        .open(R"("round":)")
+        .numbers({game.round})
+        .open(R"("camp":)")
+        .numbers({game.camp()})
+        .close('}');
     return std::move(out.text);
 }
 

@@ -5,6 +5,7 @@
 
 #include <array>
 #include <cstdint>
+#include <type_traits>
 
 #include "../board.hpp"
 #include "../cards.hpp"
@@ -35,14 +36,14 @@ struct Piece {
     const Card& card() const { return CARDS[card_code >> 2][card_code & 3]; }
     bool wears_salamander() const { return max_hp > card().max_hp; }
 
-    bool has_in_range(Pos target) const {
-        const int away = cube_distance(pos(), target);
-        return card().min_atk_range <= away && away <= card().max_atk_range;
+    bool has_in_range(int target_cell) const {
+        const auto is_within = [&](int radius) { return discs().at(cell, radius).has(target_cell); };
+        return is_within(card().max_atk_range) && !is_within(card().min_atk_range - 1);
     }
 
     // Whatever its readiness and camp.
     bool can_hit(const Piece& other) const {
-        return atk > 0 && (card().atk_flying || !other.card().flying) && has_in_range(other.pos());
+        return atk > 0 && (card().atk_flying || !other.card().flying) && has_in_range(other.cell);
     }
 };
 
@@ -75,7 +76,7 @@ struct Pieces {
         int near = 0;
         for (int rest = priests; rest; rest &= rest - 1) {
             const Piece& priest = items[__builtin_ctz(static_cast<unsigned>(rest))];
-            near += cube_distance(priest.pos(), piece.pos()) <= priest.card().radius;
+            near += discs().at(priest.cell, priest.card().radius).has(piece.cell);
         }
         return near;
     }
@@ -83,7 +84,8 @@ struct Pieces {
     // What the attack of one of these should be.
     short attack_of(const Piece& piece) const {
         const int other_priests = priests_near(piece) - (piece.type() == Creature::Priest);
-        return static_cast<short>(piece.card().atk + other_priests + (piece.light_rounds ? HOLY_LIGHT_ATK_UP : 0));
+        return static_cast<short>(piece.card().atk + other_priests +
+                                  (piece.light_rounds ? HOLY_LIGHT_ATK_UP : 0));
     }
 };
 
@@ -128,7 +130,9 @@ struct Position {
 
     int camp() const { return round & 1; }
     bool over() const { return final_scores[0] != final_scores[1]; }
-    int points(int of) const { return POINTS_PER_MIRACLE_HP * (MIRACLE_HP - miracles[1 - of]) + kill_points[of]; }
+    int points(int of) const {
+        return POINTS_PER_MIRACLE_HP * (MIRACLE_HP - miracles[1 - of]) + kill_points[of];
+    }
 
     const Piece* find(int id) const {
         for (const int of : {camp(), 1 - camp()}) {
@@ -138,29 +142,38 @@ struct Position {
     }
 
     // Where a unit of that layer could be put.
-    Cells room(bool flying) const { return (flying ? SKY : LAND) - occupied[flying][0] - occupied[flying][1]; }
+    Cells room(bool flying) const {
+        return (flying ? SKY : LAND) - occupied[flying][0] - occupied[flying][1];
+    }
 
     // The cells that it could move to, whatever its readiness.
     Cells reach(const Piece& piece) const {
-        const bool flying = piece.card().flying;
-        const int enemy = 1 - piece.camp;
-        const Cells free = room(flying), stops = occupied[flying][enemy].grown() | occupied[!flying][enemy];
-        Cells unseen = free, frontier;
-        frontier.flip(piece.cell);
-        for (int steps = piece.card().max_move; steps; --steps) {
-            frontier = frontier.grown() & unseen;
-            unseen = unseen - frontier;
-            frontier = frontier - stops;
-        }
-        return free - unseen;
+        return with_reach(piece, [](auto window, auto cells) { return window.whole(cells); });
+    }
+
+    // The same, as the smallest window that holds them: returns use(window, cells).
+    template <class Use, class Result = std::invoke_result_t<Use, Window<2>, Bits<2>>>
+    Result with_reach(const Piece& piece, Use use) const {
+        static_assert(MAX_STEPS <= Window<3>::REACH);
+        const auto search = [&](auto window) { return use(window, reach_in(window, piece)); };
+        if (piece.card().max_move <= Window<2>::REACH) return search(Window<2>(piece.cell));
+        return search(Window<3>(piece.cell));
     }
 
     // What it could attack, whatever its readiness: bit 0 is the enemy miracle, and bit i + 1 enemy unit i.
     unsigned targets(const Piece& piece) const {
         if (piece.atk <= 0) return 0;
-        const Pieces& enemies = units[1 - piece.camp];
-        unsigned found = piece.has_in_range(MIRACLES[1 - piece.camp]);
-        for (int i = 0; i < enemies.size(); ++i) found |= static_cast<unsigned>(piece.can_hit(enemies[i])) << (i + 1);
+        const int enemy = 1 - piece.camp;
+        const Cells& near = discs().at(piece.cell, piece.card().max_atk_range);
+        unsigned found = piece.has_in_range(cell_index(MIRACLES[enemy]));
+        const Window<3> window(piece.cell);
+        static_assert(MAX_RANGE <= Window<3>::REACH);
+        const auto prey =
+            window.of(occupied[false][enemy]) | window.of(occupied[piece.card().atk_flying][enemy]);
+        if ((window.of(near) & prey).empty()) return found;  // as it most often is
+        for (int i = 0; i < units[enemy].size(); ++i) {
+            if (near.has(units[enemy][i].cell) && piece.can_hit(units[enemy][i])) found |= 2u << i;
+        }
         return found;
     }
 
@@ -188,6 +201,21 @@ struct Position {
     }
 
   private:
+    template <int WORDS>
+    Bits<WORDS> reach_in(Window<WORDS> window, const Piece& piece) const {
+        const bool flying = piece.card().flying;
+        const auto enemies = window.of(occupied[flying][1 - piece.camp]);
+        const auto free = window.of(flying ? SKY : LAND) - window.of(occupied[flying][piece.camp]) - enemies;
+        const auto stops = enemies.grown() | window.of(occupied[!flying][1 - piece.camp]);
+        auto unseen = free, frontier = window.of(piece.cell);
+        for (int steps = piece.card().max_move; steps; --steps) {
+            frontier = frontier.grown() & unseen;
+            unseen = unseen - frontier;
+            frontier = frontier - stops;
+        }
+        return free - unseen;
+    }
+
     Cells with_barracks(int of, Cells cells, const Cells (&more)[4]) const {
         for (int i = 0; i < 4; ++i) {
             if (barracks[i] == of) cells = cells | more[i];

@@ -78,7 +78,8 @@ inline void start_round(Position& game) {
 inline void end_round(Position& game) {
     Pieces& friends = game.units[game.camp()];
     for (Piece& unit : friends) {
-        if (unit.hp < unit.max_hp) unit.hp = std::min<short>(unit.max_hp, unit.hp + friends.priests_near(unit));
+        if (unit.hp < unit.max_hp)
+            unit.hp = std::min<short>(unit.max_hp, unit.hp + friends.priests_near(unit));
     }
     for (Pieces& units : game.units) {
         for (Piece& unit : units) {
@@ -113,8 +114,11 @@ inline void bury_dead(Position& game, int camp) {
             continue;
         }
         game.kill_points[1 - camp] += unit.level();
-        if (unit.type() == Creature::Inferno || unit.wears_salamander()) start_cooling(side);
-        if (unit.type() == Creature::Inferno) continue;
+        if (unit.type() == Creature::Inferno) {
+            start_cooling(side);
+            continue;
+        }
+        if (side.artifact == ArtifactType::SalamanderShield && unit.wears_salamander()) start_cooling(side);
         Stock& stock = side.stocks[side.stock_index(unit.type())];
         stock.waits[stock.cooling++] = static_cast<short>(unit.card().cool_down);
     }
@@ -181,7 +185,8 @@ inline void use_on_cell(Position& game, int cell) {
     pay_for_artifact(side, pos);
     if (side.artifact == ArtifactType::InfernoFlame) {
         for (Piece& unit : game.units[1 - camp]) {
-            if (cube_distance(unit.pos(), pos) <= INFERNO_FLAME_AFFECT_RANGE) hurt(unit, INFERNO_FLAME_DAMAGE);
+            if (cube_distance(unit.pos(), pos) <= INFERNO_FLAME_AFFECT_RANGE)
+                hurt(unit, INFERNO_FLAME_DAMAGE);
         }
         bury_dead(game, 1 - camp);
         return summon(game, Creature::Inferno, 1, cell);

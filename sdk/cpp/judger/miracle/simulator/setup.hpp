@@ -28,7 +28,8 @@ inline Position empty_board(const Deck& first, const Deck& second) {
             const Creature type = side.stocks[i].type = deck.creatures[i];
             const bool known = static_cast<std::size_t>(type) < std::size(CREATURE_NAMES);
             if (!known || type == Creature::Inferno || side.stock_index(type) != i) {
-                throw std::invalid_argument("a deck needs three different creatures, and cannot hold Inferno");
+                throw std::invalid_argument(
+                    "a deck needs three different creatures, and cannot hold Inferno");
             }
             side.stocks[i].free = static_cast<short>(copies(type, 0));
         }

@@ -10,8 +10,8 @@ namespace judger::miracle::detail {
 // The text has at most 55 bytes, so that it fits one block with its padding.
 inline std::array<std::uint32_t, 8> sha256(std::string_view text) {
     using Word = std::uint32_t;
-    static constexpr std::array<Word, 8> START = {
-        0x6a09e667, 0xbb67ae85, 0x3c6ef372, 0xa54ff53a, 0x510e527f, 0x9b05688c, 0x1f83d9ab, 0x5be0cd19};
+    static constexpr std::array<Word, 8> START = {0x6a09e667, 0xbb67ae85, 0x3c6ef372, 0xa54ff53a,
+                                                  0x510e527f, 0x9b05688c, 0x1f83d9ab, 0x5be0cd19};
     static constexpr Word ROUNDS[64] = {
         0x428a2f98, 0x71374491, 0xb5c0fbcf, 0xe9b5dba5, 0x3956c25b, 0x59f111f1, 0x923f82a4, 0xab1c5ed5,
         0xd807aa98, 0x12835b01, 0x243185be, 0x550c7dc3, 0x72be5d74, 0x80deb1fe, 0x9bdc06a7, 0xc19bf174,
@@ -31,12 +31,14 @@ inline std::array<std::uint32_t, 8> sha256(std::string_view text) {
     w[15] = static_cast<Word>(8 * text.size());
     for (int i = 16; i < 64; ++i) {
         const Word x = w[i - 15], y = w[i - 2];
-        w[i] = w[i - 16] + (turn(x, 7) ^ turn(x, 18) ^ x >> 3) + w[i - 7] + (turn(y, 17) ^ turn(y, 19) ^ y >> 10);
+        w[i] = w[i - 16] + (turn(x, 7) ^ turn(x, 18) ^ x >> 3) + w[i - 7] +
+               (turn(y, 17) ^ turn(y, 19) ^ y >> 10);
     }
     std::array<Word, 8> sum = START;
     for (int i = 0; i < 64; ++i) {
         const auto [a, b, c, d, e, f, g, h] = sum;
-        const Word first = h + (turn(e, 6) ^ turn(e, 11) ^ turn(e, 25)) + ((e & f) ^ (~e & g)) + ROUNDS[i] + w[i];
+        const Word first =
+            h + (turn(e, 6) ^ turn(e, 11) ^ turn(e, 25)) + ((e & f) ^ (~e & g)) + ROUNDS[i] + w[i];
         const Word second = (turn(a, 2) ^ turn(a, 13) ^ turn(a, 22)) + ((a & b) ^ (a & c) ^ (b & c));
         sum = {first + second, a, b, c, d + first, e, f, g};
     }
