@@ -7,7 +7,10 @@ import gzip
 import json
 import re
 import shutil
+import signal
+import subprocess
 from base64 import b64decode
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
@@ -15,9 +18,10 @@ from playwright.sync_api import expect, sync_playwright
 
 from judger.replay.timeline import load_timeline
 from judger.web.page import render_page
-from tests.support import judger, require
+from tests.support import JUDGER, judger, require
 
 HOSTILE = "</script><img src=x onerror=alert(1)>"
+LOG = "game.jsonl.gz"  # of a game that is played by hand
 UPRIGHT, SIDEWAYS = {"width": 390, "height": 720}, {"width": 844, "height": 390}
 
 
@@ -56,6 +60,23 @@ def played(folder, *args):
     """The timeline of a new match."""
     judger("match", *args, "--out", folder / "match.jsonl.gz", cwd=folder)
     return load_timeline(folder / "match.jsonl.gz")
+
+
+@contextmanager
+def playing(*args, status=0):
+    """Yields the page's address, and presses Ctrl-C afterwards."""
+    command = [*JUDGER, "play", *map(str, args), "--no-open", "--out", LOG]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
+        try:
+            address = re.search(r"http\S+", process.stdout.readline())
+            assert address, process.stderr.read()
+            yield address[0]
+            while status == 0 and "Press Ctrl-C when" not in (line := process.stdout.readline()):
+                assert line, process.stderr.read()
+        finally:
+            process.send_signal(signal.SIGINT)
+        assert "Traceback" not in process.stderr.read()
+        assert process.wait() == status
 
 
 def show(page, timeline, moment="", **options):

@@ -43,21 +43,21 @@ def render_viewer(game: ResolvedGame | None) -> str:
 
 
 def render_shell(
-    game: ResolvedGame | None, start: str, template: str = "viewer.html", sources: str = "", **values: Any
+    game: ResolvedGame | None, start: str, style: str = "", sources: str = "", **values: Any
 ) -> str:
-    """The viewer with the game's board. The script `start` finds the match, with other scripts' `sources`."""
+    """The viewer with the game's board. The script `start` finds the match, and may load from `sources`."""
     board, board_style = (game.board_files(suffix) if game else [] for suffix in (".js", ".css"))
     # A board has a script of its own, so that a mistake in it can be reported, and a block for its names.
     codes = [read_files(*(_VIEWER / f"{name}.js" for name in _SHELL.split())), f"{{{read_files(*board)}\n}}"]
     scripts = [_inline(f'"use strict";{code}') for code in (*codes, start)]
     return (
         _viewer_templates()
-        .get_template(template)
+        .get_template("viewer.html")
         .render(
             {"match": None, "back": None} | values,
             inline_scripts=scripts,
             scripts=" ".join([*map(_hash_source, scripts), sources]).strip(),
-            css=_inline(read_files(_VIEWER / "viewer.css", *board_style)),
+            css=_inline(read_files(_VIEWER / "viewer.css", *board_style) + style),
         )
     )
 

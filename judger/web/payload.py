@@ -66,10 +66,10 @@ def pack_for(timeline: Timeline, audience: Readers) -> str:
     return pack_views(views or [View([], seen_by(timeline, PUBLIC))])
 
 
-def pack_views(views: list[View]) -> str:
+def pack_views(views: list[View], is_live: bool = False) -> str:
     """Gives up what the bots wrote, by degrees, until it fits. Positions are never left out."""
     for allowance in _ALLOWANCES:
-        text = _Packer(views, allowance).text().encode(errors="replace")
+        text = _Packer(views, allowance).text(is_live).encode(errors="replace")
         packed = gzip.compress(text, compresslevel=3, mtime=0)
         if len(packed) <= MAX_PACKED_BYTES and len(text) <= MAX_JSON_BYTES:
             break
@@ -85,7 +85,7 @@ class _Packer:
         self._frames: dict[str, int] = {}
         self._keeps_frames = bool(self._timeline.has_board or self._timeline.view)  # or captions spell them
 
-    def text(self) -> str:
+    def text(self, is_live: bool) -> str:
         timeline, seed = self._timeline, self._timeline.header["seed"]
         kept = self._kept_steps()
         rounds = {timeline.steps[index].round for index in kept}
@@ -102,7 +102,7 @@ class _Packer:
             ],
             "result": timeline.result and self._result(timeline.result),
         }
-        document["notices"] = self._notices()
+        document["notices"] = self._notices(is_live)
         # As lines, frames need no escaping, which would cost more than all the rest.
         frames = (frame.replace("\n", " ") for frame in self._frames)
         return "\n".join([json.dumps(document, separators=(",", ":"), check_circular=False), *frames])
@@ -150,7 +150,7 @@ class _Packer:
             step.refusal and self._line(step.refusal),
             step.repeats,
             step.sent and [(seat, self._line(text)) for seat, text in self._some(step.sent, 128)],
-            int(step.kind == "failed"),
+            int(step.verdict is not None),
         ]
 
     def _turn(self, turn: SeatRound) -> list[Any]:
@@ -158,7 +158,7 @@ class _Packer:
         for annotation in self._some(turn.annotations, self._allowance.annotations):
             if isinstance(note := annotation.get("note"), str):
                 notes.append(self._line(note))
-            if _is_cell(cell := annotation.get("mark")):
+            if is_cell(cell := annotation.get("mark")):
                 texts = annotation.get("label"), annotation.get("color")
                 marks.append([cell, *(self._line(text) if isinstance(text, str) else "" for text in texts)])
         prints = turn.prints and self._clip(turn.prints.replace("\r\n", "\n"), self._allowance.prints)
@@ -179,14 +179,14 @@ class _Packer:
             "refusals": [self._line(f"{code} ({count})") for code, count in player["refusals"].items()],
         }
 
-    def _notices(self) -> list[str]:
+    def _notices(self, is_live: bool) -> list[str]:
         timeline, notices = self._timeline, []
         if timeline.fault is not None:
             cause = self._clip(timeline.fault, 2000)
             notices.append(f"The {timeline.fault_by} failed, so this match has no result. {cause}")
-        elif not timeline.result:
+        elif not (timeline.result or is_live):
             notices.append("This log was cut off. The match is shown as far as it goes.")
-        elif timeline.has_board and not self._frames and self._views[0].seats is not None:
+        elif timeline.result and timeline.has_board and not self._frames and self._views[0].seats is not None:
             notices.append("The game shows none of its positions in this view.")
         if self._trimmed:
             notices.append("Prints or messages were trimmed to keep this page small. The log has the rest.")
@@ -206,7 +206,7 @@ class _Packer:
         return text if text.isprintable() else printable(text)
 
 
-def _is_cell(cell: object) -> bool:
+def is_cell(cell: object) -> bool:
     parts = cell if isinstance(cell, list) else [cell]
     return 0 < len(parts) <= 4 and all(
         type(part) is int and abs(part) < _LONGEST_COORDINATE for part in parts

@@ -26,7 +26,7 @@ from tests.browser import (
     show,
     unpacked,
 )
-from tests.support import BOTS
+from tests.support import BOTS, judger
 
 pytest_plugins = ["tests.browser"]
 
@@ -183,7 +183,11 @@ def test_the_errors_line_is_found_in_other_languages(page, match, printed, line)
 
 
 def test_replay_opens_at_the_round_asked_for(page, match, folder):
-    show(page, match, start_round=4)
+    log = folder / "match.jsonl.gz"
+    assert "no round 7" in judger("replay", log, "--round", 7, "--html", "page.html", status=2).stderr
+    judger("replay", log, "--round", 4, "--seat", 1, "--html", "page.html")
+    assert [view["seats"] for view in held_by(Path("page.html").read_text())["views"]] == [[1]]
+    page.goto(Path("page.html").absolute().as_uri())
     expect(page.locator("#round")).to_have_text("Round 4 of 6")
     show(page, match, "round=2", start_round=4)
     expect(page.locator("#round")).to_have_text("Round 2 of 6")

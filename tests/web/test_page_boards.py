@@ -182,6 +182,7 @@ def test_a_tap_on_a_shared_cell_selects_the_nearer_unit_and_then_the_other(page,
         expect(page.locator("#details .name")).to_have_text(selected)
 
 
+@pytest.mark.slow
 def test_fingers_pinch_the_board_and_scroll_over_a_chart(page, miracle):
     page.set_viewport_size(UPRIGHT)
     show(page, miracle, "round=25")

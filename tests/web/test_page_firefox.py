@@ -9,6 +9,7 @@ import pytest
 
 from judger.replay.timeline import load_timeline
 from judger.web.page import render_page
+from tests.browser import playing
 from tests.support import ROOT, require, wait_until
 
 pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore:.telnetlib")]
@@ -51,6 +52,15 @@ def test_it_steps_through_every_kind_of_game(firefox, game):
     assert not firefox.find_elements("css selector", "#notices p")
     assert f"score {timeline.result['players'][0]['score']:g}" in text(firefox, ".player")
     assert bool(firefox.find_elements("css selector", "#pieces > *")) == timeline.has_board
+
+
+def test_a_person_can_play(firefox):
+    with playing("sample:random", "--game", "diamond", status=130) as address:
+        firefox.navigate(address)
+        for free in (13, 11):
+            wait_until(lambda free=free: len(firefox.find_elements("css selector", ".target")) == free)
+            firefox.actions.sequence("key", "keyboard").send_keys("t\ue014\ue007").perform()  # right, Enter
+        wait_until(lambda: len(firefox.find_elements("css selector", "#pieces [data-cell]")) == 4)
 
 
 def test_it_selects_zooms_and_keeps_its_theme(firefox):

@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
-from judger.web.page import Link, render_page
-from judger.web.payload import EVERYONE, ORGANISER
+from judger.web.page import Link, render_page, render_viewer
+from judger.web.payload import EVERYONE, ORGANISER, pack_for
 from tests.browser import SIDEWAYS, UPRIGHT, fits_its_width, held_by, is_in_sight, played, show
 from tests.support import ROOT
 
@@ -88,6 +88,17 @@ def test_a_public_page_of_a_hidden_game_says_so_and_links_back(page, race):
     expect(page.get_by_role("link", name="<Games>")).to_have_attribute("href", "/games/?a=1&b=2")
 
 
+def test_a_sites_viewer_links_back_only_to_a_page_beside_it(page, race):
+    Path("games").mkdir()
+    Path("games/7.js").write_text(f'openMatch("{pack_for(race, EVERYONE)}");')
+    Path("replay.html").write_text(render_viewer(race.game), encoding="utf-8")
+    for back, address in [("bot-3.html", "bot-3.html#7"), ("javascript:a.html", "index.html")]:
+        page.goto("about:blank")
+        page.goto(f"{Path('replay.html').absolute().as_uri()}#game=7&back={back}")
+        expect(page.locator("#title")).to_have_text("Race")
+        expect(page.locator("#back")).to_have_attribute("href", address)
+
+
 @pytest.mark.parametrize("size", [{"width": 1280, "height": 720}, UPRIGHT, SIDEWAYS])
 def test_eight_seats_fit(page, race, size):
     page.set_viewport_size(size)
@@ -125,10 +136,8 @@ def test_a_logics_board_draws_its_frames_however_it_was_saved(page, logic):
     expect(page.locator('[transform="translate(180 20)"] > .runner')).to_be_visible()
 
 
-@pytest.mark.parametrize(
-    "mistake", ["registerBoard({", "registerBoard({scene: () => ({viewBox: [0, 0, 9, 9]}), draw})"]
-)
-def test_a_mistake_in_a_board_is_reported(browser_tab, logic, mistake):
-    Path("logic/board.js").write_text(mistake)
+@pytest.mark.parametrize("members", ["{", "{scene: () => ({viewBox: [0, 0, 9, 9]}), draw: (f) => f.no.such}"])
+def test_a_mistake_in_a_board_is_reported(browser_tab, logic, members):
+    Path("logic/board.js").write_text(f"registerBoard({members})")
     show(browser_tab, logic())
     expect(browser_tab.locator("#notices")).to_contain_text(re.compile("The board failed: .*Error"))

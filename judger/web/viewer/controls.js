@@ -28,7 +28,7 @@ class Playback {
     this.#match = match;
     this.#show = show;
     const buttons = {
-      play: () => (this.#timer ? this.#pause() : this.play()),
+      play: () => (this.isPlaying ? this.#pause() : this.play()),
       previous: () => this.seek(this.step.index - 1),
       next: () => this.seek(this.step.index + 1, this.#pace()),
       "previous-round": () => this.seek(match.steps[Math.max(0, this.step.index - 1)].round.first),
@@ -70,6 +70,10 @@ class Playback {
     $("next-refusal").hidden = !ticks.size;
     $("scrubber").max = last;
     if (this.step) this.#go(this.step.index, 0);
+  }
+
+  get isPlaying() {
+    return this.#timer !== null;
   }
 
   seek(index, milliseconds = 0) {

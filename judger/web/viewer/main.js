@@ -9,6 +9,7 @@ function start() {
   $("help").onclick = () => document.querySelector("dialog").showModal();
   // For whoever is writing a board.js, which is the page's next script.
   addEventListener("error", ({ message }) => notify(`The board failed: ${message}`));
+  addEventListener("unhandledrejection", ({ reason }) => notify(`The board failed: ${reason}`));
 }
 
 /** Returns the reader's choice, if there is one. */
@@ -37,13 +38,12 @@ function loadDataFile() {
 }
 
 async function openMatch(base64, startRound = null) {
-  try {
-    const document = await unpack(base64);
-    if (!document.frames.length) board = null; // so that the messages take its place
-    new Viewer(new Match(document)).playback.begin(startRound);
-  } catch (error) {
-    notify(`This replay cannot be shown (${error.message}). Write it again, or try a newer browser.`);
-  }
+  const complain = ({ message }) =>
+    notify(`This replay cannot be shown (${message}). Write it again, or try a newer browser.`);
+  const packed = await unpack(base64).catch(complain);
+  if (!packed) return;
+  if (!packed.frames.length) board = null; // so that the messages take its place
+  new Viewer(new Match(packed)).playback.begin(startRound);
 }
 
 function notify(text) {
@@ -54,19 +54,19 @@ function notify(text) {
 class Viewer {
   #showCharts;
 
-  /** `onShow(step)` is called after each step is drawn. */
+  /** `onShow()` is called whenever the board has been drawn. */
   constructor(match, onShow = () => {}) {
     this.match = match;
     document.body.classList.toggle("no-board", !board);
     document.body.classList.toggle("crowded", match.seats.length > 2);
     document.querySelector("main").hidden = false;
-    this.stage = board && new Stage(match);
+    this.stage = board && new Stage(match, onShow);
     const parts = [new Output(match), new Panels(match, this.#seek)]; // in this order, as one resizes the other
     this.playback = new Playback(match, (step, milliseconds) => {
       for (const part of parts) part.show(step);
       this.#showCharts(step);
-      this.stage?.show(step, milliseconds);
-      onShow(step);
+      if (this.stage) this.stage.show(step, milliseconds);
+      else onShow();
     });
     listenToKeys({ ...this.playback.keys, ...this.stage?.keys, "?": $("help").onclick });
     this.#offerViews();

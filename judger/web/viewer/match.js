@@ -5,16 +5,16 @@ const SETUP = -1; // the round of whatever comes before the first one
 async function unpack(base64) {
   const bytes = Uint8Array.from(atob(base64), (character) => character.charCodeAt(0));
   const stream = new Response(bytes).body.pipeThrough(new DecompressionStream("gzip"));
-  const [document, ...frames] = (await new Response(stream).text()).split("\n");
-  return { ...JSON.parse(document), frames };
+  const [about, ...frames] = (await new Response(stream).text()).split("\n");
+  return { ...JSON.parse(about), frames };
 }
 
 class Match {
   view; // whose eyes it is seen through: {seats, steps}, where null seats are everyone's at once
   #turns;
 
-  constructor(document) {
-    this.load(document);
+  constructor(packed) {
+    this.load(packed);
   }
 
   /** May be called again, for a match that is still being played. */

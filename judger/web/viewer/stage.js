@@ -15,14 +15,18 @@ const FINGER_PIXELS = 22; // how far a tap may miss
 
 class Stage {
   #match;
+  #onShow;
   #scene;
   #step;
   #picked = null;
   #marks = [];
+  takesTap = () => false; // play by hand has the first say
   camera = new Camera($("board"), () => drawMarks(this.#marks, this.#scene, this.camera.pixel));
 
-  constructor(match) {
+  /** `onShow()` is called after each drawing. */
+  constructor(match, onShow) {
     this.#match = match;
+    this.#onShow = onShow;
     this.#build();
     UPRIGHT.addEventListener("change", () => {
       this.#build();
@@ -30,7 +34,9 @@ class Stage {
     });
     for (const type of ["pointermove", "pointerdown"]) $("board").addEventListener(type, (e) => this.#read(e));
     // Not "click", which is lost when playback redraws a piece between the press and the release.
-    $("board").addEventListener("pointerup", (event) => this.camera.wasDragged || this.onTap(event));
+    $("board").addEventListener("pointerup", (event) => {
+      if (!this.camera.wasDragged && !this.takesTap(event)) this.#tap(event);
+    });
     $("board").addEventListener("keydown", ({ key, target }) => {
       if (key === "Enter" && target === $("board")) this.#pickNext(1);
     });
@@ -75,6 +81,7 @@ class Stage {
     fill($("effects"));
     if (before && after && match.changesPosition(step))
       board.animate(before, after, step, effects(CALM.matches ? 0 : milliseconds));
+    this.#onShow();
   }
 
   pick(picked) {
@@ -85,7 +92,7 @@ class Stage {
   }
 
   /** Selects the nearest piece. If that one is selected already, then the other on its cell, or none. */
-  onTap(event) {
+  #tap(event) {
     const nearest = nearestTo(event, pickable());
     const isPicked = (node) => node === this.#pickedNode();
     const sharesCell = (node) => !isPicked(node) && node.dataset.cell && node.dataset.cell === nearest.dataset.cell;

@@ -1,0 +1,66 @@
+import shlex
+import signal
+import threading
+import webbrowser
+from contextlib import suppress
+
+import click
+
+from judger.bots.snapshot import find_source, take_snapshot, tell_apart
+from judger.cli.options import SEED, Choices, settings_from, settings_options
+from judger.match.settings import choose_seed
+from judger.match.spec import MatchSpec
+from judger.replay.latest import new_log_path, remember_log
+from judger.replay.summary import summary_lines
+from judger.text import printable
+
+
+@click.command()
+@click.argument("bots", nargs=-1, required=True, metavar="BOT...")
+@click.option("--seat", type=click.IntRange(0), default=0, metavar="N", help="Your seat.  [default: 0]")
+@settings_options("game", "option", "opening", "sandbox", "time_scale", "memory", "python")
+@click.option("--seed", type=SEED, metavar="N", help="Repeat a deal or an opening.  [default: random]")
+@click.option("--out", metavar="FILE", help="Where the log goes.  [default: a new file in judger-logs/]")
+@click.option("--port", type=click.IntRange(0, 65535), default=0, metavar="N", help="[default: any free one]")
+@click.option("--open/--no-open", "browse", default=True, help="Open a browser, or only print the address.")
+def command(
+    bots: tuple[str, ...],
+    seat: int,
+    choices: Choices,
+    seed: int | None,
+    out: str | None,
+    port: int,
+    browse: bool,
+) -> None:
+    """Play against a bot by hand, in your browser.
+
+    You have no clock, and you see the bot's marks and prints.
+
+    \b
+    Examples:
+      judger play mybot
+      judger play sample:search --game diamond --seat 1
+    """
+    from judger.web.play import Server, Table
+
+    settings = settings_from(choices)
+    sources = tell_apart([find_source(bot, settings.game.samples) for bot in bots])
+    snapshots = tuple(take_snapshot(source, sources) for source in sources)
+    log = out or new_log_path([Table.player.name, *(source.name for source in sources)])
+    table = Table(MatchSpec(settings, snapshots, choose_seed(seed), log), seat)
+    server = Server(table, port)
+
+    def invite() -> None:
+        server.start()
+        remember_log(log)
+        click.echo(printable(f"Play at {server.address}\nThe log is {log}. Ctrl-C stops."))
+        if browse:  # in a thread, as some browsers do not return until they are closed
+            threading.Thread(target=webbrowser.open, args=[server.address], daemon=True).start()
+
+    result = table.play(invite)
+    with suppress(KeyboardInterrupt):
+        click.echo("\n".join(summary_lines(result)))
+        click.echo(printable(f"To watch it with nothing hidden:\n  judger replay {shlex.quote(log)} --open"))
+        click.echo("Press Ctrl-C when you are done with the page.")
+        while True:
+            signal.pause()

@@ -1,0 +1,190 @@
+// A person's moves. The menus come from the game's menu.py, so no rule is known here.
+
+class Hand {
+  #viewer;
+  #panel = html("section.card", { id: "hand" });
+  #state; // {version, seat, menu}, where the menu is null while others are to move
+  #path = []; // the choices made so far towards a move
+  #targets = new Map(); // a node of the board, and the choices on its cell
+  #usesKeys = false;
+
+  constructor(match, state) {
+    this.#state = state;
+    $("stage").after(this.#panel);
+    document.body.classList.add("playing");
+    $("speed").value = 2;
+    this.#viewer = new Viewer(match, () => this.#draw());
+    const { stage, playback } = this.#viewer;
+    if (stage) stage.takesTap = (event) => this.#tap(event);
+    addEventListener("pointerdown", () => (this.#usesKeys = false));
+    addEventListener("keydown", (event) => this.#press(event), { capture: true });
+    playback.seek(Infinity);
+  }
+
+  /** Shows the steps that are new, one after another. */
+  update(packed, state) {
+    const { match, playback } = this.#viewer;
+    const known = match.steps.length;
+    const wasWatching = playback.isPlaying || playback.step.index === known - 1;
+    [this.#state, this.#path] = [state, []];
+    match.load(packed);
+    this.#viewer.update();
+    if (wasWatching && playback.step.index < match.steps.length - 1) playback.play();
+  }
+
+  get #menu() {
+    const { match, playback } = this.#viewer;
+    return playback.step === match.steps.at(-1) ? (this.#path.at(-1)?.menu ?? this.#state.menu) : null;
+  }
+
+  #draw() {
+    const { match, playback, stage } = this.#viewer;
+    const menu = this.#menu;
+    const isBehind = playback.step !== match.steps.at(-1);
+    const idle = isBehind ? "Showing earlier moves" : (match.result?.headline ?? "Waiting for the bot…");
+    const trail = menu && this.#path.map(({ label }) => html("span.soft", `${label} › `));
+    const buttons = (menu?.choices ?? []).filter((choice) => !pointOf(choice));
+    document.body.classList.toggle("playing", !match.result);
+    fill(
+      this.#panel,
+      html("p", { role: "status" }, trail, html("b", menu?.prompt ?? idle)),
+      html(
+        "div",
+        buttons.map((choice) => button(choice.label, () => this.#choose(choice))),
+        menu && this.#path.length > 0 && button("‹ Back", () => this.#goTo(this.#path.slice(0, -1)), "soft"),
+        isBehind && button("Skip to now", () => playback.seek(Infinity)),
+      ),
+    );
+    if (stage) this.#drawTargets(menu);
+    this.#offerCards(menu && this.#state.menu);
+    const first = [...this.#targets.keys(), ...this.#panel.querySelectorAll("button")][0];
+    // Not a button that sends at once, as "End the round", lest one press too many should do so.
+    const isSafe = this.#targets.size || buttons[0]?.menu || this.#path.length;
+    if (this.#usesKeys && document.activeElement === document.body)
+      this.#focus(isSafe ? first : this.#panel.firstChild);
+  }
+
+  #drawTargets(menu) {
+    const { cellRadius } = this.#viewer.stage;
+    const cells = Map.groupBy((menu?.choices ?? []).filter(pointOf), (choice) => `${pointOf(choice)}`);
+    const ring = (classes, size, choices) => {
+      const label = choices.map(({ label }) => label).join(", or ");
+      const place = { cx: pointOf(choices[0])[0], cy: pointOf(choices[0])[1], r: size * cellRadius };
+      return svg(`circle.${classes}`, { ...place, role: "button", "aria-label": label }, svg("title", label));
+    };
+    this.#targets = new Map([...cells.values()].map((choices) => [ring("target", 0.9, choices), choices]));
+    const chosen = menu ? this.#path.filter(pointOf).map((choice) => ring("taken", 1.15, [choice])) : [];
+    fill($("targets"), chosen, [...this.#targets.keys()]);
+    this.#targets.keys().next().value?.setAttribute("tabindex", 0);
+  }
+
+  /** What the board draws on the person's card with a choice's label as its `data-choice`. */
+  #offerCards(menu) {
+    for (const card of $("seats").children[this.#state.seat].querySelectorAll("[data-choice]")) {
+      const choice = menu?.choices.find(({ label }) => label === card.dataset.choice);
+      card.classList.toggle("offered", Boolean(choice));
+      card.onclick = choice && (() => this.#choose(choice, []));
+    }
+  }
+
+  #choose(choice, path = this.#path) {
+    if (choice.menu) return this.#goTo([...path, choice]);
+    const body = JSON.stringify({ version: this.#state.version, move: choice.move });
+    fetch("move", { method: "POST", body }).catch(complain);
+    this.#state = { ...this.#state, menu: null };
+    this.#goTo([]);
+  }
+
+  #chooseAmong(choices, path) {
+    const menu = { prompt: "Choose one", choices: choices.map((choice) => ({ ...choice, isButton: true })) };
+    this.#choose(choices.length > 1 ? { label: "That cell", menu } : choices[0], path);
+  }
+
+  #goTo(path) {
+    this.#path = path;
+    if (this.#viewer.stage) this.#viewer.stage.pick(null);
+    else this.#draw();
+  }
+
+  /** A tap beside the targets drops the choice so far, and then takes another piece or shows its card. */
+  #tap(event) {
+    if (!this.#menu) return false;
+    const { camera, cellRadius } = this.#viewer.stage;
+    const [x, y] = camera.pointAt(event);
+    const away = (choice) => Math.hypot(pointOf(choice)[0] - x, pointOf(choice)[1] - y);
+    const under = ({ choices }) => {
+      const near = choices.filter((choice) => pointOf(choice) && away(choice) <= cellRadius * 1.1);
+      return near.filter((choice) => away(choice) === Math.min(...near.map(away)));
+    };
+    const [next, others] = [under(this.#menu), under(this.#state.menu).filter((choice) => choice.menu)];
+    const isTaken = this.#path.some((choice) => pointOf(choice) && away(choice) <= cellRadius * 1.1);
+    if (next.length) this.#chooseAmong(next, this.#path);
+    else if (others.length && !isTaken) this.#chooseAmong(others, []);
+    else this.#path = [];
+    return next.length > 0 || (others.length > 0 && !isTaken);
+  }
+
+  #press(event) {
+    const { key, target } = event;
+    const choices = this.#targets.get(target);
+    this.#usesKeys ||= ["Tab", "Enter", "c", "t"].includes(key);
+    if (target.closest("dialog") || event.shiftKey || event.ctrlKey || event.metaKey || event.altKey) return;
+    if (key === "Escape" && this.#path.length) this.#goTo(this.#path.slice(0, -1));
+    else if (key === "c") this.#focus(this.#panel.querySelector("button"));
+    else if (key === "t") this.#focus([...this.#targets.keys()][0]);
+    else if (choices && key in ARROWS) this.#focus(nextTowards(ARROWS[key], target, [...this.#targets.keys()]));
+    else if (!["Enter", " "].includes(key)) return;
+    else if (choices) this.#chooseAmong(choices, this.#path);
+    else if (this.#panel.contains(target)) target.click();
+    else return;
+    event.preventDefault();
+  }
+
+  /** Only one target at a time is a stop for Tab. */
+  #focus(node) {
+    if (!node) return;
+    if (this.#targets.has(node)) {
+      for (const target of this.#targets.keys()) target.setAttribute("tabindex", target === node ? 0 : -1);
+      this.#viewer.stage.camera.reveal(node);
+      $("cell").value = node.ariaLabel;
+    } else if (!node.matches("button")) node.tabIndex = -1;
+    node.focus({ preventScroll: true });
+  }
+}
+
+const pointOf = ({ cell, isButton }) => (cell === null || isButton ? null : board?.locate(cell));
+
+function button(label, onclick, classes = "") {
+  return Object.assign(html(`button.${classes}`, label), { onclick });
+}
+
+/** The nearest node in a direction. One straight ahead counts as nearer than one off to the side. */
+function nextTowards([right, down], from, nodes) {
+  const start = middleOf(from);
+  const cost = (node) => {
+    const [x, y] = [middleOf(node).x - start.x, middleOf(node).y - start.y];
+    const ahead = x * right + y * down;
+    return ahead > 1 ? ahead + 1.5 * Math.abs(x * down - y * right) : Infinity;
+  };
+  const costs = nodes.map(cost);
+  return nodes[costs.findIndex((one) => one < Infinity && one === Math.min(...costs))];
+}
+
+function complain() {
+  notify("judger play has stopped. Its terminal says why, and where the log is.");
+}
+
+async function follow() {
+  let [hand, seen] = [null, 0];
+  for (let isOver = false; !isOver; ) {
+    const news = await fetch(`news?seen=${seen}`).then((answer) => answer.json(), complain);
+    if (!news) return;
+    if (news.version === seen) continue;
+    const packed = await unpack(news.match);
+    if (hand) hand.update(packed, news);
+    else hand = new Hand(new Match(packed), news);
+    [seen, isOver] = [news.version, packed.result !== null];
+  }
+}
+
+follow();

@@ -1,0 +1,53 @@
+"""What a person's page is sent: the match so far, and the moves on offer."""
+
+from dataclasses import replace
+from typing import Any
+
+from judger.games.code import Misbehaviour
+from judger.replay.timeline import SeatRound, Step, Timeline
+from judger.replay.views import seen_by
+from judger.web.payload import View, is_cell, pack_views
+from judger_logic.menu import Choice, Menu
+
+
+def pack_live(timeline: Timeline, seat: int) -> str:
+    """What the seat may see of the game, with all that the bots print and mark."""
+    count = len(timeline.steps) if timeline.result else _steps_before_secret_moves(timeline.steps, seat)
+    seen, seats = seen_by(timeline, seat), range(len(timeline.names))
+    output, now = dict(timeline.seat_rounds), timeline.steps[-1].round
+    earlier = next((step.round for step in reversed(timeline.steps) if step.round != now), now)
+    for bot in seats:  # a round's output is logged when it ends, so the one before stays on view
+        if (last := output.get((earlier, bot))) and not timeline.result:
+            output.setdefault((now, bot), SeatRound(last.prints, last.annotations))
+    shown = replace(seen, steps=seen.steps[:count], seat_rounds=output, result=timeline.result)
+    return pack_views([View(list(seats), shown)], is_live=True)
+
+
+def _steps_before_secret_moves(steps: list[Step], seat: int) -> int:
+    """Where moves are simultaneous, a bot's must not be known before the position shows it."""
+    count = len(steps)
+    for index in reversed(range(len(steps))):
+        if steps[index].show or steps[index].kind == "round" or steps[index].seat == seat:
+            break
+        if steps[index].kind == "message":
+            count = index
+    return count
+
+
+def menu_as_json(menu: object, messages: list[str]) -> dict[str, Any]:
+    """Each message is appended to `messages`, and stands in the result as its index there."""
+    if not (isinstance(menu, Menu) and (choices := list(menu.choices))):
+        raise Misbehaviour(f"has a menu.py that gave {menu!r:.100}, and not a `Menu` with choices")
+    return {"prompt": str(menu.prompt), "choices": [_choice_as_json(one, messages) for one in choices]}
+
+
+def _choice_as_json(choice: object, messages: list[str]) -> dict[str, Any]:
+    if not isinstance(choice, Choice):
+        raise Misbehaviour(f"has a menu.py that gave {choice!r:.100}, and not a `Choice`")
+    cell = list(choice.cell) if isinstance(choice.cell, tuple) else choice.cell
+    if not (cell is None or is_cell(cell)):
+        raise Misbehaviour(f"has a menu.py with the cell {cell!r:.100}, and not one to four whole numbers")
+    if not isinstance(choice.then, str):
+        return {"label": str(choice.label), "cell": cell, "menu": menu_as_json(choice.then, messages)}
+    messages.append(choice.then)
+    return {"label": str(choice.label), "cell": cell, "move": len(messages) - 1}
