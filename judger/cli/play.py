@@ -39,7 +39,7 @@ def command(
     \b
     Examples:
       judger play mybot
-      judger play sample:search --game diamond --seat 1
+      judger play sample:search --seat 1 --opening
     """
     from judger.web.play import Server, Table
 

@@ -68,6 +68,8 @@ class Table(Seat):
                 self._publish()
 
         result = play_match(self._spec, overwrite, supervise, people={self._seat: self})
+        if not self._version:  # it was over at once
+            on_start()
         self._is_asked = False
         self._publish()
         return result
