@@ -13,8 +13,7 @@ class ActionList {
         std::size(HOME_SPAWNS[0]) + BARRACKS.size() * std::size(BARRACK_SPAWNS[0]);
 
   public:
-    // Those of each unit, each level of each creature on each spawn point, the artifact on each cell, and the
-    // end.
+    // Each unit's, each card on each spawn point, the artifact on each cell, and the end of the round.
     static constexpr int CAPACITY = MAX_UNITS * PER_UNIT + 3 * DECK_SIZE * SPAWN_POINTS + GRID.size() + 1;
 
     explicit ActionList(const Position& game);
@@ -65,8 +64,9 @@ Action* write_actions(Action* out, Action first, Bits<WORDS> cells) {
 #pragma GCC unroll 8
     for (int i = 0; i < WORDS; ++i) {
         const Action start = first.plus(64 * i);
-        for (std::uint64_t rest = cells.words[i]; rest; rest &= rest - 1)
+        for (std::uint64_t rest = cells.words[i]; rest; rest &= rest - 1) {
             *out++ = start.plus(__builtin_ctzll(rest));
+        }
     }
     return out;
 }
