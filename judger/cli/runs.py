@@ -22,8 +22,8 @@ from judger.runs.standings import Standing, standings
 from judger.runs.store import new_run_folder, open_store
 from judger.runs.wording import plural
 from judger.text import printable
-from judger.workers.executor import Executor
 from judger.workers.local import LocalExecutor
+from judger.workers.tasks import Executor
 
 GAMES = click.IntRange(1, 10_000_000)
 
@@ -135,4 +135,4 @@ def _executor(scheduler: str | None, jobs: int | None, progress: Progress) -> Ex
         raise CallerError(
             "--scheduler needs Dask. Install it with: pip install 'dask[distributed]'"
         ) from None
-    return ClusterExecutor(scheduler, jobs, progress.note)
+    return ClusterExecutor(scheduler, jobs)

@@ -13,7 +13,7 @@ from judger.runs.schedule import BOTS, Entrant, Fixture, Pairing, fixtures, pair
 from judger.runs.store import Store
 from judger.stats.comparison import Question
 from judger.stats.pairs import Pairs
-from judger.workers.executor import Build, Executor, Outcome, Task
+from judger.workers.tasks import Build, Executor, Outcome, Task
 
 ATTEMPTS = 3
 MAX_FAULTS_IN_A_ROW = 6  # games; past this, the rest would fail too

@@ -1,1 +1,1 @@
-"""Runs builds and matches in local processes or on a Dask cluster, behind the seam in `executor`."""
+"""Runs builds, matches and other tasks in local processes or on a Dask cluster. `pool` is the way in."""

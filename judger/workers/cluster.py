@@ -1,4 +1,4 @@
-"""Plays matches on a Dask cluster (docs/cluster.md). This is the coordinator's end; `remote` is the other.
+"""Runs tasks on a Dask cluster (docs/cluster.md). This is the pool's end; `remote` is the other.
 
 A Dask worker that lacks a bot says so. The bot is sent to that worker's cache, and the task goes out again.
 Nothing is kept on the scheduler, so workers may come and go and a killed coordinator leaves nothing there.
@@ -8,20 +8,21 @@ import logging
 import pickle
 import queue
 import time
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import distributed
 
 from judger import __version__
-from judger.bots.snapshot import read_snapshot
+from judger.bots.snapshot import read_copy
 from judger.errors import CallerError, JudgerFault
 from judger.match.spec import MatchSpec
 from judger.workers import remote
-from judger.workers.executor import Outcome, Task
+from judger.workers.tasks import Outcome, Task
 
 _SECONDS_BETWEEN_COUNTS = 2
+
+log = logging.getLogger(__name__)
 
 
 class _Sent(NamedTuple):
@@ -31,8 +32,8 @@ class _Sent(NamedTuple):
 
 
 class ClusterExecutor:
-    def __init__(self, address: str, jobs: int | None, notify: Callable[[str], None]) -> None:
-        self._address, self._jobs, self._notify = address, jobs, notify
+    def __init__(self, address: str, jobs: int | None) -> None:
+        self._address, self._jobs = address, jobs
         self._sent: dict[Any, _Sent] = {}  # by future
         self._ended: queue.SimpleQueue[Any] = queue.SimpleQueue()
         self._delivered: dict[tuple[str, str], float] = {}  # when each worker got each bot
@@ -40,7 +41,7 @@ class ClusterExecutor:
         self._counted = 0.0
         logging.getLogger("distributed.client").setLevel(logging.CRITICAL)  # we report failures ourselves
         try:
-            self._client: Any = distributed.Client(address)  # type: ignore[no-untyped-call]
+            self._client: Any = distributed.Client(address, set_as_default=False)  # type: ignore[no-untyped-call]
         except Exception as error:  # a bad address, a refusal and a TLS failure share no class
             raise CallerError(
                 f"Cannot reach a Dask scheduler at {address}: {error.__cause__ or error}. "
@@ -55,7 +56,7 @@ class ClusterExecutor:
             except OSError:
                 raise self._lost() from None
             if not threads and self._threads != 0:
-                self._notify(f"Waiting for a worker. Start one with: dask worker {self._address}")
+                log.warning("Waiting for a worker. Start one with: dask worker %s", self._address)
             self._threads, self._counted = threads, time.monotonic()
         return self._jobs or 2 * (self._threads or 1)  # one being played and one at hand
 
@@ -78,6 +79,8 @@ class ClusterExecutor:
                 self._deliver(reply, sent)
                 self.submit(sent.ticket, sent.task)
                 return []
+        except JudgerFault as error:
+            return [(sent.ticket, error)]
         except Exception as error:  # whatever a worker or the scheduler raised
             self._check_connection()
             advice = f"The scheduler and every worker need judger {__version__}."
@@ -92,7 +95,7 @@ class ClusterExecutor:
             key = lacking.worker, program.hash
             # A task that left before the last delivery has old news.
             if program.hash in lacking.hashes and self._delivered.get(key, 0) < sent.time:
-                files = read_snapshot(program.folder)
+                files = read_copy(program)
                 self._client.run(remote.install, program.hash, pickle.dumps(files), workers=[lacking.worker])
                 self._delivered[key] = time.monotonic()
 

@@ -1,12 +1,12 @@
-"""Plays matches on this machine."""
+"""Runs tasks on this machine."""
 
 import os
 import selectors
 from contextlib import ExitStack
 from typing import cast
 
-from judger.workers.executor import Outcome, Task
-from judger.workers.worker import Worker
+from judger.workers.tasks import Outcome, Task
+from judger.workers.worker import Worker, release_worker, take_worker
 
 
 class LocalExecutor:
@@ -20,7 +20,7 @@ class LocalExecutor:
         return self._jobs
 
     def submit(self, ticket: int, task: Task) -> None:
-        worker = self._idle.pop() if self._idle else Worker()
+        worker = self._idle.pop() if self._idle else take_worker()
         self._workers.add(worker)
         worker.send(task)
         self._busy.register(worker, selectors.EVENT_READ, ticket)
@@ -40,8 +40,8 @@ class LocalExecutor:
 
     def close(self) -> None:
         with self._busy, ExitStack() as stack:
-            for worker in self._workers:
-                stack.callback(worker.stop)
+            while self._workers:
+                stack.callback(release_worker, self._workers.pop())
 
 
 def cores() -> int:

@@ -1,27 +1,25 @@
-"""What runs on a Dask worker. Each of its threads hands tasks to a `Worker` process of its own."""
+"""What runs on a Dask worker. Its threads hand their tasks to `Worker` processes."""
 
 import os
 import pickle
 import select
-import threading
 from pathlib import Path
 from typing import NamedTuple
 
 import distributed
 
 from judger import __version__
-from judger.bots.cache import cache_folder, cached
+from judger.bots.cache import cache_folder, cached, find_cached
 from judger.bots.files import write_files
 from judger.bots.snapshot import Snapshot
 from judger.errors import JudgerFault
 from judger.match.log import LOG_SUFFIX
 from judger.match.play import logic_replay_path
 from judger.sandbox.workspace import workspace
-from judger.workers.executor import Build, Outcome, Task
-from judger.workers.worker import Worker
+from judger.workers.tasks import Build, Call, Outcome, Task
+from judger.workers.worker import release_worker, take_worker
 
 _SECONDS_BETWEEN_CHECKS = 0.2
-_thread = threading.local()
 
 
 class Lacking(NamedTuple):
@@ -35,6 +33,8 @@ class Done(NamedTuple):
 
 
 def programs(task: Task) -> list[Snapshot]:
+    if isinstance(task, Call):
+        return []
     bots = [task.program] if isinstance(task, Build) else task.bots
     return [program for program in (*bots, task.settings.game.copy) if program]
 
@@ -50,15 +50,16 @@ def install(bot_hash: str, pickled_files: bytes) -> None:
 def perform(version: str, pickled_task: bytes) -> bytes:
     """Returns a pickle of `Lacking` or `Done`."""
     if version != __version__:
-        raise JudgerFault(f"{distributed.get_worker().address} has judger {__version__}")
+        address = distributed.get_worker().address
+        raise JudgerFault(f"The worker at {address} has judger {__version__}. Give it {version}.")
     return pickle.dumps(_perform(pickle.loads(pickled_task)))
 
 
 def _perform(task: Task) -> Lacking | Done:
-    if lacking := {program.hash for program in programs(task) if not os.path.isdir(_here(program).folder)}:
+    if isinstance(task, Call):
+        return Done(_in_own_process(task))
+    if lacking := {program.hash for program in programs(task) if not find_cached("bots", program.hash)}:
         return Lacking(distributed.get_worker().address, lacking)
-    for program in programs(task):
-        os.utime(_here(program).folder)  # the cache forgets what is not used
     settings = task.settings._replace(game=task.settings.game.found_in(cache_folder("bots")))
     if isinstance(task, Build):
         return Done(_in_own_process(Build(settings, _here(task.program))))
@@ -77,15 +78,15 @@ def _here(program: Snapshot) -> Snapshot:
 
 
 def _in_own_process(task: Task) -> Outcome:
-    worker: Worker | None = getattr(_thread, "worker", None)
-    if worker is None or not worker.is_alive:
-        worker = _thread.worker = Worker()
-    worker.send(task)
-    while not select.select([worker], [], [], _SECONDS_BETWEEN_CHECKS)[0]:
-        if _is_abandoned():
-            worker.stop()
-            return JudgerFault("The match was called off.")
-    return worker.receive()
+    worker = take_worker()
+    try:
+        worker.send(task)
+        while not select.select([worker], [], [], _SECONDS_BETWEEN_CHECKS)[0]:
+            if _is_abandoned():
+                return JudgerFault("The match was called off.")
+        return worker.receive()
+    finally:
+        release_worker(worker)
 
 
 def _is_abandoned() -> bool:

@@ -18,7 +18,7 @@ from judger.runs.standings import standings
 from judger.runs.store import open_store
 from judger.runs.wording import align, comparison_lines, conclusion
 from judger.stats.comparison import Question
-from judger.workers.executor import Build
+from judger.workers.tasks import Build
 from tests.runs.runs import digit_bot, records
 
 
