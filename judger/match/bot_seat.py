@@ -150,10 +150,7 @@ class BotSeat(Seat):
             if self.cause_of_death:
                 self.early_death = None if self._inbox.data else self.cause_of_death
                 break
-            if (
-                self._process.meter.activity() == "reading"
-                or time.monotonic() > self._started + STARTUP_SECONDS
-            ):
+            if self._process.meter.awaits_input() or time.monotonic() > self._started + STARTUP_SECONDS:
                 break
             self._poller.poll(0.005)
         if not self.cause_of_death:
@@ -183,7 +180,7 @@ class BotSeat(Seat):
             cause += _RECURSION
         elif "futex facility" in last:
             cause += ". This sandbox allows no semaphore or lock that is shared between processes"
-        elif -status in _SIGNALS:
+        elif -status in _SIGNALS and verdict == Verdict.RE:
             cause += f". {_SIGNALS[-status]}"
         elif not self._process.can_fork and _FORK_DENIED.search(last):
             cause += ". In this sandbox a bot can start threads but not processes"

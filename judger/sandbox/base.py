@@ -25,6 +25,7 @@ MAX_TASKS = 64  # processes and threads together
 MAX_TASKS_IF_CORES_SHOW = max(MAX_TASKS, 4 * (os.cpu_count() or 1))
 TMPDIR = "{TMPDIR}"  # in a value of `Job.env`, this stands for the job's scratch folder
 SEE_DOCTOR = " Run `judger doctor`."
+_COUNTED_AS_FULL = ", counting its shared mappings, pipes, sockets and deleted files as full"
 _ENOUGH_DISK = 64 * MB
 _LONGEST_WORD, _LONGEST_COMMAND, _MOST_WORDS = 128_000, 256_000, 4000
 
@@ -116,11 +117,11 @@ class Process(ABC):
         meter, limit = self.meter, self.job.memory_mb * MB
         meter.survey()
         breach = self._count_hidden()
-        meter.measure_memory(
-            limit, meter.cgroup.shared_bytes() if meter.cgroup else self._hidden.memory_bytes
-        )
+        shared = meter.cgroup.shared_bytes() if meter.cgroup else self._hidden_memory()
+        meter.measure_memory(limit, shared)
         if self._killed_for_memory() or meter.peak_bytes > limit:
-            return Breach(f"used more than its {self.job.memory_mb} MB of memory", memory=True)
+            how = _COUNTED_AS_FULL if not meter.cgroup and shared > limit / 4 else ""
+            return Breach(f"used more than its {self.job.memory_mb} MB of memory{how}", memory=True)
         if meter.tasks > self.max_tasks:
             return Breach(f"had more than {self.max_tasks} threads and processes")
         return breach
@@ -133,6 +134,13 @@ class Process(ABC):
 
     def _killed_for_memory(self) -> bool:
         return self.meter.cgroup is not None and self.meter.cgroup.killed_for_memory()
+
+    def _hidden_memory(self) -> int:
+        # Compilers map many temporary files, and a build's memory decides no game.
+        folders = () if self.job.writable else {*self.disk_folders, self.folder, "/dev/shm"}
+        on_disk = tuple(f"{folder}/" for folder in folders if folder not in self.memory_folders)
+        unknown = sum(path.startswith(on_disk) for path in self._hidden.mapped_files)
+        return self._hidden.memory_bytes + unknown * self.job.scratch_mb * MB
 
     def _count_hidden(self) -> Breach | None:
         began = time.monotonic()

@@ -5,6 +5,8 @@ import os
 import shlex
 import time
 from contextlib import ExitStack, suppress
+from functools import cache
+from pathlib import Path
 from typing import NamedTuple
 
 from judger.sandbox import procfs
@@ -91,6 +93,14 @@ def find_parent() -> Cgroup | None:
         # A version 2 group that holds processes cannot give controllers to children, unless it is the root.
         parent = Cgroup(2, *[os.path.dirname(parent.memory)] * 4)
     return parent if parent and all(os.access(folder, os.W_OK) for folder in parent.folders) else None
+
+
+@cache
+def has_cpu_quota() -> bool:
+    """Whether we run under one, as in a container that was given half a core."""
+    own = cgroup_of("self")
+    folders = [_TOP, f"{_TOP}/cpu", *([own.cpu, *map(str, Path(own.cpu).parents)] if own else [])]
+    return any(procfs.number(procfs.read(f"{folder}/cpu.stat"), b"nr_periods ") for folder in folders)
 
 
 def remove_cgroup(folder: str) -> None:

@@ -15,7 +15,6 @@ from judger.sandbox import procfs
 _PIPE_BYTES, _SOCKET_BYTES, _INODE_BYTES = 64 << 10, 512 << 10, 1 << 10
 _MAX_DESCRIPTORS = 8192
 _MAX_MAPS_BYTES = 16 << 20
-_MAX_LOST_FILES = 4  # Java unpacks a native library, loads it and deletes it
 _DELETED = re.compile(rb"^(\w+)-(\w+) \S+ (\w+) \S+ (\d+) +(.*) \(deleted\)$", re.MULTILINE)
 
 
@@ -27,6 +26,7 @@ class Hidden:
     def __init__(self) -> None:
         self.memory_bytes = 0
         self.disk_bytes = 0  # in deleted files
+        self.mapped_files: list[str] = []  # deleted and closed, so that their size is unknown
         self._shared: dict[int, int] = {}  # the size of each nameless shared mapping, by inode
         self._was_locked = False
 
@@ -48,9 +48,9 @@ class Hidden:
         disks = {os.stat(folder).st_dev for folder in on_disk}
         nameless = {file.st_ino: file for file in files if file.st_dev in disks and not file.st_nlink}
         self.disk_bytes = sum(file.st_blocks * 512 for file in nameless.values())
-        lost = {inode for inode, path, _ in deleted if path.startswith(tuple(on_disk))} - nameless.keys()
-        if len(lost) > _MAX_LOST_FILES:
-            raise Unmeasurable("kept files mapped that it had closed and deleted, which cannot be measured")
+        self.mapped_files = list(
+            {inode: path for inode, path, _ in deleted if inode not in nameless}.values()
+        )
         sockets = sum(stat.S_ISSOCK(file.st_mode) for file in files)
         self.memory_bytes = self._count_shared(deleted)
         if in_memory and tasks:

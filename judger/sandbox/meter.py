@@ -7,9 +7,10 @@ import time
 from contextlib import suppress
 
 from judger.sandbox import procfs
-from judger.sandbox.cgroup import Cgroup
+from judger.sandbox.cgroup import Cgroup, has_cpu_quota
 
 _SIZES = re.compile(rb"\n(Vm\w+|Rss\w+|Pss\w*):\s*(\d+) kB")
+_INPUT_WAITS = re.compile(rb"pipe_read|poll|select")
 _LONGEST_GAP = 0.25  # between two surveys; after a longer one the judger was suspended
 _CROWD = 3  # threads that want the core at once
 _NICE_STEP = 1.25  # each step of niceness divides a thread's share of a core by this
@@ -27,7 +28,9 @@ class Meter:
         self._helpers = helpers
         self._main: int | None = None
         self._core: int | None = None
-        self._awake: dict[int, int] = {}  # the threads that want the core, each with its process
+        self._awake: dict[
+            int, int
+        ] = {}  # the threads that want the core, each with its process, or 0 if ours
         self._asleep = 1.0
         self._surveyed = time.monotonic()
         self._idle = 0.0
@@ -54,7 +57,7 @@ class Meter:
         if core is None:
             return
         if core != self._core:
-            self._core, self._idle = core, procfs.idle_seconds(core)
+            self._core, self._idle = core, _idle_seconds(core)
         for threads in self.threads.values():
             for thread in threads:
                 with suppress(OSError):
@@ -65,7 +68,7 @@ class Meter:
         self._find_tasks()
         self._surveyed = time.monotonic()
         gap = self._surveyed - before
-        was_idle, self._idle = self._idle, 0.0 if self._core is None else procfs.idle_seconds(self._core)
+        was_idle, self._idle = self._idle, _idle_seconds(self._core)
         # While its own core stood idle it surely slept, even if it is awake just now.
         self._asleep = min(1.0, (self._idle - was_idle) / gap) if self._awake else 1.0
         for pid in self._cpu_of_live.keys() - self.threads.keys():
@@ -97,18 +100,10 @@ class Meter:
                 private[thread] = sizes.get(b"Pss", 0) - sizes.get(b"Pss_Shmem", 0)
         self.peak_bytes = max(self.peak_bytes, shared + sum(private.values()))
 
-    def activity(self) -> str:
-        """What the threads of the last survey do: "running", "reading" a pipe, "napping" or "unclear"."""
-        if self._awake:
-            return "running"
-        waits = [
-            procfs.read(f"/proc/{pid}/task/{thread}/wchan")
-            for pid, ids in self.threads.items()
-            for thread in ids
-        ]
-        if any(b"pipe_read" in wait for wait in waits):
-            return "reading"
-        return "napping" if any(b"nanosleep" in wait for wait in waits) else "unclear"
+    def awaits_input(self) -> bool:
+        """Whether, at the last survey, it had nothing to do but wait on a pipe."""
+        tasks = (f"/proc/{pid}/task/{thread}" for pid, ids in self.threads.items() for thread in ids)
+        return not self._awake and any(_INPUT_WAITS.search(procfs.read(f"{task}/wchan")) for task in tasks)
 
     def _find_tasks(self) -> None:
         self.threads, self._awake, self._cpu_of_reaped = {}, {}, 0.0
@@ -149,6 +144,11 @@ class Meter:
 
 def can_measure() -> bool:
     return os.path.exists("/proc/thread-self/children")
+
+
+def _idle_seconds(core: int | None) -> float:
+    """Under a CPU quota a core can stand idle while a bot waits for it, so there that proves nothing."""
+    return 0.0 if core is None or has_cpu_quota() else procfs.idle_seconds(core)
 
 
 def _sizes(path: str) -> dict[bytes, int]:

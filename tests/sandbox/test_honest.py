@@ -193,3 +193,20 @@ def test_the_shells_limits_are_not_the_bots():
     bot = write_bot(body + "sys.exit(str([r.getrlimit(limit)[0] for limit in limits]))")
     done = subprocess.run([*JUDGER, "match", bot, BOTS / "idle.py"], capture_output=True, preexec_fn=tighten)
     assert f"[{896 << 20}, 1024, -1, -1]".encode() in done.stdout
+
+
+@pytest.mark.slow
+def test_a_hard_limit_of_the_shell_costs_a_bot_no_game():
+    require(shutil.which("g++"), "g++ is not installed")
+    Path("dive.cpp").write_text(DIVE)
+    command = ["sh", "-c", 'ulimit -s 8192; exec "$@"', "sh", *JUDGER, "match", "dive.cpp", BOTS / "idle.py"]
+    done = subprocess.run([*command, "--memory", "200"], capture_output=True, text=True)
+    # Only root may raise it.
+    assert "came back" in done.stdout or (done.returncode == 1 and "ulimit -Hs" in done.stderr)
+
+
+def test_an_engine_whose_processes_we_cannot_see_relays_the_streams(monkeypatch):
+    job = python_job("docker", "print('out', flush=True); sys.exit('err')")
+    monkeypatch.setattr("judger.sandbox.docker._Container._local_pid", lambda _: None)
+    problem, output = run_to_end(sandbox_of("docker"), job, 60)
+    assert problem == "exited with status 1" and sorted(output.split()) == ["err", "out"]

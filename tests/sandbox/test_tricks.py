@@ -45,15 +45,16 @@ HOARDS = {
         block.madvise(mmap.MADV_NOHUGEPAGE)
         block[:: 2 << 20]
     """,
-    "deleted files": """
+}
+DELETES = """
         libc = ctypes.CDLL(None)
         for n in range(15):
-            with open(path := [".", os.environ["TMPDIR"]][n % 2] + "/hoard", "wb+", buffering=0) as file:
+            with open(path := %r + "/hoard", "wb+", buffering=0) as file:
                 os.remove(path)
                 assert file.write(bytes(10 << 20)) == 10 << 20
                 libc.mmap(None, 4096, mmap.PROT_READ, mmap.MAP_SHARED, file.fileno(), ctypes.c_long(0))
-    """,
-}
+    """
+HOARDS |= {f"deleted files in {folder}": DELETES % folder for folder in (".", "/dev/shm")}
 
 
 @pytest.mark.slow
@@ -63,7 +64,13 @@ def test_memory_cannot_be_hidden(kind, hoard):
     code = f"        held = []{HOARDS[hoard]}    time.sleep(3)"
     problem, output = run_python(kind, code, memory_mb=50)
     said = f"{problem} {output}"
-    causes = ("50 MB of memory", "cannot be measured", "more than 64 MB", "Function not implemented")
+    causes = (
+        "50 MB of memory",
+        "cannot be measured",
+        "more than 64 MB",
+        "not implemented",
+        "Permission denied",
+    )
     assert any(cause in said for cause in causes), said
 
 
