@@ -146,8 +146,9 @@ class AiClient {
     // The outcome of your latest action. The judger sends no reason, so the simulator's rules find it.
     detail::Outcome refusal() const {
         if (!refused_) return {};
-        if (ended_round_ == round)
+        if (ended_round_ == round) {
             return {"round over", "You have ended this round, so the action was not sent."};
+        }
         const detail::Outcome outcome = simulator().check(*refused_);
         return outcome ? detail::Outcome{"unknown", "The judger refused an action that our rules allow."}
                        : outcome;

@@ -72,10 +72,12 @@ Value convert_param(const Param& given) {
         return given.text;
     } else if constexpr (std::is_same_v<Value, bool>) {
         std::string word = given.text;
-        for (char& letter : word)
+        for (char& letter : word) {
             letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-        if (word != "true" && word != "1" && word != "false" && word != "0")
+        }
+        if (word != "true" && word != "1" && word != "false" && word != "0") {
             refuse_param(given, "true or false");
+        }
         return word == "true" || word == "1";
     } else {
         using Limits = std::numeric_limits<Value>;

@@ -25,8 +25,9 @@ class Discs {
   public:
     [[gnu::noinline]] Discs() {
         for (int cell = 0; cell < CELL_INDICES; ++cell) {
-            for (int radius = 0; radius <= MAX_RANGE; ++radius)
+            for (int radius = 0; radius <= MAX_RANGE; ++radius) {
                 cells_[radius + 1][cell] = within(cell_at(cell), radius);
+            }
         }
     }
 

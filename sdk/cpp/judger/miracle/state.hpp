@@ -94,8 +94,9 @@ inline Map empty_map() {
     Map map;
     const auto list = [](const auto& cells) { return std::vector<Pos>(std::begin(cells), std::end(cells)); };
     for (int i = 0; i < 4; ++i) map.barracks[i] = {BARRACKS[i], NEUTRAL, list(BARRACK_SPAWNS[i])};
-    for (int camp : {0, 1})
+    for (int camp : {0, 1}) {
         map.miracles[camp] = {camp, camp, MIRACLE_HP, MIRACLES[camp], list(HOME_SPAWNS[camp])};
+    }
     return map;
 }
 

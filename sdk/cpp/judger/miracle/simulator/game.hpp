@@ -35,8 +35,7 @@ class Simulator {
     // The state message that a bot would receive.
     std::string to_state() const { return write_position(game_); }
 
-    // All but surrender, in the order of the Python SDK, which ends with end_round. None once the game is
-    // over.
+    // All but surrender, in the Python SDK's order, with end_round last. None once the game is over.
     ActionList legal_actions() const { return ActionList(game_); }
 
     // A legal action for a playout. `generator` is a Random, or one from <random>. The game must not be over.
@@ -84,8 +83,7 @@ class Simulator {
         return able ? detail::summon_cells(game_, type) : Cells{};
     }
 
-    // Whether camp() can use its artifact now, and on which cells. SalamanderShield goes on any friend
-    // instead.
+    // Whether camp() can use its artifact now, and on which cells. SalamanderShield takes any friend.
     bool can_use_artifact() const { return !over() && detail::can_use_artifact(side(camp())); }
     Cells artifact_cells() const { return can_use_artifact() ? game_.artifact_cells(camp()) : Cells{}; }
 
@@ -103,8 +101,9 @@ class Simulator {
                 sum ^= sum >> 32;
             }
         };
-        for (const Pieces& each : game_.units)
+        for (const Pieces& each : game_.units) {
             add(each.items, sizeof(Piece) * static_cast<std::size_t>(each.size()));
+        }
         constexpr std::size_t rest = offsetof(Position, sides);
         static_assert(sizeof(Piece) % 8 == 0 && rest % 8 == 0);
         add(reinterpret_cast<const char*>(&game_) + rest, sizeof game_ - rest);

@@ -138,8 +138,9 @@ Action random_action(const Position& game, Generator& generator) {
     constexpr int FIRST_STOCK = MAX_UNITS, ARTIFACT = FIRST_STOCK + DECK_SIZE;
     std::uint64_t able = std::uint64_t{can_use_artifact(side)} << ARTIFACT;
     for (int i = 0; i < friends.size(); ++i) able |= std::uint64_t{friends[i].ready} << i;
-    for (int i = 0; i < DECK_SIZE; ++i)
+    for (int i = 0; i < DECK_SIZE; ++i) {
         able |= std::uint64_t{can_summon(side, side.stocks[i], 1)} << (FIRST_STOCK + i);
+    }
 
     for (Bits<1> actors{{able}}; !actors.empty() && below(32);) {
         const int actor = any_of(actors);

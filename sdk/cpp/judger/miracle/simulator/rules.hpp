@@ -78,8 +78,9 @@ inline void start_round(Position& game) {
 inline void end_round(Position& game) {
     Pieces& friends = game.units[game.camp()];
     for (Piece& unit : friends) {
-        if (unit.hp < unit.max_hp)
+        if (unit.hp < unit.max_hp) {
             unit.hp = std::min<short>(unit.max_hp, unit.hp + friends.priests_near(unit));
+        }
     }
     for (Pieces& units : game.units) {
         for (Piece& unit : units) {
@@ -185,8 +186,9 @@ inline void use_on_cell(Position& game, int cell) {
     pay_for_artifact(side, pos);
     if (side.artifact == ArtifactType::InfernoFlame) {
         for (Piece& unit : game.units[1 - camp]) {
-            if (cube_distance(unit.pos(), pos) <= INFERNO_FLAME_AFFECT_RANGE)
+            if (cube_distance(unit.pos(), pos) <= INFERNO_FLAME_AFFECT_RANGE) {
                 hurt(unit, INFERNO_FLAME_DAMAGE);
+            }
         }
         bury_dead(game, 1 - camp);
         return summon(game, Creature::Inferno, 1, cell);
