@@ -5,7 +5,7 @@ import platform
 import tempfile
 from pathlib import Path
 
-from benchmarks import matches, rules
+from benchmarks import matches, rules, simulator
 from judger.sandbox import choose_sandbox
 
 MICROSECONDS, MILLISECONDS, RATE = (1e6, "µs"), (1e3, "ms"), (1, "games/s")
@@ -23,6 +23,7 @@ def main() -> None:
     row("referee step", rules.referee_step(), MICROSECONDS, "at most 0.4x")
     row("playout step", rules.playout_step(), MICROSECONDS, "at most 1.5x")
     row("simulator `copy()`", rules.simulator_copy(), MICROSECONDS, "at most 0.3x")
+    row("playout steps, C++ and Python", simulator.playout_steps(), (1e-3, "thousand/s"), "at least 40x")
     with tempfile.TemporaryDirectory() as folder:
         scratch = Path(folder)
         idle, thinkers = matches.IDLE, ["sample:search", "sample:rush"]
