@@ -143,7 +143,7 @@ class Process(ABC):
         return self._hidden.memory_bytes + unknown * self.job.scratch_mb * MB
 
     def _count_hidden(self) -> Breach | None:
-        began = time.monotonic()
+        began, cpu = time.monotonic(), time.thread_time()
         if began < self._next_count or (self.meter.cgroup and not self.disk_folders):
             return None
         try:
@@ -154,7 +154,7 @@ class Process(ABC):
             limits = f"{self.job.scratch_mb} MB, {MAX_FILES} files or {MAX_DEPTH} nested folders"
             return Breach(f"wrote more than {limits}, or locked a folder")
         # Many files must not keep the judger counting for more than a fifth of its time.
-        self._next_count = began + 5 * (time.monotonic() - began)
+        self._next_count = began + 5 * (time.thread_time() - cpu)
         return None
 
 
