@@ -1,11 +1,12 @@
 import json
 import os
 import shlex
+from collections.abc import Callable, Sequence
 
 import click
 
 from judger.bots.snapshot import find_source, take_snapshot, tell_apart
-from judger.cli.options import SEED, Choices, json_option, settings_from, settings_options
+from judger.cli.options import SEED, Choices, json_option, named_game, settings_from, settings_options
 from judger.errors import CallerError
 from judger.match.play import play_match
 from judger.match.settings import choose_seed
@@ -15,15 +16,65 @@ from judger.replay.summary import summary_lines
 from judger.text import printable
 
 
+def from_options(command: Callable[..., None]) -> Callable[..., None]:
+    log = click.option("--from", "from_log", metavar="LOG", help="Play on from a position in this log.")
+    round = click.option("--round", type=int, metavar="N", help="The round of that log to start with.")
+    return log(round(command))
+
+
+def match_spec(
+    bots: Sequence[str],
+    choices: Choices,
+    seed: int | None,
+    out: str | None,
+    from_log: str | None,
+    round: int | None,
+    people: Sequence[str] = (),  # their names
+) -> MatchSpec:
+    if from_log is None:
+        if round is not None:
+            raise CallerError("--round needs --from LOG, the match to play on from.")
+        settings, seed, start = settings_from(choices), choose_seed(seed), None
+    else:
+        from judger.replay.play_on import play_on_from
+
+        settings, seed, start = play_on_from(
+            from_log,
+            round,
+            named_game(choices.game, choices.logic),
+            seed=seed,
+            options=choices.option or None,
+            opening=choices.opening,
+            sandbox=choices.sandbox,
+            time_scale=choices.time_scale,
+            memory=choices.memory,
+            python=choices.python,
+        )
+    sources = tell_apart([find_source(bot, settings.game.samples) for bot in bots])
+    if out and any(os.path.realpath(out) in (str(bot.path), str(bot.path / "main.py")) for bot in sources):
+        raise CallerError(f"{out} is one of the bots. Choose another --out.")
+    snapshots = tuple(take_snapshot(source, sources) for source in sources)
+    log = out or new_log_path([*people, *(source.name for source in sources)])
+    return MatchSpec(settings, snapshots, seed, log, start)
+
+
 @click.command()
 @click.argument("bots", nargs=-1, required=True, metavar="BOT...")
 @settings_options()
 @click.option("--seed", type=SEED, metavar="N", help="Repeat a match.  [default: random]")
+@from_options
 @click.option("--out", metavar="FILE", help="Where the log goes.  [default: a new file in judger-logs/]")
 @click.option("--overwrite", is_flag=True, help="Replace --out if it exists.")
 @json_option
 def command(
-    bots: tuple[str, ...], choices: Choices, seed: int | None, out: str | None, overwrite: bool, as_json: bool
+    bots: tuple[str, ...],
+    choices: Choices,
+    seed: int | None,
+    from_log: str | None,
+    round: int | None,
+    out: str | None,
+    overwrite: bool,
+    as_json: bool,
 ) -> None:
     """Play one match and log it.
 
@@ -31,21 +82,17 @@ def command(
     Write NAME=BOT to rename it, and BOT,depth=3 to give it a parameter.
 
     \b
-    Example:
+    Examples:
       judger match mybot.py sample:rush --seed 7
+      judger match fixed.py sample:rush --from lost.jsonl.gz --round 41
     """
-    settings = settings_from(choices)
-    sources = tell_apart([find_source(bot, settings.game.samples) for bot in bots])
-    if out and any(os.path.realpath(out) in (str(bot.path), str(bot.path / "main.py")) for bot in sources):
-        raise CallerError(f"{out} is one of the bots. Choose another --out.")
-    snapshots = tuple(take_snapshot(source, sources) for source in sources)
-    log = out or new_log_path([source.name for source in sources])
+    spec = match_spec(bots, choices, seed, out, from_log, round)
     if out:
         remember_log(out)
-    result = play_match(MatchSpec(settings, snapshots, choose_seed(seed), log), overwrite)
+    result = play_match(spec, overwrite)
     if as_json:
         click.echo(json.dumps(result))
         return
     click.echo("\n".join(summary_lines(result)))
     click.echo(f"Seed {result['seed']}, sandbox {result['sandbox']}. To watch it:")
-    click.echo(printable(f"  judger replay {shlex.quote(log)}"))
+    click.echo(printable(f"  judger replay {shlex.quote(spec.log)}" + f" --round {round}" * bool(spec.start)))

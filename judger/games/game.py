@@ -1,7 +1,7 @@
 """A game as the rest of judger knows it, whatever its origin."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from pathlib import Path
 from types import ModuleType
@@ -159,6 +159,14 @@ class ResolvedGame(NamedTuple):
     def referee(self) -> GuardedReferee:
         """A new one, for one match. Whatever it does wrong is raised as a `GameFault`."""
         return GuardedReferee(self.name, self.folder, self.declaration().referee, self.hash is not None)
+
+    def referee_at(self, frames: Sequence[str]) -> GuardedReferee | None:
+        """One that awaits a move in the last of the frames that a seat has seen, if the game can make it."""
+        if self.is_logic or (make := self.declaration().referee_at) is None:
+            return None
+        return GuardedReferee(
+            self.name, self.folder, lambda: make(frames), self.hash is not None, self.seats[-1]
+        )
 
     def module(self, name: str) -> ModuleType | None:
         """One of its optional Python files. An outside logic's never run outside the sandbox."""

@@ -42,14 +42,16 @@ class _Nonsense(Exception):
 
 
 class GuardedReferee:
-    def __init__(self, name: str, folder: str, make: Callable[[], Referee], parses_frames: bool) -> None:
+    def __init__(
+        self, name: str, folder: str, make: Callable[[], Referee], parses_frames: bool, seats: int = 0
+    ) -> None:
         """`parses_frames` is slow, so the games that judger's own tests cover go without."""
         self.listened: dict[int, Listen] = {}
         self.timers: dict[str, float] = {}  # when each ends
         self._name, self._folder = name, folder
         self._referee = run_game_code(name, folder, make)
         self._parses_frames = parses_frames
-        self._seats = range(0)
+        self._seats = range(seats)  # until a `Start` says
         self._has_guests = False
         self._now = 0.0
         self._failures_in_a_row = 0

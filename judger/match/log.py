@@ -17,6 +17,7 @@ from judger import __version__
 from judger.errors import CallerError, GameFault, JudgerFault, parameter, writing_to
 from judger.games.code import game_fault
 from judger.match.allowance import Allowances
+from judger.match.rerun import NoRerun
 from judger.match.seat import Seat
 from judger.match.spec import Settings
 from judger_logic.matchlog import FORMAT, MAX_BYTES, MAX_LINE_BYTES, REPEAT_DISCOUNT, VERSION, Record
@@ -53,6 +54,7 @@ class LogWriter:
         sandbox: str,
         seats: Sequence[Seat],
         params: Mapping[int, Mapping[str, Any]] = {},  # by seat
+        from_round: int | None = None,
     ) -> None:
         game = settings.game
         self.header = {
@@ -74,6 +76,8 @@ class LogWriter:
                 for number, seat in enumerate(seats)
             ],
         }
+        if from_round is not None:
+            self.header["from_round"] = from_round
         self._add(json.dumps(self.header, separators=(",", ":")) + "\n")
         self.flush()
 
@@ -182,7 +186,7 @@ def open_log(path: str, overwrite: bool = False) -> Iterator[LogWriter]:
                 )
             with suppress(JudgerFault):
                 log.flush(zlib.Z_FINISH)
-            if not log.header and os.path.isfile(path):
+            if (not log.header or isinstance(error, NoRerun)) and os.path.isfile(path):
                 os.unlink(path)
             raise
         log.flush(zlib.Z_FINISH)

@@ -11,10 +11,12 @@ from typing import Any
 from judger.match import allowance
 from judger.match.clock import Clock
 from judger.match.log import LogWriter
+from judger.match.rerun import History
 from judger.match.seat import Failure, Seat
 from judger.match.spec import PlayerResult
 from judger.match.timekeeper import Timekeeper
 from judger.pipes.poller import Poller
+from judger_logic.matchlog import sent_bytes
 from judger_logic.referee import (
     Command,
     Event,
@@ -80,6 +82,7 @@ class Match:
         self._log = log
         self._poller = poller
         self._finish: Finish | None = None
+        self._head_start = 0.0  # seconds of a logged match that this one goes on from
         self._handlers: dict[type, Callable[[Any], None]] = {
             Send: self._send,
             Listen: self._listen,
@@ -92,11 +95,19 @@ class Match:
         }
 
     def play(
-        self, seed: int, options: Mapping[str, int], each_turn: Callable[[], Iterable[Command]] = tuple
+        self,
+        seed: int,
+        options: Mapping[str, int],
+        each_turn: Callable[[], Iterable[Command]] = tuple,
+        rerun: Callable[[Start], History] | None = None,
     ) -> Finish:
-        """`each_turn` is for what shares the poller: a logic process, with late commands, or a lobby."""
+        """`each_turn` is for what shares the poller: a logic process, with late commands, or a lobby.
+
+        `rerun` starts the referee in our place, and takes it through the first rounds of a logged match.
+        """
+        start = Start([state.seat.player for state in self._states], seed, options)
         try:
-            self._tell(Start([state.seat.player for state in self._states], seed, options))
+            self._take_over(rerun(start)) if rerun else self._tell(start)
             while self._finish is None:
                 self._poller.poll(self._time_to_wait())
                 self._time.advance()
@@ -147,6 +158,26 @@ class Match:
                 )
             )
         return results
+
+    def _take_over(self, history: History) -> None:
+        for item in history:
+            if not isinstance(item, dict):
+                self._handlers[type(item)](item)
+                continue
+            self._log.now = self._head_start = item["t"]
+            if item["type"] == "timer":
+                self._time.set_timer(item["name"], None)
+                self._log.record("timer", name=item["name"])
+                continue
+            state = self._states[item["seat"]]
+            self._ignore(Ignore(state.number))
+            if item["type"] == "message":
+                state.has_spoken = True
+                self._log.message(state.number, sent_bytes(item), item["used"])
+            else:
+                self._note_failure(state, Failure(item["verdict"], "in the match that this one goes on from"))
+        for state in self._states:
+            state.refusals.clear()
 
     def _time_to_wait(self) -> float:
         if any(state.unasked for state in self._states):
@@ -199,14 +230,17 @@ class Match:
     def _fail(self, state: _SeatState, failure: Failure) -> None:
         state.listen = None
         self._time.pause(state.clock)
-        state.failure = state.failure or failure
         self._stamp()
-        self._log.record("failed", seat=state.number, **failure._asdict())
+        self._note_failure(state, failure)
         self._tell(Failed(state.number, failure.verdict))
+
+    def _note_failure(self, state: _SeatState, failure: Failure) -> None:
+        state.failure = state.failure or failure
+        self._log.record("failed", seat=state.number, **failure._asdict())
 
     def _stamp(self) -> None:
         """The referee gets the very time that the log shows, so that a log can be verified."""
-        self._log.now = round(self._time.now(), 5)
+        self._log.now = round(self._head_start + self._time.now(), 5)
 
     def _tell(self, event: Event) -> None:
         for command in self._referee.handle(event, self._log.now):

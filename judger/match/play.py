@@ -2,14 +2,19 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
+from functools import partial
 
 from judger.bots.gather import LOGIC_REPLAY_SUFFIX
 from judger.bots.snapshot import Snapshot
+from judger.errors import CallerError, parameter
 from judger.match.bot_seat import BotSeat
+from judger.match.late_seat import seat_late_bot
 from judger.match.launch import bot_seed, build, job_for, running
 from judger.match.log import LOG_SUFFIX, LogWriter, open_log
 from judger.match.loop import Match
+from judger.match.past import Past, Span
+from judger.match.rerun import Rerun, rerun_to, waiting_for
 from judger.match.seat import Seat
 from judger.match.spec import MatchResult, MatchSpec, Settings
 from judger.pipes.poller import Poller
@@ -37,15 +42,33 @@ def play_match(
     sandbox = choose_sandbox(settings.sandbox)
     for program in filter(None, (*spec.bots, settings.game.logic)):
         build(program, settings)
+    past = _checked_past(spec, len(numbers))
     with ExitStack() as stack:
         log = stack.enter_context(open_log(spec.log, overwrite))
         poller = stack.enter_context(closing(Poller()))
-        seats = [
-            people.get(n) or stack.enter_context(seat_bot(bots[n], n, settings, spec.seed, poller))
-            for n in numbers
-        ]
-        log.begin(settings, spec.seed, sandbox.name, seats, {n: bot.params for n, bot in bots.items()})
-        return play_seats(settings, spec.seed, seats, log, poller, supervise)
+
+        def seat(n: int) -> AbstractContextManager[Seat]:
+            if past:
+                return seat_late_bot(bots[n], n, settings, poller, *past)
+            return seat_bot(bots[n], n, settings, spec.seed, poller)
+
+        seats = [people.get(n) or stack.enter_context(seat(n)) for n in numbers]
+        params = {n: bot.params for n, bot in bots.items()}
+        log.begin(settings, spec.seed, sandbox.name, seats, params, spec.start and spec.start.round)
+        return play_seats(settings, spec.seed, seats, log, poller, supervise, past)
+
+
+def _checked_past(spec: MatchSpec, seats: int) -> tuple[Past, Span] | None:
+    if spec.start is None:
+        return None
+    past = Past(spec.start.log)
+    if os.path.realpath(spec.log) == os.path.realpath(past.log):
+        raise CallerError(f"{spec.log} is the log to play on from. Choose another {parameter('out')}.")
+    if seats != len(past.header["players"]):
+        raise CallerError(f"{past.log} has {len(past.header['players'])} seats to fill, and not {seats}.")
+    span = past.span_of(spec.start.round)
+    with rerun_to(spec.settings, past, span.start):  # before the bots spend time on catching up
+        return past, span
 
 
 def play_seats(
@@ -55,17 +78,20 @@ def play_seats(
     log: LogWriter,
     poller: Poller,
     supervise: Supervisor | None = None,
+    past: tuple[Past, Span] | None = None,  # to play on from
 ) -> MatchResult:
     """Play a match whose seats are taken and whose log has begun."""
     begin = _match_of_logic if settings.game.is_logic else _match_of_referee
-    with begin(settings, seed, seats, log, poller) as (match, late_commands):
+    with begin(settings, seed, seats, log, poller) as (match, late_commands, rerun):
 
         def supervised_turn() -> Iterable[Command]:
             assert supervise
             supervise(log)
             return late_commands()
 
-        finish = match.play(seed, settings.all_options(), supervised_turn if supervise else late_commands)
+        each_turn = supervised_turn if supervise else late_commands
+        follow = past and partial(rerun.follow, past[0], past[1].start)
+        finish = match.play(seed, settings.all_options(), each_turn, follow)
     return conclude(match, finish, log)
 
 
@@ -106,16 +132,16 @@ def logic_replay_path(log: str) -> str:
 @contextmanager
 def _match_of_referee(
     settings: Settings, seed: int, seats: Sequence[Seat], log: LogWriter, poller: Poller
-) -> Iterator[tuple[Match, Callable[[], Iterable[Command]]]]:
+) -> Iterator[tuple[Match, Callable[[], Iterable[Command]], Rerun]]:
     referee = settings.game.referee()
     with referee.watched():
-        yield Match(referee, seats, log, poller, settings.time_scale), tuple
+        yield Match(referee, seats, log, poller, settings.time_scale), tuple, Rerun(referee)
 
 
 @contextmanager
 def _match_of_logic(
     settings: Settings, seed: int, seats: Sequence[Seat], log: LogWriter, poller: Poller
-) -> Iterator[tuple[Match, Callable[[], Iterable[Command]]]]:
+) -> Iterator[tuple[Match, Callable[[], Iterable[Command]], Rerun]]:
     from judger.match.logic_process import start_logic
 
     with start_logic(settings, seed, poller, seats) as logic:
@@ -132,7 +158,7 @@ def _match_of_logic(
             return commands
 
         try:
-            yield match, late_commands
+            yield match, late_commands, Rerun(logic, waiting_for(logic.commands, poller))
             if os.path.isfile(log.path):  # and not, say, /dev/null
                 logic.keep_replay(logic_replay_path(log.path))
         finally:

@@ -26,11 +26,19 @@ class Settings(NamedTuple):
         return {name: option.default for name, option in declared.items()} | dict(self.options)
 
 
+class StartFrom(NamedTuple):
+    """The start of a round in a logged match. `replay.play_on` gives the settings and seed to go with it."""
+
+    log: str
+    round: int
+
+
 class MatchSpec(NamedTuple):
     settings: Settings
     bots: tuple[Snapshot, ...]
     seed: int
     log: str  # a path that must not exist yet
+    start: StartFrom | None = None
 
 
 class PlayerResult(TypedDict):

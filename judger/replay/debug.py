@@ -1,184 +1,184 @@
-"""Feeds a bot its side of a logged match, outside the sandbox and with no clock."""
+"""Has a bot play its side of a logged match again, and reports what it does otherwise."""
 
-import json
-import os
-import subprocess
-from collections.abc import Iterator
-from contextlib import ExitStack, closing, suppress
-from pathlib import Path
+import logging
+from contextlib import AbstractContextManager
+from itertools import zip_longest
 from typing import NamedTuple
 
 from judger.bots.snapshot import Source, take_snapshot
+from judger.errors import CallerError, GameFault, parameter
 from judger.games import ResolvedGame, find_game
-from judger.match.framing import HEADER, BrokenFrame, frame_for_bot, frame_length
+from judger.match.catch_up import ACTIONS, CatchUp, Played
 from judger.match.launch import bot_seed, job_for
+from judger.match.past import SETUP, Past, Span, round_name
+from judger.match.rerun import NoRerun, Rerun, rerun_to
 from judger.match.spec import Settings
-from judger.pipes.channel import Inbox, Outbox
-from judger.pipes.poller import Poller
-from judger.replay.timeline import SETUP
-from judger.replay.transcript import round_name
-from judger.sandbox.batch import describe_exit
-from judger.sandbox.workspace import workspace
+from judger.replay.debug_process import DebuggedBot
+from judger.replay.logs import missing_game
+from judger.replay.timeline import TimelineBuilder
 from judger.text import one_line
-from judger_logic.matchlog import Record, sent_bytes
+from judger_logic.matchlog import LogError, Record
 
-_MAX_MESSAGE = 1 << 20
-_LEFT_THE_DEBUGGER = 130  # the exit status that judger_breakpoint.py gives
-_LOOK_SECONDS = 0.02
+logger = logging.getLogger(__name__)
 
 
 class Report(NamedTuple):
     same: bool
-    text: str
-
-
-class _Gone(Exception):
-    """The bot will send nothing more."""
-
-
-def rounds_of(records: Iterator[Record], seat: int) -> set[int]:
-    """Those in which the seat is sent something."""
-    number, rounds = SETUP, set()
-    for record in records:
-        if record.get("type") == "round":
-            number = record["number"]
-        elif record.get("type") == "send" and record["seat"] == seat:
-            rounds.add(number)
-    return rounds - {SETUP}
+    lines: list[str]  # safe to print
 
 
 def debug_bot(
     source: Source,
+    past: Past,
     game: ResolvedGame | None,
-    header: Record,
-    records: Iterator[Record],
-    seat: int,
-    stop_in: int | None,
+    seat: int | None,
+    round: int | None,
     python: str | None,
 ) -> Report:
-    """`breakpoint()` stops in the round `stop_in`, or in any if that is None.
-
-    The `game` matters only for what it lends to bots.
-    """
-    settings = Settings(
-        game or find_game(), sandbox="none", time_scale=header["limits"]["time_scale"], python=python
-    )
+    """With a `round`, only that one is shown and reported, and `breakpoint()` stops only there."""
+    header = past.header
+    seat = _choose_seat(source, past, seat)
+    goal = None if round is None else _own_round(past, seat, round)
+    source = source._replace(params=header["players"][seat]["params"] | dict(source.params))
+    settings = Settings(game or find_game(), time_scale=header["limits"]["time_scale"], python=python)
     seed = header["bot_seed"] if header["seed"] is None else bot_seed(header["seed"], seat)
-    job = job_for(take_snapshot(source), settings, seed)
-    # A script runs where it lies, so that the debugger shows the files that the user edits.
-    home = source.path if source.path.is_dir() else source.path.parent
-    in_place = source.path.suffix != ".zip" and len(job.command) > 1 and os.path.isfile(home / job.command[1])
-    with ExitStack() as stack:
-        switch = Path(stack.enter_context(workspace().folder()), "breakpoints")
-        keyboard, screen = os.dup(0), os.dup(2)
-        stack.callback(os.close, keyboard)
-        stack.callback(os.close, screen)
-        env = {
-            **os.environ,
-            **job.env,
-            "PYTHONBREAKPOINT": "judger_breakpoint.stop",
-            "JUDGER_DEBUG_FDS": f"{keyboard} {screen}",
-            "JUDGER_DEBUG_SWITCH": str(switch),
-        }
-        if stop_in is None:
-            switch.touch()
-        process = subprocess.Popen(
-            job.command,
-            cwd=home if in_place else job.folder,
-            env=env,
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            pass_fds=(keyboard, screen),
-        )
-        stack.enter_context(process)
-        stack.callback(process.kill)
-        bot = _Bot(process, stack.enter_context(closing(Poller())))
-        return _follow(bot, records, seat, stop_in, switch)
+    job = job_for(take_snapshot(source), settings._replace(sandbox="none"), seed)
+
+    def rerun(end: int) -> AbstractContextManager[Rerun]:
+        if game is None:
+            raise NoRerun(*missing_game(header).args)
+        return rerun_to(settings, past, end)
+
+    with DebuggedBot(job, source.path) as bot:
+        catch_up = CatchUp(bot, seat, past, game, rerun)
+        if goal is None:
+            bot.show()
+            bot.restart()
+            return _first_difference(bot, catch_up, past, seat)
+        bot.restart()
+        catch_up.reach(goal)
+        bot.finish_round()
+        if catch_up.stuck and catch_up.stuck.stopped:
+            bot.show_last_prints()
+        for note in catch_up.notes(one_line(source.name, 60)):
+            logger.warning("%s", note)
+        bot.show()
+        played = catch_up.play(goal)
+        bot.finish_round()
+    if played.no_replies:
+        logger.warning("%s", played.no_replies)
+    return Report(catch_up.first_difference is None, _then_and_now(past, game, seat, goal, played))
 
 
-class _Bot:
-    def __init__(self, process: subprocess.Popen[bytes], poller: Poller) -> None:
-        assert process.stdin and process.stdout
-        self.outbox = Outbox(poller, process.stdin.fileno())
-        self._inbox = Inbox(poller, process.stdout.fileno(), HEADER + _MAX_MESSAGE)
-        self._process = process
-        self._poller = poller
-
-    def answer(self) -> str | None:
-        """None if the bot waits to hear more first."""
-        try:
-            while not (length := frame_length(self._inbox.data, _MAX_MESSAGE)):
-                if self._inbox.ended:
-                    if self._process.wait() == _LEFT_THE_DEBUGGER:
-                        raise KeyboardInterrupt
-                    raise _Gone(describe_exit(self._process.wait()))
-                if not self.outbox.unsent and _waits_for_input(self._process.pid):
-                    self._inbox.drain()  # it may have answered just before
-                    if not frame_length(self._inbox.data, _MAX_MESSAGE):
-                        return None
-                else:
-                    self._poller.poll(_LOOK_SECONDS)
-        except BrokenFrame as error:
-            raise _Gone(error) from None
-        return self._inbox.take(length)[HEADER:].decode(errors="replace")
+def _choose_seat(source: Source, past: Past, seat: int | None) -> int:
+    header = past.header
+    if "seat" in header and seat not in (None, header["seat"]):
+        own = f"holds only the side of seat {header['seat']}"
+        raise CallerError(f"{past.log} {own}. Leave out {parameter('seat')}.")
+    names = [player["name"] for player in header["players"]]
+    plain = [name.partition(",")[0] for name in names]  # without their parameters
+    seat = header.get("seat", seat)
+    if seat is None and source.name in names:
+        seat = names.index(source.name)
+    if seat is None and plain.count(name := source.name.partition(",")[0]) == 1:
+        seat = plain.index(name)
+    if seat is None or seat not in range(len(names)):
+        seats = ", ".join(f"{number} for {name}" for number, name in enumerate(names))
+        raise CallerError(f"Say whose side {source.name} should play, with {parameter('seat')}: {seats}.")
+    return seat
 
 
-def _waits_for_input(pid: int) -> bool:
-    """Whether one thread is blocked on stdin, and all others on locks. With no clock, that would never end.
-
-    False wherever /proc cannot tell.
-    """
-    reading, locked = [], []
-    with suppress(OSError):
-        for thread in Path(f"/proc/{pid}/task").iterdir():
-            place, call = (thread / "wchan").read_text(), (thread / "syscall").read_text().split()
-            reading.append("pipe_read" in place and call[1:2] == ["0x0"])  # the call's first argument
-            locked.append("futex" in place and call != ["running"])
-        return any(reading) and sum(reading) + sum(locked) == len(reading)
-    return False
+def _own_round(past: Past, seat: int, round: int) -> Span:
+    own = [span for span in past.spans if span.round != SETUP and past.of_seat(seat, ACTIONS, *span[1:])]
+    if span := next((span for span in own if span.round == round), None):
+        return span
+    nearest = sorted(sorted((span.round for span in own), key=lambda number: abs(number - round))[:2])
+    hint = f"Try {parameter('round')} {' or '.join(map(str, nearest))}."
+    raise CallerError(
+        f"{past.header['players'][seat]['name']} does not play in round {round} of {past.log}. "
+        + (hint if nearest else f"Leave out {parameter('round')}.")
+    )
 
 
-def _follow(bot: _Bot, records: Iterator[Record], seat: int, stop_in: int | None, switch: Path) -> Report:
-    number, actions, difference = SETUP, 0, None
+def _first_difference(bot: DebuggedBot, catch_up: CatchUp, past: Past, seat: int) -> Report:
+    rounds = (catch_up.play(span, plays_out=False) for span in past.spans)
+    played = next((played for played in rounds if played.differs_at is not None), None)
+    bot.finish_round()
+    if played is None or played.differs_at is None:
+        count = len(past.of_seat(seat, ACTIONS, 0, len(past.records)))
+        return Report(True, [f"No difference: all {count} actions are as in the log."])
+    logged = past.records[played.differs_at]
+    count = len(past.of_seat(seat, ACTIONS, 0, played.differs_at)) + 1
+    then = logged["text"] if logged["type"] == "message" else _failure(logged)
+    now = (
+        f"nothing: it {played.stopped or 'waits for a message'}" if played.instead is None else played.instead
+    )
+    lines = [
+        f"The first action that differs: {round_name(played.round)}, action {count} of the match.",
+        f"  in the log: {then}",
+        f"  now:        {now}",
+    ]
+    return Report(False, [one_line(line, 400) for line in lines])
+
+
+def _then_and_now(past: Past, game: ResolvedGame | None, seat: int, span: Span, played: Played) -> list[str]:
+    earlier = [record for record in past.records[: span.start] if record["type"] == "frame"][-1:]
+    logged = [
+        record
+        for record in past.records[span.start : span.end]
+        if record["type"] == "frame" or (record["type"] in (*ACTIONS, "refusal") and record["seat"] == seat)
+    ]
+    then = _captions(past, game, earlier + logged)
+    now = (
+        then
+        if played.differs_at is None
+        else _captions(past, game, earlier + played.records, is_judged=not played.no_replies)
+    )
+    now = now + [f"nothing: it {played.stopped}"] * bool(played.stopped)
+    if played.differs_at is None:
+        lines = [f"No difference in round {span.round}. As in the log:", *(f"    {line}" for line in then)]
+        return [one_line(line, 400) for line in lines + _logged_end(past, span)]
+    same = next((n for n, (old, new) in enumerate(zip_longest(then, now)) if old != new), len(then))
+    lines = [f"Round {span.round} in the log:"]
+    lines += [f"  {' ' if n < same else '-'} {line}" for n, line in enumerate(then)] + _logged_end(past, span)
+    lines += [f"Round {span.round} now:"]
+    lines += [f"  {' ' if n < same else '+'} {line}" for n, line in enumerate(now)]
+    if played.finish:
+        winner = played.finish.winner
+        outcome = "has no winner" if winner is None else "is won" if winner == seat else "is lost"
+        lines.append(f"  The game {outcome}: {played.finish.reason}.")
+    elif played.no_replies:
+        lines.append("  That action was not judged, and got no reply, as no true one can be had.")
+    elif not played.stopped:
+        lines.append("  The game goes on.")
+    return [one_line(line, 400) for line in lines]
+
+
+def _logged_end(past: Past, span: Span) -> list[str]:
+    last = past.records[span.end - 1]
+    return [f"  The game ended: {last['result']['reason']}."] if last["type"] == "result" else []
+
+
+def _captions(
+    past: Past, game: ResolvedGame | None, records: list[Record], is_judged: bool = True
+) -> list[str]:
+    """One line for each of a seat's actions, in the game's words if it has any."""
+    builder = TimelineBuilder({key: value for key, value in past.header.items() if key != "seat"}, game)
     for record in records:
-        if record["type"] == "round":
-            number = record["number"]
-            if stop_in is not None:
-                switch.touch() if number == stop_in else switch.unlink(missing_ok=True)
-        # A bot that differs early is still fed on, so that it gets to the round that was asked for.
-        if difference and (stop_in is None or number > stop_in):
-            break
-        if record.get("seat") != seat:
-            continue
-        if record["type"] == "send":
-            bot.outbox.write(sent_bytes(record) if record.get("raw") else frame_for_bot(record["text"]))
-        elif record["type"] in ("message", "failed"):
-            actions += 1
-            logged = record.get("text", "") if record["type"] == "message" else _failure(record)
-            where = f"{round_name(number)}, action {actions} of the match"
-            try:
-                answer = bot.answer()
-            except _Gone as gone:
-                return difference or _differs(where, logged, f"nothing: it {gone}")
-            if answer is None:
-                difference = difference or _differs(where, logged, "nothing: it waits for a message")
-            elif not _same(answer, logged):
-                difference = difference or _differs(where, logged, answer)
-    return difference or Report(True, f"No difference: all {actions} actions are as in the log.")
+        builder.add(record)
+    try:
+        steps = builder.timeline(is_live=is_judged).steps
+    except (LogError, GameFault):  # a view may need more than one seat's side holds
+        return _captions(past, None, records)
+    return [
+        step.caption
+        + (f" (refused: {step.refusal})" if step.refusal else "")
+        + f" ({step.repeats} times)" * (step.repeats > 1)
+        for step in steps
+        if step.kind in ACTIONS
+    ]
 
 
 def _failure(record: Record) -> str:
     cause = record["detail"].partition("\n")[0]
     return f"nothing: {record['verdict']}, it {cause}"
-
-
-def _differs(where: str, logged: str, now: str) -> Report:
-    lines = [f"The first action that differs: {where}.", f"  in the log: {logged}", f"  now:        {now}"]
-    return Report(False, "\n".join(one_line(line, 400) for line in lines))
-
-
-def _same(one: str, other: str) -> bool:
-    try:
-        return one == other or bool(json.loads(one) == json.loads(other))
-    except (ValueError, RecursionError):
-        return False

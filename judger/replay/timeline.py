@@ -10,12 +10,12 @@ from typing import Any
 
 from judger.games import ResolvedGame, game_of_log
 from judger.games.code import blame
+from judger.match.past import SETUP as SETUP
 from judger.text import one_line
 from judger_logic.games import View
 from judger_logic.matchlog import LogError, Record, logged_show, read_log
 from judger_logic.referee import Audience, Show
 
-SETUP = -1  # the round of whatever comes before the first one
 MAX_REFUSALS_PER_ROUND = 100  # a bot in a loop sends many thousands; the rest are only counted
 NEW_POSITION = "The position changes"
 ANNOTATION = "@judger "  # starts a line of stderr that holds a mark or a note from the SDK

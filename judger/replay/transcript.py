@@ -4,8 +4,9 @@ import json
 from collections.abc import Iterator
 from itertools import groupby
 
+from judger.match.past import round_name as round_name
 from judger.replay.summary import summary_lines
-from judger.replay.timeline import SETUP, Step, Timeline, showing
+from judger.replay.timeline import Step, Timeline, showing
 from judger.text import one_line, printable
 from judger_logic.games import Span
 
@@ -33,10 +34,6 @@ def title(timeline: Timeline) -> str:
     header = timeline.header
     seed = "" if header["seed"] is None else f", seed {header['seed']}"
     return one_line(f"{header['game']}: {' vs '.join(timeline.names)}{seed}", 300)
-
-
-def round_name(number: int) -> str:
-    return "Before the first round" if number == SETUP else f"Round {number}"
 
 
 def step_lines(timeline: Timeline, step: Step) -> list[str]:

@@ -6,8 +6,7 @@ from typing import NamedTuple
 
 from judger.errors import GameFault
 from judger.games import ResolvedGame
-from judger.replay.timeline import SETUP
-from judger.replay.transcript import round_name
+from judger.match.past import SETUP, logged_event, round_name, start_event
 from judger.text import one_line
 from judger_logic import referee as seam
 from judger_logic.matchlog import Record
@@ -21,24 +20,6 @@ _Logged = seam.Send | seam.Show | seam.Round | seam.Refuse | seam.Finish
 class Finding(NamedTuple):
     status: str  # "verified", "different" or "unverifiable"
     text: str
-
-
-def start_event(header: Record) -> seam.Start:
-    players = [seam.Player(player["name"], player["remote"]) for player in header["players"]]
-    return seam.Start(players, header["seed"], header["options"])
-
-
-def logged_event(record: Record) -> seam.Event | None:
-    match record["type"]:
-        case "message":
-            return seam.Message(record["seat"], record["text"], record["used"])
-        case "failed":
-            return seam.Failed(record["seat"], record["verdict"])
-        case "joined":
-            return seam.Joined(record["seat"], seam.Player(record["name"], record["remote"]))
-        case "timer":
-            return seam.TimerEnded(record["name"])
-    return None
 
 
 def verified(events: int, is_whole: bool) -> Finding:

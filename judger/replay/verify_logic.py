@@ -7,15 +7,14 @@ from typing import NamedTuple
 
 from judger.errors import JudgerFault
 from judger.match.logic_process import SILENCE_SECONDS, LogicProcess, start_logic
+from judger.match.past import logged_event, start_event
 from judger.match.spec import Settings
 from judger.pipes.poller import Poller
 from judger.replay.verify import (
     Finding,
     contrast,
     describe,
-    logged_event,
     result_record,
-    start_event,
     verified,
 )
 from judger_logic.matchlog import Record, sent_bytes

@@ -36,6 +36,9 @@ class Game(NamedTuple):
     version: int = 1  # raise it when the rules change
     lends: Sequence[str] = ()  # its files and folders that bots get, as the package `judger_game`
     messages: Audience | Callable[[str], Audience] = Audience.SENDER  # who sees the captions of `describe`
+    # Both are for playing on from a log (docs/new-game.md).
+    introductions: Callable[[str], bool] | None = None  # whether a bot's message gives it a name
+    referee_at: Callable[[Sequence[str]], Referee] | None = None  # from the frames that a seat has seen
 
 
 Span = tuple[str, str]  # text, and its style in rich's notation, such as "bold blue"; "" is plain

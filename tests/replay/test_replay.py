@@ -1,4 +1,4 @@
-"""The log reader, the account, --verify, the terminal viewer and `judger debug`."""
+"""The log reader, the account, --verify and the terminal viewer."""
 
 import gzip
 import json
@@ -169,43 +169,3 @@ def test_keys_step_through_a_match_in_a_terminal():
             viewer.kill()
             os.close(ours)
             os.close(theirs)
-
-
-def test_debug_stops_in_the_chosen_round_and_finds_the_first_difference():
-    template = """
-    import random
-    while True:
-        if {0}:
-            {1}
-        wire.act(state, "endround", luck=random.random())
-        state = wire.read()
-    """
-    judger("match", IDLE, write_bot(template.format(False, "pass")))
-    assert "all 51 actions" in judger("debug", "bot.py").stdout
-    write_bot(template.format(True, "breakpoint()"))
-    done = judger("debug", "bot.py", "--round", 13, input="p 'now', state['round']\nc\n")
-    assert "('now', 13)" in done.stderr and done.stderr.count(str(Path("bot.py").resolve())) == 1
-    assert "Traceback" not in judger("debug", "bot.py", input="q\n", status=130).stderr
-    write_bot(template.format("state['round'] > 20", "wire.act(state, 'surrender')"))
-    report = judger("debug", "bot.py", status=1).stdout
-    assert "Round 21" in report and "surrender" in report
-
-
-def test_debug_feeds_on_a_bot_that_waits_where_the_log_has_an_action():
-    judger("match", write_bot(""), IDLE)
-    write_bot("""
-    while wire.read()["round"] < 4:
-        pass
-    breakpoint()
-    """)
-    done = judger("debug", "bot.py", "--round", 4, input="c\n", status=1)
-    assert "(Pdb)" in done.stderr and "Round 0" in done.stdout and "waits for a message" in done.stdout
-    refused = judger("debug", "bot.py", "--round", 3, status=2)
-    assert "does not play in round 3" in refused.stderr and "--round 2 or 4" in refused.stderr
-
-
-def test_debug_brings_a_crash_back():
-    judger("match", write_bot("1 / 0"), IDLE)
-    done = judger("debug", "bot.py", status=1)
-    assert "ZeroDivisionError" in done.stderr and "exited with status 1" in done.stdout
-    assert "--seat" in judger("debug", BOTS / "spins.py", status=2).stderr

@@ -14,6 +14,9 @@ os.cpu_count = lambda: 1
 if "JUDGER_SHM" in os.environ:
     __import__("judger_shm")
 
+if "debug" in _steps:
+    __import__("judger_breakpoint").take_clocks()
+
 if "seed" in _steps:
     __import__("judger_seed").seed_on_import(int(os.environ["JUDGER_SEED"]))
 

@@ -1,6 +1,8 @@
 """Runs a game of Diamond."""
 
+import json
 import random
+from collections.abc import Sequence
 
 from judger_logic.diamond import wire
 from judger_logic.diamond.rules import CAMPS, Position
@@ -32,6 +34,14 @@ _FAILURES = {
 
 
 class Diamond:
+    @classmethod
+    def at(cls, frames: Sequence[str]) -> "Diamond":
+        """Good for one move, since the later pawns are only guessed."""
+        referee, frame = cls(), json.loads(frames[-1])
+        referee._position = Position.as_seen(frame["board"], frame["pawn"])
+        referee._remote, referee._mistakes = [False, False], [0, 0]
+        return referee
+
     def handle(self, event: Event, now: float) -> list[Command]:
         match event:
             case Start(players, seed, _):
@@ -93,4 +103,4 @@ def _scores(winner: int | None) -> list[float]:
     return [0.5, 0.5] if winner is None else [1 - winner, winner]
 
 
-GAME = Game("Diamond", Diamond, seats=range(2, 3), messages=Audience.PUBLIC)
+GAME = Game("Diamond", Diamond, seats=range(2, 3), messages=Audience.PUBLIC, referee_at=Diamond.at)

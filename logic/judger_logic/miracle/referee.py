@@ -1,8 +1,12 @@
 """A match of Miracle: who is asked what, on which clock, and how it ends."""
 
+import json
+from collections.abc import Sequence
+
 from judger_logic.games import Game, Option
 from judger_logic.miracle import rules
 from judger_logic.miracle.actions import Deck, EndRound, IllegalAction, Surrender
+from judger_logic.miracle.decoder import decode_piece, decode_state
 from judger_logic.miracle.encoder import Encoder
 from judger_logic.miracle.limits import INIT_SECONDS, MAX_BYTES, ROUND_SECONDS
 from judger_logic.miracle.opening import place_opening
@@ -40,6 +44,18 @@ class MiracleReferee:
         self._opening_seed: int | None = None
         self._encoder = Encoder()
         self._frame = ""
+
+    @classmethod
+    def at(cls, frames: Sequence[str]) -> "MiracleReferee":
+        """Nothing is hidden, so the frames give the whole state."""
+        referee, parsed = cls(), [json.loads(frame) for frame in frames]
+        referee.state = state = decode_state(parsed[-1])
+        referee._frame = frames[-1]
+        ever = {fields[0]: fields for frame in parsed for fields in frame["map"]["units"]}
+        for dead in (decode_piece(ever[unit]) for unit in ever.keys() - state.units.keys()):
+            state.kill_points[1 - dead.camp] += dead.card.level
+        state.next_id = max(state.next_id, max(ever, default=0) + 1)
+        return referee
 
     def handle(self, event: Event, now: float) -> list[Command]:
         if isinstance(event, Message):
@@ -126,4 +142,5 @@ GAME = Game(
         "opening": Option(0, range(2), "1 starts each camp with three units, on cells drawn from the seed")
     },
     messages=Audience.PUBLIC,
+    referee_at=MiracleReferee.at,
 )

@@ -253,4 +253,5 @@ GAME = Game(
     open_lobby=True,
     varies_rematches=True,
     messages=_audience,
+    introductions=lambda message: message.startswith("CS_NICK "),
 )

@@ -1,0 +1,207 @@
+"""Takes a bot through the rounds of a logged match, so that it has heard all that its seat had.
+
+While it answers as the log does, it gets the logged replies. Once it does not, a rerun of the game gives it
+true replies for the rest of that round. Its moves are then thrown away, and the next round starts from the
+log again. So any bot plays whole rounds, one after the other, and need not know that it is catching up.
+"""
+
+import json
+from collections import deque
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager
+from typing import NamedTuple, Protocol
+
+from judger.games import ResolvedGame
+from judger.match.past import SETUP, Past, Span, logged_event
+from judger.match.rerun import NoRerun, Rerun
+from judger.text import one_line
+from judger_logic.matchlog import Record, sent_bytes
+from judger_logic.referee import Command, Finish, Message, Refuse, Round, Send, Show
+
+ACTIONS = ("message", "failed")
+_MAX_ACTIONS = 5000  # in a round; a bot in a loop has no clock to stop it
+
+
+class Gone(Exception):
+    """The bot will send nothing more. The text says what it did, such as "exited with status 1"."""
+
+
+class Bot(Protocol):
+    def hear(self, body: str | bytes) -> None: ...
+
+    def answer(self) -> str | None:
+        """None if it waits to hear more first. Raises `Gone`."""
+
+    def drop_answers(self) -> None: ...
+
+    def restart(self) -> None: ...
+
+
+class Played(NamedTuple):
+    """What a bot did in one round."""
+
+    round: int
+    records: list[Record]  # its messages and refusals, and the frames, as a log would have them
+    differs_at: int | None = None  # the index in the log of the first action that it did not repeat
+    instead: str | None = None  # what it sent there, if anything
+    stopped: str = ""  # what it did in place of a next action, such as "waits for a message"
+    finish: Finish | None = None  # if it ended the game
+    no_replies: NoRerun | None = None  # why it could not play the round out
+    is_stuck: bool = False  # it cannot go on to another round
+
+
+class CatchUp:
+    def __init__(
+        self,
+        bot: Bot,
+        seat: int,
+        past: Past,
+        game: ResolvedGame | None,
+        rerun_to: Callable[[int], AbstractContextManager[Rerun]],
+    ) -> None:
+        self.first_difference: Played | None = None
+        self.stuck: Played | None = None  # the round after which it had to start again
+        self.introduction: str | None = None  # its own name for itself, which the logged game has not heard
+        self._bot, self._seat, self._past, self._rerun_to = bot, seat, past, rerun_to
+        self._is_introduction = game.declaration().introductions if game and not game.is_logic else None
+        self._answers_once = all(len(past.of_seat(seat, ACTIONS, *span[1:])) < 2 for span in past.spans)
+
+    def reach(self, goal: Span) -> None:
+        """A bot that gets stuck is started again, and then hears only the beginning of the match."""
+        earlier = [span for span in self._past.spans if span.start < span.end <= goal.start]
+        for span in earlier:
+            if (played := self.play(span)).is_stuck:
+                self.stuck, self.introduction = played, None
+                self._bot.restart()
+                self.play(earlier[0])
+                return
+
+    def notes(self, name: str) -> Iterator[str]:
+        """What its author should know of the rounds that `reach` took it through."""
+        if first := self.first_difference:
+            if first.round == SETUP and first.instead and first.differs_at is not None:
+                logged = one_line(self._past.records[first.differs_at].get("text", "nothing"), 200)
+                yield f"{name} would open the match otherwise than the log, whose choice stands: {logged}"
+            else:
+                yield f"{name} first departs from the log {_when(first)}. The logged moves stand."
+        if stuck := self.stuck:
+            cause = stuck.stopped or ("ended the game" if stuck.finish else "could get no true reply")
+            yield f"{name} {cause} {_when(stuck)}, so it was started again, with no memory of those rounds."
+
+    def play(self, span: Span, plays_out: bool = True) -> Played:
+        """Without `plays_out` it stops at its first difference."""
+        played = self._play(span, plays_out)
+        if played.differs_at is not None:
+            self.first_difference = self.first_difference or played
+        return played
+
+    def _play(self, span: Span, plays_out: bool) -> Played:
+        records: list[Record] = []
+        for index in range(span.start, span.end):
+            record = self._past.records[index]
+            is_own = record.get("seat") == self._seat
+            if is_own and record["type"] == "send":
+                self._hear(record)
+            elif is_own and record["type"] in ACTIONS:
+                try:
+                    answer = self._bot.answer()
+                except Gone as gone:
+                    return Played(span.round, records, index, stopped=str(gone), is_stuck=True)
+                if self.introduction or not _repeats(answer, record):
+                    played = Played(span.round, records, index, answer)
+                    return self._leave_the_log(played, index, span.end) if plays_out else played
+            if record["type"] == "frame" or (is_own and record["type"] in (*ACTIONS, "refusal")):
+                records.append(record)
+        return Played(span.round, records)
+
+    def _leave_the_log(self, played: Played, index: int, end: int) -> Played:
+        try:
+            with self._rerun_to(index) as rerun:
+                played = self._play_out(played, rerun, self._past.records[index:end])
+        except NoRerun as cause:
+            if played.instead is not None:
+                played.records.append(self._record("message", text=played.instead, used=0.0))
+            # Where a round takes several answers, it may now be waiting for a reply.
+            played = played._replace(no_replies=cause, is_stuck=not self._answers_once)
+        if not played.is_stuck:
+            self._bot.drop_answers()
+            # How the round ended comes from the log, since that is what the next one builds on.
+            own = self._past.of_seat(self._seat, ("send", *ACTIONS), index, end)
+            last = max(number for number, record in enumerate(own) if record["type"] in ACTIONS)
+            for record in own[last + 1 :]:
+                self._hear(record)
+        return played
+
+    def _play_out(self, played: Played, rerun: Rerun, logged: list[Record]) -> Played:
+        """The other seats repeat their logged messages, for as long as the game listens to them."""
+        others = deque(one for one in logged if one.get("seat") != self._seat and logged_event(one))
+        now, answer, unheard = logged[0]["t"], played.instead, []
+        if self.introduction:
+            unheard += self._sent(rerun.tell(Message(self._seat, self.introduction), now))
+        for _ in range(_MAX_ACTIONS):
+            if answer is None:
+                return played._replace(stopped="waits for a message")
+            if self._is_introduction and self._is_introduction(answer):
+                self.introduction = answer
+            played.records.append(self._record("message", text=answer, used=0.0))
+            commands = list(self._until_asked(rerun, Message(self._seat, answer), now, others))
+            played.records.extend(filter(None, map(self._as_record, commands)))
+            if rerun.finish:
+                return played._replace(finish=rerun.finish, is_stuck=True)
+            if Round in map(type, commands) or not self._is_asked(rerun):
+                return played
+            for body in (*unheard, *self._sent(commands)):
+                self._bot.hear(body)
+            try:
+                answer, unheard = self._bot.answer(), []
+            except Gone as gone:
+                return played._replace(stopped=str(gone), is_stuck=True)
+        return played._replace(stopped=f"goes on past {_MAX_ACTIONS} actions", is_stuck=True)
+
+    def _until_asked(
+        self, rerun: Rerun, message: Message, now: float, others: deque[Record]
+    ) -> Iterator[Command]:
+        commands = rerun.tell(message, now)
+        while True:
+            commands += rerun.wait(self._seat, lambda: rerun.listened)
+            yield from commands
+            if rerun.finish or Round in map(type, commands) or self._is_asked(rerun):
+                return
+            while others and others[0]["type"] in ACTIONS and others[0]["seat"] not in rerun.listened:
+                others.popleft()
+            if not others:
+                return
+            record = others.popleft()
+            event = logged_event(record)
+            assert event
+            commands = rerun.tell(event, record["t"])
+
+    def _is_asked(self, rerun: Rerun) -> bool:
+        return self._seat in rerun.listened and not rerun.listened[self._seat].optional
+
+    def _sent(self, commands: list[Command]) -> list[str | bytes]:
+        return [one.body for one in commands if isinstance(one, Send) and one.seat == self._seat]
+
+    def _hear(self, send: Record) -> None:
+        self._bot.hear(sent_bytes(send) if send.get("raw") else send["text"])
+
+    def _as_record(self, command: Command) -> Record | None:
+        if isinstance(command, Refuse) and command.seat == self._seat:
+            return self._record("refusal", code=command.code, reason=command.reason)
+        return {"t": 0.0, "type": "frame", "text": command.frame} if isinstance(command, Show) else None
+
+    def _record(self, kind: str, **fields: object) -> Record:
+        return {"t": 0.0, "type": kind, "seat": self._seat, **fields}
+
+
+def _when(played: Played) -> str:
+    return "before the first round" if played.round == SETUP else f"in round {played.round}"
+
+
+def _repeats(answer: str | None, action: Record) -> bool:
+    if answer is None or action["type"] == "failed":
+        return answer is None and action.get("verdict") == "TLE"
+    try:
+        return bool(answer == action["text"] or json.loads(answer) == json.loads(action["text"]))
+    except (ValueError, RecursionError):
+        return False

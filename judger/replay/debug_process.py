@@ -1,0 +1,170 @@
+"""The bot of `judger debug`: a plain process, outside the sandbox and with no clock."""
+
+import os
+import re
+import shutil
+import subprocess
+import time
+from contextlib import ExitStack, closing, suppress
+from pathlib import Path
+from typing import Self
+
+from judger.bots.finder import ARCHIVE
+from judger.match.catch_up import Gone
+from judger.match.framing import HEADER, BrokenFrame, frame_for_bot, frame_length
+from judger.pipes.channel import Inbox, Outbox
+from judger.pipes.poller import Poller
+from judger.replay.timeline import ANNOTATION
+from judger.sandbox.base import TMPDIR, Job
+from judger.sandbox.batch import describe_exit
+from judger.sandbox.workspace import workspace
+
+_MAX_MESSAGE = 1 << 20
+_LEFT_THE_DEBUGGER = 130  # the exit status that judger_breakpoint.py gives
+_LOOK_SECONDS = 0.02
+_AFTERTHOUGHT_SECONDS = 1.0  # that a bot may go on for after its last action of a round
+_HIDDEN_BYTES = 4000  # kept of what is not shown
+_ANNOTATION = re.compile(re.escape(ANNOTATION.encode()) + rb"\{.*\n")
+
+
+class DebuggedBot:
+    """A `catch_up.Bot`. Until `show`, its breakpoints do nothing and its prints are held back."""
+
+    def __init__(self, job: Job, source: Path) -> None:
+        self._job, self._source = job, source
+        self._lasting, self._running = ExitStack(), ExitStack()
+        self._is_shown = False
+        self._hidden = self._unfinished = b""
+
+    def __enter__(self) -> Self:
+        with ExitStack() as stack:
+            self._folder = Path(stack.enter_context(workspace().folder()))
+            self._terminal = os.dup(0), os.dup(2)
+            for fd in self._terminal:
+                stack.callback(os.close, fd)
+            stack.enter_context(self._running)
+            self._lasting = stack.pop_all()
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self._lasting.close()
+
+    def show(self) -> None:
+        self._is_shown = True
+        (self._folder / "breakpoints").touch()
+
+    def restart(self) -> None:
+        self._running.close()
+        scratch = self._running.enter_context(workspace().folder())
+        env = os.environ | {name: value.replace(TMPDIR, scratch) for name, value in self._job.env.items()}
+        env |= {
+            "PYTHONBREAKPOINT": "judger_breakpoint.stop",
+            "JUDGER_PRELUDE": f"debug {env['JUDGER_PRELUDE']}",
+            "JUDGER_DEBUG_FDS": " ".join(map(str, self._terminal)),
+            "JUDGER_DEBUG_FOLDER": str(self._folder),
+        }
+        pipe = subprocess.PIPE
+        self._process = process = subprocess.Popen(
+            self._job.command,
+            cwd=self._home(),
+            env=env,
+            stdin=pipe,
+            stdout=pipe,
+            stderr=pipe,
+            pass_fds=self._terminal,
+        )
+        self._running.enter_context(process)
+        self._running.callback(process.kill)
+        assert process.stdin and process.stdout and process.stderr
+        self._poller = self._running.enter_context(closing(Poller()))
+        self._outbox = Outbox(self._poller, process.stdin.fileno())
+        self._inbox = Inbox(self._poller, process.stdout.fileno(), HEADER + _MAX_MESSAGE)
+        self._prints = Inbox(self._poller, process.stderr.fileno(), _MAX_MESSAGE)
+
+    def hear(self, body: str | bytes) -> None:
+        self._outbox.write(frame_for_bot(body) if isinstance(body, str) else body)
+
+    def answer(self) -> str | None:
+        try:
+            while not (length := frame_length(self._inbox.data, _MAX_MESSAGE)):
+                if self._inbox.ended and self._has_exited():
+                    raise Gone(describe_exit(self._process.wait()))
+                if self._waits_for_input():
+                    self._inbox.drain()  # it may have answered just before
+                    if not frame_length(self._inbox.data, _MAX_MESSAGE):
+                        return None
+                else:
+                    self._poll()
+        except BrokenFrame as error:
+            raise Gone(error) from None
+        return self._inbox.take(length)[HEADER:].decode(errors="replace")
+
+    def drop_answers(self) -> None:
+        self._inbox.take(len(self._inbox.data))
+
+    def finish_round(self) -> None:
+        """Let it print, or stop at a breakpoint, after its last action."""
+        began = time.monotonic()
+        while time.monotonic() < began + _AFTERTHOUGHT_SECONDS:
+            if self._has_exited() or self._waits_for_input():
+                break
+            if (self._folder / "paused").exists():
+                began = time.monotonic()
+            self._poll()
+        self._pass_prints_on()
+
+    def show_last_prints(self) -> None:
+        """Those that were held back, such as a traceback."""
+        self._write(self._hidden)
+
+    def _home(self) -> Path:
+        """A script runs where it lies, so that the debugger shows the files that the user edits."""
+        source, command = self._source, self._job.command
+        home = source if source.is_dir() else source.parent
+        if not ARCHIVE.search(source.name) and len(command) > 1 and os.path.isfile(home / command[1]):
+            return home
+        copy = self._running.enter_context(workspace().folder())
+        return Path(shutil.copytree(self._job.folder, copy, symlinks=True, dirs_exist_ok=True))
+
+    def _has_exited(self) -> bool:
+        if (status := self._process.poll()) is not None:
+            self._pass_prints_on()
+        if status == _LEFT_THE_DEBUGGER:
+            raise KeyboardInterrupt
+        return status is not None
+
+    def _poll(self) -> None:
+        self._poller.poll(_LOOK_SECONDS)
+        self._pass_prints_on()
+
+    def _pass_prints_on(self) -> None:
+        self._prints.drain()
+        text = _ANNOTATION.sub(b"", self._unfinished + self._prints.take(len(self._prints.data)))
+        # A last line is held only if it may yet become an annotation, since a prompt has no end of line.
+        line = text.rpartition(b"\n")[2]
+        marker = ANNOTATION.encode()
+        is_held = len(line) < _MAX_MESSAGE and (marker in line or marker.startswith(line))
+        text, self._unfinished = (text.removesuffix(line), line) if is_held else (text, b"")
+        if self._is_shown:
+            self._write(text)
+        else:
+            self._hidden = (self._hidden + text)[-_HIDDEN_BYTES:]
+
+    def _write(self, text: bytes) -> None:
+        with suppress(BrokenPipeError):
+            while text:
+                text = text[os.write(self._terminal[1], text) :]
+
+    def _waits_for_input(self) -> bool:
+        """Whether one thread is blocked on stdin, and all others on locks. That would never end.
+
+        False wherever /proc cannot tell.
+        """
+        reading, locked = [], []
+        with suppress(OSError):
+            for thread in Path(f"/proc/{self._process.pid}/task").iterdir():
+                place, call = (thread / "wchan").read_text(), (thread / "syscall").read_text().split()
+                reading.append("pipe_read" in place and call[1:2] == ["0x0"])  # the call's first argument
+                locked.append("futex" in place and call != ["running"])
+            return not self._outbox.unsent and any(reading) and sum(reading) + sum(locked) == len(reading)
+        return False
