@@ -6,11 +6,9 @@ from contextlib import suppress
 
 import click
 
-from judger.bots.snapshot import find_source, take_snapshot, tell_apart
-from judger.cli.options import SEED, Choices, settings_from, settings_options
-from judger.match.settings import choose_seed
-from judger.match.spec import MatchSpec
-from judger.replay.latest import new_log_path, remember_log
+from judger.cli.match import from_options, match_spec
+from judger.cli.options import SEED, Choices, settings_options
+from judger.replay.latest import remember_log
 from judger.replay.summary import summary_lines
 from judger.text import printable
 
@@ -20,7 +18,9 @@ from judger.text import printable
 @click.option("--seat", type=click.IntRange(0), default=0, metavar="N", help="Your seat.  [default: 0]")
 @settings_options("game", "option", "opening", "sandbox", "time_scale", "memory", "python")
 @click.option("--seed", type=SEED, metavar="N", help="Repeat a deal or an opening.  [default: random]")
+@from_options
 @click.option("--out", metavar="FILE", help="Where the log goes.  [default: a new file in judger-logs/]")
+@click.option("--overwrite", is_flag=True, help="Replace --out if it exists.")
 @click.option("--port", type=click.IntRange(0, 65535), default=0, metavar="N", help="[default: any free one]")
 @click.option("--open/--no-open", "browse", default=True, help="Open a browser, or only print the address.")
 def command(
@@ -28,7 +28,10 @@ def command(
     seat: int,
     choices: Choices,
     seed: int | None,
+    from_log: str | None,
+    round: int | None,
     out: str | None,
+    overwrite: bool,
     port: int,
     browse: bool,
 ) -> None:
@@ -40,14 +43,12 @@ def command(
     Examples:
       judger play mybot
       judger play sample:search --seat 1 --opening
+      judger play mybot --from lost.jsonl.gz --round 41 --seat 1
     """
     from judger.web.play import Server, Table
 
-    settings = settings_from(choices)
-    sources = tell_apart([find_source(bot, settings.game.samples) for bot in bots])
-    snapshots = tuple(take_snapshot(source, sources) for source in sources)
-    log = out or new_log_path([Table.player.name, *(source.name for source in sources)])
-    table = Table(MatchSpec(settings, snapshots, choose_seed(seed), log), seat)
+    spec = match_spec(bots, choices, seed, out, from_log, round, people=[Table.player.name])
+    table, log = Table(spec, seat), spec.log
     server = Server(table, port)
 
     def invite() -> None:
@@ -57,7 +58,7 @@ def command(
         if browse:  # in a thread, as some browsers do not return until they are closed
             threading.Thread(target=webbrowser.open, args=[server.address], daemon=True).start()
 
-    result = table.play(invite)
+    result = table.play(invite, overwrite)
     with suppress(KeyboardInterrupt):
         click.echo("\n".join(summary_lines(result)))
         click.echo(printable(f"To watch it with nothing hidden:\n  judger replay {shlex.quote(log)} --open"))

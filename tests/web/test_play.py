@@ -156,6 +156,23 @@ def test_a_new_game_can_be_played_without_seeing_through_its_fog_or_its_simultan
     assert verify_log(LOG).status == "verified" and timeline.result["players"][1]["refusals"] == {}
 
 
+@pytest.mark.parametrize(("game", "number", "seat"), [("miracle", 25, 1), ("diamond", 7, 0)])
+def test_a_person_takes_over_a_logged_position(game, number, seat):
+    old = ROOT / f"tests/replay/data/v1-{game}.jsonl.gz"
+    with playing("sample:random", "--from", old, "--round", number, "--seat", seat, status=130) as address:
+        news = next_turn(address)
+        assert news["match"]["views"][0]["steps"][-1][0] == number + (number % 2 != seat)
+        assert move(address, news["version"], 0)
+        next_turn(address, news["version"])
+    before, after = (
+        [(s.message, s.frame) for s in load_timeline(log).steps if s.round < number] for log in (old, LOG)
+    )
+    assert before == after and verify_log(LOG).status == "verified"
+    assert [
+        step.refusal for step in load_timeline(LOG).steps if step.round >= number and step.seat == seat
+    ] == [None]
+
+
 def test_the_second_player_chooses_a_deck_without_seeing_the_firsts():
     with playing("sample:rush", "--seat", 1, status=130) as address:
         assert "Swordsman" not in json.dumps(next_turn(address)["match"])
