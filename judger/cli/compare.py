@@ -1,55 +1,50 @@
-import math
+from typing import Any
 
 import click
 
-from judger.cli.options import Choices, settings_options
-from judger.cli.runs import GAMES, played, print_command, print_json, run_options, where_to_look
+from judger.api import compare
+from judger.cli.options import Choices, as_keywords, settings_options
+from judger.cli.runs import (
+    count_option,
+    fail_if_unplayed,
+    print_command,
+    print_json,
+    run_options,
+    watching,
+    where_to_look,
+)
+from judger.cli.tables import comparison_lines
 from judger.errors import CallerError
-from judger.runs.coordinator import Plan
-from judger.runs.wording import comparison_lines, conclusion
-from judger.stats.comparison import Question
+from judger.runs.plan import USUAL_MAX_GAMES
+from judger.runs.results import open_run
+from judger.stats.comparison import Criteria
 
-MAX_GAMES = 10_000
-_ELO = click.FloatRange(-1000, 1000)
-_RATE = click.FloatRange(0, 0.5, min_open=True, max_open=True)
-_USUAL = Question()
+_USUAL = Criteria()
 
 
 @click.command()
 @click.argument("bots", nargs=-1, metavar="NEW OLD")
-@click.option("--games", type=GAMES, metavar="N", help="Play exactly this many, and do not stop early.")
+@count_option("games", "Play exactly this many, and do not stop early.")
+@count_option("max-games", f"Stop here even with no answer.  [default: {USUAL_MAX_GAMES}]")
 @click.option(
-    "--max-games", type=GAMES, metavar="N", help=f"Stop here even with no answer.  [default: {MAX_GAMES}]"
+    "--elo0", type=float, metavar="ELO", help=f"A lead that is no gain.  [default: {_USUAL.elo0:g}]"
+)
+@click.option("--elo1", type=float, metavar="ELO", help=f"A lead worth finding.  [default: {_USUAL.elo1:g}]")
+@click.option(
+    "--alpha", type=float, metavar="P", help=f'The risk of a false "better".  [default: {_USUAL.alpha}]'
 )
 @click.option(
-    "--elo0", type=_ELO, default=_USUAL.elo0, show_default=True, metavar="ELO", help="A lead that is no gain."
-)
-@click.option(
-    "--elo1", type=_ELO, default=_USUAL.elo1, show_default=True, metavar="ELO", help="A lead worth finding."
-)
-@click.option(
-    "--alpha", type=_RATE, metavar="P", help=f'The risk of a false "better".  [default: {_USUAL.alpha}]'
-)
-@click.option(
-    "--beta", type=_RATE, metavar="P", help=f'The risk of a false "not better".  [default: {_USUAL.beta}]'
+    "--beta", type=float, metavar="P", help=f'The risk of a false "not better".  [default: {_USUAL.beta}]'
 )
 @settings_options()
 @run_options
 def command(
     bots: tuple[str, ...],
-    games: int | None,
-    max_games: int | None,
-    elo0: float,
-    elo1: float,
-    alpha: float | None,
-    beta: float | None,
     choices: Choices,
     out: str | None,
-    seed: int | None,
-    jobs: int | None,
-    scheduler: str | None,
     command_for: str | None,
     as_json: bool,
+    **flags: Any,
 ) -> None:
     """Tell whether NEW is better than OLD.
 
@@ -58,7 +53,7 @@ def command(
     \b
     Example:
       judger compare mybot.py sample:rush
-      judger compare new/ old/ --games 200 --out runs/faster-search
+      judger compare mybot,depth=3 mybot --games 200 --out runs/deeper
     """
     if command_for:
         print_command(out, command_for)
@@ -67,20 +62,11 @@ def command(
         raise CallerError(
             f"Name two bots, the new and the old, not {len(bots)}. For more, use `judger tournament`."
         )
-    if games and (max_games or alpha or beta):
-        raise CallerError(
-            "--games turns off the test that --max-games, --alpha and --beta adjust. Give one or the other."
-        )
-    question = Question(elo0, elo1, alpha or _USUAL.alpha, beta or _USUAL.beta, sequential=not games)
-    if not elo0 < elo1:
-        raise CallerError(f"--elo0 is {elo0:g} and must be below --elo1, which is {elo1:g}.")
-    if math.isnan(question.alpha + question.beta):
-        raise CallerError("--alpha and --beta must be numbers between 0 and 0.5.")
-    plan = Plan("compare", games or max_games or MAX_GAMES, question)
-    with played(bots, choices, plan, out, seed, jobs, scheduler) as (run, table):
-        if as_json:
-            print_json(run, table)
-        else:
-            click.echo(
-                "\n".join([*where_to_look(run), "", *comparison_lines(run, table), "", conclusion(run)])
-            )
+    with watching(out, "compare") as watched:
+        result = compare(bots[0], bots[1], **as_keywords(choices), **flags, **watched)
+    if as_json:
+        print_json(result)
+    else:
+        with open_run(watched["out"]) as run:
+            click.echo("\n".join([*where_to_look(run), "", *comparison_lines(run, result)]))
+    fail_if_unplayed(result)

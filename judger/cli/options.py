@@ -78,20 +78,18 @@ def settings_options(*names: str) -> Callable[[Callable[..., None]], Callable[..
     return decorate
 
 
+def as_keywords(choices: Choices) -> dict[str, Any]:
+    """As the API and `make_settings` take them."""
+    keywords = choices._asdict()
+    return {"options": dict(map(_parse_option, keywords.pop("option"))), **keywords}
+
+
 def settings_from(
     choices: Choices, game: ResolvedGame | None = None, usual_opening: bool = False
 ) -> Settings:
     """`game`, if given, stands in for the one that the choices name."""
-    return make_settings(
-        game or choose_game(choices.game, choices.logic),
-        options=dict(map(_parse_option, choices.option)),
-        opening=choices.opening,
-        sandbox=choices.sandbox,
-        time_scale=choices.time_scale,
-        memory=choices.memory,
-        python=choices.python,
-        usual_opening=usual_opening,
-    )
+    named: dict[str, Any] = {"game": game, "logic": None} if game else {}
+    return make_settings(**as_keywords(choices) | named, usual_opening=usual_opening)
 
 
 def log_game_options(command: Callable[..., None]) -> Callable[..., None]:

@@ -1,26 +1,73 @@
+import json
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 import click
 
-from judger.cli.options import Choices, settings_options
-from judger.cli.runs import GAMES, played, print_command, print_json, run_options, where_to_look
-from judger.errors import CallerError
-from judger.runs.coordinator import Plan
-from judger.runs.wording import tournament_lines
+from judger.api import tournament
+from judger.cli.options import Choices, as_keywords, settings_options
+from judger.cli.progress import showing_progress
+from judger.cli.runs import (
+    count_option,
+    fail_if_unplayed,
+    print_command,
+    print_json,
+    run_options,
+    watching,
+    where_to_look,
+)
+from judger.cli.tables import estimate_lines, tournament_lines
+from judger.runs.plan import MOST_FOR_A_ROUND_ROBIN, USUAL_GAMES, USUAL_ROUNDS, USUAL_TIEBREAKS
+from judger.runs.results import open_run
 from judger.text import printable
 
-USUAL_GAMES = 20
-MAX_BOTS = 1000
+_LISTS = ("--baselines", "--add")
+_ALTERNATIVES = ({"game", "logic"}, {"format", "gauntlet"})  # a flag for one overrules the file's other
 
 
-@click.command()
+class _WithLists(click.Command):
+    """click gives a flag one value at a time, so each word of a list gets the flag before it."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        end = args.index("--") if "--" in args else len(args)
+        words: list[str] = []
+        flag = ""
+        for word in args[:end]:
+            if word.startswith("-"):
+                flag = word.partition("=")[0]
+            elif flag in _LISTS and words[-1] != flag:
+                words.append(flag)
+            words.append(word)
+        return super().parse_args(ctx, words + args[end:])
+
+
+@click.command(cls=_WithLists)
 @click.argument("bots", nargs=-1, metavar="[FILE.toml] BOT...")
-@click.option("--games", type=GAMES, metavar="N", help=f"Games for each pairing.  [default: {USUAL_GAMES}]")
+@click.option("--handins", metavar="PATH", help="A folder or an archive that has one entrant in each child.")
 @click.option(
-    "--gauntlet/--round-robin",
-    default=None,
-    help="Play only the first bot against the rest.  [default: round robin]",
+    "--add", multiple=True, metavar="BOT...", help="Add these to the run in --out, which keeps the rest."
+)
+@click.option(
+    "--format",
+    metavar="NAME",
+    help="round-robin, swiss or knockout.  "
+    f"[default: round-robin; swiss for over {MOST_FOR_A_ROUND_ROBIN} hand-ins]",
+)
+@click.option("--gauntlet/--round-robin", default=None, help="Play only the first bot against the rest.")
+@click.option(
+    "--baselines",
+    multiple=True,
+    metavar="BOT...",
+    help="Play every entrant against each of these. They meet each other only with --format.",
+)
+@count_option("games", f"Games for each pairing.  [default: {USUAL_GAMES}; one set in a Swiss round]")
+@count_option("seats", "Bots in each game.  [default: the fewest that the game takes]")
+@count_option("rounds", f"Rounds of a Swiss tournament.  [default: {USUAL_ROUNDS}]")
+@click.option("--seeding", metavar="DIR", help="Seed a knockout from this run.  [default: the order given]")
+@count_option("tiebreaks", f"Extra pairs for a level duel in a knockout.  [default: {USUAL_TIEBREAKS}]")
+@click.option(
+    "--dry-run", is_flag=True, default=None, help="Only tell the number of games, the time and the disk."
 )
 @settings_options()
 @click.option("--site/--no-site", default=None, help="Write the report to DIR/site.  [default: site]")
@@ -40,34 +87,38 @@ def command(
     \b
     Example:
       judger tournament entries/* --games 10 --out final
+      judger tournament --handins export.zip --dry-run
+      judger tournament --out league --add v7=mybot
       judger tournament contest.toml
     """
-    given = {name: value for name, value in (choices._asdict() | flags).items() if value not in (None, ())}
+    given = {name: value for name, value in (as_keywords(choices) | flags).items() if value not in (None, ())}
     if bots and bots[0].lower().endswith(".toml") and not Path(bots[0]).is_dir():
         from judger.cli.tournament_file import read_tournament
 
         filed = read_tournament(Path(bots[0]), command)
         bots = (*filed.pop("bots", ()), *bots[1:])
-        if given.keys() & {"game", "logic"}:  # either names the game
-            filed = {name: value for name, value in filed.items() if name not in ("game", "logic")}
-        given = filed | given | {"option": (*filed.get("option", ()), *choices.option)}
+        overruled = {name for names in _ALTERNATIVES if names & given.keys() for name in names}
+        options = filed.get("options", {}) | given["options"]
+        given = {name: filed[name] for name in filed.keys() - overruled} | given | {"options": options}
+    wants_site, is_private = given.pop("site", True), given.pop("private", False)
     if command_for:
         print_command(given.get("out"), command_for)
         return
-    if not 2 <= len(bots) <= MAX_BOTS:
-        raise CallerError(
-            f"A tournament takes 2 to {MAX_BOTS} bots, not {len(bots)}. Name them, or a TOML file that does."
-        )
-    choices = Choices(**{name: given[name] for name in Choices._fields if name in given})
-    plan = Plan("gauntlet" if given.get("gauntlet") else "round robin", given.get("games", USUAL_GAMES))
-    out, seed, jobs, scheduler = map(given.get, ("out", "seed", "jobs", "scheduler"))
-    with played(bots, choices, plan, out, seed, jobs, scheduler) as (run, table):
-        if as_json:
-            print_json(run, table)
-        else:
-            click.echo("\n".join([*tournament_lines(run, table), "", *where_to_look(run)]))
-        if given.get("site", True):
-            from judger.web.site import write_site
+    if given.pop("dry_run", False):
+        with showing_progress():
+            estimate = tournament(bots, dry_run=True, **given)
+        click.echo(json.dumps(asdict(estimate)) if as_json else "\n".join(estimate_lines(estimate)))
+        return
+    with watching(given.pop("out", None), "tournament") as watched:
+        result = tournament(bots, **given, **watched)
+    if as_json:
+        print_json(result)
+    else:
+        with open_run(watched["out"]) as run:
+            click.echo("\n".join([*tournament_lines(result), "", *where_to_look(run)]))
+    if wants_site:
+        from judger.web.site import write_site
 
-            index = write_site(run.folder, given.get("private", False), jobs) / "index.html"
-            click.echo(printable(f"The report is at {index}"), err=as_json)
+        index = write_site(watched["out"], is_private, given.get("jobs")) / "index.html"
+        click.echo(printable(f"The report is at {index}"), err=as_json)
+    fail_if_unplayed(result)

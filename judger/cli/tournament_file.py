@@ -3,7 +3,9 @@
 import difflib
 import glob
 import os
+import re
 import tomllib
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -12,22 +14,25 @@ import click
 from judger.bots.snapshot import SAMPLE_PREFIX
 from judger.errors import CallerError
 from judger.games import built_in_names
+from judger.text import one_line
 
 _NOT_KEYS = ("bots", "option", "command_for", "as_json")
+_LISTS_OF_BOTS = ("bots", "baselines", "add")
+_PARAMETERS = re.compile(r"(?=,\s*[\w.-]+=)")
 _MAX_BYTES = 1 << 20
 
 
 def read_tournament(path: Path, command: click.Command) -> dict[str, Any]:
-    """Values by the names of the command's parameters. Paths in the file are relative to it."""
+    """Values by the names of the API's options. Paths in the file are relative to it."""
     options = {param.name: param for param in command.params if param.name and param.name not in _NOT_KEYS}
     values: dict[str, Any] = {}
     for key, value in _load(path).items():
         name = key.replace("-", "_")
         try:
-            if name == "bots":
+            if name in _LISTS_OF_BOTS:
                 values[name] = _bots(value, path.parent)
             elif name == "options":
-                values["option"] = _game_options(value)
+                values[name] = _game_options(value)
             elif name in options:
                 values[name] = _checked(value, options[name])
             else:
@@ -36,11 +41,11 @@ def read_tournament(path: Path, command: click.Command) -> dict[str, Any]:
                 hint = f"Did you mean `{close[0]}`?" if close else f"They are: {', '.join(known)}."
                 raise ValueError(f"is not a key. {hint}")
         except ValueError as error:
-            raise CallerError(f"In {path}, `{key}` {error}") from None
+            raise CallerError(f"In {path}, `{one_line(key, 60)}` {error}") from None
     if (game := values.get("game")) and game.lower() not in built_in_names():
         beside = _beside(path.parent, game)
         values["game"] = beside if os.sep in game or os.path.isdir(beside) else game
-    for name in values.keys() & {"logic", "out", "python"}:
+    for name in values.keys() & {"logic", "out", "python", "handins", "seeding"}:
         if name != "python" or os.sep in values[name]:  # a bare name is looked up in PATH
             values[name] = _beside(path.parent, values[name])
     return values
@@ -64,25 +69,35 @@ def _checked(value: object, option: click.Parameter) -> object:
     if isinstance(option.type, click.types.BoolParamType):
         fits, kind = isinstance(value, bool), "true or false"
     elif isinstance(option.type, click.types.IntParamType):
-        fits, kind = type(value) is int, "a whole number"
+        fits, kind = type(value := _unquoted(value)) is int, "a whole number"
     elif isinstance(option.type, click.types.FloatParamType):
-        fits, kind = type(value) in (int, float), "a number"
+        fits, kind = type(value := _unquoted(value)) in (int, float), "a number"
     else:
         fits, kind = _is_text(value), "text in quotes"
     if not fits:
-        raise ValueError(f"should be {kind}, not {value!r}.")
+        raise ValueError(f"should be {kind}, not {one_line(repr(value), 60)}.")
     try:
         return option.type.convert(value, None, None)
     except click.BadParameter as error:
         raise ValueError(f"is wrong: {error.message}") from None
 
 
-def _game_options(table: object) -> list[str]:
-    if not isinstance(table, dict) or any(type(value) is not int for value in table.values()):
-        raise ValueError(
-            "should be a table of whole numbers, such as { rounds = 5 }. Put other keys above it."
-        )
-    return [f"{name}={value}" for name, value in table.items()]
+def _unquoted(value: object) -> object:
+    """A number, also if it is in quotes. Anything else is left as it is."""
+    for kind in (float, int) if isinstance(text := value, str) else ():
+        with suppress(ValueError):
+            value = kind(str(text))
+    if isinstance(value, int) and value.bit_length() > 64:
+        raise ValueError("has too large a number.")
+    return value
+
+
+def _game_options(table: object) -> dict[str, object]:
+    if isinstance(table, dict):
+        options = {name: _unquoted(value) for name, value in table.items()}
+        if all(type(value) is int for value in options.values()):
+            return options
+    raise ValueError("should be a table of whole numbers, such as { rounds = 5 }. Put other keys above it.")
 
 
 def _bots(value: object, folder: Path) -> list[str]:
@@ -90,6 +105,7 @@ def _bots(value: object, folder: Path) -> list[str]:
         if any("=" in name for name in value):
             raise ValueError("has a name with `=` in it. Choose another name.")
         return [f"{name}={_beside(folder, path)}" for name, path in value.items()]
+    value = [value] if isinstance(value, str) else value
     if isinstance(value, list) and all(map(_is_text, value)):
         return [bot for entry in value for bot in _expand(entry, folder)]
     raise ValueError('should be a list of paths, or a table of name = "path" with the other keys above it.')
@@ -99,11 +115,12 @@ def _expand(entry: str, folder: Path) -> list[str]:
     path = _beside(folder, entry)
     if os.path.lexists(path):
         return [path]
+    bot, *params = _PARAMETERS.split(entry)
     name, equals, rest = entry.partition("=")
-    if name and equals:
+    if name and equals and "=" in bot:
         return [f"{name}={_beside(folder, rest)}"]
-    matches = sorted(glob.glob(os.path.expanduser(entry), root_dir=folder))
-    return [_beside(folder, match) for match in matches] or [path]
+    matches = sorted(glob.glob(os.path.expanduser(bot), root_dir=folder))
+    return [_beside(folder, match) + "".join(params) for match in matches] or [path]
 
 
 def _beside(folder: Path, path: str) -> str:

@@ -1,4 +1,4 @@
 """Many matches: plans, schedules, the store and its exports.
 
-`coordinator` plays a run into its `store`. `results` is the read-only way in, for whatever shows a run.
+`coordinator` plays a `plan` into a `store`. `results` is the read-only way in, for whatever shows a run.
 """

@@ -1,198 +1,220 @@
-"""Plays what a run's plan still lacks. It holds only the games being played; all else is in the store."""
+"""Plays what a run's plan still lacks. It holds only the games under way; all else is in the store."""
 
-import itertools
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
-from pathlib import Path
-from typing import NamedTuple, Protocol, TypeVar
+import logging
+import statistics
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain, islice
 
-from judger.bots.snapshot import Snapshot, Source, read_source, take_snapshot
 from judger.errors import BuildFailed, CallerError, JudgerFault
-from judger.match.spec import MatchSpec, Settings
-from judger.runs.schedule import BOTS, Entrant, Fixture, Pairing, fixtures, pair_up
+from judger.match.spec import MatchSpec, Settings, random_seed
+from judger.runs import disk
+from judger.runs.changes import refuse_changes
+from judger.runs.entries import Entry, enter
+from judger.runs.formats import Schedule
+from judger.runs.plan import BASELINES, COMPARE, GAUNTLET, Plan
+from judger.runs.progress import Progress, Tracker
+from judger.runs.schedule import BOTS, Entrant, Fixture, GameSet
 from judger.runs.store import Store
-from judger.stats.comparison import Question
+from judger.runs.wording import plural
 from judger.stats.pairs import Pairs
-from judger.workers.tasks import Build, Executor, Outcome, Task
+from judger.workers.pool import Pool
 
-ATTEMPTS = 3
 MAX_FAULTS_IN_A_ROW = 6  # games; past this, the rest would fail too
-_TICK_SECONDS = 0.25
+LONG_RUN = 1000  # games
+_SAMPLES = 6  # games, for an estimate
+_BYTES_BESIDE_A_LOG = 6000  # a game's rows in the store and the exports, and the rest of the log's last block
 
-Label = TypeVar("Label")
-
-
-class Plan(NamedTuple):
-    format: str  # "round robin", "gauntlet" or "compare"
-    games: int  # for each pairing; the cap, if the question is sequential
-    question: Question | None = None  # for "compare", whose first bot is the new one
+log = logging.getLogger(__name__)
 
 
-class Watcher(Protocol):
-    """Hears how a run goes."""
+@dataclass(frozen=True)
+class Estimate:
+    """What a tournament would take, judged from a few of its games."""
 
-    def note(self, message: str) -> None: ...
-
-    def begin(self, entrants: Sequence[Entrant], games: int) -> None: ...
-
-    def count(self, pairing: Pairing, points: int, is_fresh: bool) -> None:
-        """A game, just played or found in the store. `points` are the first bot's, out of 2."""
-
-    def weigh(self, pairs: Pairs) -> None:
-        """The evidence so far in a sequential test."""
-
-    def tick(self) -> None:
-        """Comes often, even when nothing happens."""
+    format: str
+    bots: int  # that built
+    games: int  # in all, without a knockout's tie-breaks
+    games_left: int
+    sampled_games: int
+    jobs: int
+    seconds: float  # for the games that are left
+    disk_mb: float  # likewise, without a site
 
 
 class Coordinator:
     def __init__(
-        self, store: Store, executor: Executor, watcher: Watcher, settings: Settings, seed: int
+        self,
+        store: Store,
+        pool: Pool,
+        seed: int | None,
+        settings: Settings,
+        plan: Plan,
+        entries: Sequence[Entry],
+        progress: Callable[[Progress], object] | None = None,
     ) -> None:
-        self._store = store
-        self._executor = executor
-        self._watcher = watcher
-        self._settings = settings
-        self._seed = seed
+        """Builds the bots and stores the plan."""
+        self._store, self._pool, self._plan = store, pool, plan
         self._folder = store.folder.resolve()
-        self._tickets = itertools.count()
+        if seed is None:
+            seed = random_seed() if store.get("seed") is None else store.get("seed")
+        refuse_changes(store, settings, seed, plan)
+        self._settings = settings._replace(game=settings.game.kept_in(self._folder / BOTS))
+        bots, failures = enter(store, pool, self._settings, entries)
+        self._bots = _able_to_play(plan, bots, failures)
+        self._failed_before = {fixture.id for fixture, _ in store.faults()}
+        self._failing: list[Fixture] = []
+        with store.db:
+            store.set_settings(self._settings, seed)
+            store.begin(plan, bots, failures)
+            self._schedule = Schedule(store, plan, self._bots, seed)
+            store.put(planned_games=0 if plan.is_sequential else self._schedule.games)
+        self._tracker = Tracker(self._bots, progress)
+        self._has_begun = False
 
-    def run(self, sources: Sequence[Source], plan: Plan) -> None:
-        last = self._store.last_hashes()
-        entrants, unbuilt = self._enter(sources, last)
-        fit = [entrant for entrant in entrants if entrant not in unbuilt]
-        if plan.question and unbuilt:
-            raise next(iter(unbuilt.values()))
-        if len(fit) < 2 or (plan.format == "gauntlet" and entrants[0] in unbuilt):
-            raise CallerError(
-                "\n".join(["There is nothing to play until these are mended.", *map(str, unbuilt.values())])
-            )
-        for error in unbuilt.values():
-            self._watcher.note(f"{error.summary} The rest play without it.")
-        for name in (bot.name for bot in fit if last.get(bot.name, bot.hash) != bot.hash):
-            self._watcher.note(f"{name} has changed, so the games of its last version are set aside.")
-        pairings = pair_up(fit, gauntlet=plan.format == "gauntlet")
-        sequential = plan.question if plan.question and plan.question.sequential else None
-        self._store.plan(
-            entrants, unbuilt, pairings, 0 if sequential else plan.games, plan.format, plan.question
-        )
-        self._watcher.begin(fit, len(pairings) * plan.games)
-        if sequential:
-            self._play_until_answered(sequential, fit[0], pairings[0], plan.games)
+    def play(self) -> None:
+        if self._plan.is_sequential:
+            self._play_until_answered()
         else:
-            for fixture in fixtures(pairings, plan.games):
-                self._count_if_played(fixture)
-            for fixture, points in self._play(fixtures(pairings, plan.games)):
-                if points is not None:
-                    self._watcher.count(fixture.pairing, points, is_fresh=True)
+            for stage in self._schedule.stages():
+                for fixture in self._play(self._announced(self._missing(stage))):
+                    self._count(fixture, is_fresh=True)
+                    self._tracker.report(self._schedule.games)
+            if not self._has_begun:
+                self._tracker.report(self._schedule.games)
+        self._tracker.finish()
+        with self._store.db:
+            self._store.put(is_finished=True)
 
-    def _enter(
-        self, sources: Sequence[Source], last: Mapping[str, str]
-    ) -> tuple[list[Entrant], dict[Entrant, BuildFailed]]:
-        """Copy and build every bot, and the logic."""
-        snapshots, unreadable = [], {}
-        for source in sources:
-            try:
-                snapshots.append(self._copy(source, sources, last.get(source.name)))
-            except CallerError as error:
-                snapshots.append(Snapshot(source.name, "", ""))
-                unreadable[source.name] = BuildFailed(f"{source.name} cannot be read as a bot.", str(error))
-        entrants = self._store.enter(snapshots)
-        unbuilt = {entrant: unreadable[entrant.name] for entrant in entrants if not entrant.hash}
-        programs: list[tuple[Entrant | None, Snapshot]] = (
-            [(None, self._settings.game.logic)] if self._settings.game.logic else []
+    def estimate(self) -> Estimate:
+        """Plays a few of the games that are missing, so give it a store that may be thrown away."""
+        samples: list[Fixture] = []
+        for stage in self._schedule.stages():
+            # One game of a set, to meet more bots.
+            firsts = chain.from_iterable(list(self._missing([games]))[:1] for games in stage)
+            if samples := list(islice(firsts, max(_SAMPLES, self._pool.capacity))):
+                break
+        left = self._schedule.games - self._store.games_played()
+        began: dict[str, float] = {}
+        seconds, sizes = [], []
+
+        def timed() -> Iterator[Fixture]:
+            for fixture in samples:
+                began[fixture.id] = time.monotonic()
+                yield fixture
+
+        for fixture in self._play(timed()):
+            if self._store.result(fixture):
+                seconds.append(time.monotonic() - began[fixture.id])
+                sizes.append((self._folder / fixture.log).stat().st_size + _BYTES_BESIDE_A_LOG)
+        if samples and not seconds:
+            raise JudgerFault(f"No sample game could be played. {next(self._store.faults())[1]}")
+        jobs = self._pool.capacity
+        return Estimate(
+            self._plan.format,
+            len(self._bots),
+            self._schedule.games,
+            left,
+            len(seconds),
+            jobs,
+            round(left * statistics.fmean(seconds or [0]) / jobs, 1),
+            round(left * statistics.fmean(sizes or [0]) / 1e6, 2),
         )
-        programs += [(entrant, self._snapshot(entrant)) for entrant in entrants if entrant.hash]
-        for entrant, outcome in self._perform((who, Build(self._settings, what)) for who, what in programs):
-            if entrant and isinstance(outcome, BuildFailed):
-                unbuilt[entrant] = outcome
-            elif isinstance(outcome, Exception):
-                raise outcome
-        return entrants, {entrant: unbuilt[entrant] for entrant in entrants if entrant in unbuilt}
 
-    def _copy(self, source: Source, sources: Sequence[Source], last_hash: str | None) -> Snapshot:
-        """A copy leaves out other entrants, but a bot has not changed when one of its files becomes one."""
-        new = take_snapshot(source, sources, into=self._folder / BOTS)
-        if last_hash and last_hash != new.hash:
-            old = Snapshot(source.name, last_hash, str(self._folder / BOTS / last_hash))
-            with suppress(CallerError):
-                least, kept, most = (
-                    read_source(source._replace(path=Path(path))).items()
-                    for path in (new.folder, old.folder, source.path)
-                )
-                if least <= kept <= most:
-                    return old
-        return new
-
-    def _play_until_answered(self, question: Question, new: Entrant, pairing: Pairing, cap: int) -> None:
-        """Games count in the order of the schedule, since quick games may well have other results.
+    def _play_until_answered(self) -> None:
+        """Pairs count in the order of the schedule, since quick games may well have other results.
 
         So the answer is the same for any number of jobs, and after any interruption.
         """
-        schedule = fixtures([pairing], cap)
-        played, pairs, is_fresh = self._play(schedule), Pairs(), False
-        for fixture in fixtures([pairing], cap):
-            while not self._store.is_settled(fixture):
+        plan, schedule, pairs = self._plan, self._schedule, Pairs()
+        assert plan.criteria
+        number, is_fresh = 0, False
+
+        def ahead() -> Iterator[Fixture]:
+            for later in range(number, plan.sets):
+                if is_answered:
+                    return
+                games = schedule.sequential_set(later, counts=later <= number)
+                yield from (fixture for fixture in games.fixtures() if not self._store.is_over(fixture))
+
+        played, is_answered = self._play(ahead()), False
+        self._tracker.report(plan.games, plan.criteria)
+        while number < plan.sets and not is_answered:
+            games = schedule.sequential_set(number, counts=True)
+            while not all(map(self._store.is_over, games.fixtures())):
                 is_fresh = True
                 next(played)
-            self._store.count_up_to(fixture.number + 1)
-            self._count_if_played(fixture, is_fresh)
-            if pair := self._store.pair(fixture):
-                points, is_new = pair
-                pairs = pairs.plus(points if new == pairing.first else 4 - points, is_new)
-                self._watcher.weigh(pairs)
-                if question.stops_at(pairs):
-                    break
-        schedule.close()
+            pairs = self._store.set_result(games).added_to(pairs, self._bots[0].id)
+            for fixture in games.fixtures():
+                self._count(fixture, is_fresh)
+            self._tracker.report(plan.games, plan.criteria, pairs)
+            if not (is_answered := plan.criteria.stops_at(pairs)):
+                number += 1
+        self._pool.drop_waiting()
         for _ in played:  # games under way do not count, but are kept for a longer run
             pass
 
-    def _count_if_played(self, fixture: Fixture, is_fresh: bool = False) -> None:
-        if (points := self._store.points(fixture)) is not None:
-            self._watcher.count(fixture.pairing, points, is_fresh)
+    def _missing(self, sets: Iterable[GameSet]) -> Iterator[Fixture]:
+        for games in sets:
+            yield from (fixture for fixture in games.fixtures() if not self._count(fixture, is_fresh=False))
 
-    def _play(self, schedule: Iterator[Fixture]) -> Iterator[tuple[Fixture, int | None]]:
-        """Yields each game that was missing, once it is stored: with its points, or None if given up."""
-        missing = (
-            (fixture, self._spec(fixture)) for fixture in schedule if not self._store.is_settled(fixture)
-        )
-        faults_in_a_row = 0
-        for fixture, outcome in self._perform(missing):
-            if isinstance(outcome, dict):
-                faults_in_a_row = 0
-                yield fixture, self._store.record(fixture, outcome)
-                continue
-            self._store.give_up(fixture, str(outcome))
-            if (faults_in_a_row := faults_in_a_row + 1) == MAX_FAULTS_IN_A_ROW:
-                raise JudgerFault(
-                    f"{faults_in_a_row} games in a row could not be played. The last:\n{outcome}"
-                )
-            yield fixture, None
+    def _announced(self, fixtures: Iterator[Fixture]) -> Iterator[Fixture]:
+        for fixture in fixtures:
+            if not self._has_begun:
+                self._has_begun = True
+                if (left := self._schedule.games - self._store.games_played()) >= LONG_RUN:
+                    log.info(
+                        "This is a long run: %s to play. It can be stopped and resumed.", plural(left, "game")
+                    )
+                self._tracker.report(self._schedule.games)
+            yield fixture
 
-    def _perform(self, tasks: Iterator[tuple[Label, Task]]) -> Iterator[tuple[Label, Outcome]]:
-        """Keep the executor busy, and yield outcomes as they come. A fault is tried again first."""
-        running: dict[int, tuple[Label, Task, int]] = {}
+    def _count(self, fixture: Fixture, is_fresh: bool) -> bool:
+        """Returns whether the game is played."""
+        if result := self._store.result(fixture):
+            self._tracker.count(fixture, result, is_fresh)
+        return result is not None
 
-        def submit(label: Label, task: Task, attempt: int) -> None:
-            running[ticket := next(self._tickets)] = label, task, attempt
-            self._executor.submit(ticket, task)
-
-        while True:
-            for label, task in itertools.islice(tasks, max(self._executor.capacity() - len(running), 0)):
-                submit(label, task, 1)
-            if not running:
-                return
-            self._watcher.tick()
-            for ticket, outcome in self._executor.collect(_TICK_SECONDS):
-                label, task, attempt = running.pop(ticket)
-                if isinstance(outcome, JudgerFault) and attempt < ATTEMPTS:
-                    submit(label, task, attempt + 1)
+    def _play(self, fixtures: Iterable[Fixture]) -> Iterator[Fixture]:
+        """Yields each game once it is stored, or given up."""
+        for fixture, outcome in self._pool.perform((fixture, self._spec(fixture)) for fixture in fixtures):
+            with self._store.db:
+                if isinstance(outcome, Exception):
+                    self._store.give_up(fixture, str(outcome))
                 else:
-                    yield label, outcome
+                    self._store.record(fixture, outcome, disk.log_checksum(self._folder / fixture.log))
+                    self._failing = []
+            if isinstance(outcome, Exception) and fixture.id not in self._failed_before:
+                self._failing = [*self._failing, fixture][-MAX_FAULTS_IN_A_ROW:]
+                if len(self._failing) == MAX_FAULTS_IN_A_ROW and not self._is_one_entrant_failing():
+                    raise JudgerFault(
+                        f"{MAX_FAULTS_IN_A_ROW} games in a row could not be played. The last:", *outcome.args
+                    )
+            yield fixture
+
+    def _is_one_entrant_failing(self) -> bool:
+        """A bot that breaks the game each time must not end the run for the others."""
+        common = set.intersection(*({bot.id for bot in fixture.seats} for fixture in self._failing))
+        suspects = [bot.id for bot in self._bots[self._plan.format == GAUNTLET :] if not bot.is_baseline]
+        return len(self._bots) > self._plan.seats and not common.isdisjoint(suspects)
 
     def _spec(self, fixture: Fixture) -> MatchSpec:
-        bots = tuple(map(self._snapshot, fixture.seats))
-        return MatchSpec(self._settings, bots, fixture.seed(self._seed), f"{self._folder}/{fixture.log}")
+        bots = tuple(bot.snapshot(self._folder) for bot in fixture.seats)
+        return MatchSpec(self._settings, bots, fixture.set.seed, f"{self._folder}/{fixture.log}")
 
-    def _snapshot(self, entrant: Entrant) -> Snapshot:
-        return Snapshot(entrant.name, entrant.hash, f"{self._folder}/{BOTS}/{entrant.hash}")
+
+def _able_to_play(plan: Plan, bots: list[Entrant], failures: dict[int, BuildFailed]) -> list[Entrant]:
+    errors = [failures[bot.id] for bot in bots if bot.id in failures]
+    for bot in bots:
+        if bot.id in failures and (plan.format == COMPARE or bot.is_baseline):
+            raise failures[bot.id]
+    able = [bot for bot in bots if bot.id not in failures]
+    entrants = sum(not bot.is_baseline for bot in able)
+    if entrants < (1 if plan.format == BASELINES else plan.seats) or (
+        plan.format == GAUNTLET and bots[0].id in failures
+    ):
+        raise CallerError("There is nothing to play until these are mended.", *map(str, errors))
+    for error in errors:
+        log.warning("%s The rest play without it.", error.summary)
+    return able

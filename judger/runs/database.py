@@ -1,149 +1,162 @@
-"""The SQLite file of a run: its tables, its version, and how it is opened.
+"""The SQLite file of a run: its tables, its version, and how damage to it is found.
 
-Rows are never rewritten for a new plan. `bots.place` and `pairings.games` say which of them count now.
+SQLite does not notice a changed byte within a row. So triggers keep the sum of every row's checksum, in the
+same transaction as the row, and the sum is checked whenever a run is opened.
 """
 
-import json
 import sqlite3
+import zlib
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
-from judger.bots.snapshot import Snapshot
-from judger.errors import CallerError, JudgerFault
-from judger.games import ResolvedGame, find_game
-from judger.games.find import describe_logic
-from judger.match.spec import Settings
-from judger.runs.schedule import BOTS
+from judger.errors import CallerError, JudgerError, JudgerFault
 
 FILENAME = "run.sqlite"
-VERSION = 1
-FLAGS = {"sandbox": "--sandbox", "time_scale": "--time-scale", "memory_mb": "--memory", "python": "--python"}
+VERSION = 2
 _APPLICATION_ID = int.from_bytes(b"jdgr")
+_TABLES = ("meta", "bots", "sets", "matches", "participants", "faults")
+# A file's schema is compared with this as text, so a change to either needs a new VERSION.
 _SCHEMA = f"""
 BEGIN;
-CREATE TABLE facts (name TEXT PRIMARY KEY, value TEXT NOT NULL);  -- settings, seed and plan, as JSON
+CREATE TABLE meta (name TEXT PRIMARY KEY, value TEXT NOT NULL);  -- JSON, such as the settings and the plan
 CREATE TABLE bots (
-    id INTEGER PRIMARY KEY, name TEXT NOT NULL, hash TEXT NOT NULL, twin INTEGER NOT NULL,
-    place INTEGER,  -- on the command line; NULL once it is changed or left out
+    id INTEGER PRIMARY KEY, name TEXT NOT NULL, hash TEXT NOT NULL, params TEXT NOT NULL,
+    twin INTEGER NOT NULL, is_baseline INTEGER NOT NULL DEFAULT 0,
+    original TEXT,  -- JSON: the name of its hand-in
+    position INTEGER,  -- in the order given; NULL once it is changed or left out
     failure TEXT,  -- JSON: the summary and output of a failed build
-    UNIQUE (hash, twin)
+    UNIQUE (hash, params, twin)
 );
-CREATE TABLE pairings (
-    first INTEGER, second INTEGER,
-    games INTEGER NOT NULL,  -- those with a lower number count
-    PRIMARY KEY (first, second)
+CREATE TABLE sets (
+    id INTEGER PRIMARY KEY,
+    bots TEXT NOT NULL,  -- their ids, as in 1v2
+    number INTEGER NOT NULL, seed INTEGER NOT NULL, round INTEGER,
+    counted INTEGER NOT NULL,  -- a bit for each rotation that the present plan wants
+    sample INTEGER,  -- once all are played: equal for sets of the same games
+    UNIQUE (bots, number)
 );
-CREATE TABLE games (
-    first INTEGER, second INTEGER, number INTEGER,
-    points INTEGER NOT NULL,  -- the first bot's: 2 for a win, 1 for a draw
-    first_verdict TEXT NOT NULL, second_verdict TEXT NOT NULL,
-    sample BLOB NOT NULL,  -- equal for the same seats, opening, moves and outcome
+CREATE INDEX sets_by_sample ON sets (bots, sample, number) WHERE sample NOT NULL;
+CREATE INDEX sets_by_round ON sets (round) WHERE round NOT NULL;
+CREATE TABLE matches (
+    set_id INTEGER, rotation INTEGER,
+    sample INTEGER NOT NULL,  -- equal for the same seats, opening, moves and places
+    log_checksum INTEGER,  -- NULL once the logs are thrown away
     result TEXT NOT NULL,  -- JSON, as from `judger match --json`
-    PRIMARY KEY (first, second, number)
+    PRIMARY KEY (set_id, rotation)
 );
-CREATE TABLE pairs (
-    first INTEGER, second INTEGER,
-    number INTEGER,  -- that of its second game
-    points INTEGER NOT NULL, sample BLOB NOT NULL,
-    PRIMARY KEY (first, second, number)
+CREATE TABLE participants (
+    set_id INTEGER, rotation INTEGER, seat INTEGER,
+    bot INTEGER NOT NULL, score NOT NULL, place INTEGER, verdict TEXT NOT NULL,
+    PRIMARY KEY (set_id, rotation, seat)
 ) WITHOUT ROWID;
-CREATE INDEX pairs_by_sample ON pairs (first, second, sample, number);
-CREATE TABLE faults (
-    first INTEGER, second INTEGER, number INTEGER,
-    message TEXT NOT NULL,  -- JSON
-    PRIMARY KEY (first, second, number)
-);
+CREATE TABLE faults (set_id INTEGER, rotation INTEGER, message TEXT NOT NULL, PRIMARY KEY (set_id, rotation));
+CREATE TABLE checksum (total INTEGER NOT NULL);
+INSERT INTO checksum VALUES (0);
 PRAGMA application_id = {_APPLICATION_ID};
 PRAGMA user_version = {VERSION};
 COMMIT;
 """
-# A column for a row of `pairs`.
-IS_NEW = """NOT EXISTS (
-    SELECT 1 FROM pairs AS earlier INDEXED BY pairs_by_sample
-    WHERE earlier.first = pairs.first AND earlier.second = pairs.second
-    AND earlier.sample = pairs.sample AND earlier.number < pairs.number
-)"""
+_OF_THE_DISK = ("FULL", "IOERR", "CANTOPEN", "READONLY", "BUSY", "LOCKED", "PERM", "PROTOCOL")
+
+
+def connect(path: Path | None = None, mode: str = "rw") -> sqlite3.Connection:
+    """With no path, a database that goes when it is closed."""
+    address = f"{path.resolve().as_uri()}?mode={mode}" if path else ""
+    db = sqlite3.connect(address, timeout=30, uri=True, check_same_thread=False)
+    db.create_function("crc", -1, lambda *row: zlib.crc32(ascii(row).encode()), deterministic=True)
+    return db
+
+
+def create(db: sqlite3.Connection) -> None:
+    db.executescript(_SCHEMA)
+
+
+def keep_checksum(db: sqlite3.Connection) -> None:
+    """Call before writing."""
+    db.execute("PRAGMA recursive_triggers = ON")  # or REPLACE would skip them
+    for table in _TABLES:
+        new, old = (_checksum(db, table, f"{row}.") for row in ("NEW", "OLD"))
+        for event, change in (("INSERT", f"+ {new}"), ("DELETE", f"- {old}"), ("UPDATE", f"+ {new} - {old}")):
+            db.execute(
+                f"CREATE TEMP TRIGGER {table}_{event} AFTER {event} ON main.{table} "
+                f"BEGIN UPDATE checksum SET total = total {change}; END"
+            )
+
+
+def checked_version(db: sqlite3.Connection, folder: Path) -> int:
+    """0 for a blank file. Raises `CallerError` for one that is damaged, newer or not ours."""
+    with expecting_damage(folder):
+        db.execute("PRAGMA cache_size = -256")  # kilobytes; it also bounds a sort's memory
+        application, version = (_one(db, f"PRAGMA {name}") for name in ("application_id", "user_version"))
+        if not application and not _schema(db):
+            return 0
+        if application != _APPLICATION_ID:
+            raise CallerError(
+                f"{folder / FILENAME} is damaged, or is no run of judger's. Choose another folder."
+            )
+        if version > VERSION:
+            raise CallerError(
+                f"The run in {folder} has format {version}, newer than the {VERSION} that this judger reads. "
+                "Upgrade judger to open it."
+            )
+        if _one(db, "PRAGMA integrity_check(1)") != "ok" or not (version == 1 or _is_intact(db, version)):
+            raise ValueError
+    return 1 if version == 1 else VERSION
 
 
 @contextmanager
-def reading(folder: Path) -> Iterator[sqlite3.Connection]:
-    """Sees the run as it was at one moment, even while it is being played."""
-    if not (folder / FILENAME).is_file():
-        raise CallerError(f"{folder} holds no run. Name the --out folder of a comparison or a tournament.")
-    with _connect(folder, "rw") as db:  # not "ro", which could not recover from a killed writer
-        db.executescript("PRAGMA query_only = ON; BEGIN")
-        if _is_blank(db, folder) or read_fact(db, "plan") is None:
-            raise CallerError(f"The run in {folder} has not begun. Give its command again.")
-        yield db
-
-
-@contextmanager
-def writing(folder: Path) -> Iterator[sqlite3.Connection]:
-    with _connect(folder, "rwc") as db:
-        is_blank = _is_blank(db, folder)
-        # A commit then outlives this process without waiting for the disk.
-        db.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL")
-        if is_blank:
-            db.executescript(_SCHEMA)
-        try:
-            yield db
-        finally:
-            with suppress(sqlite3.Error):  # at rest it is one file, which opens in a read-only folder too
-                db.rollback()
-                db.executescript("PRAGMA busy_timeout = 0; PRAGMA journal_mode = DELETE")
-
-
-def read_fact(db: sqlite3.Connection, name: str) -> Any:
-    row = db.execute("SELECT value FROM facts WHERE name = ?", [name]).fetchone()
-    return row and json.loads(row[0])
-
-
-def write_fact(db: sqlite3.Connection, name: str, value: Any) -> None:
-    db.execute("REPLACE INTO facts VALUES (?, ?)", [name, json.dumps(value)])
-
-
-def settings_as_fact(settings: Settings) -> dict[str, Any]:
-    return settings._asdict() | {"game": settings.game.as_json(), "options": settings.all_options()}
-
-
-def settings_from_fact(fact: dict[str, Any], folder: Path) -> Settings:
-    others = {key: value for key, value in fact.items() if key not in ("game", "logic")}
-    if isinstance(stored := fact["game"], dict):
-        return Settings(ResolvedGame.from_json(stored, folder.resolve() / BOTS), **others)
-    if logic := fact["logic"]:  # format 1 has a name, and a logic's hash
-        return Settings(describe_logic(Snapshot(stored, logic, str(folder / BOTS / logic))), **others)
-    return Settings(find_game(stored)._replace(version="1"), **others)
-
-
-@contextmanager
-def _connect(folder: Path, mode: str) -> Iterator[sqlite3.Connection]:
-    path = folder / FILENAME
+def explaining_errors(folder: Path) -> Iterator[None]:
     try:
-        with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode={mode}", timeout=30, uri=True)) as db:
-            db.execute("PRAGMA cache_size = -256")  # kilobytes; it also bounds a sort's memory
-            yield db
-    except sqlite3.OperationalError as error:
-        raise JudgerFault(
-            f"Cannot use {path}: {error}. Check that its disk has space and can be written to, "
-            "then give the same command again."
-        ) from None
-    except sqlite3.DatabaseError as error:
-        if type(error) is not sqlite3.DatabaseError:
+        yield
+    except sqlite3.Error as error:
+        if _is_of_the_disk(error):
+            raise JudgerFault(
+                f"Cannot use {folder / FILENAME}: {error}. Check that its disk has space and can be "
+                "written to, then try again."
+            ) from None
+        if type(error) is sqlite3.DatabaseError:
+            raise _damaged(folder) from None
+        raise
+
+
+@contextmanager
+def expecting_damage(folder: Path) -> Iterator[None]:
+    """For reading what is not checked yet, where damage can show as nearly any exception."""
+    try:
+        yield
+    except Exception as error:
+        if isinstance(error, JudgerError) or _is_of_the_disk(error):
             raise
-        raise CallerError(f"{path} is damaged: {error}. Restore it, or choose another folder.") from None
+        raise _damaged(folder) from None
 
 
-def _is_blank(db: sqlite3.Connection, folder: Path) -> bool:
-    """Raises `CallerError` for a file that is neither blank nor one that we can read."""
-    if not db.execute("SELECT 1 FROM sqlite_master").fetchone():
-        return True
-    if db.execute("PRAGMA application_id").fetchone()[0] != _APPLICATION_ID:
-        raise CallerError(f"{folder / FILENAME} is not a run of judger's. Choose another folder.")
-    if (version := db.execute("PRAGMA user_version").fetchone()[0]) > VERSION:
-        raise CallerError(
-            f"The run in {folder} has format {version}, newer than the {VERSION} that this judger reads. "
-            "Upgrade judger to open it."
-        )
-    return False
+def _damaged(folder: Path) -> CallerError:
+    return CallerError(f"{folder / FILENAME} is damaged. Restore it from a backup, or choose another folder.")
+
+
+def _is_of_the_disk(error: Exception) -> bool:
+    return any(word in getattr(error, "sqlite_errorname", "") for word in _OF_THE_DISK)
+
+
+def _is_intact(db: sqlite3.Connection, version: object) -> bool:
+    with closing(connect()) as blank:
+        create(blank)
+        if version != VERSION or _schema(db) != _schema(blank):
+            return False
+    sums = (f"(SELECT coalesce(sum({_checksum(db, table)}), 0) FROM {table})" for table in _TABLES)
+    return bool(_one(db, f"SELECT (SELECT total FROM checksum) = {' + '.join(sums)}"))
+
+
+def _checksum(db: sqlite3.Connection, table: str, row: str = "") -> str:
+    columns = (row + name for _, name, *_ in db.execute(f"PRAGMA table_info({table})"))
+    return f"crc({', '.join(columns)})"
+
+
+def _schema(db: sqlite3.Connection) -> set[object]:
+    return set(db.execute("SELECT type, name, tbl_name, sql FROM sqlite_master"))
+
+
+def _one(db: sqlite3.Connection, query: str) -> Any:
+    return db.execute(query).fetchone()[0]

@@ -6,57 +6,39 @@ import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import fields
+from itertools import islice
 from pathlib import Path
 from typing import Any, TextIO
 
-from judger.runs.results import Game, Run
-from judger.runs.standings import Standing, comparison, rounded, why_no_interval
-from judger.stats.comparison import only_repeats
+from judger.bots.params import spell_params
+from judger.runs.results import Run
+from judger.runs.standings import Standing
+from judger.runs.summary import RunResult
 from judger.text import one_line
 
 # What a spreadsheet would take for a formula, a number, a date or a truth value.
 _NOT_TAKEN_AS_TEXT = re.compile(
     r"""[\s=+\-@'"\uff1d\uff0b\uff0d\uff20]|[\W\d_e]+$|(true|false)$""", re.IGNORECASE
 )
+_MAX_FIGURES = 100  # columns for the game's own
 
 
-def summary(run: Run, table: Sequence[Standing]) -> dict[str, Any]:
-    """What `--json` prints."""
-    names = {entrant.id: entrant.name for entrant in run.entrants}
-    return {
-        "game": run.settings.game.name,
-        "format": run.format,
-        "seed": run.seed,
-        "out": str(run.folder),
-        "scheduled_games": run.scheduled,
-        "games": run.played,
-        "distinct_games": run.distinct_games,
-        **(_comparison(run) if run.question else {}),
-        "standings": [row._asdict() for row in table],
-        "crosstable": [
-            {
-                "name": names[bot],
-                "rival": names[rival],
-                "wins": met.wins,
-                "draws": met.draws,
-                "losses": met.losses,
-            }
-            for (bot, rival), met in sorted(run.crosstable.items())
-        ],
-        "did_not_build": [bot._asdict() for bot in run.unbuilt()],
-        "faults": [fault._asdict() for fault in run.faults()],
-    }
-
-
-def write_exports(run: Run, table: Sequence[Standing]) -> None:
-    _write_csv(run.folder / "standings.csv", _standings_rows(table))
-    _write_csv(run.folder / "crosstable.csv", _crosstable_rows(run, table))
-    _write_csv(run.folder / "games.csv", _game_rows(run))
+def write_exports(run: Run, result: RunResult) -> None:
+    table = result.standings
+    write_csv(run.folder / "standings.csv", _standings_rows(table))
+    write_csv(run.folder / "crosstable.csv", _crosstable_rows(run, table))
+    write_csv(run.folder / "games.csv", _game_rows(run))
     with _replacing(run.folder / "results.json", "utf-8") as file:
-        file.write(json.dumps(summary(run, table)).removesuffix("}") + ', "matches": [')
+        file.write(json.dumps(result.as_json()).removesuffix("}") + ', "matches": [')
         folder = run.folder.resolve()
         for number, game in enumerate(run.games()):
-            entry = {"id": game.id, **game.result, "command": run.match_command(game, folder)}
+            entry = {
+                "id": game.id,
+                "round": game.round,
+                **game.result,
+                "command": run.match_command(game, folder),
+            }
             file.write((",\n" if number else "\n") + json.dumps(entry))
         file.write("\n]}\n")
 
@@ -66,33 +48,14 @@ def as_text(text: str) -> str:
     return "'" * bool(_NOT_TAKEN_AS_TEXT.match(text)) + one_line(text, 32_000)
 
 
-def _comparison(run: Run) -> dict[str, Any]:
-    found = comparison(run)
-    low, high = map(rounded, found.interval) if found.interval else (None, None)
-    question, pairs = found.question, found.pairs
-    test = {"llr": round(question.llr(pairs), 3), "bounds": [round(bound, 3) for bound in question.bounds]}
-    return {
-        "new": run.entrants[0].name,
-        "old": run.entrants[1].name,
-        "verdict": found.verdict,
-        "elo": rounded(found.elo),
-        "elo_low": low,
-        "elo_high": high,
-        "why_no_interval": None if found.interval else why_no_interval(pairs.distinct, run.played),
-        "pairs": pairs.counts,
-        "distinct_pairs": pairs.distinct,
-        "only_repeats": only_repeats(pairs),
-        "sprt": test if question.sequential else None,
-    }
-
-
 def _standings_rows(table: Sequence[Standing]) -> Iterator[Sequence[object]]:
-    columns = [field for field in Standing._fields if field not in ("id", "failures")]
+    columns = [field.name for field in fields(Standing) if field.name not in ("id", "params", "failures")]
     verdicts = sorted({verdict for row in table for verdict in row.failures})
-    yield [*columns, *verdicts]
+    yield [*columns, "params", *verdicts]
     for row in table:
         yield [
             *(getattr(row, column) for column in columns),
+            spell_params(row.params)[1:],
             *(row.failures.get(verdict, 0) for verdict in verdicts),
         ]
 
@@ -101,40 +64,58 @@ def _crosstable_rows(run: Run, table: Sequence[Standing]) -> Iterator[Sequence[o
     """Points, since a spreadsheet would take "3-1-2" for a date."""
     yield ["name", *(row.name for row in table)]
     for row in table:
-        records = (run.crosstable.get((row.id, rival.id)) for rival in table)
-        yield [row.name, *(record and record.points for record in records)]
+        met = (run.crosstable.get((row.id, rival.id)) for rival in table)
+        yield [row.name, *(results and results.points for results in met)]
 
 
 def _game_rows(run: Run) -> Iterator[Sequence[object]]:
-    fields = ("name", "score", "verdict")
+    figures: dict[str, None] = {}
+    for game in run.games():
+        filled = (name for name, value in _figures("summary", game.result["summary"]) if value is not None)
+        figures |= dict.fromkeys(
+            islice((name for name in filled if name not in figures), _MAX_FIGURES - len(figures))
+        )
+    seats, folder = range(run.plan.seats), run.folder.resolve()
+    first = [(field, seat) for seat in seats for field in ("name", "score", "verdict")]
+    later = [(field, seat) for seat in seats for field in ("place", "time", "longest_clock")]
     yield [
         "id",
-        *(f"{field}{seat}" for seat in (0, 1) for field in fields),
-        "winner",
-        "reason",
-        "log",
-        "command",
+        *(f"{field}{seat}" for field, seat in first),
+        *("winner", "reason", "log", "command", "seed", "rounds"),
+        *(f"{field}{seat}" for field, seat in later),
+        *figures,
     ]
-    folder = run.folder.resolve()
     for game in run.games():
-        players: list[Any] = game.result["players"]
-        seats = [player[field] for player in players for field in fields]
+        result: Any = game.result
+        players, own = result["players"], dict(_figures("summary", result["summary"]))
         yield [
             game.id,
-            *seats,
-            _winner(game),
-            game.result["reason"],
-            game.result["log"],
-            run.match_command(game, folder),
+            *(players[seat][field] for field, seat in first),
+            None if result["winner"] is None else players[result["winner"]]["name"],
+            *(
+                result["reason"],
+                result["log"],
+                run.match_command(game, folder),
+                result["seed"],
+                result["rounds"],
+            ),
+            *(players[seat][field] for field, seat in later),
+            *map(own.get, figures),
         ]
 
 
-def _winner(game: Game) -> str | None:
-    seat = game.result["winner"]
-    return None if seat is None else game.seats[seat].name
+def _figures(name: str, value: object, depth: int = 0) -> Iterator[tuple[str, object]]:
+    """A game's summary as cells, such as `summary.decks.0`. What lies deeper than that stays JSON."""
+    if not isinstance(value, dict | list):
+        yield name, value
+    elif depth == 2:
+        yield name, json.dumps(value, ensure_ascii=False)
+    else:
+        for key, inner in value.items() if isinstance(value, dict) else enumerate(value):
+            yield from _figures(f"{name}.{key}", inner, depth + 1)
 
 
-def _write_csv(path: Path, rows: Iterable[Sequence[object]]) -> None:
+def write_csv(path: Path, rows: Iterable[Sequence[object]]) -> None:
     with _replacing(path, "utf-8-sig") as file:  # Excel needs the BOM
         csv.writer(file).writerows(
             [as_text(cell) if isinstance(cell, str) else cell for cell in row] for row in rows

@@ -1,159 +1,167 @@
 """The read-only way into a run's folder. It takes no lock, so it also works while the run is played.
 
     with open_run(folder) as run:
-        table = standings(run)  # from judger.runs.standings, with the ratings and the crosstable
+        table = standings(run)  # from judger.runs.standings
         for game in run.games():
             ...
 
-All of it is about the current entrants and plan: the games of a changed or removed bot are left out.
+All of it is about the present entrants and plan: the games of a changed or removed bot are left out.
 """
 
 import json
 import shlex
-import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
+from judger.bots.params import spell_params
+from judger.errors import CallerError
 from judger.match.spec import MatchResult, Settings
 from judger.runs import database
-from judger.runs.schedule import BOTS, Entrant, Fixture, Pairing
-from judger.stats.comparison import Question
+from judger.runs.folder import copy_store
+from judger.runs.formats import knockout_bracket
+from judger.runs.plan import KNOCKOUT
+from judger.runs.progress import Results
+from judger.runs.schedule import BOTS, Fixture, Table
+from judger.runs.store import COUNTED, Store
+from judger.stats.knockout import Duel
 from judger.stats.pairs import Pairs
+from judger.stats.tally import Tally
 from judger.text import one_line
 
+_FLAGS = {"sandbox": "--sandbox", "time_scale": "--time-scale", "memory_mb": "--memory", "python": "--python"}
 
-class Game(NamedTuple):
+
+class PlayedGame(NamedTuple):
     id: str  # such as "1v2-7"; safe in a file name or a URL
-    seats: tuple[Entrant, Entrant]
-    result: MatchResult  # seed, winner, reason, players' scores and verdicts; a `detail` is a secret
+    seats: Table
+    result: MatchResult  # the seed and each `detail` are secrets; `rounds` is None for a game of format 1
     log: Path
+    round: int | None  # of a Swiss tournament or a knockout
 
 
-class Unbuilt(NamedTuple):
+@dataclass(frozen=True)
+class Unbuilt:
     name: str
     summary: str
     output: str  # the compiler's, and the contestant's secret
+    original: str | None  # the exact name of its hand-in
 
 
-class Fault(NamedTuple):
-    """A game that the judger or the logic failed to play. It is not scored."""
+@dataclass(frozen=True)
+class Fault:
+    """A game that the judger or the game's own code failed to play. It is not scored."""
 
     game: str
-    message: str  # lines after the first may quote the logic's stderr
+    message: str  # lines after the first may quote a logic's stderr
 
 
-class Record(NamedTuple):
-    """One bot's games against one rival."""
-
-    wins: int = 0
-    draws: int = 0
-    losses: int = 0
-    pairs: Pairs = Pairs()
-
-    @property
-    def games(self) -> int:
-        return self.wins + self.draws + self.losses
-
-    @property
-    def points(self) -> float:
-        return self.wins + self.draws / 2
-
-    def for_rival(self) -> "Record":
-        return Record(self.losses, self.draws, self.wins, self.pairs.for_rival())
-
-
-def _counted(table: str) -> str:
-    return f"pairings CROSS JOIN {table} USING (first, second) WHERE number < pairings.games"
-
-
-def _argument(name: str, folder: Path) -> str:
-    """NAME=PATH, where the first `=` must be the one that ends the name."""
-    return f"{one_line(name).replace('=', '_')}={folder}"
+class Totals(NamedTuple):
+    tally: Tally
+    results: dict[int, Results]  # by id
+    pairs: Pairs  # in a comparison, the new bot's
+    scheduled: int
 
 
 class Run:
-    def __init__(self, folder: Path, db: sqlite3.Connection) -> None:
-        self._db = db
-        self.folder = folder
-        self.settings = database.settings_from_fact(database.read_fact(db, "settings"), folder)
-        self.seed: int = database.read_fact(db, "seed")
-        plan = database.read_fact(db, "plan")
-        self.format: str = plan["format"]  # "round robin", "gauntlet" or "compare"
-        self.question = Question(**plan["question"]) if plan["question"] else None
-        rows = db.execute(
-            "SELECT id, name, hash, twin FROM bots WHERE place NOT NULL AND failure IS NULL ORDER BY place"
-        )
-        self.entrants = [Entrant(*row) for row in rows]  # those that built, in the order given
-        self._by_id = {entrant.id: entrant for entrant in self.entrants}
+    def __init__(self, store: Store) -> None:
+        if not (plan := store.plan()):
+            raise CallerError(f"The run in {store.folder} has not begun. Start it again.")
+        self._store = store
+        self.folder = store.folder
+        self.settings = store.settings()
+        self.seed: int = store.get("seed")
+        self.plan = plan
+        self.format = plan.format
+        # Those that built, with any baselines, in the order given. That is also a knockout's seeding.
+        self.entrants = [bot for bot, failure in store.entered() if not failure]
 
     @cached_property
     def scheduled(self) -> int:
-        return self._count("SELECT total(games) FROM pairings")
+        """With the rounds that are still to be paired."""
+        planned = 0 if self._store.get("is_finished") else self._store.get("planned_games") or 0
+        return max(self.totals.scheduled, planned)
 
     @cached_property
     def played(self) -> int:
-        return self._count(f"SELECT count(*) FROM {_counted('games')}")
+        return self._store.games_played()
+
+    @property
+    def is_finished(self) -> bool:
+        return bool(self._store.get("is_finished")) and self.played == self.scheduled
 
     @cached_property
     def distinct_games(self) -> int:
-        return self._count(
-            f"SELECT count(*) FROM (SELECT DISTINCT first, second, sample FROM {_counted('games')})"
-        )
+        query = f"SELECT count(DISTINCT matches.sample) FROM matches JOIN sets ON {COUNTED}"
+        return int(self._store.db.execute(query).fetchone()[0])
 
-    def games(self) -> Iterator[Game]:
-        """Pairing by pairing, in the order of the schedule. They are read one at a time."""
-        for first, second, number, text in self._db.execute(
-            f"SELECT first, second, number, result FROM {_counted('games')} "
-            "ORDER BY pairings.first, pairings.second, number"
+    def games(self) -> Iterator[PlayedGame]:
+        """Table by table, in the order of the schedule. They are read one at a time."""
+        for *row, rotation, text in self._store.db.execute(
+            "SELECT id, bots, number, seed, round, counted, rotation, result "
+            f"FROM sets CROSS JOIN matches ON {COUNTED} ORDER BY bots, number, rotation"
         ):
-            fixture, result = self._fixture(first, second, number), json.loads(text)
-            for player, entrant in zip(result["players"], fixture.seats, strict=True):
-                player["name"] = entrant.name
-            yield Game(fixture.id, fixture.seats, result, self.folder / result["log"])
+            fixture, result = Fixture(self._store.set_from(*row), rotation), json.loads(text)
+            for player, bot in zip(result["players"], seats := fixture.seats, strict=True):
+                player["name"] = bot.name
+            yield PlayedGame(fixture.id, seats, result, self.folder / fixture.log, fixture.set.round)
 
     @cached_property
-    def crosstable(self) -> dict[tuple[int, int], Record]:
-        """By the ids of a bot and its rival, both ways round. Bots that have not met are left out."""
-        pairs: dict[tuple[int, int], Pairs] = {}
-        for first, second, points, is_new in self._db.execute(
-            f"SELECT first, second, points, {database.IS_NEW} FROM {_counted('pairs')} "
-            "ORDER BY pairings.first, pairings.second, number"
-        ):
-            pairs[first, second] = pairs.get((first, second), Pairs()).plus(points, is_new)
+    def totals(self) -> Totals:
+        tally, results = Tally(self.plan.seats), {bot.id: Results() for bot in self.entrants}
+        pairs, scheduled = Pairs(), 0
+        for games in self._store.sets():
+            scheduled += len(games.rotations)
+            played = self._store.set_result(games)
+            tally.add(*played)
+            for places in played.games:
+                for bot, place in places.items():
+                    results[bot] = results[bot].plus(place, list(places.values()))
+            if self.plan.criteria:
+                pairs = played.added_to(pairs, self.entrants[0].id)
+        return Totals(tally, results, pairs, scheduled)
+
+    @cached_property
+    def crosstable(self) -> dict[tuple[int, int], Results]:
+        """How often a bot finished ahead of, level with and behind a rival, by their ids either way round.
+
+        Bots that have not met are left out. A game in which both died unheard is a loss for each.
+        """
         table = {}
-        for first, second, wins, draws, losses in self._db.execute(
-            "SELECT first, second, sum(points = 2), sum(points = 1), sum(points = 0) "
-            f"FROM {_counted('games')} GROUP BY pairings.first, pairings.second"
-        ):
-            table[first, second] = Record(wins, draws, losses, pairs.get((first, second), Pairs()))
-            table[second, first] = table[first, second].for_rival()
+        for (bot, rival), met in self.totals.tally.meetings.items():
+            table[bot, rival] = Results(met.wins, met.draws, met.games - met.wins - met.draws)
+            table[rival, bot] = Results(met.losses, met.draws, met.games - met.losses - met.draws)
         return table
+
+    @cached_property
+    def bracket(self) -> list[list[Duel]]:
+        """A knockout's rounds, with bots by their ids. Empty for other formats."""
+        seeded = [bot for bot in self.entrants if not bot.is_baseline]
+        return knockout_bracket(self._store, self.plan, seeded) if self.format == KNOCKOUT else []
 
     def failures(self) -> dict[int, dict[str, int]]:
         """By each entrant's id, how often it got each verdict other than OK."""
-        counts: dict[int, dict[str, int]] = {entrant.id: {} for entrant in self.entrants}
-        for side in ("first", "second"):
-            for bot, verdict, count in self._db.execute(
-                f"SELECT {side}, {side}_verdict, count(*) FROM {_counted('games')} "
-                f"AND {side}_verdict != 'OK' GROUP BY 1, 2"
-            ):
-                counts[bot][verdict] = counts[bot].get(verdict, 0) + count
+        counts: dict[int, dict[str, int]] = {bot.id: {} for bot in self.entrants}
+        for bot, verdict, count in self._store.db.execute(
+            f"SELECT bot, verdict, count(*) FROM participants JOIN sets ON {COUNTED} "
+            "WHERE verdict != 'OK' GROUP BY 1, 2 ORDER BY 1, 2"
+        ):
+            counts[bot][verdict] = count
         return counts
 
     def unbuilt(self) -> list[Unbuilt]:
-        rows = self._db.execute(
-            "SELECT name, failure FROM bots WHERE place NOT NULL AND failure NOT NULL ORDER BY place"
-        )
-        return [Unbuilt(name, *json.loads(failure)) for name, failure in rows]
+        entered = self._store.entered()
+        return [
+            Unbuilt(bot.name, error.summary, error.output, bot.original) for bot, error in entered if error
+        ]
 
     def faults(self) -> list[Fault]:
-        rows = self._db.execute(f"SELECT first, second, number, message FROM {_counted('faults')}")
-        return [Fault(self._fixture(*key).id, json.loads(message)) for *key, message in rows]
+        return [Fault(fixture.id, message) for fixture, message in self._store.faults()]
 
-    def match_command(self, game: Game, folder: Path | None = None) -> str:
+    def match_command(self, game: PlayedGame, folder: Path | None = None) -> str:
         """The shell command that plays `game` again, if the run is in `folder` or else where it is now."""
         bots, settings = (folder or self.folder) / BOTS, self.settings
         words = ["judger", "match", "--seed", str(game.result["seed"])]
@@ -162,22 +170,23 @@ class Run:
         words.append(_argument(copy.name, bots / copy.hash) if copy else settings.game.name)
         for name, value in settings.options.items():
             words += ["--option", f"{name}={value}"]
-        for field, flag in database.FLAGS.items():
+        for field, flag in _FLAGS.items():
             if (setting := getattr(settings, field)) != Settings._field_defaults[field]:
                 words += [flag, str(setting)]
-        if any(entrant.name.startswith("-") for entrant in game.seats):
+        if any(bot.name.startswith("-") for bot in game.seats):
             words.append("--")
-        return shlex.join([*words, *(_argument(bot.name, bots / bot.hash) for bot in game.seats)])
-
-    def _fixture(self, first: int, second: int, number: int) -> Fixture:
-        return Fixture(Pairing(self._by_id[first], self._by_id[second]), number)
-
-    def _count(self, query: str) -> int:
-        return int(self._db.execute(query).fetchone()[0])
+        words += [_argument(bot.name, bots / bot.hash) + spell_params(bot.params) for bot in game.seats]
+        return shlex.join(words)
 
 
 @contextmanager
 def open_run(folder: Path) -> Iterator[Run]:
-    """Raises `CallerError` for a folder that holds no run, a damaged one or one from a newer judger."""
-    with database.reading(folder) as db:
-        yield Run(folder, db)
+    """The run as it is at this moment. Raises `CallerError` if it is missing, damaged or too new."""
+    store = copy_store(folder)
+    with closing(store.db), database.explaining_errors(folder):
+        yield Run(store)
+
+
+def _argument(name: str, folder: Path) -> str:
+    """NAME=PATH, where the first `=` must be the one that ends the name."""
+    return f"{one_line(name).replace('=', '_')}={folder}"

@@ -1,9 +1,12 @@
-"""Who plays whom, in which seat and from which seed."""
+"""Bots, sets and games as a run knows them, and the seeds that they are played from."""
 
-from collections.abc import Generator, Sequence
-from itertools import combinations
+import random
+from collections.abc import Iterable
+from pathlib import Path
 from typing import NamedTuple
 
+from judger.bots.params import Params
+from judger.bots.snapshot import Snapshot
 from judger.match.log import LOG_SUFFIX
 from judger.match.spec import derive_seed
 
@@ -12,67 +15,80 @@ BOTS = "bots"
 
 
 class Entrant(NamedTuple):
-    """A bot is known by its content, so its games stay with it when it is renamed or moved."""
+    """A bot is known by its content and parameters, so its games stay with it when it is renamed or moved."""
 
     id: int
     name: str
-    hash: str
-    twin: int  # counts entrants with the same content, from 0
+    hash: str  # of its files; empty if they could not be read
+    params: Params
+    twin: int  # counts bots with the same content and parameters, from 0
+    is_baseline: bool = False
+    original: str | None = None  # the exact name of its hand-in
 
     @property
     def key(self) -> str:
-        return f"{self.hash}.{self.twin}"
+        return f"{self.snapshot(Path()).identity}.{self.twin}"
+
+    def snapshot(self, run_folder: Path) -> Snapshot:
+        return Snapshot(self.name, self.hash, f"{run_folder}/{BOTS}/{self.hash}", self.params)
 
 
-class Pairing(NamedTuple):
-    """In the order of their keys, so that the order of the command line changes no game."""
+Table = tuple[Entrant, ...]
 
-    first: Entrant
-    second: Entrant
 
-    @property
-    def ids(self) -> tuple[int, int]:
-        return self.first.id, self.second.id
+class GameSet(NamedTuple):
+    """One seed, played once in each rotation of the seats."""
+
+    id: int
+    table: Table
+    number: int  # among its table's sets, from 0
+    seed: int
+    round: int | None  # of a Swiss tournament or a knockout, from 1
+    rotations: tuple[int, ...]  # those that count: all of them, except for the last of an odd number of games
+
+    def fixtures(self) -> list["Fixture"]:
+        return [Fixture(self, rotation) for rotation in self.rotations]
 
 
 class Fixture(NamedTuple):
-    """One scheduled game. Numbers 2n and 2n+1 are a pair: one seed, with the seats swapped."""
+    """One scheduled game."""
 
-    pairing: Pairing
-    number: int
+    set: GameSet
+    rotation: int
 
     @property
     def id(self) -> str:
-        return f"{self.pairing.first.id}v{self.pairing.second.id}-{self.number + 1}"
+        table = self.set.table
+        return f"{table_name(table)}-{self.set.number * len(table) + self.rotation + 1}"
 
     @property
-    def key(self) -> tuple[int, int, int]:
-        return *self.pairing.ids, self.number
-
-    @property
-    def seats(self) -> tuple[Entrant, Entrant]:
-        first, second = self.pairing
-        return (second, first) if self.number % 2 else (first, second)
+    def seats(self) -> Table:
+        ring = list(self.set.table)
+        if len(ring) > 2:  # rotation alone would always put the same bot after another
+            luck = random.Random(self.set.seed)
+            ring.sort(key=lambda _: luck.random())
+        return (*ring[self.rotation :], *ring[: self.rotation])
 
     @property
     def log(self) -> str:
         """Relative to the run's folder."""
         return f"{LOGS}/{self.id}{LOG_SUFFIX}"
 
-    def seed(self, run_seed: int) -> int:
-        first, second = self.pairing
-        return derive_seed(run_seed, f"pair {self.number // 2} of {first.key} and {second.key}")
+
+def table_of(bots: Iterable[Entrant]) -> Table:
+    """In the order of their keys, so that the order in which bots are named changes no game."""
+    return tuple(sorted(bots, key=lambda bot: bot.key))
 
 
-def pair_up(entrants: Sequence[Entrant], gauntlet: bool = False) -> list[Pairing]:
-    """All against all, or in a gauntlet the first against each of the rest."""
-    couples = ((entrants[0], other) for other in entrants[1:]) if gauntlet else combinations(entrants, 2)
-    return [Pairing(*sorted(couple, key=lambda entrant: entrant.key)) for couple in couples]
+def table_name(table: Table) -> str:
+    return "v".join(str(bot.id) for bot in table)
 
 
-def fixtures(pairings: Sequence[Pairing], games: int) -> Generator[Fixture, None, None]:
-    """One pair from each pairing in turn, so that a table is fair at any moment."""
-    for start in range(0, games, 2):
-        for pairing in pairings:
-            for number in range(start, min(start + 2, games)):
-                yield Fixture(pairing, number)
+def own_seed(run_seed: int, table: Table, number: int) -> int:
+    """For a set that shares its opening with no other."""
+    return derive_seed(run_seed, f"pair {number} of {' and '.join(bot.key for bot in table)}")
+
+
+def shared_seed(run_seed: int, number: int) -> int:
+    """Wherever bots are measured against one rival, set `number` has this seed, whoever plays it."""
+    return derive_seed(run_seed, f"set {number}")

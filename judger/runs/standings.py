@@ -1,97 +1,140 @@
 """A run's table, with ratings. Like `results`, this only reads."""
 
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from judger.runs.results import Record, Run
+from judger.bots.params import Params
+from judger.runs.plan import BASELINES, SWISS
+from judger.runs.results import Run
 from judger.stats.comparison import Comparison, compare
+from judger.stats.knockout import knockout_ranks
 from judger.stats.pairs import ELO_LIMIT, MIN_SAMPLES
 
-Rating = tuple[float, float, float]  # with the ends of its interval
 
-
-class Standing(NamedTuple):
-    rank: int  # from 1; shared by bots with the same rating
-    id: int  # the entrant's, as in `Run.crosstable` and `Game.seats`
+@dataclass(frozen=True)
+class Standing:
+    rank: int | None  # from 1, and shared by equals; None for a baseline
+    id: int  # as in the ids of games
     name: str
     hash: str
     games: int
-    wins: int
-    draws: int
+    wins: int  # first places that it had to itself
+    draws: int  # those that it shared
     losses: int
-    score: float  # its share of the points, from 0 to 1
-    rating: float  # Elo above the average entrant
-    rating_low: float | None  # the 95% interval; None with too few distinct pairs
+    score: float  # its share of the points against each rival in each game, from 0 to 1
+    rating: float  # Elo above the average entrant, or above the baselines if it met only them
+    rating_low: float | None  # the 95% interval; None with too few distinct sets
     rating_high: float | None
-    distinct_pairs: int
+    distinct_pairs: int  # sets, with more than two seats
+    rank_best: int | None  # its plausible ranks; None for a baseline and in a knockout
+    rank_worst: int | None
+    baseline_score: float | None  # its score against the baselines alone, if it met any
+    is_baseline: bool
+    original: str | None  # the exact name of its hand-in
+    params: Params
     failures: dict[str, int]  # games by verdict, other than OK
 
 
+class _Rating(NamedTuple):
+    elo: float
+    low: float
+    high: float
+    distinct: int
+    ranks: tuple[int, int]
+
+
 def standings(run: Run) -> list[Standing]:
-    """Best first."""
-    records: dict[int, list[Record]] = {entrant.id: [] for entrant in run.entrants}
-    for (bot, _), record in run.crosstable.items():
-        records[bot].append(record)
-    failures, rows = run.failures(), []
-    for entrant, rating in zip(run.entrants, _ratings(run), strict=True):
-        own = records[entrant.id]
-        total = Record(sum(r.wins for r in own), sum(r.draws for r in own), sum(r.losses for r in own))
-        distinct = sum(record.pairs.distinct for record in own)
-        elo, low, high = map(rounded, rating)
+    """Best first, and then the baselines."""
+    ratings, failures = _of_comparison(run) if run.plan.criteria else _fitted(run), run.failures()
+    scores, baseline_scores, rows = _scores(run, False), _scores(run, True), []
+    for bot in run.entrants:
+        rating, results = ratings[bot.id], run.totals.results[bot.id]
+        is_sure = rating.distinct >= MIN_SAMPLES
         rows.append(
             Standing(
-                rank=0,
-                id=entrant.id,
-                name=entrant.name,
-                hash=entrant.hash,
-                games=total.games,
-                wins=total.wins,
-                draws=total.draws,
-                losses=total.losses,
-                score=round(total.points / max(total.games, 1), 4),
-                rating=elo,
-                rating_low=low if distinct >= MIN_SAMPLES else None,
-                rating_high=high if distinct >= MIN_SAMPLES else None,
-                distinct_pairs=distinct,
-                failures=dict(sorted(failures[entrant.id].items())),
+                rank=None,
+                id=bot.id,
+                name=bot.name,
+                hash=bot.hash,
+                games=results.games,
+                wins=results.wins,
+                draws=results.draws,
+                losses=results.losses,
+                score=scores.get(bot.id, 0.0),
+                rating=rounded(rating.elo),
+                rating_low=rounded(rating.low) if is_sure else None,
+                rating_high=rounded(rating.high) if is_sure else None,
+                distinct_pairs=rating.distinct,
+                rank_best=None,
+                rank_worst=None,
+                baseline_score=None if bot.is_baseline else baseline_scores.get(bot.id),
+                is_baseline=bot.is_baseline,
+                original=bot.original,
+                params=bot.params,
+                failures=failures[bot.id],
             )
         )
-    rows.sort(key=lambda row: (-row.rating, -row.score, row.name))
-    return [row._replace(rank=1 + sum(other.rating > row.rating for other in rows)) for row in rows]
+    in_bracket = knockout_ranks(run.bracket)
+
+    def merit(row: Standing) -> float:
+        if in_bracket:
+            return -in_bracket.get(row.id, 0)
+        return row.score if run.format == BASELINES else row.rating
+
+    merits = [merit(row) for row in rows if not row.is_baseline]
+
+    def ranked(row: Standing) -> Standing:
+        if row.is_baseline or in_bracket:
+            return replace(row, rank=in_bracket.get(row.id))
+        own = merit(row)
+        rank = 1 + sum(other > own for other in merits)
+        best, worst = (1, len(merits)) if row.rating_low is None else ratings[row.id].ranks
+        return replace(row, rank=rank, rank_best=min(best, rank), rank_worst=max(worst, rank))
+
+    rows.sort(key=lambda row: (row.is_baseline, -merit(row), -row.rating, -row.score, row.name))
+    return list(map(ranked, rows))
 
 
 def comparison(run: Run) -> Comparison:
-    """For a run of `judger compare`, whose first entrant is the new bot."""
-    assert run.question
-    new, old = run.entrants
-    record = run.crosstable.get((new.id, old.id), Record())
-    return compare(run.question, record.pairs, record.points, record.games)
-
-
-def why_no_interval(distinct_pairs: int, games: int) -> str:
-    """The reason, to follow "No interval: "."""
-    reason = f"an interval needs {MIN_SAMPLES} distinct pairs of games, and "
-    if distinct_pairs < games // 2 and games >= 2 * MIN_SAMPLES:
-        return reason + f"these {games} games hold only {distinct_pairs}, since the bots repeat their moves"
-    return reason + {0: "there is none", 1: "there is only 1"}.get(
-        distinct_pairs, f"there are only {distinct_pairs}"
-    )
+    """For a run of `compare`, whose first entrant is the new bot."""
+    assert run.plan.criteria
+    new, old = (run.totals.results[bot.id] for bot in run.entrants)
+    # Games in which both got nothing are left out.
+    return compare(run.plan.criteria, run.totals.pairs, new.points, round(new.points + old.points))
 
 
 def rounded(elo: float) -> float:
     return round(elo, 1) + 0.0  # never -0.0
 
 
-def _ratings(run: Run) -> list[Rating]:
-    if run.question:  # its interval must allow for the way that it stopped
-        found = comparison(run)
-        low, high = (end if abs(end) == ELO_LIMIT else end / 2 for end in found.interval or (0, 0))
-        return [(found.elo / 2, low, high), (-found.elo / 2, -high, -low)]
-    from judger.stats.ratings import Meeting, fit_ratings
+def _scores(run: Run, only_baselines: bool) -> dict[int, float]:
+    rivals = {bot.id for bot in run.entrants if bot.is_baseline or not only_baselines}
+    sums: dict[int, tuple[float, int]] = {}
+    for (bot, rival), results in run.crosstable.items():
+        if rival in rivals:
+            points, games = sums.get(bot, (0, 0))
+            sums[bot] = points + results.points, games + results.games
+    return {bot: round(points / games, 4) for bot, (points, games) in sums.items()}
 
-    index = {entrant.id: number for number, entrant in enumerate(run.entrants)}
-    meetings = [
-        Meeting(index[bot], index[rival], record.points, record.games, record.pairs)
-        for (bot, rival), record in run.crosstable.items()
-        if bot < rival
-    ]
-    return [(elo, elo - margin, elo + margin) for elo, margin in fit_ratings(len(index), meetings)]
+
+def _of_comparison(run: Run) -> dict[int, _Rating]:
+    """Its interval must allow for the way that it stopped."""
+    found, (new, old) = comparison(run), run.entrants
+    low, high = (end if abs(end) == ELO_LIMIT else end / 2 for end in found.interval or (0, 0))
+    return {
+        bot.id: _Rating(elo, low, high, found.pairs.distinct, (1 + (high < 0), 2 - (low > 0)))
+        for bot, elo, low, high in ((new, found.elo / 2, low, high), (old, -found.elo / 2, -high, -low))
+    }
+
+
+def _fitted(run: Run) -> dict[int, _Rating]:
+    from judger.stats.fit import Fit
+
+    ids, entrants = [bot.id for bot in run.entrants], [bot.id for bot in run.entrants if not bot.is_baseline]
+    anchors = set(ids) - set(entrants) if run.format == BASELINES else entrants
+    fit = Fit(ids, run.totals.tally, anchors=anchors, swiss=run.format == SWISS)
+    ranks = fit.rank_ranges(entrants)
+    return {
+        id: _Rating(fit.ratings[id], *fit.intervals[id], fit.distinct_sets[id], ranks.get(id, (0, 0)))
+        for id in ids
+    }

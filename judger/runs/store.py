@@ -1,200 +1,235 @@
-"""Writes a run: claims its folder, enters its bots and records its games."""
+"""A run's rows: its bots, its sets and their games. `folder` opens one.
 
-import fcntl
+No game is thrown away for a new plan. `bots.position` and `sets.counted` say which of them count now.
+Write inside `with store.db:`, which makes one transaction.
+"""
+
 import hashlib
 import json
-import os
 import sqlite3
-import time
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
+from typing import Any, NamedTuple
 
-from judger.bots.gather import OUTPUT_MARKER
+from judger.bots.params import params_json
 from judger.bots.snapshot import Snapshot
-from judger.errors import BuildFailed, CallerError, writing_to
-from judger.match.spec import MatchResult, Settings, random_seed
-from judger.runs import database
-from judger.runs.schedule import BOTS, LOGS, Entrant, Fixture, Pairing
-from judger.stats.comparison import Question
+from judger.errors import BuildFailed
+from judger.games import ResolvedGame
+from judger.match.spec import MatchResult, Settings
+from judger.runs.plan import Plan
+from judger.runs.schedule import BOTS, Entrant, Fixture, GameSet, Table, table_name
+from judger.stats.pairs import Pairs
+from judger.stats.tally import Places, meetings_in
 from judger.text import printable
 from judger_logic.referee import Verdict
 
-RUNS_FOLDER = Path("judger-runs")
-_AT = "first = ? AND second = ? AND number = ?"
+COUNTED = "sets.id = set_id AND counted >> rotation & 1"  # joins `sets` to the games that count
+_AT = "set_id = ? AND rotation = ?"
+_SETS_AT_A_TIME = 100
+
+
+class SetResult(NamedTuple):
+    games: list[Places]  # those that count and are played
+    is_new: bool  # whole, and unlike its table's earlier sets
+
+    def added_to(self, pairs: Pairs, bot: int) -> Pairs:
+        """From the side of `bot`. A pair with a game in which both got nothing is no evidence."""
+        if len(self.games) < 2:
+            return pairs
+        (met,) = meetings_in(self.games)
+        if met.wins + met.draws + met.losses < 2:
+            return pairs._replace(streak=pairs.streak + 1)
+        return pairs.plus(2 + (met.lead if bot == met.bot else -met.lead), self.is_new)
 
 
 class Store:
     def __init__(self, folder: Path, db: sqlite3.Connection) -> None:
         self.folder = folder
-        self._db = db
-        self._has_openings = False
+        self.db = db
+        self._read_bots()
 
-    def settle(self, settings: Settings, seed: int | None) -> int:
-        """Returns the run's seed. Once a game is played, other settings are refused."""
-        known, fact = database.read_fact(self._db, "seed"), database.settings_as_fact(settings)
-        if seed is None:
-            seed = random_seed() if known is None else known
-        if self._db.execute("SELECT 1 FROM games").fetchone():
-            stored = database.settings_from_fact(database.read_fact(self._db, "settings"), self.folder)
-            before, now = _as_flags(stored, known), _as_flags(settings, seed)
-            if differing := [flag for flag in before | now if before.get(flag) != now.get(flag)]:
-                flag = differing[0]
-                raise CallerError(
-                    f"The games in {self.folder} were played with {flag} {before.get(flag, 'unset')}, "
-                    f"not {now.get(flag, 'unset')}. Keep to that, or choose another --out."
-                )
-        with self._db:
-            database.write_fact(self._db, "settings", fact)
-            database.write_fact(self._db, "seed", seed)
-        self._has_openings = bool(fact["options"].get("opening"))
-        return seed
+    # Settings and the plan.
 
-    def last_format(self) -> str | None:
-        plan = database.read_fact(self._db, "plan")
-        return str(plan["format"]) if plan else None
+    def get(self, name: str) -> Any:
+        row = self.db.execute("SELECT value FROM meta WHERE name = ?", [name]).fetchone()
+        return row and json.loads(row[0])
 
-    def last_hashes(self) -> dict[str, str]:
-        """By name, the content of the bots that played in the last plan."""
-        return dict(self._db.execute("SELECT name, hash FROM bots WHERE place NOT NULL AND failure IS NULL"))
+    def put(self, **values: object) -> None:
+        for name, value in values.items():
+            self.db.execute("REPLACE INTO meta VALUES (?, ?)", [name, json.dumps(value)])
 
-    def enter(self, bots: Sequence[Snapshot]) -> list[Entrant]:
-        """Find each bot's row by its content, or add one. Among twins, the name decides."""
-        free = [
-            Entrant(*row) for row in self._db.execute("SELECT id, name, hash, twin FROM bots ORDER BY id")
-        ]
-        named, entrants = {(bot.name, bot.hash) for bot in bots}, []
-        with self._db:
-            for bot in bots:
-                twins = [row for row in free if row.hash == bot.hash]
-                fitting = [row for row in twins if row.name == bot.name]
-                fitting += [row for row in twins if (row.name, row.hash) not in named]
-                if fitting:
-                    free.remove(fitting[0])
-                entrants.append(fitting[0]._replace(name=bot.name) if fitting else self._add_bot(bot))
-        return entrants
+    def settings(self) -> Settings:
+        stored = self.get("settings")
+        game = ResolvedGame.from_json(stored.pop("game"), self.folder.resolve() / BOTS)
+        return Settings(game, **stored)
 
-    def plan(
-        self,
-        entrants: Sequence[Entrant],
-        unbuilt: Mapping[Entrant, BuildFailed],
-        pairings: Sequence[Pairing],
-        games: int,
-        format: str,
-        question: Question | None,
-    ) -> None:
-        """From now on only these count. Other games stay, for a later plan that wants them."""
-        with self._db:
-            database.write_fact(
-                self._db, "plan", {"format": format, "question": question and question._asdict()}
+    def set_settings(self, settings: Settings, seed: int) -> None:
+        stored = settings._asdict() | {"game": settings.game.as_json(), "options": settings.all_options()}
+        self.put(settings=stored, seed=seed, has_openings=bool(stored["options"].get("opening")))
+
+    def plan(self) -> Plan | None:
+        stored = self.get("plan")
+        return Plan.from_json(stored) if stored else None
+
+    def begin(self, plan: Plan, bots: Sequence[Entrant], failures: dict[int, BuildFailed]) -> None:
+        """From now on only these bots count, and only the sets that are scheduled again."""
+        self.put(plan=plan.as_json(), is_finished=False)
+        self.db.execute("UPDATE bots SET position = NULL")
+        for position, bot in enumerate(bots):
+            failure = (error := failures.get(bot.id)) and json.dumps([error.summary, error.output])
+            self.db.execute(
+                "UPDATE bots SET name = ?, is_baseline = ?, original = ?, position = ?, failure = ? "
+                "WHERE id = ?",
+                [bot.name, bot.is_baseline, json.dumps(bot.original), position, failure, bot.id],
             )
-            self._db.execute("UPDATE bots SET place = NULL")
-            for place, entrant in enumerate(entrants):
-                error = unbuilt.get(entrant)
-                self._db.execute(
-                    "UPDATE bots SET name = ?, place = ?, failure = ? WHERE id = ?",
-                    [entrant.name, place, error and json.dumps([error.summary, error.output]), entrant.id],
-                )
-            self._db.execute("DELETE FROM faults")
-            self._db.execute("DELETE FROM pairings")
-            rows = ((*pairing.ids, games) for pairing in pairings)
-            self._db.executemany("INSERT INTO pairings VALUES (?, ?, ?)", rows)
+        self.db.execute("UPDATE sets SET counted = 0 WHERE counted")
+        self.db.execute("DELETE FROM faults")
+        self._read_bots()
 
-    def count_up_to(self, games: int) -> None:
-        with self._db:
-            self._db.execute("UPDATE pairings SET games = ?", [games])
+    # Bots. `self.bots` has all that ever entered, by id.
 
-    def points(self, fixture: Fixture) -> int | None:
-        """The first bot's, or None if the game is yet to be played."""
-        row = self._db.execute(f"SELECT points FROM games WHERE {_AT}", fixture.key).fetchone()
-        return row[0] if row else None
-
-    def pair(self, second_game: Fixture) -> tuple[int, bool] | None:
-        """The first bot's points and whether no earlier pair was the same, once both games are played."""
-        row = self._db.execute(
-            f"SELECT points, {database.IS_NEW} FROM pairs WHERE {_AT}", second_game.key
+    def add_bot(self, bot: Snapshot) -> Entrant:
+        id, content = len(self.bots) + 1, [bot.hash, params_json(bot.params)]
+        (twin,) = self.db.execute(
+            "SELECT count(*) FROM bots WHERE hash = ? AND params = ?", content
         ).fetchone()
-        return (row[0], bool(row[1])) if row else None
+        self.db.execute(
+            "INSERT INTO bots (id, name, hash, params, twin) VALUES (?, ?, ?, ?, ?)",
+            [id, bot.name, *content, twin],
+        )
+        self.bots[id] = Entrant(id, bot.name, bot.hash, bot.params, twin)
+        return self.bots[id]
 
-    def is_settled(self, fixture: Fixture) -> bool:
-        """Played, or given up."""
-        query = f"SELECT 1 FROM games WHERE {_AT} UNION ALL SELECT 1 FROM faults WHERE {_AT}"
-        return self._db.execute(query, fixture.key * 2).fetchone() is not None
+    def entered(self) -> list[tuple[Entrant, BuildFailed | None]]:
+        """The present plan's bots, in the order given."""
+        rows = self.db.execute("SELECT id, failure FROM bots WHERE position NOT NULL ORDER BY position")
+        return [(self.bots[id], failure and BuildFailed(*json.loads(failure))) for id, failure in rows]
 
-    def record(self, fixture: Fixture, result: MatchResult) -> int:
-        """Call once the log is whole. Returns the first bot's points."""
-        first_seat = fixture.number % 2
-        points = 1 if result["winner"] is None else 2 * (result["winner"] == first_seat)
-        verdicts = [result["players"][seat]["verdict"] for seat in (first_seat, 1 - first_seat)]
-        # A forfeit can end a game before its opening is shown, and so before it is in the fingerprint.
-        opening = result["seed"] if self._has_openings and verdicts != [Verdict.OK, Verdict.OK] else None
-        sample = hashlib.sha256(f"{first_seat} {points} {opening} {result['fingerprint']}".encode()).digest()[
-            :12
-        ]
-        text = json.dumps({**result, "log": fixture.log}, separators=(",", ":"))
-        with self._db:
-            self._db.execute(
-                "INSERT INTO games VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-                [*fixture.key, points, *map(printable, verdicts), sample, text],
+    def _read_bots(self) -> None:
+        rows = self.db.execute(
+            "SELECT id, name, hash, params, twin, is_baseline, original FROM bots ORDER BY id"
+        )
+        self.bots: dict[int, Entrant] = {
+            id: Entrant(
+                id, name, hash, json.loads(params), twin, bool(is_baseline), json.loads(original or "null")
             )
-            partner = fixture._replace(number=fixture.number ^ 1)
-            if other := self._db.execute(
-                f"SELECT points, sample FROM games WHERE {_AT}", partner.key
-            ).fetchone():
-                both = b"".join(sorted([sample, other[1]]))
-                self._db.execute(
-                    "INSERT INTO pairs VALUES (?, ?, ?, ?, ?)",
-                    [*fixture.pairing.ids, fixture.number | 1, points + other[0], both],
-                )
-        return points
+            for id, name, hash, params, twin, is_baseline, original in rows
+        }
+
+    # Sets.
+
+    def schedule(
+        self, table: Table, number: int, seed: int, rotations: Iterable[int], round: int | None = None
+    ) -> GameSet:
+        """A set that the store has already keeps its seed."""
+        self.db.execute(
+            "INSERT INTO sets (bots, number, seed, round, counted) VALUES (?, ?, ?, ?, ?) "
+            "ON CONFLICT (bots, number) DO UPDATE SET round = excluded.round, counted = excluded.counted",
+            [table_name(table), number, seed, round, sum(1 << rotation for rotation in rotations)],
+        )
+        return next(self.sets("bots = ? AND number = ?", table_name(table), number))
+
+    def sets(self, where: str = "counted", *values: object) -> Iterator[GameSet]:
+        """In the order in which they were first scheduled. The store may be written to meanwhile."""
+        query = (
+            f"SELECT id, bots, number, seed, round, counted FROM sets WHERE id > ? AND {where} ORDER BY id"
+        )
+        last = 0
+        while True:
+            rows = self.db.execute(f"{query} LIMIT {_SETS_AT_A_TIME}", [last, *values]).fetchall()
+            yield from (self.set_from(*row) for row in rows)
+            if len(rows) < _SETS_AT_A_TIME:
+                return
+            last = rows[-1][0]
+
+    def set_from(
+        self, id: int, bots: str, number: int, seed: int, round: int | None, counted: int
+    ) -> GameSet:
+        table = tuple(self.bots[int(bot)] for bot in bots.split("v"))
+        return GameSet(
+            id, table, number, seed, round, tuple(n for n in range(len(table)) if counted >> n & 1)
+        )
+
+    def set_result(self, games: GameSet) -> SetResult:
+        places: dict[int, dict[int, int | None]] = {}
+        for rotation, bot, place in self.db.execute(
+            "SELECT rotation, bot, place FROM participants WHERE set_id = ?", [games.id]
+        ):
+            if rotation in games.rotations:
+                places.setdefault(rotation, {})[bot] = place
+        (is_first,) = self.db.execute(
+            "SELECT NOT EXISTS (SELECT 1 FROM sets AS earlier INDEXED BY sets_by_sample WHERE counted "
+            "AND bots = own.bots AND sample = own.sample AND number < own.number) "
+            "FROM sets AS own WHERE id = ?",
+            [games.id],
+        ).fetchone()
+        return SetResult(list(places.values()), len(places) == len(games.table) and bool(is_first))
+
+    # Games.
+
+    def has_games(self) -> bool:
+        return self.db.execute("SELECT 1 FROM matches").fetchone() is not None
+
+    def games_played(self) -> int:
+        return int(self.db.execute(f"SELECT count(*) FROM matches JOIN sets ON {COUNTED}").fetchone()[0])
+
+    def result(self, fixture: Fixture) -> MatchResult | None:
+        row = self.db.execute(f"SELECT result FROM matches WHERE {_AT}", _key(fixture)).fetchone()
+        return json.loads(row[0]) if row else None
+
+    def is_over(self, fixture: Fixture) -> bool:
+        """Played, or given up."""
+        query = f"SELECT 1 FROM matches WHERE {_AT} UNION ALL SELECT 1 FROM faults WHERE {_AT}"
+        return self.db.execute(query, _key(fixture) * 2).fetchone() is not None
+
+    def record(self, fixture: Fixture, result: MatchResult, log_checksum: int | None) -> None:
+        seated = list(zip(fixture.seats, result["players"], strict=True))
+        # A forfeit can end a game before its opening is shown, and so before it is in the fingerprint.
+        has_failure = any(player["verdict"] != Verdict.OK for _, player in seated)
+        opening = result["seed"] if has_failure and self.get("has_openings") else None
+        sample = _sample(
+            [(bot.id, player["place"]) for bot, player in seated], opening, result["fingerprint"]
+        )
+        text = json.dumps({**result, "log": fixture.log}, separators=(",", ":"))
+        self.db.execute(
+            "INSERT INTO matches VALUES (?, ?, ?, ?, ?)", [*_key(fixture), sample, log_checksum, text]
+        )
+        for seat, (bot, player) in enumerate(seated):
+            self.db.execute(
+                "INSERT INTO participants VALUES (?, ?, ?, ?, ?, ?, ?)",
+                [
+                    *_key(fixture),
+                    seat,
+                    bot.id,
+                    float(player["score"]),
+                    player["place"],
+                    printable(player["verdict"]),
+                ],
+            )
+        samples = self.db.execute("SELECT sample FROM matches WHERE set_id = ?", [fixture.set.id]).fetchall()
+        if len(samples) == len(seated):
+            self.db.execute(
+                "UPDATE sets SET sample = ? WHERE id = ?", [_sample(sorted(samples)), fixture.set.id]
+            )
+
+    def forget(self, fixture: Fixture) -> None:
+        for table in ("matches", "participants"):
+            self.db.execute(f"DELETE FROM {table} WHERE {_AT}", _key(fixture))
+        self.db.execute("UPDATE sets SET sample = NULL WHERE id = ?", [fixture.set.id])
 
     def give_up(self, fixture: Fixture, message: str) -> None:
-        with self._db:
-            self._db.execute("INSERT INTO faults VALUES (?, ?, ?, ?)", [*fixture.key, json.dumps(message)])
+        self.db.execute("INSERT INTO faults VALUES (?, ?, ?)", [*_key(fixture), json.dumps(message)])
 
-    def _add_bot(self, bot: Snapshot) -> Entrant:
-        (twin,) = self._db.execute("SELECT count(*) FROM bots WHERE hash = ?", [bot.hash]).fetchone()
-        added = self._db.execute(
-            "INSERT INTO bots (name, hash, twin) VALUES (?, ?, ?)", [bot.name, bot.hash, twin]
-        )
-        assert added.lastrowid
-        return Entrant(added.lastrowid, bot.name, bot.hash, twin)
+    def faults(self) -> Iterator[tuple[Fixture, str]]:
+        for set_id, rotation, message in self.db.execute(
+            f"SELECT set_id, rotation, message FROM faults JOIN sets ON {COUNTED}"
+        ):
+            yield Fixture(next(self.sets("id = ?", set_id)), rotation), json.loads(message)
 
 
-def new_run_folder(kind: str) -> Path:
-    return RUNS_FOLDER / f"{time.strftime('%Y%m%d-%H%M%S')}-{kind}-{os.urandom(2).hex()}"
+def _key(fixture: Fixture) -> tuple[int, int]:
+    return fixture.set.id, fixture.rotation
 
 
-@contextmanager
-def open_store(folder: Path) -> Iterator[Store]:
-    """Make or reopen a run's folder, and keep other writers out. The lock ends with this process."""
-    with writing_to(folder):
-        folder.mkdir(parents=True, exist_ok=True)
-        if (found := set(os.listdir(folder)) - {OUTPUT_MARKER}) and database.FILENAME not in found:
-            raise CallerError(f"{folder} holds other files and no run. Give --out a new or empty folder.")
-        lock = (folder / OUTPUT_MARKER).open("ab")
-        if folder.parent == RUNS_FOLDER:
-            (RUNS_FOLDER / OUTPUT_MARKER).touch()
-    with lock:
-        try:
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            raise CallerError(
-                f"{folder} is in use by another judger. Wait for it to end, or choose another --out."
-            ) from None
-        with database.writing(folder) as db:
-            for secrets in (BOTS, LOGS):
-                (folder / secrets).mkdir(mode=0o700, exist_ok=True)
-            yield Store(folder, db)
-
-
-def _as_flags(settings: Settings, seed: int) -> dict[str, object]:
-    game = settings.game
-    flags = {
-        "--game": None if game.hash else game.name,
-        "the logic whose version is" if game.is_logic else "the rules whose version is": game.version,
-        **{f"the option `{name}` at": value for name, value in settings.all_options().items()},
-        **{flag: getattr(settings, field) for field, flag in database.FLAGS.items()},
-        "--seed": seed,
-    }
-    return {flag: value for flag, value in flags.items() if value is not None}
+def _sample(*parts: object) -> int:
+    return int.from_bytes(hashlib.sha256(json.dumps(parts).encode()).digest()[:8], signed=True)

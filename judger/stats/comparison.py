@@ -52,13 +52,6 @@ class Comparison(NamedTuple):
     interval: tuple[float, float] | None  # None with too few distinct pairs
     verdict: Answer
 
-    @property
-    def question(self) -> Criteria:  # the old name
-        return self.criteria
-
-
-Question = Criteria  # the old name
-
 
 def only_repeats(pairs: Pairs) -> bool:
     return pairs.streak >= max(_MIN_STREAK, pairs.distinct)

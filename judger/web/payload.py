@@ -51,10 +51,6 @@ class View(NamedTuple):
     timeline: Timeline
 
 
-def pack(timeline: Timeline, is_public: bool = False) -> str:
-    return pack_for(timeline, EVERYONE if is_public else ORGANISER)
-
-
 def pack_for(timeline: Timeline, audience: Readers) -> str:
     """`audience` is `EVERYONE`, some seats such as `[1]`, or `ORGANISER`, who also gets each seat's view."""
     if "seat" in timeline.header:  # one side of a log holds nothing of the others

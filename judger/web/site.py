@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from judger.errors import CallerError
-from judger.runs.results import Game, Run, open_run
-from judger.runs.standings import Standing, standings, why_no_interval
-from judger.runs.wording import interval_words
+from judger.runs.results import PlayedGame, Run, open_run
+from judger.runs.standings import Standing, standings
+from judger.runs.wording import interval_words, why_no_interval
 from judger.web.page import render_viewer, templates
 from judger.web.site_games import DataFiles
 
@@ -99,12 +99,13 @@ class _Pages:
             "why_no_interval": why_no_interval,
         }
 
-    def add(self, game: Game) -> None:
+    def add(self, game: PlayedGame) -> None:
         for seat, entrant in enumerate(game.seats):
             bot, row = self._bots[entrant.id], self._row(game, seat)
             bot.count += 1
             page = math.ceil(bot.count / GAMES_PER_PAGE)
-            bot.links.setdefault(row.rival, f"{bot.page(page)}#{game.id}")
+            for rival in (other for other in game.seats if other.id != entrant.id):
+                bot.links.setdefault(rival.id, f"{bot.page(page)}#{game.id}")
             (bot.rows if page > 1 else bot.first_rows).append(row)
             if bot.rows and (len(bot.rows) == GAMES_PER_PAGE or bot.count == bot.standing.games):
                 self._write(bot.page(page), "bot.html", bot=bot, page=page, rows=bot.rows)
@@ -129,14 +130,18 @@ class _Pages:
         for page in self._stale:
             page.unlink()
 
-    def _row(self, game: Game, seat: int) -> _Row:
+    def _row(self, game: PlayedGame, seat: int) -> _Row:
         result = game.result
-        own, other = result["players"][seat], result["players"][1 - seat]
+        players = result["players"]
+        rival = max(
+            (other for other in range(len(players)) if other != seat), key=lambda n: players[n]["score"]
+        )
+        own, other = players[seat], players[rival]
         return _Row(
             id=game.id,
-            rival=game.seats[1 - seat].id,
+            rival=game.seats[rival].id,
             seat=seat,
-            outcome={None: "draw", seat: "win"}.get(result["winner"], "loss"),
+            outcome="loss" if own["place"] != 1 else "win" if result["winner"] == seat else "draw",
             scores=(own["score"], other["score"]),
             verdict=own["verdict"],
             reason=result["reason"],

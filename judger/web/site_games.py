@@ -12,8 +12,8 @@ from typing import NamedTuple
 from judger import __version__
 from judger.games import ResolvedGame
 from judger.replay.timeline import load_timeline
-from judger.runs.results import Game
-from judger.web.payload import FORMAT, pack
+from judger.runs.results import PlayedGame
+from judger.web.payload import EVERYONE, FORMAT, ORGANISER, pack_for
 from judger.workers.local import cores
 from judger_logic.matchlog import LogError
 
@@ -45,7 +45,7 @@ class DataFiles:
         self._weight = 0
         self._pool: Pool | None = None
 
-    def add(self, game: Game) -> None:
+    def add(self, game: PlayedGame) -> None:
         names = [entrant.name for entrant in game.seats]
         order = _Order(game.log, self._folder / f"{game.id}.js", names, self._game, self._private)
         self._stale.discard(order.file.name)
@@ -98,5 +98,5 @@ def _write(order: _Order) -> None:
     timeline.names = order.names
     for player, name in zip(timeline.result["players"] if timeline.result else (), order.names, strict=False):
         player["name"] = name
-    packed = pack(timeline, is_public=not order.private)
+    packed = pack_for(timeline, ORGANISER if order.private else EVERYONE)
     order.file.write_bytes(f'openMatch("{packed}");\n'.encode() + order.seal)

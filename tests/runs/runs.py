@@ -63,7 +63,7 @@ def log_times(out="run"):
 
 def stored_games(out="run"):
     with suppress(sqlite3.Error), closing(sqlite3.connect(f"file:{out}/run.sqlite?mode=ro", uri=True)) as db:
-        return db.execute("SELECT count(*) FROM games").fetchone()[0]
+        return db.execute("SELECT count(*) FROM matches").fetchone()[0]
     return 0
 
 

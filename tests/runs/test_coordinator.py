@@ -1,81 +1,23 @@
 """The coordinator and the store, with an executor that ends games in an order of our choosing."""
 
-import random
 from collections import Counter
 from pathlib import Path
 
 import pytest
 
-from judger.bots.snapshot import find_source
-from judger.cli.progress import Progress
-from judger.errors import CallerError, JudgerFault
-from judger.games import find_game
-from judger.match.spec import Settings
-from judger.runs.coordinator import Coordinator, Plan
-from judger.runs.export import summary
+from judger import CallerError, JudgerFault
+from judger.cli.tables import align, comparison_lines
 from judger.runs.results import open_run
-from judger.runs.standings import standings
-from judger.runs.store import open_store
-from judger.runs.wording import align, comparison_lines, conclusion
-from judger.stats.comparison import Question
-from judger.workers.tasks import Build
+from judger.runs.summary import summary
 from tests.runs.runs import digit_bot, records
-
-
-class Scripted:
-    """A bot called "strong" wins most games. `fails` says which tries end in a fault."""
-
-    def __init__(self, jobs=1, fails=lambda log, attempt: False, stop_after=None, moves=None):
-        self.jobs, self.fails, self.stop_after, self.moves = jobs, fails, stop_after, moves
-        self.held, self.tries, self.order = [], Counter(), random.Random(jobs)
-
-    def capacity(self):
-        return self.jobs
-
-    def submit(self, ticket, task):
-        self.held.append((ticket, task))
-
-    def collect(self, seconds):
-        ticket, task = self.held.pop(self.order.randrange(len(self.held)))
-        if isinstance(task, Build):
-            return [(ticket, None)]
-        if self.tries.total() == self.stop_after:
-            raise KeyboardInterrupt
-        log, names = Path(task.log).name, [bot.name for bot in task.bots]
-        self.tries[log] += 1
-        if self.fails(log, self.tries[log]):
-            return [(ticket, JudgerFault("the sandbox broke"))]
-        moves = self.moves or f"{task.seed} {[bot.hash for bot in task.bots]}"
-        winner = random.Random(moves).choice([0, 1, None, *(names.index(n) for n in names if n == "strong")])
-        players = [
-            {"name": name, "score": int(seat == winner), "verdict": "OK"} for seat, name in enumerate(names)
-        ]
-        return [(ticket, {"seed": task.seed, "winner": winner, "players": players, "fingerprint": moves})]
-
-
-def play(bots, plan, executor=None, out="run", settings=None, seed=7):
-    settings = settings or Settings(find_game("miracle"))
-    for digit, name in enumerate(["strong", "weak", "third", "fourth"]):
-        if not Path(name).exists():
-            digit_bot(name, digit)
-    with open_store(Path(out)) as store:
-        seed = store.settle(settings, seed)
-        coordinator = Coordinator(store, executor or Scripted(), Progress(plan.question), settings, seed)
-        coordinator.run([find_source(bot) for bot in bots], plan)
-    with open_run(Path(out)) as run:
-        return summary(run, standings(run)) | {"out": None}
-
-
-def games(out="run"):
-    with open_run(Path(out)) as run:
-        return {(*(bot.name for bot in game.seats), game.result["seed"]) for game in run.games()}
+from tests.runs.scripted import Scripted, games, play
 
 
 def round_robin(games):
-    return Plan("round robin", games)
+    return {"games": games}
 
 
-SPRT = Plan("compare", 10_000, Question())
+SPRT = {"compare": True}
 
 
 def test_the_sprt_stops_at_the_same_game_whatever_ends_first_and_after_any_break():
@@ -92,11 +34,11 @@ def test_the_weaker_bot_is_not_better_and_a_cap_gives_no_answer():
     result = play(["weak", "strong"], SPRT)
     assert result["verdict"] == "not better" and result["elo"] < 0
     assert [row["name"] for row in result["standings"]] == ["strong", "weak"]
-    capped = play(["weak", "strong"], SPRT._replace(games=11))
+    capped = play(["weak", "strong"], SPRT | {"max_games": 11})
     assert (capped["games"], capped["verdict"], capped["distinct_pairs"]) == (11, "can't tell yet", 5)
     with open_run(Path("run")) as run:
         assert (
-            conclusion(run)
+            comparison_lines(run, summary(run))[-1]
             == "Can't tell yet whether weak is better than strong: raise --max-games to play on."
         )
 
@@ -104,12 +46,12 @@ def test_the_weaker_bot_is_not_better_and_a_cap_gives_no_answer():
 def words(plan):
     result = play(["strong", "weak"], plan)
     with open_run(Path("run")) as run:
-        return result, "\n".join([*comparison_lines(run, standings(run)), conclusion(run)])
+        return result, "\n".join(comparison_lines(run, summary(run)))
 
 
 def test_the_sentence_answers_the_question_that_was_asked():
     def fixed(games, elo0, elo1):
-        return words(Plan("compare", games, Question(elo0, elo1, sequential=False)))[1]
+        return words(SPRT | {"games": games, "elo0": elo0, "elo1": elo1})[1]
 
     assert fixed(300, 0, 20).endswith("\nstrong is better than weak.")
     assert fixed(300, 10, 20).endswith("\nstrong is better than weak by over 10 Elo.")
@@ -121,11 +63,11 @@ def test_the_sentence_answers_the_question_that_was_asked():
 
 
 def test_it_is_explained_when_only_the_test_or_only_the_interval_has_an_answer():
-    result, text = words(Plan("compare", 1000, Question(0, 100, alpha=0.3)))
+    result, text = words(SPRT | {"max_games": 1000, "elo1": 100, "alpha": 0.3})
     assert result["verdict"] == "better" and result["elo_low"] < 0
     assert "The test rules out a lead of 0 Elo, at a risk of 30%. The interval needs more proof." in text
-    text = words(Plan("compare", 300, Question(0, 1)))[1]
-    assert text.endswith("cut short, but the interval has the answer.\nstrong is better than weak.")
+    text = words(SPRT | {"max_games": 300, "elo1": 1})[1]
+    assert text.endswith("cut short, but the interval has the answer.\n\nstrong is better than weak.")
 
 
 def test_columns_line_up_under_wide_and_combining_characters():
@@ -155,13 +97,13 @@ def test_more_bots_and_games_play_only_what_is_missing_and_fewer_play_nothing():
     assert play(["strong", "weak"], round_robin(4), fewer := Scripted()) == first and not fewer.tries
 
 
-def test_a_changed_bot_starts_afresh_and_gets_its_games_back_when_changed_back(capsys):
+def test_a_changed_bot_starts_afresh_and_gets_its_games_back_when_changed_back(caplog):
     bots = ["strong", "weak", "third"]
     first = play(bots, round_robin(4))
     digit_bot("weak", 9)
     changed = play(bots, round_robin(4), executor := Scripted())
     assert (changed["games"], executor.tries.total()) == (12, 8)
-    assert "weak has changed" in capsys.readouterr().err
+    assert "weak has changed" in caplog.text
     digit_bot("weak", 1)
     assert play(bots, round_robin(4), back := Scripted()) == first and not back.tries
 
@@ -189,7 +131,7 @@ def test_a_renamed_bot_keeps_its_games_and_twins_keep_theirs():
 
 
 def test_a_gauntlet_plays_the_first_bot_only():
-    result = play(["weak", "strong", "third", "fourth"], Plan("gauntlet", 2))
+    result = play(["weak", "strong", "third", "fourth"], {"gauntlet": True, "games": 2})
     assert {name: sum(record) for name, record in records(result).items()} == {
         "weak": 6,
         "strong": 2,
@@ -201,14 +143,12 @@ def test_a_gauntlet_plays_the_first_bot_only():
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"settings": Settings(find_game("diamond"))}, "--game miracle, not diamond"),
-        ({"settings": Settings(find_game("miracle"), options={"opening": 1})}, "`opening` at 0, not 1"),
-        ({"settings": Settings(find_game("miracle"), time_scale=2.0)}, "--time-scale 1.0, not 2.0"),
-        (
-            {"settings": Settings(find_game("miracle"), python="/bin/python")},
-            "--python unset, not /bin/python",
-        ),
-        ({"seed": 8}, "--seed 7, not 8"),
+        ({"game": "diamond"}, "`game` miracle, not diamond"),
+        ({"opening": False}, "`opening` at 1, not 0"),
+        ({"time_scale": 2}, "`time_scale` 1.0, not 2.0"),
+        ({"python": "/bin/python"}, "`python` unset, not /bin/python"),
+        ({"seed": 8}, "`seed` 7, not 8"),
+        ({"format": "swiss"}, "`format` round robin, not swiss"),
     ],
 )
 def test_other_settings_are_refused_and_change_nothing(change, message):
@@ -239,9 +179,4 @@ def test_the_sprt_goes_on_past_a_game_that_cannot_be_played():
 def test_a_run_in_which_nothing_works_gives_up_and_takes_new_settings():
     with pytest.raises(JudgerFault, match="6 games in a row"):
         play(["strong", "weak"], round_robin(1000), Scripted(fails=lambda *_: True))
-    assert (
-        play(["strong", "weak"], round_robin(2), settings=Settings(find_game("miracle"), sandbox="none"))[
-            "games"
-        ]
-        == 2
-    )
+    assert play(["strong", "weak"], round_robin(2), sandbox="none")["games"] == 2

@@ -12,9 +12,9 @@ import psutil
 import pytest
 
 from judger.errors import CallerError
+from judger.runs.folder import open_store
 from judger.runs.results import open_run
 from judger.runs.standings import standings
-from judger.runs.store import open_store
 from judger_logic.matchlog import read_log
 from tests.runs import runs
 from tests.runs.runs import digit_bot, digit_game, in_background, matches, records, stored_games, tournament
@@ -126,9 +126,9 @@ def test_a_folder_that_is_not_a_run_is_left_alone():
 def test_a_run_from_a_newer_judger_is_refused_untouched():
     shutil.copytree(SAMPLE, "run")
     with closing(sqlite3.connect("run/run.sqlite")) as db:
-        db.execute("PRAGMA user_version = 2")
+        db.execute("PRAGMA user_version = 3")
     before = Path("run/run.sqlite").read_bytes()
-    assert "has format 2, newer than the 1" in refusal("run")
+    assert "has format 3, newer than the 2" in refusal("run")
     assert Path("run/run.sqlite").read_bytes() == before
 
 

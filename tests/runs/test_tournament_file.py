@@ -33,7 +33,7 @@ def test_a_file_as_windows_saves_it():
     assert read(text, "utf-8-sig") == {
         "time_scale": 2.0,
         "python": "python3",
-        "option": ["rounds=3"],
+        "options": {"rounds": 3},
         "bots": ["张三=contest/z.py", "base=sample:random"],
     }
 
@@ -46,7 +46,10 @@ def test_a_file_as_windows_saves_it():
         ("games = true", "`games` should be a whole number"),
         ("games = 0", "`games` is wrong: 0 is not in the range"),
         ('opening = "no"', "`opening` should be true or false"),
-        ('game = "chess"', "`game` is wrong: 'chess' is not one of"),
+        ('games = "many"', "`games` should be a whole number"),
+        ("time_scale = " + "9" * 400, "`time_scale` has too large a number"),
+        (f'options = {{ rounds = "{"9" * 400}" }}', "`options` has too large a number"),
+        ("seed = 0x" + "f" * 9000, "`seed` has too large a number"),
         ('[bots]\na = "a.py"\ngames = 4', "with the other keys above it"),
         ("bots = [a.py]", r"not valid TOML: .*line 1"),
     ],

@@ -15,7 +15,7 @@ from judger.bots.gather import PAGE_MARKER
 from judger.runs.results import open_run
 from judger.web import site as site_module
 from judger.web import site_games
-from judger.web.payload import pack
+from judger.web.payload import EVERYONE, pack_for
 from judger.web.site import write_site
 from tests.browser import fits_its_width, played, unpacked
 from tests.support import BOTS, judger, judger_json
@@ -96,7 +96,7 @@ def test_chat_is_a_secret_but_moves_are_not(tmp_path):
     )
     timeline = played(tmp_path, "--game", "netroboter", "--option", "rounds=1", "chatty.py")
     assert sum("SECRET" in step.caption for step in timeline.steps) == 2
-    public = json.dumps(unpacked(pack(timeline, is_public=True)))
+    public = json.dumps(unpacked(pack_for(timeline, EVERYONE)))
     assert "SECRET" not in public and "bids 9" in public
 
 

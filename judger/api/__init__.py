@@ -1,0 +1,33 @@
+"""What `import judger` offers (docs/python.md)."""
+
+from judger.api.bots import Bot
+from judger.api.match import Log, MatchResult, PlayerResult, play_match, read_log
+from judger.api.runs import compare, read_matches, read_run, tournament
+from judger.errors import BuildFailed, CallerError, GameFault, JudgerError, JudgerFault
+from judger.runs.coordinator import Estimate
+from judger.runs.progress import Progress
+from judger.runs.standings import Standing
+from judger.runs.summary import ComparisonResult, RunResult
+
+__all__ = [
+    "Bot",
+    "BuildFailed",
+    "CallerError",
+    "ComparisonResult",
+    "Estimate",
+    "GameFault",
+    "JudgerError",
+    "JudgerFault",
+    "Log",
+    "MatchResult",
+    "PlayerResult",
+    "Progress",
+    "RunResult",
+    "Standing",
+    "compare",
+    "play_match",
+    "read_log",
+    "read_matches",
+    "read_run",
+    "tournament",
+]

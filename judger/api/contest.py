@@ -1,0 +1,148 @@
+"""Works out who is to play in a tournament, and how, from a call and from what its folder remembers."""
+
+import re
+from collections.abc import Mapping
+from contextlib import closing
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from judger.api.bots import Bots, find_sources, listed
+from judger.api.options import among, game_options
+from judger.bots.snapshot import Source, tell_apart
+from judger.errors import CallerError, parameter
+from judger.games import find_game
+from judger.match.settings import make_settings
+from judger.match.spec import Settings
+from judger.runs import plan as plans
+from judger.runs.entries import Entry, stored_entries
+from judger.runs.folder import copy_store, holds_run
+from judger.runs.plan import BASELINES, GAUNTLET, KNOCKOUT, ROUND_ROBIN, SWISS, Plan
+from judger.runs.results import open_run
+from judger.runs.standings import standings
+
+
+class Contest(NamedTuple):
+    settings: Settings
+    plan: Plan
+    entries: list[Entry]
+
+
+def contest_for(bots: Bots, given: Mapping[str, Any]) -> Contest:
+    """A call that adds bots, or names none, takes whatever it leaves out from the run in `out`."""
+    bots = bots if isinstance(bots, Mapping) else [bot for _, bot in listed(bots)]
+    stored = _stored(Path(given["out"])) if "out" in given else None
+    is_adding = "add" in given or not (bots or "handins" in given)
+    if "add" in given and not stored:
+        raise CallerError(
+            f"{parameter('add')} needs {parameter('out')} to name the folder of an earlier run."
+        )
+    earlier = stored if is_adding else None
+    if earlier and earlier.plan.criteria and "add" not in given:
+        raise CallerError(f"{given['out']} holds a comparison. Name its two bots to go on with it.")
+    settings = _settings(game_options(given), earlier and earlier.settings)
+
+    named = [*find_sources(bots, settings.game), *find_sources(given.get("add", ()), settings.game)]
+    entrants = _joined(_handins(given.get("handins")), [Entry(bot.name, bot) for bot in tell_apart(named)])
+    if earlier:  # a bot takes the place of any that has its name
+        kept = [entry for entry in earlier.entries if not entry.is_baseline]
+        entrants = list({entry.name: entry for entry in [*kept, *entrants]}.values())
+    rivals = find_sources(given.get("baselines", ()), settings.game)
+
+    if not (format := _named_format(given)):
+        format = _usual_format(given, len(entrants), bool(rivals), stored and stored.plan, is_adding)
+    before = earlier.plan if earlier and earlier.plan.format == format else None
+    seats = given.get("seats", earlier and earlier.plan.seats)
+    plan = plans.tournament_plan(
+        settings.game, format, before, seats=seats, **among(given, "games", "rounds", "tiebreaks")
+    )
+
+    least = 1 if format == BASELINES else plan.seats
+    if not least <= len(entrants) <= plans.MAX_BOTS:
+        raise CallerError(f"This tournament takes {least} to {plans.MAX_BOTS} bots, not {len(entrants)}.")
+    if "seeding" in given:
+        if format != KNOCKOUT:
+            raise CallerError(
+                f"{parameter('seeding')} is only for {parameter('format')} knockout. Leave it out."
+            )
+        entrants = _seeded(entrants, Path(given["seeding"]))
+    baselines = [Entry(bot.name, bot, is_baseline=True) for bot in rivals for _ in range(plan.seats - 1)]
+    if earlier and not baselines:
+        baselines = [entry for entry in earlier.entries if entry.is_baseline]
+    return Contest(settings, plan, _joined(entrants, baselines))
+
+
+def _stored(folder: Path) -> Contest | None:
+    if not holds_run(folder):
+        return None
+    with closing((store := copy_store(folder)).db):
+        plan = store.plan()
+        return Contest(store.settings(), plan, stored_entries(store)) if plan else None
+
+
+def _settings(chosen: dict[str, Any], earlier: Settings | None) -> Settings:
+    if earlier:
+        usual = {
+            "sandbox": earlier.sandbox,
+            "time_scale": earlier.time_scale,
+            "memory": earlier.memory_mb,
+            "python": earlier.python,
+        }
+        if not chosen.keys() & {"game", "logic"}:
+            # A built-in game is looked up again, since its rules may have changed with judger.
+            usual["game"] = earlier.game if earlier.game.hash else find_game(earlier.game.name)
+        if isinstance(options := chosen.get("options", {}), Mapping):
+            chosen = usual | chosen | {"options": {**earlier.options, **options}}
+    return make_settings(**chosen, usual_opening=True)
+
+
+def _handins(path: str | None) -> list[Entry]:
+    if path is None:
+        return []
+    from judger.bots.handins import read_handins
+
+    return [Entry(one.name, one.bot, one.problem, one.original) for one in read_handins(Path(path))]
+
+
+def _joined(first: list[Entry], later: list[Entry]) -> list[Entry]:
+    """A later entry whose name is taken gets a number."""
+    entries = [*first, *later]
+    names = tell_apart([Source(entry.name, Path()) for entry in entries])
+    return [entry._replace(name=named.name) for entry, named in zip(entries, names, strict=True)]
+
+
+def _named_format(given: Mapping[str, Any]) -> str | None:
+    by_switch = {None: None, True: GAUNTLET, False: ROUND_ROBIN}[given.get("gauntlet")]
+    if "format" not in given:
+        return by_switch
+    if (format := re.sub("[-_]", " ", given["format"].lower())) not in plans.FORMATS:
+        raise CallerError(
+            f"{parameter('format')} must be round-robin, swiss, knockout or gauntlet, not {given['format']!r}."
+        )
+    if by_switch not in (None, format):
+        raise CallerError(f"{parameter('format')} is {format}, but {by_switch} is given too. Give only one.")
+    return format
+
+
+def _usual_format(
+    given: Mapping[str, Any], bots: int, has_baselines: bool, stored: Plan | None, is_adding: bool
+) -> str:
+    if stored and is_adding:
+        return ROUND_ROBIN if stored.criteria else stored.format
+    if "rounds" in given:
+        return SWISS
+    if has_baselines:
+        return BASELINES
+    if "handins" not in given:
+        return ROUND_ROBIN
+    if stored and stored.format in (ROUND_ROBIN, SWISS):  # a late hand-in must not tip it over
+        return stored.format
+    return SWISS if bots > plans.MOST_FOR_A_ROUND_ROBIN and "games" not in given else ROUND_ROBIN
+
+
+def _seeded(entrants: list[Entry], folder: Path) -> list[Entry]:
+    """In the order of an earlier run's standings, by name. Those that it lacks come last."""
+    with open_run(folder) as run:
+        places = {row.name: place for place, row in enumerate(standings(run))}
+    if not any(entry.name in places for entry in entrants):
+        raise CallerError(f"No bot here has the name of one in {folder}. Check {parameter('seeding')}.")
+    return sorted(entrants, key=lambda entry: places.get(entry.name, len(places)))

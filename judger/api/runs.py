@@ -1,0 +1,128 @@
+"""Comparisons and tournaments."""
+
+import logging
+from collections.abc import Iterator, Mapping
+from contextlib import closing, contextmanager, nullcontext
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, Literal, Unpack, overload
+
+from judger.api.bots import BotLike, Bots, find_sources
+from judger.api.contest import Contest, contest_for
+from judger.api.match import MatchResult, match_result
+from judger.api.options import CompareOptions, TournamentOptions, among, checked, game_options
+from judger.errors import CallerError, parameter
+from judger.match.settings import PathLike, make_settings
+from judger.runs import database
+from judger.runs.coordinator import Coordinator, Estimate
+from judger.runs.entries import Entry
+from judger.runs.export import write_exports
+from judger.runs.folder import copy_store, holds_run, open_store
+from judger.runs.plan import comparison_plan
+from judger.runs.results import Run, open_run
+from judger.runs.summary import ComparisonResult, RunResult, summary
+from judger.runs.wording import plural
+from judger.sandbox.workspace import workspace
+from judger.workers.pool import open_pool
+
+log = logging.getLogger(__name__)
+
+
+def compare(new: BotLike, old: BotLike, **options: Unpack[CompareOptions]) -> ComparisonResult:
+    """Tell whether `new` is better than `old`.
+
+    It plays until a sequential test has the answer (`elo0`, `elo1`, `alpha`, `beta`, `max_games`), or else
+    exactly `games`. It also takes `seed`, `jobs`, `scheduler`, `progress` and the game's options as in
+    `play_match`. With `out`, the run is kept in that folder, and the same call resumes it.
+    """
+    given = checked(options, CompareOptions)
+    settings = make_settings(**game_options(given), usual_opening=True)
+    plan = comparison_plan(
+        settings.game, **among(given, "games", "max_games", "elo0", "elo1", "alpha", "beta")
+    )
+    entries = [Entry(bot.name, bot) for bot in find_sources([new, old], settings.game)]
+    result = _play(Contest(settings, plan, entries), given)
+    assert isinstance(result, ComparisonResult)
+    return result
+
+
+@overload
+def tournament(
+    bots: Bots = (), *, dry_run: Literal[False] = False, **options: Unpack[TournamentOptions]
+) -> RunResult: ...
+@overload
+def tournament(
+    bots: Bots = (), *, dry_run: Literal[True], **options: Unpack[TournamentOptions]
+) -> Estimate: ...
+def tournament(
+    bots: Bots = (), *, dry_run: bool = False, **options: Unpack[TournamentOptions]
+) -> RunResult | Estimate:
+    """Play many bots against each other, and rate them.
+
+    The options are those of `judger tournament`: `format`, `games`, `seats`, `rounds`, `tiebreaks`,
+    `seeding`, `handins`, `baselines`, `add`, `seed`, `jobs`, `scheduler`, `progress`, and the game's as in
+    `play_match`. With `out`, the run is kept in that folder, the same call resumes it, and `site=True`
+    writes its report. With `dry_run`, it only estimates what the run would take.
+    """
+    given = checked(options, TournamentOptions)
+    if given.get("site") and not given.get("out"):
+        raise CallerError(f"{parameter('site')} needs {parameter('out')}, the folder to write it in.")
+    contest = contest_for(bots, given)
+    if dry_run:
+        return _estimate(contest, given)
+    result = _play(contest, given)
+    if given.get("site"):
+        from judger.web.site import write_site
+
+        write_site(Path(given["out"]), given.get("private", False), given.get("jobs"))
+    return result
+
+
+def read_run(folder: PathLike) -> RunResult:
+    """The results so far of the run in `folder`, which may be finished, stopped or under way."""
+    with open_run(Path(folder)) as run:
+        return summary(run)
+
+
+def read_matches(folder: PathLike) -> Iterator[MatchResult]:
+    """Each game of the run in `folder`, read one at a time."""
+    with open_run(Path(folder)) as run:
+        for game in run.games():
+            yield match_result(game.result, game.log)
+
+
+def _play(contest: Contest, given: Mapping[str, Any]) -> RunResult:
+    out = given.get("out")
+    with (
+        nullcontext(out) if out else workspace().folder() as folder,
+        open_pool(given.get("jobs"), given.get("scheduler")) as pool,
+        open_store(Path(folder)) as store,
+    ):
+        with pool:  # no match may go on without the folder's lock
+            Coordinator(store, pool, given.get("seed"), *contest, given.get("progress")).play()
+        result = summary(run := Run(store))
+        if out:
+            write_exports(run, result)
+    if result.faults:
+        log.warning("%s could not be played, through no bot's fault.", plural(len(result.faults), "game"))
+    return result if out else replace(result, out=None)
+
+
+def _estimate(contest: Contest, given: Mapping[str, Any]) -> Estimate:
+    with (
+        _scratch_copy(given.get("out")) as folder,
+        open_store(folder) as store,
+        open_pool(given.get("jobs"), given.get("scheduler")) as pool,
+    ):
+        return Coordinator(store, pool, given.get("seed"), *contest).estimate()
+
+
+@contextmanager
+def _scratch_copy(out: PathLike | None) -> Iterator[Path]:
+    """A folder that knows which games the run in `out` has, if there is one."""
+    with workspace().folder() as scratch:
+        if out and holds_run(Path(out)):
+            copy = database.connect(Path(scratch, database.FILENAME), "rwc")
+            with closing(copy), closing(copy_store(Path(out)).db) as db:
+                db.backup(copy)
+        yield Path(scratch)

@@ -1,0 +1,208 @@
+"""A run's results for a terminal. Every line is safe to print."""
+
+import shlex
+from collections.abc import Sequence
+
+from rich.cells import cell_len
+
+from judger.runs.coordinator import Estimate
+from judger.runs.plan import BASELINES, KNOCKOUT, SWISS
+from judger.runs.progress import SequentialTest
+from judger.runs.results import Run
+from judger.runs.standings import Standing, comparison
+from judger.runs.summary import ComparisonResult, RunResult
+from judger.runs.wording import (
+    answer,
+    failure_words,
+    interval_words,
+    plural,
+    rank_words,
+    short,
+    why_no_interval,
+)
+from judger.stats.comparison import Comparison, only_repeats
+from judger.stats.pairs import MIN_SAMPLES
+from judger.text import one_line, printable
+
+_MAX_CROSSTABLE = 16  # bots
+_MAX_FAILING = 20  # bots
+_MAX_FAULTS = 5
+_MAX_BUILD_LINES = 12
+_MAX_BUILDS_IN_FULL = 3
+
+
+def align(rows: Sequence[Sequence[object]], left: Sequence[int] = (1,)) -> list[str]:
+    """Columns are flush right, except those in `left`."""
+    widths = [max(cell_len(str(cell)) for cell in column) for column in zip(*rows, strict=True)]
+
+    def pad(column: int, cell: object) -> str:
+        gap = " " * (widths[column] - cell_len(str(cell)))
+        return f"{cell}{gap}" if column in left else f"{gap}{cell}"
+
+    return ["  ".join(pad(column, cell) for column, cell in enumerate(row)).rstrip() for row in rows]
+
+
+def duration(seconds: float) -> str:
+    whole = round(seconds)
+    return f"{whole // 3600}:{whole // 60 % 60:02}:{whole % 60:02}"
+
+
+def evidence(test: SequentialTest) -> str:
+    return f"LLR {test.llr:.2f}, to stop at {test.bounds[0]:.2f} or {test.bounds[1]:.2f}"
+
+
+def estimate_lines(estimate: Estimate) -> list[str]:
+    format = {SWISS: "Swiss tournament", BASELINES: "run against baselines"}.get(
+        estimate.format, estimate.format
+    )
+    ties = ", and any tie-breaks" * (estimate.format == KNOCKOUT)
+    lines = [f"This {format} of {plural(estimate.bots, 'bot')} has {plural(estimate.games, 'game')}{ties}."]
+    if estimate.games_left < estimate.games:
+        lines.append(f"Left to play: {plural(estimate.games_left, 'game')}.")
+    if estimate.sampled_games:
+        lines += [
+            f"Judging by {plural(estimate.sampled_games, 'sample game')}, it would take:",
+            f"  time: about {duration(estimate.seconds)} (h:mm:ss), playing {estimate.jobs} at once",
+            f"  disk: about {estimate.disk_mb:,.1f} MB, and more for the site",
+        ]
+    return [*lines, "This was a dry run, so nothing was kept."]
+
+
+def tournament_lines(result: RunResult) -> list[str]:
+    table = result.standings
+    columns: dict[str, list[object]] = {
+        "#": [row.rank or "-" for row in table],
+        "bot": [short(row.name) + " (baseline)" * row.is_baseline for row in table],
+        "Elo": [f"{round(row.rating):+}" for row in table],
+        "95% interval": [interval_words(row.rating_low, row.rating_high) for row in table],
+        "ranks": [rank_words(row.rank_best, row.rank_worst) for row in table],
+        "score": [f"{row.score:.1%}" for row in table],
+        "v baselines": [
+            "" if row.baseline_score is None or result.format == BASELINES else f"{row.baseline_score:.1%}"
+            for row in table
+        ],
+        "wins": [row.wins for row in table],
+        "draws": [row.draws for row in table],
+        "losses": [row.losses for row in table],
+    }
+    shown = [[title, *cells] for title, cells in columns.items() if set(cells) != {""}]
+    lines = [_headline(result), "", *align(list(zip(*shown, strict=True)))]
+    if unsure := [row for row in table if row.distinct_pairs < MIN_SAMPLES]:
+        reason = why_no_interval(unsure[0].distinct_pairs, unsure[0].games, result.seats)
+        others = f" and {plural(len(unsure) - 1, 'other')}" if unsure[1:] else ""
+        lines.append(f"No interval for {short(unsure[0].name)}{others}: {reason}.")
+    lines += ["", *(_bracket(result) or _crosstable(result)), ""]
+    return [*lines, *(_failures(table) or ["No bot crashed or timed out."]), *_mishaps(result)]
+
+
+def comparison_lines(run: Run, result: ComparisonResult) -> list[str]:
+    found = comparison(run)
+    new = next(row for row in result.standings if row.name == result.new)
+    record = plural(new.wins, "win"), plural(new.draws, "draw"), plural(new.losses, "loss", "losses")
+    lines = [*_splits(run, result), "", _headline(result)]
+    lines.append(f"{short(result.new)} against {short(result.old)}: {', '.join(record)}")
+    if found.interval:
+        lines.append(f"Elo difference: {round(found.elo):+}, 95% interval {interval_words(*found.interval)}")
+    else:
+        lines += [f"Elo difference: {round(found.elo):+}", f"No interval: {result.why_no_interval}."]
+    if result.sprt:
+        lines.append(
+            f"SPRT of {found.criteria.elo0:g} against {found.criteria.elo1:+g} Elo: {evidence(result.sprt)}"
+        )
+    lines += [*_why_they_differ(found), *_failures(result.standings), *_mishaps(result)]
+    advice = f": {_what_next(run, found)}" if found.verdict == "can't tell yet" else ""
+    return [*lines, "", f"{answer(found, result.new, result.old)}{advice}."]
+
+
+def _splits(run: Run, result: ComparisonResult) -> list[str]:
+    rows: list[list[object]] = [[f"Games of {short(result.new)}", "wins", "draws", "losses"]]
+    rows += [[f"  in seat {one.seat}", one.wins, one.draws, one.losses] for one in result.by_seat]
+    rows += [[f"  {one_line(one.ending, 60)}", one.wins, one.draws, one.losses] for one in result.by_ending]
+    lines = align(rows, left=[0]) + ["Its shortest losses:"] * bool(result.shortest_losses)
+    for loss in result.shortest_losses:
+        command = printable(f"judger replay {shlex.quote(str(run.folder / loss.log))}")
+        lines.append(f"  {command}  # {plural(loss.rounds, 'round')}")
+    return lines
+
+
+def _why_they_differ(found: Comparison) -> list[str]:
+    """Either the test or the interval can have an answer before the other does."""
+    if not found.interval or found.verdict == "can't tell yet":
+        return []
+    (low, high), criteria = found.interval, found.criteria
+    if criteria.sequential and criteria.test(found.pairs) != found.verdict:
+        return ["The test was cut short, but the interval has the answer."]
+    if found.verdict == "better":
+        lead, risk, is_inside = criteria.elo0, criteria.alpha, low <= criteria.elo0
+    else:
+        lead, risk, is_inside = criteria.elo1, criteria.beta, high >= criteria.elo1
+    ruling = f"The test rules out a lead of {lead:g} Elo, at a risk of {100 * risk:g}%."
+    return [f"{ruling} The interval needs more proof."] if is_inside else []
+
+
+def _what_next(run: Run, found: Comparison) -> str:
+    pairs = found.pairs
+    if run.played and not any(results.points for results in run.totals.results.values()):
+        return "neither of them answers, so mend them first"
+    if only_repeats(pairs) or (not found.interval and pairs.streak >= MIN_SAMPLES - 1):
+        has_openings_off = run.settings.options.get("opening") == 0
+        remedy = "leave out --no-opening" if has_openings_off else "have a bot break ties at random"
+        return f"they only repeat the same games, so {remedy}"
+    if found.criteria.sequential:
+        return "raise --max-games to play on"
+    return "leave out --games to play until there is an answer"  # raising it by degrees would break the 95%
+
+
+def _headline(result: RunResult) -> str:
+    games = plural(result.games, "game")
+    return f"{games} of {short(result.game)}, {result.distinct_games:,} distinct, from seed {result.seed}"
+
+
+def _crosstable(result: RunResult) -> list[str]:
+    if len(table := result.standings) > _MAX_CROSSTABLE:
+        return ["The crosstable is too wide to show. It is in crosstable.csv."]
+    cells = {(met.name, met.rival): f"{met.wins}-{met.draws}-{met.losses}" for met in result.crosstable}
+    title = "wins-draws-losses" if result.seats == 2 else "ahead-level-behind"
+    rows: list[list[object]] = [["", title, *range(1, len(table) + 1)]]
+    for number, row in enumerate(table, start=1):
+        rows.append([number, short(row.name), *(cells.get((row.name, rival.name), ".") for rival in table)])
+    return align(rows)
+
+
+def _bracket(result: RunResult) -> list[str]:
+    lines = []
+    for duels in result.bracket[-4:]:
+        lines.append({1: "Final", 2: "Semi-finals", 4: "Quarter-finals"}.get(len(duels), "Round of 16"))
+        for duel in duels:
+            if duel.first and duel.second and duel.winner:
+                loser = duel.second if duel.winner == duel.first else duel.first
+                won, lost = max(duel.wins, duel.losses), min(duel.wins, duel.losses)
+                level = ", as the better seed" * (won == lost)
+                lines.append(f"  {short(duel.winner)} beat {short(loser)} {won}-{duel.draws}-{lost}{level}")
+            elif duel.winner:
+                lines.append(f"  {short(duel.winner)} had a bye")
+    return lines
+
+
+def _failures(table: Sequence[Standing]) -> list[str]:
+    def phrase(verdict: str, count: int) -> str:
+        return f"{failure_words(verdict)} ({short(verdict)}) in {plural(count, 'game')}"
+
+    failing = sorted((row for row in table if row.failures), key=lambda row: -sum(row.failures.values()))
+    lines = [
+        f"{short(row.name)} {', '.join(phrase(*one) for one in row.failures.items())}." for row in failing
+    ]
+    if more := len(lines[_MAX_FAILING:]):
+        lines[_MAX_FAILING:] = [f"The failures of {plural(more, 'more bot')} are in standings.csv."]
+    return lines
+
+
+def _mishaps(result: RunResult) -> list[str]:
+    lines = []
+    shown = _MAX_BUILD_LINES if len(result.did_not_build) <= _MAX_BUILDS_IN_FULL else 1
+    for bot in result.did_not_build:
+        lines.append(one_line(bot.summary, 400))
+        lines += [f"  {one_line(line, 400)}" for line in bot.output.splitlines()[:shown]]
+    for fault in result.faults[:_MAX_FAULTS]:
+        lines.append(f"Game {fault.game} is not scored. " + printable(fault.message).replace("\n", "\n  "))
+    return lines

@@ -1,0 +1,43 @@
+"""Keeps games that were played under different terms from being pooled."""
+
+from judger.errors import CallerError, parameter
+from judger.match.spec import Settings
+from judger.runs.plan import COMPARE, KNOCKOUT, SWISS, Plan
+from judger.runs.store import Store
+
+
+def refuse_changes(store: Store, settings: Settings, seed: int, plan: Plan) -> None:
+    """Once a game is played, whatever would make others unlike it is refused."""
+    if not (earlier := store.plan()):
+        return
+    elsewhere = f"choose another {parameter('out')}"
+    if plan.format == COMPARE != earlier.format:
+        raise CallerError(f"{store.folder} holds a tournament. To keep its results, {elsewhere}.")
+    if not store.has_games():
+        return
+    before, now = _described(store.settings(), store.get("seed"), earlier), _described(settings, seed, plan)
+    if not {plan.format, earlier.format} & {SWISS, KNOCKOUT}:  # the others can share their games
+        now[parameter("format")] = earlier.format
+    for name in before | now:
+        if before.get(name) != now.get(name):
+            was, asked = ("unset" if side.get(name) is None else side[name] for side in (before, now))
+            raise CallerError(
+                f"The games in {store.folder} were played with {name} {was}, not {asked}. "
+                f"Keep to that, or {elsewhere}."
+            )
+
+
+def _described(settings: Settings, seed: int, plan: Plan) -> dict[str, object]:
+    game = settings.game
+    return {
+        parameter("game"): None if game.hash else game.name,
+        "the rules whose version is": game.version,
+        **{f"the option `{name}` at": value for name, value in settings.all_options().items()},
+        parameter("sandbox"): settings.sandbox,
+        parameter("time_scale"): settings.time_scale,
+        parameter("memory"): settings.memory_mb,
+        parameter("python"): settings.python,
+        parameter("seed"): seed,
+        parameter("seats"): plan.seats,
+        parameter("format"): plan.format,
+    }

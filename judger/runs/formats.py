@@ -1,0 +1,193 @@
+"""Turns a plan into sets. The same plan, seed and results give the same sets, so every format resumes."""
+
+import math
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import combinations
+
+from judger.errors import CallerError, parameter
+from judger.runs.plan import COMPARE, GAUNTLET, KNOCKOUT, MAX_GAMES, ROUND_ROBIN, SWISS, Plan
+from judger.runs.schedule import Entrant, Fixture, GameSet, Table, own_seed, shared_seed, table_name, table_of
+from judger.runs.store import Store
+from judger.stats.knockout import Duel, bracket, duel_winner
+from judger.stats.tally import Tally, meetings_in
+
+
+class Schedule:
+    """Making one stores the sets that depend on no result, so make it in the plan's transaction."""
+
+    def __init__(self, store: Store, plan: Plan, bots: Sequence[Entrant], seed: int) -> None:
+        self._store, self._plan, self._seed = store, plan, seed
+        self._entrants = [bot for bot in bots if not bot.is_baseline]
+        self._has_own_seeds = store.get("has_own_seeds")
+        self.games = 0  # in all, as far as that is known
+        count, others = len(self._entrants), plan.seats - 1
+        baselines = [bot for bot in bots if bot.is_baseline]
+        at_least = count * len(baselines) // others * plan.baseline_games + plan.games * {
+            ROUND_ROBIN: math.comb(count, 2) // math.comb(plan.seats, 2),
+            SWISS: plan.rounds * (count // plan.seats),
+        }.get(plan.format, (count - 1) // others)
+        if at_least > MAX_GAMES:
+            raise CallerError(
+                f"That would be {at_least:,} games, and a run takes at most {MAX_GAMES:,}. "
+                f"Give fewer {parameter('games')}, or choose another {parameter('format')}."
+            )
+        self._against_baselines([baselines[n : n + others] for n in range(0, len(baselines), others)])
+        if plan.is_sequential:
+            self.games = plan.games
+        elif plan.format in (GAUNTLET, COMPARE):
+            self._gauntlet()
+        elif plan.format == ROUND_ROBIN:
+            self._round_robin()
+        elif plan.format == SWISS:
+            self.games += plan.rounds * (count // plan.seats) * plan.sets * plan.seats
+        elif plan.format == KNOCKOUT:
+            self.games += (count - 1) * plan.sets * 2
+
+    def stages(self) -> Iterator[Iterable[GameSet]]:
+        """Play each to its end before asking for the next."""
+        yield self._store.sets()
+        if self._plan.format == SWISS:
+            yield from self._swiss()
+        elif self._plan.format == KNOCKOUT:
+            yield from self._knockout()
+
+    def sequential_set(self, number: int, counts: bool) -> GameSet:
+        """A sequential test plays a little ahead of the sets that it counts."""
+        table = table_of(self._entrants)
+        rotations = self._rotations(table, number, self._plan.games, self._entrants[0])
+        with self._store.db:
+            games = self._store.schedule(
+                table, number, self._one_rival_seed(table, number), rotations * counts
+            )
+        return games._replace(rotations=rotations)
+
+    def _against_baselines(self, baselines: list[list[Entrant]]) -> None:
+        """Each baseline has entered once for every seat but one."""
+        games = self._plan.baseline_games
+        for number in range(math.ceil(games / self._plan.seats) if baselines else 0):
+            for turn, baseline in enumerate(baselines):
+                for bot in self._entrants:
+                    first = baseline[0] if turn % 2 else bot
+                    self._add(
+                        table_of([bot, *baseline]), number, shared_seed(self._seed, number), games, first
+                    )
+
+    def _gauntlet(self) -> None:
+        (challenger, *rivals), others = self._entrants, self._plan.seats - 1
+        groups = [(rivals * 2)[n : n + others] for n in range(0, len(rivals), others)]
+        for number in range(self._plan.sets):
+            for turn, group in enumerate(groups):
+                table, first = table_of([challenger, *group]), group[0] if turn % 2 else challenger
+                self._add(table, number, self._one_rival_seed(table, number), self._plan.games, first)
+
+    def _round_robin(self) -> None:
+        from judger.stats.round_robin import round_robin
+
+        plan, bots = self._plan, self._store.bots
+        ids = [bot.id for bot in table_of(self._entrants)]
+        position = {id: place for place, id in enumerate(sorted(ids))}
+        used: Counter[tuple[int, ...]] = Counter()
+
+        def add(ids: tuple[int, ...]) -> None:
+            table, (older, newer, *_) = tuple(bots[id] for id in ids), sorted(ids)
+            first = bots[older if (position[older] + position[newer]) % 2 else newer]
+            self._add(table, used[ids], own_seed(self._seed, table, used[ids]), plan.games, first)
+            used[ids] += 1
+
+        if plan.seats > 2:  # which tables are best depends on the whole field, so keep those of before
+            met: Counter[tuple[int, int]] = Counter()
+            for games in self._store.sets("NOT counted"):
+                table = tuple(bot.id for bot in games.table)
+                is_ours = len(table) == plan.seats and position.keys() >= set(table)
+                if is_ours and any(met[two] < plan.sets for two in combinations(table, 2)):
+                    met.update(combinations(table, 2))
+                    add(table)
+        for table in round_robin(ids, plan.seats, plan.sets, list(used.elements())):
+            add(table)
+
+    def _swiss(self) -> Iterator[list[GameSet]]:
+        from judger.stats.swiss import swiss_round
+
+        store, plan = self._store, self._plan
+        # Numbered in the order of their keys, so that the order in which they entered changes nothing.
+        bots = table_of(self._entrants)
+        index = {bot.id: number for number, bot in enumerate(bots)}
+        tally, used = Tally(plan.seats), Counter[str]()
+        for round in range(1, plan.rounds + 1):
+            # Tables of before are kept, so that a late or changed bot costs only its own games.
+            earlier = {table_name(games.table): games.table for games in store.sets("round = ?", round)}
+            tables = [table for table in earlier.values() if all(bot.id in index for bot in table)]
+            seated = {index[bot.id] for table in tables for bot in table}
+            for fresh in swiss_round(range(len(bots)), tally, self._seed, round):
+                if not seated.issuperset(fresh):
+                    tables.append(table_of(bots[number] for number in fresh))
+            self.games += (len(tables) - len(bots) // plan.seats) * plan.sets * plan.seats
+            stage = []
+            with store.db:
+                for table in tables * plan.sets:
+                    stage.append(self._in_round(table, used[table_name(table)], round))
+                    used[table_name(table)] += 1
+            yield stage
+            for places, is_new in map(store.set_result, stage):
+                tally.add([{index[bot]: place for bot, place in game.items()} for game in places], is_new)
+
+    def _knockout(self) -> Iterator[list[GameSet]]:
+        store, pairs = self._store, self._plan.sets
+        while True:
+            stage = []
+            with store.db:
+                for round, duels in enumerate(knockout_bracket(store, self._plan, self._entrants), start=1):
+                    for first, second, winner in duels:
+                        if first and second and not winner:
+                            table = table_of([store.bots[first], store.bots[second]])
+                            played = len(_duel_sets(store, table))
+                            numbers = [played] if played else range(pairs)
+                            stage += [self._in_round(table, number, round) for number in numbers]
+                            self.games += 2 * bool(played)
+            if not stage:
+                return
+            yield stage
+
+    def _in_round(self, table: Table, number: int, round: int) -> GameSet:
+        return self._store.schedule(
+            table, number, own_seed(self._seed, table, number), range(len(table)), round
+        )
+
+    def _add(self, table: Table, number: int, seed: int, games: int, first: Entrant) -> None:
+        rotations = self._rotations(table, number, games, first)
+        self._store.schedule(table, number, seed, rotations)
+        self.games += len(rotations)
+
+    def _rotations(self, table: Table, number: int, games: int, first: Entrant) -> tuple[int, ...]:
+        """In the last of an odd number of games, `first` has the first seat, unless it is played already."""
+        if len(table) > 2 or 2 * number + 1 != games:
+            return tuple(range(len(table)))
+        wanted = [bot.id for bot in table].index(first.id)
+        for stored in self._store.sets("bots = ? AND number = ?", table_name(table), number):
+            own, other = (self._store.is_over(Fixture(stored, rotation)) for rotation in (wanted, 1 - wanted))
+            if other and not own:
+                return (1 - wanted,)
+        return (wanted,)
+
+    def _one_rival_seed(self, table: Table, number: int) -> int:
+        return own_seed(self._seed, table, number) if self._has_own_seeds else shared_seed(self._seed, number)
+
+
+def knockout_bracket(store: Store, plan: Plan, seeded: Sequence[Entrant]) -> list[list[Duel]]:
+    """As far as the stored games decide it."""
+
+    def winner_of(better: int, worse: int) -> int | None:
+        leads = []
+        for games in _duel_sets(store, table_of([store.bots[better], store.bots[worse]])):
+            if not all(map(store.is_over, games.fixtures())):
+                break
+            lead = sum(met.wins - met.losses for met in meetings_in(store.set_result(games).games))
+            leads.append(lead if better < worse else -lead)
+        return duel_winner(better, worse, leads, plan.sets, plan.sets + plan.tiebreaks)
+
+    return bracket([bot.id for bot in seeded], winner_of)
+
+
+def _duel_sets(store: Store, table: Table) -> list[GameSet]:
+    return list(store.sets("counted AND bots = ?", table_name(table)))

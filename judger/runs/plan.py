@@ -1,0 +1,97 @@
+"""What a run is to play, with the defaults for whatever its caller left out."""
+
+import math
+from typing import Any, NamedTuple
+
+from judger.errors import CallerError, parameter
+from judger.games import ResolvedGame
+from judger.stats.comparison import Criteria
+
+ROUND_ROBIN, GAUNTLET, SWISS, KNOCKOUT = FORMATS = "round robin", "gauntlet", "swiss", "knockout"
+BASELINES = "baselines"  # entrants meet only the baselines
+COMPARE = "compare"
+
+USUAL_GAMES = 20
+USUAL_ROUNDS = 30
+USUAL_TIEBREAKS = 10
+USUAL_MAX_GAMES = 10_000  # of a sequential test
+MOST_FOR_A_ROUND_ROBIN = 20  # hand-ins; with more, the default is Swiss
+MAX_BOTS = 1000
+MAX_GAMES = 10_000_000
+
+
+class Plan(NamedTuple):
+    format: str
+    games: int  # for each two bots, Swiss table or duel; the cap of a sequential test
+    seats: int = 2
+    rounds: int = USUAL_ROUNDS  # Swiss
+    tiebreaks: int = USUAL_TIEBREAKS  # the most extra pairs for a level duel
+    baseline_games: int = USUAL_GAMES  # for each entrant against each baseline
+    criteria: Criteria | None = None  # of a comparison, whose first bot is the new one
+
+    @property
+    def is_sequential(self) -> bool:
+        return bool(self.criteria and self.criteria.sequential)
+
+    @property
+    def sets(self) -> int:
+        return math.ceil(self.games / self.seats)
+
+    def as_json(self) -> dict[str, Any]:
+        return self._asdict() | {"criteria": self.criteria and self.criteria._asdict()}
+
+    @staticmethod
+    def from_json(stored: dict[str, Any]) -> "Plan":
+        return Plan(**stored)._replace(criteria=stored["criteria"] and Criteria(**stored["criteria"]))
+
+
+def tournament_plan(
+    game: ResolvedGame,
+    format: str,
+    earlier: Plan | None = None,
+    *,
+    games: int | None = None,
+    seats: int | None = None,
+    rounds: int | None = None,
+    tiebreaks: int | None = None,
+) -> Plan:
+    """What is None comes from the `earlier` plan, if the run is being added to."""
+    seats = seats or (earlier.seats if earlier else next((n for n in game.seats if n >= 2), 2))
+    game.check_seats(seats)
+    if format == KNOCKOUT and seats != 2:
+        raise CallerError(f"A knockout has two seats, not {seats}. Choose another {parameter('format')}.")
+    for name, value, needs in (("rounds", rounds, SWISS), ("tiebreaks", tiebreaks, KNOCKOUT)):
+        if value is not None and format != needs:
+            raise CallerError(f"{parameter(name)} is only for {parameter('format')} {needs}. Leave it out.")
+    usual = earlier or Plan(format, seats if format == SWISS else USUAL_GAMES)
+    return Plan(
+        format,
+        games or usual.games,
+        seats,
+        rounds or usual.rounds,
+        usual.tiebreaks if tiebreaks is None else tiebreaks,
+        games or usual.baseline_games,
+    )
+
+
+def comparison_plan(
+    game: ResolvedGame,
+    games: int | None = None,
+    max_games: int | None = None,
+    **given: float | None,
+) -> Plan:
+    """`given` are the fields of `Criteria`."""
+    game.check_seats(2)
+    if games and (max_games or given.get("alpha") or given.get("beta")):
+        raise CallerError(
+            f"{parameter('games')} turns off the test that {parameter('max_games')}, {parameter('alpha')} "
+            f"and {parameter('beta')} adjust. Give one or the other."
+        )
+    chosen: dict[str, Any] = {name: float(value) for name, value in given.items() if value is not None}
+    criteria = Criteria(**chosen, sequential=not games)
+    if not criteria.elo0 < criteria.elo1:
+        raise CallerError(
+            f"{parameter('elo0')} is {criteria.elo0:g} and must be below {parameter('elo1')}, "
+            f"which is {criteria.elo1:g}."
+        )
+    return Plan(COMPARE, games or max_games or USUAL_MAX_GAMES, criteria=criteria)

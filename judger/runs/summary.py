@@ -1,0 +1,132 @@
+"""A run's results as objects. Their fields are the keys of the JSON (docs/tournaments.md)."""
+
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from judger.runs.progress import Results, SequentialTest, sequential_test
+from judger.runs.results import Fault, Run, Unbuilt
+from judger.runs.splits import ByEnding, BySeat, Loss, splits
+from judger.runs.standings import Standing, comparison, rounded, standings
+from judger.runs.wording import why_no_interval
+from judger.stats.comparison import Answer, only_repeats
+
+
+@dataclass(frozen=True)
+class HeadToHead:
+    name: str
+    rival: str
+    wins: int
+    draws: int
+    losses: int
+
+
+@dataclass(frozen=True)
+class DuelResult:
+    """A side is None until it is known. A bye has a `first`, who is its `winner`, and no `second`."""
+
+    first: str | None
+    second: str | None
+    winner: str | None
+    wins: int  # of `first`
+    draws: int
+    losses: int
+
+
+@dataclass(frozen=True)
+class RunResult:
+    game: str
+    game_version: str
+    format: str
+    seats: int
+    seed: int
+    out: str | None  # None if no folder was asked for
+    scheduled_games: int
+    games: int
+    distinct_games: int
+    finished: bool
+    standings: list[Standing]
+    crosstable: list[HeadToHead]
+    bracket: list[list[DuelResult]]  # a knockout's rounds
+    did_not_build: list[Unbuilt]
+    faults: list[Fault]
+
+    def as_json(self) -> dict[str, Any]:
+        return asdict(self)
+
+
+@dataclass(frozen=True)
+class ComparisonResult(RunResult):
+    """From the new bot's side."""
+
+    new: str
+    old: str
+    verdict: Answer
+    elo: float
+    elo_low: float | None
+    elo_high: float | None
+    why_no_interval: str | None
+    pairs: list[int]  # how many scored 0, 1/2, 1, 3/2 and 2 points
+    distinct_pairs: int
+    only_repeats: bool
+    sprt: SequentialTest | None
+    by_seat: list[BySeat]
+    by_ending: list[ByEnding]
+    shortest_losses: list[Loss]
+
+
+def summary(run: Run) -> RunResult:
+    """A `ComparisonResult` for a run of `compare`."""
+    names: dict[int | None, str] = {bot.id: bot.name for bot in run.entrants}
+    result = RunResult(
+        game=run.settings.game.name,
+        game_version=run.settings.game.version,
+        format=run.format,
+        seats=run.plan.seats,
+        seed=run.seed,
+        out=str(run.folder),
+        scheduled_games=run.scheduled,
+        games=run.played,
+        distinct_games=run.distinct_games,
+        finished=run.is_finished,
+        standings=standings(run),
+        crosstable=[
+            HeadToHead(names[bot], names[rival], *results)
+            for (bot, rival), results in sorted(run.crosstable.items())
+        ],
+        bracket=[
+            [
+                DuelResult(
+                    names.get(first),
+                    names.get(second),
+                    names.get(winner),
+                    *run.crosstable.get((first or 0, second or 0), Results()),
+                )
+                for first, second, winner in duels
+            ]
+            for duels in run.bracket
+        ],
+        did_not_build=run.unbuilt(),
+        faults=run.faults(),
+    )
+    if not run.plan.criteria:
+        return result
+    found, (new, old) = comparison(run), run.entrants
+    low, high = map(rounded, found.interval) if found.interval else (None, None)
+    own = splits(run)[new.id]
+    return ComparisonResult(
+        **vars(result),
+        new=new.name,
+        old=old.name,
+        verdict=found.verdict,
+        elo=rounded(found.elo),
+        elo_low=low,
+        elo_high=high,
+        why_no_interval=None if found.interval else why_no_interval(found.pairs.distinct, run.played),
+        pairs=list(found.pairs.counts),
+        distinct_pairs=found.pairs.distinct,
+        only_repeats=only_repeats(found.pairs),
+        sprt=sequential_test(found.criteria, found.pairs),
+        by_seat=own.by_seat,
+        by_ending=own.by_ending,
+        shortest_losses=own.shortest_losses,
+    )
