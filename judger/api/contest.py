@@ -119,7 +119,7 @@ def _named_format(given: Mapping[str, Any]) -> str | None:
             f"{parameter('format')} must be round-robin, swiss, knockout or gauntlet, not {given['format']!r}."
         )
     if by_switch not in (None, format):
-        raise CallerError(f"{parameter('format')} is {format}, but {by_switch} is given too. Give only one.")
+        raise CallerError(f"{parameter('format')} is {format}, but {by_switch} is given too. Give one.")
     return format
 
 

@@ -126,7 +126,7 @@ def test_a_logic_that_fails_is_reported_and_scores_nothing():
     arguments = ["tournament", digit_bot("nine", 9), digit_bot("one", 1), *game, "--games", 2, "--no-site"]
     done = judger(*arguments, status=1)
     assert "1 game of digits" in done.stdout and "is not scored. The logic digits" in done.stdout
-    assert "1 game could not be played in 3 tries" in done.stderr
+    assert "1 game could not be played" in done.stderr and "got 3 tries each" in done.stderr
 
 
 def test_a_terminal_gets_a_live_table():
@@ -159,7 +159,7 @@ def test_a_terminal_gets_a_live_table():
     [
         ("compare sample:idle", "Name two bots"),
         ("compare sample:idle sample:idle --games 4 --alpha 0.1", "Give one or the other"),
-        ("compare sample:idle sample:idle --elo1 nan", "must be below --elo1"),
+        ("compare sample:idle sample:idle --elo1 0", "must be below --elo1"),
         ("tournament sample:idle missing.py", "There is no file or folder missing.py"),
         ("tournament --command-for 1v2-1 --out .", "holds no run"),
     ],
