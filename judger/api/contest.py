@@ -116,7 +116,7 @@ def _named_format(given: Mapping[str, Any]) -> str | None:
         return by_switch
     if (format := re.sub("[-_]", " ", given["format"].lower())) not in plans.FORMATS:
         raise CallerError(
-            f"{parameter('format')} must be round-robin, swiss, knockout or gauntlet, not {given['format']!r}."
+            f"{parameter('format')} must be round-robin, swiss, knockout or gauntlet, not {format!r}."
         )
     if by_switch not in (None, format):
         raise CallerError(f"{parameter('format')} is {format}, but {by_switch} is given too. Give one.")

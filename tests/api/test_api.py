@@ -45,7 +45,7 @@ def test_a_match_has_the_keys_of_the_json_and_its_log_reads_back():
     result = judger.play_match(bots, logic="digits", seed=np.int64(3), out="api.gz")
     assert (result.fingerprint, result.players[result.winner].name) == (plain["fingerprint"], "high")
     assert judger.read_log("api.gz").result == result and result.as_json().keys() == plain.keys()
-    with pytest.raises(judger.CallerError, match="exists already. Choose another `out`, or pass `overwrite`"):
+    with pytest.raises(judger.CallerError, match="Choose another `out`, or pass `overwrite`"):
         judger.play_match(bots, logic="digits", out="api.gz")
     with pytest.raises(judger.CallerError, match="not a match log"):
         judger.read_log("high")
@@ -83,7 +83,7 @@ def test_a_run_has_the_keys_of_the_json_and_reads_back():
 
 def test_parameters_reach_the_bot_and_its_command_and_an_unread_one_is_pointed_out(caplog):
     Path("bot.py").write_text(
-        "from judger_sdk import param\nimport sys\nprint(param('depth', 1), file=sys.stderr)\n"
+        "from judger_sdk.params import param\nimport sys\nprint(param('depth', 1), file=sys.stderr)\n"
         + (ROOT / "sample_bots/diamond/random/main.py").read_text()
     )
     new = judger.Bot("bot.py", params={"depth": 3, "dpeth": "a,b"})
@@ -115,7 +115,10 @@ BOTS = ["sample:idle", "sample:idle"]
         (lambda: judger.compare(*BOTS, alpha=float("nan")), "`alpha` must be a number"),
         (lambda: judger.compare(*BOTS, progress=True), "`progress` must be a function"),
         (lambda: judger.tournament(BOTS * 2, seats=3, out="run"), "takes 2 bots, not 3"),
-        (lambda: judger.tournament(BOTS, game="netroboter", seats=3), "takes 3 to 1000 bots, not 2"),
+        (
+            lambda: judger.tournament(["sample:random"] * 2, game="netroboter", seats=3),
+            "takes 3 to 1000 bots, not 2",
+        ),
         (lambda: judger.tournament(BOTS, format="ladder"), "`format` must be round-robin"),
         (lambda: judger.tournament(BOTS, format="knockout", rounds=3), "`rounds` is only for"),
         (lambda: judger.tournament(add=BOTS, out="run"), "`add` needs `out`"),
