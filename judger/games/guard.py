@@ -70,6 +70,21 @@ class GuardedReferee:
     def handle(self, event: Event, now: float) -> list[Command]:
         return run_game_code(self._name, self._folder, self._handle, event, now)
 
+    def copy(self) -> "GuardedReferee | None":
+        """None if the referee holds something, such as a closure, that a copy would share with it."""
+        import pickle
+
+        try:
+            referee = pickle.loads(pickle.dumps(self._referee))
+        except Exception:  # whatever the game's own classes raise
+            return None
+        copy = GuardedReferee(
+            self._name, self._folder, lambda: referee, self._parses_frames, len(self._seats)
+        )
+        copy.listened, copy.timers = dict(self.listened), dict(self.timers)
+        copy._has_guests = self._has_guests
+        return copy
+
     @contextmanager
     def watched(self) -> Iterator[None]:
         """Within this block an endless loop in the referee is ended too. That needs the main thread."""

@@ -6,6 +6,8 @@ log again. So any bot plays whole rounds, one after the other, and need not know
 """
 
 import json
+import logging
+import time
 from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager
@@ -20,6 +22,9 @@ from judger_logic.referee import Command, Finish, Message, Refuse, Round, Send, 
 
 ACTIONS = ("message", "failed")
 _MAX_ACTIONS = 5000  # in a round; a bot in a loop has no clock to stop it
+_SLOW_SECONDS = 10
+
+log = logging.getLogger(__name__)
 
 
 class Gone(Exception):
@@ -66,27 +71,25 @@ class CatchUp:
         self._is_introduction = game.declaration().introductions if game and not game.is_logic else None
         self._answers_once = all(len(past.of_seat(seat, ACTIONS, *span[1:])) < 2 for span in past.spans)
 
-    def reach(self, goal: Span) -> None:
+    def reach(self, goal: Span, name: str) -> None:
         """A bot that gets stuck is started again, and then hears only the beginning of the match."""
+        name, slow_at = one_line(name, 60), time.monotonic() + _SLOW_SECONDS
         earlier = [span for span in self._past.spans if span.start < span.end <= goal.start]
         for span in earlier:
-            if (played := self.play(span)).is_stuck:
+            if time.monotonic() > slow_at:
+                log.warning("%s is catching up: it has reached round %d of %d.", name, span.round, goal.round)
+                slow_at = time.monotonic() + _SLOW_SECONDS
+            if (played := self.play(span)) is self.first_difference:
+                log.warning("%s %s", name, self._departure(played))
+            if played.is_stuck:
+                cause = played.stopped or ("ended the game" if played.finish else "could get no true reply")
+                log.warning(
+                    "%s %s %s. It is started again, and forgets those rounds.", name, cause, _when(played)
+                )
                 self.stuck, self.introduction = played, None
                 self._bot.restart()
                 self.play(earlier[0])
                 return
-
-    def notes(self, name: str) -> Iterator[str]:
-        """What its author should know of the rounds that `reach` took it through."""
-        if first := self.first_difference:
-            if first.round == SETUP and first.instead and first.differs_at is not None:
-                logged = one_line(self._past.records[first.differs_at].get("text", "nothing"), 200)
-                yield f"{name} would open the match otherwise than the log, whose choice stands: {logged}"
-            else:
-                yield f"{name} first departs from the log {_when(first)}. The logged moves stand."
-        if stuck := self.stuck:
-            cause = stuck.stopped or ("ended the game" if stuck.finish else "could get no true reply")
-            yield f"{name} {cause} {_when(stuck)}, so it was started again, with no memory of those rounds."
 
     def play(self, span: Span, plays_out: bool = True) -> Played:
         """Without `plays_out` it stops at its first difference."""
@@ -94,6 +97,12 @@ class CatchUp:
         if played.differs_at is not None:
             self.first_difference = self.first_difference or played
         return played
+
+    def _departure(self, played: Played) -> str:
+        if played.round == SETUP and played.instead and played.differs_at is not None:
+            logged = one_line(self._past.records[played.differs_at].get("text", "nothing"), 200)
+            return f"would open the match otherwise than the log, whose choice stands: {logged}"
+        return f"first departs from the log {_when(played)}. The logged moves stand."
 
     def _play(self, span: Span, plays_out: bool) -> Played:
         records: list[Record] = []

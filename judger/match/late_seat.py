@@ -1,6 +1,5 @@
 """The seat of a bot that comes into a logged match at one of its rounds."""
 
-import logging
 import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
@@ -12,18 +11,15 @@ from judger.match.catch_up import CatchUp, Gone
 from judger.match.clock import STARTUP_SECONDS
 from judger.match.launch import bot_seed, job_for, running
 from judger.match.past import Past, Span
-from judger.match.rerun import rerun_to
+from judger.match.rerun import Reruns
 from judger.match.seat import Failure
 from judger.match.spec import Settings
 from judger.pipes.poller import Poller
 from judger.sandbox import choose_sandbox
 from judger.sandbox.base import Process
-from judger.text import one_line
 
 _IDLE_SECONDS = 0.3  # of waiting for input, after which no answer is on its way
 _USUAL_LIMIT = 10.0  # for a game whose clocks have none
-
-logger = logging.getLogger(__name__)
 
 
 class LateSeat(BotSeat):
@@ -106,9 +102,7 @@ def seat_late_bot(
     with ExitStack() as cleanup:
         start = partial(running, job, choose_sandbox(settings.sandbox), poller)
         late = LateSeat(bot, start, poller, cleanup, patience)
-        catch_up = CatchUp(late, seat, past, settings.game, partial(rerun_to, settings, past))
-        catch_up.reach(goal)
+        catch_up = CatchUp(late, seat, past, settings.game, Reruns(settings, past).at)
+        catch_up.reach(goal, bot.name)
         late.take_over(len(past.of_seat(seat, ("send",), 0, goal.start)), catch_up.introduction)
-        for note in catch_up.notes(one_line(bot.name, 60)):
-            logger.warning("%s", note)
         yield late

@@ -14,7 +14,7 @@ from judger.match.launch import bot_seed, build, job_for, running
 from judger.match.log import LOG_SUFFIX, LogWriter, open_log
 from judger.match.loop import Match
 from judger.match.past import Past, Span
-from judger.match.rerun import Rerun, rerun_to, waiting_for
+from judger.match.rerun import Rerun, Reruns, waiting_for
 from judger.match.seat import Seat
 from judger.match.spec import MatchResult, MatchSpec, Settings
 from judger.pipes.poller import Poller
@@ -67,7 +67,7 @@ def _checked_past(spec: MatchSpec, seats: int) -> tuple[Past, Span] | None:
     if seats != len(past.header["players"]):
         raise CallerError(f"{past.log} has {len(past.header['players'])} seats to fill, and not {seats}.")
     span = past.span_of(spec.start.round)
-    with rerun_to(spec.settings, past, span.start):  # before the bots spend time on catching up
+    with Reruns(spec.settings, past).at(span.start):  # before the bots spend time on catching up
         return past, span
 
 

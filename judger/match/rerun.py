@@ -2,10 +2,12 @@
 
 import time
 from collections import defaultdict, deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager
+from functools import partial
 
 from judger.errors import CallerError, parameter
+from judger.games.guard import GuardedReferee
 from judger.match.past import Past, logged_event, start_event
 from judger.match.spec import Settings
 from judger.pipes.poller import Poller
@@ -27,7 +29,9 @@ class Rerun:
         """An outside logic's commands come `late`. That is told which seat would speak next."""
         self.listened: dict[int, Listen] = {}
         self.finish: Finish | None = None
+        self.followed = 0  # records of the log
         self._game, self._late = game, late
+        self._logged: _Replies | None = None
 
     def tell(self, event: Event, now: float) -> list[Command]:
         if isinstance(event, Message | Failed):
@@ -42,28 +46,37 @@ class Rerun:
     def follow(self, past: Past, end: int, start: Event | None = None) -> History:
         """Tell it the events before the record `end`. Raises `NoRerun` unless it replies as in the log."""
         history: History = []
-        logged = _Replies(past)
+        is_new, logged = not self._logged, self._logged or _Replies(past)
+        self._logged = logged
 
-        def add(command: Command) -> None:
-            logged.expect(command)
-            history.append(command)
+        def add(commands: Iterable[Command]) -> None:
+            for command in commands:
+                logged.expect(command)
+                history.append(command)
 
-        for command in self.tell(start or start_event(past.header), 0.0):
-            add(command)
-        for index, record in enumerate(past.records):
-            if (event := logged_event(record)) is None:
+        if is_new:
+            add(self.tell(start or start_event(past.header), 0.0))
+        for index in range(self.followed, len(past.records)):
+            if (event := logged_event(record := past.records[index])) is None:
                 continue
             if isinstance(event, Message | Failed):
-                for command in self.wait(event.seat, lambda: event.seat in self.listened):
-                    add(command)
+                add(self.wait(event.seat, partial(self.listened.get, event.seat)))
             if index >= end:
                 break
             if self.finish or (isinstance(event, Message) and event.seat not in self.listened):
                 raise logged.differs()
             history.append(record)
-            for command in self.tell(event, record["t"]):
-                add(command)
+            add(self.tell(event, record["t"]))
+        self.followed = end
         return history
+
+    def copy(self) -> "Rerun | None":
+        """To play on in, if its game can be copied."""
+        if not (isinstance(self._game, GuardedReferee) and (referee := self._game.copy())):
+            return None
+        copy = Rerun(referee)
+        copy.listened = dict(self.listened)
+        return copy
 
     def _note(self, commands: list[Command]) -> list[Command]:
         for command in commands:
@@ -108,22 +121,34 @@ class _Replies:
         )
 
 
-@contextmanager
-def rerun_to(settings: Settings, past: Past, end: int) -> Iterator[Rerun]:
-    """A new game that awaits the event at the record `end`."""
-    if past.header["seed"] is None:
-        yield _from_frames(settings, past, end)
-    elif settings.game.is_logic:
-        from judger.match.logic_process import start_logic
+class Reruns:
+    """Gives games that stand at moments of one log."""
 
-        with closing(Poller()) as poller, start_logic(settings, past.header["seed"], poller, []) as logic:
-            rerun = Rerun(logic, waiting_for(logic.commands, poller))
-            rerun.follow(past, end)
-            yield rerun
-    else:
-        rerun = Rerun(settings.game.referee())
-        rerun.follow(past, end)
-        yield rerun
+    def __init__(self, settings: Settings, past: Past) -> None:
+        self._settings, self._past = settings, past
+        self._latest: Rerun | None = None  # a copy of it saves going through the log from its start
+
+    @contextmanager
+    def at(self, end: int) -> Iterator[Rerun]:
+        """A game of its own that awaits the event at the record `end`."""
+        settings, past = self._settings, self._past
+        if past.header["seed"] is None:
+            yield _from_frames(settings, past, end)
+        elif settings.game.is_logic:
+            from judger.match.logic_process import start_logic
+
+            with closing(Poller()) as poller, start_logic(settings, past.header["seed"], poller, []) as logic:
+                rerun = Rerun(logic, waiting_for(logic.commands, poller))
+                rerun.follow(past, end)
+                yield rerun
+        else:
+            latest, self._latest = self._latest, None
+            if not latest or latest.followed > end:
+                latest = Rerun(settings.game.referee())
+            latest.follow(past, end)
+            copy = latest.copy()
+            self._latest = latest if copy else None
+            yield copy or latest
 
 
 def waiting_for(

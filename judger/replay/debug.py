@@ -11,7 +11,7 @@ from judger.games import ResolvedGame, find_game
 from judger.match.catch_up import ACTIONS, CatchUp, Played
 from judger.match.launch import bot_seed, job_for
 from judger.match.past import SETUP, Past, Span, round_name
-from judger.match.rerun import NoRerun, Rerun, rerun_to
+from judger.match.rerun import NoRerun, Rerun, Reruns
 from judger.match.spec import Settings
 from judger.replay.debug_process import DebuggedBot
 from judger.replay.logs import missing_game
@@ -19,7 +19,7 @@ from judger.replay.timeline import TimelineBuilder
 from judger.text import one_line
 from judger_logic.matchlog import LogError, Record
 
-logger = logging.getLogger(__name__)
+log = logging.getLogger(__name__)
 
 
 class Report(NamedTuple):
@@ -43,11 +43,12 @@ def debug_bot(
     settings = Settings(game or find_game(), time_scale=header["limits"]["time_scale"], python=python)
     seed = header["bot_seed"] if header["seed"] is None else bot_seed(header["seed"], seat)
     job = job_for(take_snapshot(source), settings._replace(sandbox="none"), seed)
+    reruns = Reruns(settings, past)
 
     def rerun(end: int) -> AbstractContextManager[Rerun]:
         if game is None:
             raise NoRerun(*missing_game(header).args)
-        return rerun_to(settings, past, end)
+        return reruns.at(end)
 
     with DebuggedBot(job, source.path) as bot:
         catch_up = CatchUp(bot, seat, past, game, rerun)
@@ -56,17 +57,15 @@ def debug_bot(
             bot.restart()
             return _first_difference(bot, catch_up, past, seat)
         bot.restart()
-        catch_up.reach(goal)
+        catch_up.reach(goal, source.name)
         bot.finish_round()
         if catch_up.stuck and catch_up.stuck.stopped:
             bot.show_last_prints()
-        for note in catch_up.notes(one_line(source.name, 60)):
-            logger.warning("%s", note)
         bot.show()
         played = catch_up.play(goal)
         bot.finish_round()
     if played.no_replies:
-        logger.warning("%s", played.no_replies)
+        log.warning("%s", played.no_replies)
     return Report(catch_up.first_difference is None, _then_and_now(past, game, seat, goal, played))
 
 

@@ -33,7 +33,8 @@ def transcript(timeline: Timeline, only_round: int | None = None) -> Iterator[st
 def title(timeline: Timeline) -> str:
     header = timeline.header
     seed = "" if header["seed"] is None else f", seed {header['seed']}"
-    return one_line(f"{header['game']}: {' vs '.join(timeline.names)}{seed}", 300)
+    start = f", played on from round {header['from_round']}" if "from_round" in header else ""
+    return one_line(f"{header['game']}: {' vs '.join(timeline.names)}{seed}{start}", 300)
 
 
 def step_lines(timeline: Timeline, step: Step) -> list[str]:
