@@ -3,11 +3,13 @@
 from judger.api.bots import Bot
 from judger.api.match import Log, MatchResult, PlayerResult, play_match, read_log
 from judger.api.runs import compare, read_matches, read_run, tournament
+from judger.api.tuning import tune
 from judger.errors import BuildFailed, CallerError, GameFault, JudgerError, JudgerFault
 from judger.runs.coordinator import Estimate
 from judger.runs.progress import Progress
 from judger.runs.standings import Standing
 from judger.runs.summary import ComparisonResult, RunResult
+from judger.runs.tuning import TuningProgress, TuningResult
 
 __all__ = [
     "Bot",
@@ -24,10 +26,13 @@ __all__ = [
     "Progress",
     "RunResult",
     "Standing",
+    "TuningProgress",
+    "TuningResult",
     "compare",
     "play_match",
     "read_log",
     "read_matches",
     "read_run",
     "tournament",
+    "tune",
 ]

@@ -66,6 +66,7 @@ class TournamentOptions(RunOptions, total=False):
 
 WHOLE_NUMBERS = {
     "games": (1, MAX_GAMES),
+    "check_games": (1, MAX_GAMES),
     "max_games": (1, MAX_GAMES),
     "seed": SEEDS,
     "memory": MEMORY_MB,

@@ -5,6 +5,7 @@ import click
 from judger.api import compare
 from judger.cli.options import Choices, as_keywords, settings_options
 from judger.cli.runs import (
+    command_for_option,
     count_option,
     fail_if_unplayed,
     print_command,
@@ -38,6 +39,7 @@ _USUAL = Criteria()
 )
 @settings_options()
 @run_options
+@command_for_option
 def command(
     bots: tuple[str, ...],
     choices: Choices,

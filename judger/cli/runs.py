@@ -13,10 +13,9 @@ import click
 
 from judger.api.options import WHOLE_NUMBERS
 from judger.cli.options import SEED, json_option
-from judger.cli.progress import showing_progress
+from judger.cli.progress import Display, showing_progress
 from judger.errors import CallerError, JudgerFault
-from judger.runs.folder import holds_run, new_run_folder
-from judger.runs.progress import Progress
+from judger.runs.folder import new_run_folder
 from judger.runs.results import Run, open_run
 from judger.runs.summary import RunResult
 from judger.text import printable
@@ -37,11 +36,11 @@ _OPTIONS = [
     click.option("--seed", type=SEED, metavar="N", help="Repeat a run.  [default: random]"),
     count_option("jobs", "Matches at a time.  [default: one for each core]"),
     click.option("--scheduler", metavar="ADDRESS", help="Play on this Dask cluster."),
-    click.option(
-        "--command-for", metavar="GAME", help="Only print the command that plays a game in --out again."
-    ),
     json_option,
 ]
+command_for_option = click.option(
+    "--command-for", metavar="GAME", help="Only print the command that plays a game in --out again."
+)
 
 
 def run_options(command: Callable[..., None]) -> Callable[..., None]:
@@ -51,23 +50,25 @@ def run_options(command: Callable[..., None]) -> Callable[..., None]:
 
 
 @contextmanager
-def watching(out: str | None, kind: str) -> Iterator[dict[str, Any]]:
+def watching(
+    out: str | None, kind: str, draw: Callable[[Display, Any], None] = Display.show
+) -> Iterator[dict[str, Any]]:
     """Gives the `out` and `progress` for a call of the API, and says how to go on if that is cut short."""
     folder = Path(out) if out else new_run_folder(kind)
     is_known = bool(out)
 
-    def show(progress: Progress) -> None:
+    def show(progress: object) -> None:
         nonlocal is_known
         if not is_known:
             display.note(f"To resume or extend this run, add: --out {shlex.quote(str(folder))}")
             is_known = True
-        display.show(progress)
+        draw(display, progress)
 
     with showing_progress() as display:
         try:
             yield {"out": folder, "progress": show}
         except (KeyboardInterrupt, JudgerFault):
-            if holds_run(folder):
+            if is_known and folder.exists():
                 again = shlex.join(["judger", *sys.argv[1:], *([] if out else ["--out", str(folder)])])
                 display.note(f"The finished games are kept. To go on:\n  {again}")
             raise

@@ -9,6 +9,7 @@ from judger.api import tournament
 from judger.cli.options import Choices, as_keywords, settings_options
 from judger.cli.progress import showing_progress
 from judger.cli.runs import (
+    command_for_option,
     count_option,
     fail_if_unplayed,
     print_command,
@@ -77,6 +78,7 @@ class _WithLists(click.Command):
     help="Whether the site keeps the bots' prints, tracebacks and compiler output.  [default: public]",
 )
 @run_options
+@command_for_option
 def command(
     bots: tuple[str, ...], choices: Choices, command_for: str | None, as_json: bool, **flags: Any
 ) -> None:

@@ -20,8 +20,8 @@ def play_on_from(
     """
     for name in ("seed", "options", "opening"):
         if given.pop(name, None) not in (None, {}):
-            spelt = parameter("option" if name == "options" else name)
-            raise CallerError(f"The seed, the options and the opening come from the log. Leave out {spelt}.")
+            what = "the options" if name == "options" else parameter(name)
+            raise CallerError(f"The seed, the options and the opening come from the log. Leave out {what}.")
     if type(round) is not int:
         raise CallerError(f"Say from which round of {log} to play on, with {parameter('round')}.")
     past = Past(log)

@@ -221,7 +221,7 @@ def _add_stderr(seat_round: SeatRound, text: str) -> None:
         except (ValueError, RecursionError):
             annotation = None
         if isinstance(annotation, dict):
-            seat_round.annotations += [annotation] * ("unread_params" not in annotation)
+            seat_round.annotations += [annotation] * annotation.keys().isdisjoint(("param", "unread_params"))
             prints.append(before)
         else:
             prints.append(line)

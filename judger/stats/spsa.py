@@ -82,6 +82,9 @@ class Tuning(NamedTuple):
         """The values at the start, and after each batch."""
         return [self._values(shares) for shares in self.path]
 
+    def latest(self) -> Values:
+        return self._values(self.path[-1])
+
     def best(self) -> Values:
         """The average over the later half of the path, which is steadier than its last point."""
         return self._values([fmean(shares) for shares in zip(*self.path[len(self.path) // 2 :], strict=True)])

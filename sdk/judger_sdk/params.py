@@ -22,10 +22,12 @@ _reported: list[str] | None = None
 
 def param(name: str, default: Value) -> Value:
     """The value that this bot was given for `name`, with the type of `default`; or else `default`."""
-    _read.add(name)
     given = _parse(os.environ.get("JUDGER_PARAMS", ""))
     if name not in given:
         return default
+    if name not in _read and isinstance(default, int | float):  # where `judger tune` starts
+        tell_judger({"param": name, "default": default + 0, "whole": isinstance(default, int)})
+    _read.add(name)
     kind = next((kind for kind in _KINDS if isinstance(default, kind)), None)
     try:
         value: Value = _convert(given[name], kind) if kind else given[name]

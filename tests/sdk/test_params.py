@@ -68,7 +68,7 @@ print("no new line", end=""); Client.param("late", 1); send_text("c")
 """
     env = {**os.environ, "JUDGER_PARAMS": '{"depth":2,"late":3,"thraet":0.5}'}
     printed = subprocess.run([sys.executable, "-c", bot], env=env, capture_output=True, timeout=60).stderr
-    assert printed.count(b"@judger") == 2
+    assert printed.count(b"unread_params") == printed.count(b"default") == 2
     for size in (1, 7, 1000):
         unread = UnreadParams(env)
         for start in range(0, len(printed), size):
