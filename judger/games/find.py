@@ -116,7 +116,7 @@ def _with_hash_in_version(game: ResolvedGame) -> ResolvedGame:
             name.startswith(f"{SAMPLES}/") or name in ("rules.md", "README.md") or game.is_board_file(name)
         )
     }
-    for name in () if game.is_logic else ("client", "menu", "view"):
+    for name in () if game.is_logic else ("client", "learning", "menu", "view"):
         imported = re.compile(rb"(?m)^\s*(from|import)\b(?! judger_).*\b%s\b" % name.encode())
         if not any(imported.search(files[other]) for other in files if other.endswith(".py")):
             files.pop(f"{name}.py", None)

@@ -5,6 +5,7 @@ A game is a folder, here or anywhere else, that holds:
     referee.py   `GAME`, a `Game`
     view.py      optionally, `draw` and `describe`, as in `View`
     board.js     optionally, its board for the HTML viewer
+    learning.py  optionally, its actions and observations as numbers (docs/learning.md)
     client.py    optionally, what `judger join` needs, as in `Client`
 """
 
