@@ -57,7 +57,7 @@ def rates() -> dict[str, float]:
     measures = {
         "PettingZoo's chess": turn_rate(raw_env(), 600),
         "env": turn_rate(learn.env("miracle"), 1200),
-        "batch of 256": batch_rate(256, 1500),  # a random game has about 1,000 steps
+        "batch of 256": batch_rate(256, 1500),  # about the length of a random game
         "batch of 256, drawn in NumPy": batch_rate(256, 1500, in_numpy=True),
         "batch of 16": batch_rate(16, 3000),
     }

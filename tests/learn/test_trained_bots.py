@@ -48,7 +48,7 @@ def test_a_bot_in_the_sandbox_sees_what_the_environment_shows(game):
     Path("bot.py").write_text(BOT.format(game=game, deck=DECK))
     flags, settings = (["--opening"], {"decks": [DECK, DECK]}) if game == "miracle" else ([], {})
     result = judger_json(
-        "match", "--game", game, "bot.py", "bot.py", "--seed", 7, "--log", "log.jsonl.gz", *flags
+        "match", "--game", game, "bot.py", "bot.py", "--seed", 7, "--out", "log.jsonl.gz", *flags
     )
     env = learn.env(game, **settings)
     env.reset(seed=7)
