@@ -17,9 +17,10 @@ using Game = GAME;
 using std::int64_t;
 using std::uint64_t;
 
-static_assert(std::is_trivially_destructible_v<Game> && alignof(Game) <= 8 && Game::ACTIONS <= 1 << 16);
+static_assert(std::is_trivially_destructible_v<Game> && alignof(Game) <= 8, "it must hold only plain values");
+static_assert(Game::ACTIONS <= 1 << 16, "an index must fit 16 bits");
 
-constexpr int64_t GAMES_PER_THREAD = 256;  // fewer take less time than starting a thread
+constexpr int64_t GAMES_PER_THREAD = 128;  // fewer are not worth starting a thread for
 
 // SplitMix64.
 uint64_t draw(uint64_t& state) {
@@ -69,7 +70,8 @@ template <class Work>
 void for_each_row(int64_t rows, int64_t threads, Work work) {
     threads = std::clamp<int64_t>(rows / GAMES_PER_THREAD, 1, threads);
     const auto do_share = [=](int64_t share) {
-        for (int64_t row = rows * share / threads, end = rows * (share + 1) / threads; row < end; ++row) work(row);
+        const int64_t end = rows * (share + 1) / threads;
+        for (int64_t row = rows * share / threads; row < end; ++row) work(row);
     };
     std::vector<std::thread> others;
     for (int64_t share = 1; share < threads; ++share) {
@@ -95,10 +97,12 @@ bool is_legal(const Table& table, int64_t action) {
 extern "C" {
 
 void sizes(int64_t* out) {
-    for (const int size : {int{sizeof(Table)}, Game::SEATS, Game::ACTIONS, Game::OBSERVATION_SIZE}) *out++ = size;
+    for (const int size : {int{sizeof(Table)}, Game::SEATS, Game::ACTIONS, Game::OBSERVATION_SIZE})
+        *out++ = size;
 }
 
-void reset(Table* tables, int64_t rows, int64_t threads, const int* settings, const Step* out, uint64_t seed) {
+void reset(Table* tables, int64_t rows, int64_t threads, const int* settings, const Step* out,
+           uint64_t seed) {
     for (int64_t row = 0; row < rows; ++row) {
         tables[row].seed_luck = draw(seed);
         tables[row].action_luck = draw(seed);

@@ -97,15 +97,19 @@ class Env(AECEnv[str, Observation, Any]):
         if agent not in self.possible_agents:
             raise CallerError(f"The agents are {', '.join(self.possible_agents)}, not {agent!r}.")
         learning = learning_of(self._game)
-        numbers = np.array(learning.observe(self.position, self.possible_agents.index(agent)), self._dtype)
+        numbers = np.asarray(learning.observe(self.position, self.possible_agents.index(agent)))
         if numbers.shape != tuple(learning.OBSERVATION_SHAPE):
             raise game_fault(
                 self._game.name, f"observes the shape {numbers.shape}, not its OBSERVATION_SHAPE"
             )
+        if not np.can_cast(numbers.dtype, self._dtype, "same_kind"):
+            raise game_fault(
+                self._game.name, "observes fractions, so its OBSERVATION_RANGE must be two floats"
+            )
         mask = np.zeros(learning.ACTIONS, np.int8)
         if agent == self.agent_selection:
             mask[self._legal] = 1
-        return {"observation": numbers, "action_mask": mask}
+        return {"observation": numbers.astype(self._dtype), "action_mask": mask}
 
     def step(self, action: Any) -> None:
         if not self.agents:

@@ -196,6 +196,15 @@ def test_faults_in_a_folders_declaration_are_named_and_leave_its_rules_version_a
     assert find_game("nim").version == find_game(NIM).version
 
 
+def test_fractions_are_never_cut_off():
+    source = Path(shutil.copytree(NIM, "nim"), "learning.py")
+    source.write_text(source.read_text().replace('[position["pile"],', "[0.5,"))
+    with pytest.raises(GameFault, match="two floats"):
+        started("nim").last()
+    source.write_text(source.read_text().replace("(0, 29)", "(0.0, 1.0)"))
+    assert started("nim").last()[0]["observation"].tolist() == [0.5, 1]
+
+
 def test_without_the_extra_it_says_how_to_install_it():
     script = "import sys, judger; assert 'numpy' not in sys.modules;"
     script += "sys.modules['pettingzoo'] = sys.modules['gymnasium'] = None; judger.learn.env('diamond')"

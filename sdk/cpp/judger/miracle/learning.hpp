@@ -87,8 +87,8 @@ inline void observe(const Simulator& game, int seat, std::int16_t* out) {
             const Card& card = unit.card();
             const Pos pos = unit.pos();
             put(1, unit.type(), unit.level(), turn * pos.x, turn * pos.y, unit.atk, unit.hp, unit.max_hp,
-                card.min_atk_range, card.max_atk_range, card.max_move, card.flying, card.atk_flying, unit.ready,
-                unit.holy_shield, unit.light_rounds);
+                card.min_atk_range, card.max_atk_range, card.max_move, card.flying, card.atk_flying,
+                unit.ready, unit.holy_shield, unit.light_rounds);
         }
         out = std::fill_n(out, UNIT_SIZE * (SLOTS - game.units(camp).size()), std::int16_t{0});
     }
@@ -142,13 +142,15 @@ inline Action action_at(const Simulator& game, int index) {
     return Action::move(unit.id, cell_at(unit.cell + STEP_NUMBERS.cell[camp][choice - MOVES] - CENTRE));
 }
 
-// One game of a batch, as judger/learn/batched.cpp needs it.
+// One game of a batch, as judger/learn/batched.cpp needs it. `settings` come from Python's cpp_settings().
 class Game {
   public:
-    static constexpr int SEATS = 2, ACTIONS = learning::ACTIONS, OBSERVATION_SIZE = learning::OBSERVATION_SIZE;
+    static constexpr int SEATS = 2, ACTIONS = learning::ACTIONS;
+    static constexpr int OBSERVATION_SIZE = learning::OBSERVATION_SIZE;
 
     Game(std::uint64_t seed, const int* settings) {
-        const Deck first = deck(seed, 0, settings + 1), second = deck(seed, 1, settings + 2 + detail::DECK_SIZE);
+        const Deck first = deck(seed, 0, settings + 1);
+        const Deck second = deck(seed, 1, settings + 2 + detail::DECK_SIZE);
         game_ = settings[0] ? Simulator(first, second, seed) : Simulator(first, second);
     }
 
