@@ -102,7 +102,13 @@ Value param(std::string_view name, Value fallback) {
                   "the default of a parameter is a number, a bool or text");
     for (detail::Param& given : detail::given_params()) {
         if (given.name != name) continue;
-        given.was_read = true;
+        if (!given.was_read.exchange(true)) {
+            if constexpr (std::is_arithmetic_v<Value>) {  // where `judger tune` starts
+                std::fprintf(stderr, "@judger {\"param\":%s,\"default\":%.15g,\"whole\":%s}\n",
+                             detail::quote(given.name).c_str(), static_cast<double>(fallback),
+                             std::is_integral_v<Value> ? "true" : "false");
+            }
+        }
         return detail::convert_param<Value>(given);
     }
     return fallback;

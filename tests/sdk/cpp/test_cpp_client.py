@@ -1,6 +1,7 @@
 """Bots that use the C++ simulator and parameters."""
 
 import json
+import re
 import shutil
 import subprocess
 from pathlib import Path
@@ -24,7 +25,7 @@ def planner(tmp_path_factory):
 
 def read_params(planner, text):
     done = subprocess.run([planner, "params"], env={"JUDGER_PARAMS": text}, capture_output=True, timeout=60)
-    return done.returncode, done.stderr.decode().strip()
+    return done.returncode, re.sub("@judger .*\n", "", done.stderr.decode()).strip()
 
 
 def test_a_bot_plays_the_simulators_actions_and_learns_why_others_were_refused(planner):
@@ -73,7 +74,10 @@ def test_parameters_that_are_no_object_are_refused(planner, text):
 def test_the_judger_is_told_which_parameters_are_still_unread(planner):
     env = {"JUDGER_PARAMS": '{"threat": 1, "depht": 2}'}
     done = subprocess.run([planner], env=env, input=b'000010{"camp":0}', capture_output=True, timeout=60)
-    assert done.stderr == b'@judger {"unread_params":["depht"]}\n'
+    assert done.stderr.splitlines() == [
+        b'@judger {"param":"threat","default":0.6,"whole":false}',
+        b'@judger {"unread_params":["depht"]}',
+    ]
 
 
 @pytest.mark.slow
