@@ -58,7 +58,10 @@ def contest_for(bots: Bots, given: Mapping[str, Any]) -> Contest:
 
     least = 1 if format == BASELINES else plan.seats
     if not least <= len(entrants) <= plans.MAX_BOTS:
-        raise CallerError(f"This tournament takes {least} to {plans.MAX_BOTS} bots, not {len(entrants)}.")
+        hint = f" Name them before any other list of bots, or give {parameter('handins')}." * (not entrants)
+        raise CallerError(
+            f"This tournament takes {least} to {plans.MAX_BOTS} bots, not {len(entrants)}.{hint}"
+        )
     if "seeding" in given:
         if format != KNOCKOUT:
             raise CallerError(
@@ -111,15 +114,14 @@ def _joined(first: list[Entry], later: list[Entry]) -> list[Entry]:
 
 
 def _named_format(given: Mapping[str, Any]) -> str | None:
-    by_switch = {None: None, True: GAUNTLET, False: ROUND_ROBIN}[given.get("gauntlet")]
     if "format" not in given:
-        return by_switch
+        return {None: None, True: GAUNTLET, False: ROUND_ROBIN}[given.get("gauntlet")]
     if (format := re.sub("[-_]", " ", given["format"].lower())) not in plans.FORMATS:
         raise CallerError(
             f"{parameter('format')} must be round-robin, swiss, knockout or gauntlet, not {format!r}."
         )
-    if by_switch not in (None, format):
-        raise CallerError(f"{parameter('format')} is {format}, but {by_switch} is given too. Give one.")
+    if given.get("gauntlet") and format != GAUNTLET:
+        raise CallerError(f"{parameter('gauntlet')} and {parameter('format')} disagree. Give only one.")
     return format
 
 

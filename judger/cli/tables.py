@@ -117,7 +117,9 @@ def comparison_lines(run: Run, result: ComparisonResult) -> list[str]:
 def _splits(run: Run, result: ComparisonResult) -> list[str]:
     rows: list[list[object]] = [[f"Games of {short(result.new)}", "wins", "draws", "losses"]]
     rows += [[f"  in seat {one.seat}", one.wins, one.draws, one.losses] for one in result.by_seat]
-    rows += [[f"  {one_line(one.ending, 60)}", one.wins, one.draws, one.losses] for one in result.by_ending]
+    rows += [
+        [f"  ended: {one_line(one.ending, 50)}", one.wins, one.draws, one.losses] for one in result.by_ending
+    ]
     lines = align(rows, left=[0]) + ["Its shortest losses:"] * bool(result.shortest_losses)
     for loss in result.shortest_losses:
         command = printable(f"judger replay {shlex.quote(str(run.folder / loss.log))}")

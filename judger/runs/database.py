@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from judger.errors import CallerError, JudgerError, JudgerFault
+from judger.runs.schedule import LOGS
 
 FILENAME = "run.sqlite"
 VERSION = 2
@@ -91,6 +92,8 @@ def checked_version(db: sqlite3.Connection, folder: Path) -> int:
         db.execute("PRAGMA cache_size = -256")  # kilobytes; it also bounds a sort's memory
         application, version = (_one(db, f"PRAGMA {name}") for name in ("application_id", "user_version"))
         if not application and not _schema(db):
+            if (folder / LOGS).exists():  # which is made only once the tables are
+                raise ValueError
             return 0
         if application != _APPLICATION_ID:
             raise CallerError(

@@ -9,13 +9,15 @@ from judger.bots.snapshot import Snapshot
 from judger.errors import BuildFailed
 from judger.games import find_game
 from judger.games.find import describe_logic
-from judger.match.spec import MatchResult, PlayerResult, Settings
+from judger.match.spec import Settings
 from judger.runs.plan import Plan
 from judger.runs.schedule import BOTS, Fixture, own_seed
 from judger.runs.store import Store
 from judger.stats.comparison import Criteria
 
 UNKNOWN_CHECKSUM = -1
+_RESULT_KEYS = "game seed sandbox winner reason summary players fingerprint log"
+_PLAYER_KEYS = "name score verdict detail logic_verdict time longest_clock memory_mb refusals"
 
 
 def migrate(old: sqlite3.Connection, store: Store) -> None:
@@ -69,12 +71,11 @@ def _settings(stored: dict[str, Any], folder: Path) -> Settings:
 
 
 def _result(result: Any, settings: Settings) -> Any:
+    _check(result.keys() == set(_RESULT_KEYS.split()))
     for seat, player in enumerate(result["players"]):
+        _check(player.keys() == set(_PLAYER_KEYS.split()))
         player |= {"place": 1 if result["winner"] in (None, seat) else 2, "unread_params": []}
-        _check(player.keys() == PlayerResult.__annotations__.keys())
-    result |= {"game_version": settings.game.version, "rounds": None}
-    _check(result.keys() == MatchResult.__annotations__.keys())
-    return result
+    return result | {"game_version": settings.game.version, "rounds": None}
 
 
 def _check(is_sound: bool) -> None:

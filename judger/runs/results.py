@@ -9,6 +9,7 @@ All of it is about the present entrants and plan: the games of a changed or remo
 """
 
 import json
+import re
 import shlex
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -188,5 +189,5 @@ def open_run(folder: Path) -> Iterator[Run]:
 
 
 def _argument(name: str, folder: Path) -> str:
-    """NAME=PATH, where the first `=` must be the one that ends the name."""
-    return f"{one_line(name).replace('=', '_')}={folder}"
+    """NAME=PATH, where nothing in the name may be taken for its end, or for a parameter."""
+    return f"{re.sub('[=,]', '_', one_line(name))}={folder}"

@@ -86,6 +86,7 @@ def test_parameters_reach_the_bot_and_its_command_and_an_unread_one_is_pointed_o
         "from judger_sdk.params import param\nimport sys\nprint(param('depth', 1), file=sys.stderr)\n"
         + (ROOT / "sample_bots/diamond/random/main.py").read_text()
     )
+    Path("bot").mkdir()  # the name in the command must not be taken for this
     new = judger.Bot("bot.py", params={"depth": 3, "dpeth": "a,b"})
     result = judger.compare(new, "bot.py", game="Diamond", games=2, out="run")
     assert caplog.messages == [f"{result.new} has never read its parameter dpeth. Check the spelling."]

@@ -4,21 +4,23 @@ import json
 import sqlite3
 import subprocess
 from contextlib import closing, contextmanager, suppress
+from itertools import pairwise
 from pathlib import Path
 
 import psutil
 
+from judger.match.play import logic_replay_path
 from tests.support import JUDGER, judger_json, wait_until
 
 # Each bot says a digit, the seed adds up to 3 to seat 0's, and the higher number wins.
 LOGIC = """
-import os, json
+import os, json, time
 def read():
     return json.loads(os.read(0, int.from_bytes(os.read(0, 4), "big")))
 def say(**message):
     body = json.dumps(message).encode()
     os.write(1, len(body).to_bytes(4, "big") + b"\\xff" * 4 + body)
-start = read()
+start, began = read(), time.time()
 luck = start["config"]["random_seed"] % 1000
 scores = []
 for seat in (0, 1):
@@ -27,7 +29,7 @@ for seat in (0, 1):
     scores.append(int(answer["content"]) if answer["player"] == seat else -9)
 scores[0] += luck % 4
 with open(start["replay"], "w") as replay:
-    json.dump(scores, replay)
+    json.dump([began, time.time()], replay)
 say(state=-1, end_info=json.dumps(dict(enumerate(scores))))
 """
 
@@ -55,6 +57,15 @@ def records(result):
 
 def matches(out="run"):
     return json.loads(Path(out, "results.json").read_text())["matches"]
+
+
+def sets_overlap(out="run"):
+    """Whether two games of one seed were under way at once, by the times that the logic saw."""
+    spans = sorted(
+        (match["seed"], *json.loads(Path(out, logic_replay_path(match["log"])).read_text()))
+        for match in matches(out)
+    )
+    return any(one[0] == later[0] and one[2] > later[1] for one, later in pairwise(spans))
 
 
 def log_times(out="run"):

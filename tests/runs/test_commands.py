@@ -12,12 +12,12 @@ import pytest
 
 from judger.runs.export import as_text
 from judger.web.site import write_site
-from tests.runs.runs import LOGIC, digit_bot, digit_game, matches, records, tournament
+from tests.runs.runs import LOGIC, digit_bot, digit_game, matches, records, sets_overlap, tournament
 from tests.support import BOTS, JUDGER, judger, judger_json
 
 
-def rows(name):
-    with open(f"run/{name}.csv", encoding="utf-8-sig", newline="") as file:
+def rows(name, out="run"):
+    with open(f"{out}/{name}.csv", encoding="utf-8-sig", newline="") as file:
         return list(csv.DictReader(file))
 
 
@@ -31,6 +31,7 @@ def test_compare_stops_at_its_answer():
     result = judger_json("compare", *bots, "--out", folder)
     assert (result["games"], result["distinct_games"], result["verdict"]) == (16, 16, "better")
     assert result["elo_low"] < result["elo"] < result["elo_high"]
+    assert not sets_overlap(folder)
     assert records(result) == {"new": (16, 0, 0), "old": (0, 0, 16)}
 
 
@@ -68,6 +69,11 @@ def test_the_printed_command_plays_a_game_again(game):
     either_way = {"miracle": played["id"], "diamond": played["id"][2::-1] + "-2"}[game]
     printed = judger("tournament", "--out", "a run", "--command-for", either_way).stdout
     assert printed == played["command"].replace(f"{os.getcwd()}/", "") + "\n" and "--memory 500" in printed
+    row = rows("games", "a run")[1]
+    assert (int(row["seed"]), int(row["rounds"])) == (played["seed"], played["rounds"])
+    assert float(row["time1"]) == played["players"][1]["time"]
+    figure = {"miracle": "miracle_hp", "diamond": "totals"}[game]
+    assert int(row[f"summary.{figure}.1"]) == played["summary"][figure][1]
     assert ("opening=1" in printed) == (game == "miracle")
     again = judger_json(*shlex.split(printed)[1:])
     assert (again["fingerprint"], again["winner"]) == (played["fingerprint"], played["winner"])
@@ -78,6 +84,20 @@ def test_a_game_for_many_seats_is_played_two_at_a_time():
     assert [row["games"] for row in result["standings"]] == [2, 2, 2]
     assert [len(match["players"]) for match in matches()] == [2, 2, 2]
     assert "--option rounds=1 --option opening=1" in matches()[0]["command"]
+
+
+def test_lists_of_bots_follow_their_flags_and_a_dry_run_keeps_nothing():
+    a, b, low, high = (digit_bot(name, digit) for name, digit in zip("ablh", (5, 6, 0, 9), strict=True))
+    arguments = [a, "--baselines", low, high, "--games", 2, *digit_game()]
+    before = sorted(os.listdir())
+    estimate = tournament(*arguments, "--dry-run")
+    assert (estimate["games"], estimate["games_left"], sorted(os.listdir())) == (4, 4, before)
+    assert estimate["seconds"] >= 0 and estimate["disk_mb"] > 0
+    assert records(tournament(*arguments)) == {"a": (2, 0, 2), "h": (2, 0, 0), "l": (0, 0, 2)}
+    stored = Path("run/run.sqlite").read_bytes()
+    printed = judger("tournament", "--out", "run", f"--add={b}", "c=b", "--dry-run").stdout
+    assert "has 12 games.\nLeft to play: 8 games." in printed
+    assert Path("run/run.sqlite").read_bytes() == stored
 
 
 def test_a_contest_with_awkward_entries():

@@ -132,18 +132,59 @@ def test_a_run_from_a_newer_judger_is_refused_untouched():
     assert Path("run/run.sqlite").read_bytes() == before
 
 
-def test_a_run_of_format_1_opens_and_resumes_wherever_it_is():
+def test_an_emptied_store_does_not_pass_for_a_new_one():
+    shutil.copytree(SAMPLE, "run")
+    Path("run/run.sqlite").write_bytes(b"")
+    assert "is damaged" in refusal("run")
+
+
+def test_a_run_of_format_1_opens_unchanged_and_grows_wherever_it_is():
     """Every release must pass this with the sample as it is."""
-    shutil.copytree(SAMPLE, "moved ?#")
-    with open_run(Path("moved ?#")) as run:
+    shutil.copytree(SAMPLE, out := "moved ?#")
+    judger("report", out)
+    with open_run(Path(out)) as run:
         assert [(row.name, row.wins, row.draws, row.losses) for row in standings(run)] == [
             ("six", 3, 1, 0),
             ("three", 1, 1, 2),
             ("four", 1, 0, 3),
         ]
+        assert run.is_finished
         assert all(list(read_log(game.log))[-1]["type"] == "result" for game in run.games())
         bots = [f"{bot.name}={run.folder}/bots/{bot.hash}" for bot in run.entrants]
         logic = f"digits={run.settings.game.folder}"
-    before = runs.log_times("moved ?#")
-    assert tournament(*bots, "--logic", logic, "--games", 3, out="moved ?#")["games"] == 9
-    assert len(before) == 6 and before.items() < runs.log_times("moved ?#").items()
+    assert Path(out, "run.sqlite").read_bytes() == (SAMPLE / "run.sqlite").read_bytes()
+    before = runs.log_times(out)
+    assert tournament(*bots, "--logic", logic, "--games", 1, out=out)["games"] == 3
+    assert runs.log_times(out) == before
+    Path(out, "logs", cut_short := "1v2-2.jsonl.gz").write_bytes(
+        (SAMPLE / "logs" / cut_short).read_bytes()[:-9]
+    )
+    assert tournament("--games", 4, out=out)["games"] == 12
+    assert {name for name, _ in before.items() - runs.log_times(out).items()} == {cut_short}
+    # As the release that wrote format 1 played them.
+    assert [(match["id"], match["seed"], match["winner"]) for match in matches(out)[:8]] == [
+        ("1v2-1", 4969483246983954, 0),
+        ("1v2-2", 4969483246983954, 0),
+        ("1v2-3", 2742429304665961, None),
+        ("1v2-4", 2742429304665961, 0),
+        ("1v3-1", 4111118312934095, None),
+        ("1v3-2", 4111118312934095, 0),
+        ("1v3-3", 5250961340182928, 1),
+        ("1v3-4", 5250961340182928, 0),
+    ]
+
+
+def test_a_run_of_format_2_opens_and_grows():
+    """Every release must pass this with the sample as it is."""
+    shutil.copytree(SAMPLE.with_name("run-format-2"), "run")
+    with open_run(Path("run")) as run:
+        assert (run.format, run.played, run.is_finished) == ("swiss", 10, True)
+        assert [(row.name, row.rank, row.params) for row in standings(run)] == [
+            ("nine", 1, {"depth": 2}),
+            ("five", 2, {}),
+            ("one", 3, {}),
+            ("zero", None, {}),
+        ]
+        assert [bot.name for bot in run.unbuilt()] == ["broken"]
+    before = runs.log_times()
+    assert tournament("--rounds", 3)["games"] == 12 and before.items() < runs.log_times().items()

@@ -38,6 +38,24 @@ def test_a_file_as_windows_saves_it():
     }
 
 
+def test_numbers_may_be_in_quotes_and_bots_may_have_parameters():
+    digit_bot("contest/base/easy", 1)
+    text = 'game = "DIAMOND"\nformat = "Swiss"\nrounds = "7"\ntime_scale = "0.5"\nhandins = "in.zip"\n'
+    text += (
+        'dry-run = true\nbaselines = ["base/*,depth=2", "hard=base/easy,depth=9", "sample:search,depth=1"]\n'
+    )
+    assert read(text + 'options = { opening = "1" }') == {
+        "game": "DIAMOND",
+        "format": "Swiss",
+        "rounds": 7,
+        "time_scale": 0.5,
+        "handins": "contest/in.zip",
+        "dry_run": True,
+        "baselines": ["contest/base/easy,depth=2", "hard=contest/base/easy,depth=9", "sample:search,depth=1"],
+        "options": {"opening": 1},
+    }
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [

@@ -77,10 +77,18 @@ def test_a_cluster_gives_the_local_standings_through_the_loss_of_a_worker(cluste
     for match in matches():
         assert list(read_log(f"run/{match['log']}"))[-1]["result"]["fingerprint"] == match["fingerprint"]
         assert Path("run", logic_replay_path(match["log"])).exists()
+    assert not runs.sets_overlap() and not runs.sets_overlap("local")
     assert orphans and not Path("own cache/builds").exists()
     runs.wait_until_gone(orphans)
-    assert sorted(os.listdir("worker1/bots")) == sorted(os.listdir("run/bots"))
+    assert sorted(path.name for path in Path("worker1/bots").glob("*/")) == sorted(os.listdir("run/bots"))
     assert Path("worker1.log").read_text().count("function 'install'") == len([*bots, "the logic"])
+
+    judger("new-game", "garden")
+    arguments = ["a=sample:random", "b=sample:random", "sample:starter,unused=1", "--game", "./garden"]
+    arguments += ["--seats", 3, "--games", 3, "--option", "rounds=10", "--seed", 1]
+    far = tournament(*arguments, "--scheduler", cluster.address, out="far")
+    assert far["games"] == 3 and not any(row["failures"] for row in far["standings"])
+    assert ["unused"] in (player["unread_params"] for player in matches("far")[0]["players"])
 
     # A match ends when nobody is left to want it: first the coordinator goes, and then the scheduler.
     for loses_scheduler in (False, True):
