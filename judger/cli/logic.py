@@ -26,6 +26,7 @@ def command(game: str) -> None:
             f"To play, run: judger match --game {game} BOT BOT"
         )
     try:
-        serve(find_game(game).declaration())
+        found = find_game(game)
+        serve(found.declaration()._replace(referee=found.referee))
     except ProtocolError as error:
         raise CallerError(str(error)) from None

@@ -1,5 +1,6 @@
 import json
 import sys
+from itertools import islice
 from pathlib import Path
 
 import click
@@ -82,7 +83,9 @@ def _show(timeline: Timeline, number: int | None) -> None:
 
         watch(timeline, number)
     else:
-        click.echo("\n".join(transcript(timeline, number)))
+        lines = transcript(timeline, number)
+        while batch := list(islice(lines, 10_000)):
+            click.echo("\n".join(batch))
 
 
 def _write_page(timeline: Timeline, seat: int | None, number: int | None, page: Path, browse: bool) -> None:

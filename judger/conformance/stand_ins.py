@@ -9,7 +9,7 @@ from itertools import chain, repeat
 
 from judger.bots.snapshot import read_snapshot
 from judger.games import ResolvedGame
-from judger.games.code import game_fault
+from judger.games.watch import game_fault
 from judger.match.log import LogWriter, open_log
 from judger.match.play import play_seats
 from judger.match.seat import Failure, Seat

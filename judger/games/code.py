@@ -1,9 +1,7 @@
-"""Imports a game's Python files, and words what goes wrong in them as the game's fault."""
+"""Imports a game's Python files, and checks what it declares."""
 
 import os
 import sys
-import threading
-from collections.abc import Callable
 from functools import cache
 from importlib import import_module
 from importlib.machinery import (
@@ -16,41 +14,16 @@ from importlib.machinery import (
 from importlib.util import module_from_spec
 from pathlib import Path
 from types import ModuleType
-from typing import Any, TypeVar
+from typing import Any
 
-import judger_logic
-from judger.bots.cache import digest
-from judger.errors import GameFault
-from judger.text import one_line
+from judger.games.watch import game_fault, is_built_in, package_name, run_game_code
 from judger_logic.games import Game, Option
 from judger_logic.referee import Audience
 
-BUILT_IN = Path(judger_logic.__file__).parent
 MAX_SEATS = 64
-_OUR_FOLDER = str(Path(__file__).parent.parent) + os.sep
+SECONDS_TO_IMPORT = 30
 
-Value = TypeVar("Value")
-_stdout_lock = threading.RLock()
 _loaded_folders: list[str] = []
-
-
-class Misbehaviour(BaseException):
-    """Raised inside a game's code, for the traceback. The game's own `except Exception` cannot hide it."""
-
-
-class _NoPrinting:
-    """Stands in for stdout while a game's code runs. Other threads print as before."""
-
-    thread = 0
-    real: Any = None
-
-    def write(self, text: str | bytes) -> int:
-        if threading.get_ident() != self.thread:
-            return int(self.real.write(text))
-        raise Misbehaviour(f'printed "{one_line(str(text), 80)}" to stdout. Print to stderr instead')
-
-    def __getattr__(self, name: str) -> Any:
-        return self if name == "buffer" and threading.get_ident() == self.thread else getattr(self.real, name)
 
 
 class _FrozenLoader(SourceFileLoader):
@@ -64,34 +37,12 @@ def _find_in_games(path: str) -> FileFinder:
     return FileFinder(path, (ExtensionFileLoader, EXTENSION_SUFFIXES), (_FrozenLoader, [".py"]))
 
 
-_no_printing = _NoPrinting()
-
-
-def run_game_code(name: str, folder: str, function: Callable[..., Value], *arguments: Any) -> Value:
-    """Raises `GameFault` if the function raises or prints."""
-    with _stdout_lock:
-        before, thread = sys.stdout, _no_printing.thread
-        if not thread:
-            _no_printing.thread, _no_printing.real = threading.get_ident(), before
-        sys.stdout = _no_printing
-        try:
-            return function(*arguments)
-        except (Exception, Misbehaviour, SystemExit) as error:
-            raise blame(name, folder, error) from None
-        finally:
-            sys.stdout, _no_printing.thread = before, thread
-
-
-def game_fault(name: str, cause: str, details: str = "") -> GameFault:
-    return GameFault(f"The game {name} {cause}. No bot is to blame.\n{details}".rstrip())
-
-
 @cache
 def load_module(name: str, folder: str, module: str) -> ModuleType | None:
     """None if the game has no such file."""
     if not os.path.isfile(os.path.join(folder, f"{module}.py")):
         return None
-    return run_game_code(name, folder, lambda: import_module(f"{_package(folder)}.{module}"))
+    return run_game_code(name, folder, _import, folder, module, seconds=SECONDS_TO_IMPORT)
 
 
 @cache
@@ -104,12 +55,9 @@ def load_declaration(name: str, folder: str) -> Game:
     return game
 
 
-def _package(folder: str) -> str:
-    """Each folder is a package of its own, so that games of one name can be loaded side by side."""
-    if Path(folder).parent == BUILT_IN:
-        return f"judger_logic.{Path(folder).name}"
-    package = f"_game_{digest(folder)}"
-    if package not in sys.modules:
+def _import(folder: str, file: str) -> ModuleType:
+    package = package_name(folder)
+    if not (is_built_in(folder) or package in sys.modules):
         if not _loaded_folders:
             sys.path_hooks.insert(0, _find_in_games)
         _loaded_folders.append(folder)
@@ -123,7 +71,7 @@ def _package(folder: str) -> str:
             except BaseException:
                 del sys.modules[package]
                 raise
-    return package
+    return import_module(f"{package}.{file}")
 
 
 def _complaint_about(game: Game, folder: str) -> str | None:
@@ -159,29 +107,3 @@ def _is_option(name: object, option: object) -> bool:
         and option.default in option.allowed
         and isinstance(option.help, str)
     )
-
-
-def blame(name: str, folder: str, error: BaseException) -> BaseException:
-    """The `GameFault` for an error in a game's code, with the game's own part of the traceback."""
-    import traceback
-
-    report = traceback.TracebackException.from_exception(error)
-    is_ours = [frame.filename.startswith(_OUR_FOLDER) for frame in report.stack]
-    if isinstance(error, GameFault) or (isinstance(error, SystemExit) and is_ours[-1]):
-        return error  # worded already, or our own handler of SIGTERM
-    report.stack[:] = [
-        frame
-        for frame, ours in zip(report.stack, is_ours, strict=True)
-        if not (ours or "importlib" in frame.filename)
-    ]
-    if isinstance(error, Misbehaviour):
-        cause, lines = str(error), ["Traceback (most recent call last):\n"] * bool(report.stack)
-        lines += report.stack.format()
-    else:
-        cause, lines = f"raised {type(error).__name__}", list(report.format())
-    if isinstance(error, ModuleNotFoundError) and error.name:
-        own = {name, *(entry.removesuffix(".py") for entry in os.listdir(folder))}
-        if error.name.removeprefix("judger_logic.").partition(".")[0] in own:
-            cause += ". Its files must import each other with a dot, as in `from .rules import Board`"
-    details = "".join(lines).replace(folder, name).replace(f"_game_{digest(folder)}", name)
-    return game_fault(name, cause, details[-20_000:])

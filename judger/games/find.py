@@ -10,8 +10,9 @@ from judger.bots.cache import cached, find_cached
 from judger.bots.files import Files, write_files
 from judger.bots.snapshot import Snapshot, Source, content_hash, find_source, read_snapshot, read_source
 from judger.errors import CallerError, parameter
-from judger.games.code import BUILT_IN, MAX_SEATS, load_declaration
+from judger.games.code import MAX_SEATS, load_declaration
 from judger.games.game import SAMPLES, ResolvedGame
+from judger.games.watch import BUILT_IN
 from judger_logic import DEFAULT_GAME
 from judger_logic.games import game_names
 

@@ -12,9 +12,11 @@ from judger.bots.cache import cached
 from judger.bots.files import Files, write_files
 from judger.bots.snapshot import Snapshot, content_hash, freeze, read_copy, read_snapshot
 from judger.errors import CallerError, parameter
-from judger.games.code import BUILT_IN, load_declaration, load_module
+from judger.games.code import load_declaration, load_module
 from judger.games.guard import GuardedReferee
-from judger_logic.games import Client, Game, Option, View
+from judger.games.view import GuardedView
+from judger.games.watch import BUILT_IN, run_game_code
+from judger_logic.games import Client, Game, Option
 from judger_logic.referee import Audience
 
 LENT_PACKAGE = "judger_game"  # bots import what a game lends them under this name
@@ -158,22 +160,21 @@ class ResolvedGame(NamedTuple):
 
     def referee(self) -> GuardedReferee:
         """A new one, for one match. Whatever it does wrong is raised as a `GameFault`."""
-        return GuardedReferee(self.name, self.folder, self.declaration().referee, self.hash is not None)
+        return GuardedReferee(self.name, self.folder, self.declaration().referee)
 
     def referee_at(self, frames: Sequence[str]) -> GuardedReferee | None:
         """One that awaits a move in the last of the frames that a seat has seen, if the game can make it."""
         if self.is_logic or (make := self.declaration().referee_at) is None:
             return None
-        return GuardedReferee(
-            self.name, self.folder, lambda: make(frames), self.hash is not None, self.seats[-1]
-        )
+        return GuardedReferee(self.name, self.folder, lambda: make(frames), self.seats[-1])
 
     def module(self, name: str) -> ModuleType | None:
         """One of its optional Python files. An outside logic's never run outside the sandbox."""
         return None if self.is_logic else load_module(self.name, self.folder, name)
 
-    def view(self) -> View | None:
-        return cast(View | None, self.module("view"))
+    def view(self) -> GuardedView | None:
+        module = self.module("view")
+        return GuardedView(self.name, self.folder, module) if module else None
 
     def client(self) -> Client | None:
         return cast(Client | None, self.module("client"))
@@ -181,7 +182,9 @@ class ResolvedGame(NamedTuple):
     def audience_of(self, message: str) -> Audience:
         """Who may learn what an accepted message did."""
         declared = self.logic_messages if self.is_logic else self.declaration().messages
-        return Audience(declared(message) if callable(declared) else declared)
+        if callable(declared):
+            return run_game_code(self.name, self.folder, lambda: Audience(declared(message)))
+        return Audience(declared)
 
 
 @lru_cache(maxsize=8)  # it is asked for each seat of each match

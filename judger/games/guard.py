@@ -2,13 +2,10 @@
 
 import json
 import math
-import signal
-import threading
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
-from judger.games.code import Misbehaviour, run_game_code
+from judger.games.watch import Misbehaviour, is_built_in, run_game_code
 from judger.text import one_line
 from judger_logic.referee import (
     Command,
@@ -29,12 +26,11 @@ from judger_logic.referee import (
     TimerEnded,
     Verdict,
 )
+from judger_logic.stdio_frames import MAX_FRAME
 
 MAX_TEXT_BYTES = 999_999  # the most that six digits can announce
-MAX_FRAME = 16 << 20
 MAX_COMMANDS = 100_000  # for one event
 MAX_FAILURES_IN_A_ROW = 20_000
-SECONDS_FOR_AN_EVENT = 10
 
 
 class _Nonsense(Exception):
@@ -42,20 +38,16 @@ class _Nonsense(Exception):
 
 
 class GuardedReferee:
-    def __init__(
-        self, name: str, folder: str, make: Callable[[], Referee], parses_frames: bool, seats: int = 0
-    ) -> None:
-        """`parses_frames` is slow, so the games that judger's own tests cover go without."""
+    def __init__(self, name: str, folder: str, make: Callable[[], Referee], seats: int = 0) -> None:
         self.listened: dict[int, Listen] = {}
         self.timers: dict[str, float] = {}  # when each ends
         self._name, self._folder = name, folder
         self._referee = run_game_code(name, folder, make)
-        self._parses_frames = parses_frames
+        self._parses_frames = not is_built_in(folder)  # which is slow, and our own tests cover those
         self._seats = range(seats)  # until a `Start` says
         self._has_guests = False
         self._now = 0.0
         self._failures_in_a_row = 0
-        self._busy_for: int | None = None  # whole seconds, while the referee has an event
         self._checks: dict[type, Callable[[Any], None]] = {
             Send: self._check_send,
             Listen: self._check_listen,
@@ -78,42 +70,17 @@ class GuardedReferee:
             referee = pickle.loads(pickle.dumps(self._referee))
         except Exception:  # whatever the game's own classes raise
             return None
-        copy = GuardedReferee(
-            self._name, self._folder, lambda: referee, self._parses_frames, len(self._seats)
-        )
+        copy = GuardedReferee(self._name, self._folder, lambda: referee, len(self._seats))
         copy.listened, copy.timers = dict(self.listened), dict(self.timers)
         copy._has_guests = self._has_guests
         return copy
 
-    @contextmanager
-    def watched(self) -> Iterator[None]:
-        """Within this block an endless loop in the referee is ended too. That needs the main thread."""
-        if threading.current_thread() is not threading.main_thread():
-            yield
-            return
-        handler = signal.signal(signal.SIGALRM, self._count_second)
-        timer = signal.setitimer(signal.ITIMER_REAL, 1, 1)
-        try:
-            yield
-        finally:
-            signal.setitimer(signal.ITIMER_REAL, *timer)
-            signal.signal(signal.SIGALRM, handler)
-
-    def _count_second(self, _number: int, _frame: object) -> None:
-        if self._busy_for is not None:
-            self._busy_for += 1
-            if self._busy_for > SECONDS_FOR_AN_EVENT:
-                raise Misbehaviour(f"hangs: its referee spent over {SECONDS_FOR_AN_EVENT} s on one event")
-
     def _handle(self, event: Event, now: float) -> list[Command]:
         self._note(event)
-        self._now, self._busy_for = now, 0
-        try:
-            commands = self._referee.handle(event, now)
-            if type(commands) is not list:
-                commands = _as_list(commands, event)
-        finally:
-            self._busy_for = None
+        self._now = now
+        commands = self._referee.handle(event, now)
+        if type(commands) is not list:
+            commands = _as_list(commands, event)
         if len(commands) > MAX_COMMANDS:
             raise Misbehaviour(f"answered {_show(event)} with more than {MAX_COMMANDS} commands")
         for index, command in enumerate(commands):
@@ -224,7 +191,8 @@ class GuardedReferee:
         _expect(_are_texts(self._by_seat(finish.nicknames, "nicknames")), "nicknames must be text")
         try:
             _expect(isinstance(finish.summary, Mapping), "the summary must be a dict")
-            json.dumps(dict(finish.summary), allow_nan=False)
+            size = len(json.dumps(dict(finish.summary), allow_nan=False))
+            _expect(size <= MAX_TEXT_BYTES, f"the summary may hold {MAX_TEXT_BYTES} bytes, and has {size}")
         except (TypeError, ValueError, RecursionError) as error:
             raise _Nonsense(f"the summary must hold only JSON values ({error})") from None
 

@@ -15,12 +15,20 @@ from typing import Any
 
 from judger import __version__
 from judger.errors import CallerError, GameFault, JudgerFault, parameter, writing_to
-from judger.games.code import game_fault
+from judger.games.watch import game_fault
 from judger.match.allowance import Allowances
 from judger.match.rerun import NoRerun
 from judger.match.seat import Seat
 from judger.match.spec import Settings
-from judger_logic.matchlog import FORMAT, MAX_BYTES, MAX_LINE_BYTES, REPEAT_DISCOUNT, VERSION, Record
+from judger_logic.matchlog import (
+    FORMAT,
+    MAX_BYTES,
+    MAX_LINE_BYTES,
+    RECORD_BYTES,
+    REPEAT_DISCOUNT,
+    VERSION,
+    Record,
+)
 from judger_logic.referee import Show
 
 LOG_SUFFIX = ".jsonl.gz"
@@ -146,9 +154,9 @@ class LogWriter:
             ) from None
 
     def _add(self, line: str) -> None:
-        self._size += len(line)
+        self._size += len(line) + RECORD_BYTES
         if self._size > self._max_size or len(line) >= MAX_LINE_BYTES:
-            self._size, self._max_size = self._size - len(line), MAX_BYTES
+            self._size, self._max_size = self._size - len(line) - RECORD_BYTES, MAX_BYTES
             cause = f"sends too much or never ends: its log has outgrown {MAX_BYTES >> 20} MB"
             raise game_fault(self.header["game"], cause)
         self._pending.append(line)

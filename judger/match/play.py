@@ -134,8 +134,7 @@ def _match_of_referee(
     settings: Settings, seed: int, seats: Sequence[Seat], log: LogWriter, poller: Poller
 ) -> Iterator[tuple[Match, Callable[[], Iterable[Command]], Rerun]]:
     referee = settings.game.referee()
-    with referee.watched():
-        yield Match(referee, seats, log, poller, settings.time_scale), tuple, Rerun(referee)
+    yield Match(referee, seats, log, poller, settings.time_scale), tuple, Rerun(referee)
 
 
 @contextmanager

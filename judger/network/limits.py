@@ -2,10 +2,12 @@
 
 import time
 
+from judger_logic import matchlog
+
 TABLES = 64
 MAX_CONNECTIONS = 640  # with the tables' pipes, that stays below the usual limit of 1024 open files
 MAX_PER_ADDRESS = 60  # for another machine: too few to fill every table
-MAX_SEATS = 2048  # in one game with an open lobby, counting those who left
+MAX_SEATS = matchlog.MAX_SEATS  # in one game with an open lobby, counting those who left
 MAX_SEATS_PER_ADDRESS = 1536  # of those, so that no other machine can use them up alone
 
 MAX_WAITING_BYTES = 64 << 10  # sent by a client, and not yet asked for

@@ -46,7 +46,6 @@ class Table:
             log.begin(settings, seed, sandbox, self._seats)
             self._tell_seats()
             self._referee = self._game.referee()
-            stack.enter_context(self._referee.watched())
             self._match = Match(self, self._seats, log, self._poller, settings.time_scale)
 
             def turn() -> list[Command]:

@@ -9,8 +9,8 @@ from typing import BinaryIO
 from judger.errors import CallerError
 from judger.games import ResolvedGame
 from judger.match.launch import bot_seed
-from judger.replay.timeline import Step, Timeline, load_timeline
-from judger.replay.views import HIDDEN_FAULT, caption_for, frame_for, header_for, result_for
+from judger.replay.timeline import Timeline, load_timeline
+from judger.replay.views import HIDDEN_FAULT, frame_for, header_for, result_for, seen_by
 from judger.text import one_line
 from judger_logic.matchlog import VERSION, Record, logged_show, read_log
 
@@ -40,11 +40,13 @@ def write_side(
 
 
 def _side(timeline: Timeline, records: Iterator[Record], seat: int) -> Iterator[Record]:
-    steps = {step.line: step for step in timeline.steps}
+    steps = {
+        whole.line: seen for whole, seen in zip(timeline.steps, seen_by(timeline, seat).steps, strict=True)
+    }
     for line, record in enumerate(records, start=2):
         kind, step, is_own = record["type"], steps.get(line), record.get("seat") == seat
         bare = {"t": record["t"], "type": kind}
-        captioned = {"caption": caption_for(timeline, step, seat)} if step else {}
+        captioned = {"caption": step.caption} if step else {}
         if kind == "message" and is_own:
             yield record | (captioned or {"caption": one_line(record["text"])})
         elif is_own or kind in ("round", "timer", "joined", "clock"):
@@ -56,7 +58,7 @@ def _side(timeline: Timeline, records: Iterator[Record], seat: int) -> Iterator[
         elif kind == "failed":
             yield record | {"detail": ""}
         elif kind == "frame":
-            if frame := frame_for(timeline, Step(0, 0, "", None, show=logged_show(record)), seat):
+            if frame := frame_for(timeline, logged_show(record), seat):
                 yield bare | captioned | {"text": frame}
         elif kind == "fault":
             yield record | {"detail": HIDDEN_FAULT}

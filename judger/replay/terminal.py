@@ -2,6 +2,7 @@
 
 import select
 import sys
+from itertools import islice
 
 from rich.console import Console, Group
 from rich.live import Live
@@ -80,4 +81,4 @@ def _panel(timeline: Timeline, index: int, earlier: int) -> list[Text]:
     lines += [Text(line, "bold yellow" if step.refusal else "bold") for line in step_lines(timeline, step)]
     if index == len(timeline.steps) - 1:
         lines += map(Text, ending(timeline))
-    return lines + [Text(line, "cyan") for line in print_lines(timeline, step.round)[:100]]
+    return lines + [Text(line, "cyan") for line in islice(print_lines(timeline, step.round), 100)]

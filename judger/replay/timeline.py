@@ -2,21 +2,20 @@
 
 import json
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections import defaultdict
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 from judger.games import ResolvedGame, game_of_log
-from judger.games.code import blame
+from judger.games.view import GuardedView
 from judger.match.past import SETUP as SETUP
 from judger.text import one_line
-from judger_logic.games import View
 from judger_logic.matchlog import LogError, Record, logged_show, read_log
 from judger_logic.referee import Audience, Show
 
 MAX_REFUSALS_PER_ROUND = 100  # a bot in a loop sends many thousands; the rest are only counted
+MAX_PRINTS = 20 << 20  # characters in a match; eight bots can log about 17 million
 NEW_POSITION = "The position changes"
 ANNOTATION = "@judger "  # starts a line of stderr that holds a mark or a note from the SDK
 
@@ -38,6 +37,7 @@ class Step:
     line: int = 1  # of that record, in the log
     show: Show | None = None  # the position that it brought, with its views
     audience: Audience = Audience.SENDER  # of a message's caption
+    is_described: bool = False  # the game's view made the caption, from whole frames
     verdict: str | None = None  # of a seat that failed
 
 
@@ -57,7 +57,7 @@ class Timeline:
 
     header: Record
     game: ResolvedGame | None  # None if this machine does not have it
-    view: View | None
+    view: GuardedView | None
     names: list[str]
     steps: list[Step]
     seat_rounds: dict[tuple[int, int], SeatRound] = field(default_factory=dict)  # by (round, seat)
@@ -72,6 +72,14 @@ class Timeline:
     @cached_property
     def has_board(self) -> bool:
         return self.game is not None and self.game.has_board
+
+    @cached_property
+    def seats_by_round(self) -> dict[int, list[int]]:
+        """The keys of `seat_rounds`, once the log has been read."""
+        seats = defaultdict(list)
+        for number, seat in sorted(self.seat_rounds):
+            seats[number].append(seat)
+        return dict(seats)
 
     @property
     def has_seat_views(self) -> bool:
@@ -89,15 +97,22 @@ def load_timeline(path: str | os.PathLike[str], game: ResolvedGame | None = None
     return builder.timeline()
 
 
-@contextmanager
-def showing(timeline: Timeline, complaint: str) -> Iterator[None]:
-    """Explains a failure of the game's view."""
+def parse_frame(frame: str | None) -> Any:
     try:
-        yield
-    except Exception as error:
-        if timeline.game and timeline.game.hash:  # a view that our own tests have never run
-            raise blame(timeline.game.name, timeline.game.folder, error) from None
-        raise LogError(complaint) from None
+        return None if frame is None else json.loads(frame)
+    except (ValueError, RecursionError):
+        raise LogError("The log is damaged: it holds a position that is not JSON.") from None
+
+
+_parse_once = lru_cache(maxsize=2)(parse_frame)  # one step's `after` is the next one's `before`
+
+
+def describe_step(view: GuardedView, step: Step, before: str | None, after: str | None) -> str:
+    """An accepted message or a new position in words, as they follow from these frames."""
+    if step.kind == "frame":
+        return view.describe_change(_parse_once(before), _parse_once(after)) or NEW_POSITION
+    assert step.seat is not None and step.message is not None
+    return view.describe(_parse_once(before), step.seat, step.message, _parse_once(after))
 
 
 class TimelineBuilder:
@@ -111,14 +126,18 @@ class TimelineBuilder:
         self._refusals = 0
         self._line = 1
         self._captioned = 0  # steps
+        self._stderr: defaultdict[tuple[int, int], list[str]] = defaultdict(list)  # not yet in `seat_rounds`
+        self._room_for_prints = MAX_PRINTS
         self._spells_frames = not (self._timeline.view or self._timeline.has_board)
 
     def timeline(self, is_live: bool = False) -> Timeline:
         """Always the same object, brought up to date. `is_live`: the last message has had its reply."""
         timeline = self._timeline
         if "seat" not in timeline.header:  # one side of a log brings its captions
-            with showing(timeline, "The log is damaged: it holds positions that its game cannot show."):
-                self._add_captions(is_cut=not (is_live or timeline.result))
+            self._add_captions(is_cut=not (is_live or timeline.result))
+        for key, texts in self._stderr.items():
+            _add_stderr(timeline.seat_rounds[key], "".join(texts))
+        self._stderr.clear()
         return timeline
 
     def add(self, record: Record) -> None:
@@ -147,7 +166,7 @@ class TimelineBuilder:
                     self._open(record, str(record.get("caption", NEW_POSITION)))
                 timeline.steps[-1].frame, timeline.steps[-1].show = record["text"], logged_show(record)
             case "logic_stderr":
-                self._open(record, f"The logic prints: {record['text'].rstrip()}")
+                self._open(record, f"The logic prints: {self._prints(record).rstrip()}")
             case "send" if timeline.view is None:
                 timeline.steps[-1].sent.append((record["seat"], record["text"]))
             case "clock":
@@ -155,7 +174,8 @@ class TimelineBuilder:
                 seat_round.used += record["used"]
                 seat_round.limit = record["limit"]
             case "stderr":
-                _add_stderr(self._seat_round(record), record["text"])
+                self._seat_round(record)
+                self._stderr[self._round, record["seat"]].append(self._prints(record))
             case "fault":
                 timeline.fault, timeline.fault_by = record["detail"], record["by"]
             case "result":
@@ -174,7 +194,7 @@ class TimelineBuilder:
         if step.kind != "message" or step.seat != seat:  # it was judged later, as with simultaneous moves
             spoken = (one for one in steps[:-200:-1] if one.kind == "message" and one.seat == seat)
             if earlier := next(spoken, None):
-                earlier.refusal, earlier.audience = reason, Audience.SENDER
+                earlier.refusal, earlier.audience, earlier.is_described = reason, Audience.SENDER, False
                 earlier.caption = one_line(earlier.message) if earlier.message else earlier.caption
             return
         step.refusal = reason
@@ -189,24 +209,26 @@ class TimelineBuilder:
     def _add_captions(self, is_cut: bool) -> None:
         game, view, steps = self._timeline.game, self._timeline.view, self._timeline.steps
         start = max(self._captioned - 1, 0)  # the last one may have grown since
-        frame_text: str | None = steps[start - 1].frame if start else None
-        after: Any = json.loads(frame_text) if view and frame_text is not None else None
-        for step in steps[start:]:
-            before = after
-            if view and step.frame is not None and step.frame is not frame_text:
-                frame_text, after = step.frame, json.loads(step.frame)
-            if step.kind == "frame" and view and hasattr(view, "describe_change"):
-                step.caption = str(view.describe_change(before, after))
+        for index, step in enumerate(steps[start:], start):
+            if view and step.kind == "frame":
+                step.caption = describe_step(view, step, steps[index - 1].frame, step.frame)
+                step.is_described = True
             if step.message is None or step.seat is None:
                 continue
             # A log can be cut off between a message and what came of it.
             is_accepted = step.refusal is None and not (is_cut and step is steps[-1])
+            step.is_described = bool(view and is_accepted)
             if view and is_accepted:
-                step.caption = str(view.describe(before, step.seat, step.message, after))
+                step.caption = describe_step(view, step, steps[index - 1].frame, step.frame)
             else:
                 step.caption = one_line(step.message)
             step.audience = game.audience_of(step.message) if game and is_accepted else Audience.SENDER
         self._captioned = len(steps)
+
+    def _prints(self, record: Record) -> str:
+        text: str = record["text"][: self._room_for_prints]
+        self._room_for_prints -= len(text)
+        return text + "[all later prints are only in the log]\n" * bool(text and not self._room_for_prints)
 
     def _seat_round(self, record: Record) -> SeatRound:
         return self._timeline.seat_rounds.setdefault((self._round, record["seat"]), SeatRound())

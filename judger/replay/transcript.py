@@ -1,12 +1,11 @@
 """A match as lines of text. The terminal viewer shows the same lines beside its board."""
 
-import json
 from collections.abc import Iterator
 from itertools import groupby
 
 from judger.match.past import round_name as round_name
 from judger.replay.summary import summary_lines
-from judger.replay.timeline import Step, Timeline, showing
+from judger.replay.timeline import Step, Timeline, parse_frame
 from judger.text import one_line, printable
 from judger_logic.games import Span
 
@@ -14,7 +13,7 @@ from judger_logic.games import Span
 def transcript(timeline: Timeline, only_round: int | None = None) -> Iterator[str]:
     """Round by round, then the last position and the result. Safe to print."""
     yield title(timeline)
-    last = timeline.steps[-1]
+    last, shown = timeline.steps[-1], set()
     for number, group in groupby(timeline.steps, key=lambda step: step.round):
         if only_round in (None, number):
             steps = list(group)
@@ -22,7 +21,9 @@ def transcript(timeline: Timeline, only_round: int | None = None) -> Iterator[st
             yield ""
             yield round_name(number)
             yield from (f"  {line}" for step in steps[1:] for line in step_lines(timeline, step))
-            yield from (f"  {line}" for line in print_lines(timeline, number))
+            if number not in shown:  # a game may begin a round of the same number again
+                shown.add(number)
+                yield from (f"  {line}" for line in print_lines(timeline, number))
     if board := board_lines(timeline, last):
         yield ""
         yield from ("".join(text for text, _ in line).rstrip() for line in board)
@@ -49,18 +50,12 @@ def step_lines(timeline: Timeline, step: Step) -> list[str]:
     return [f"{who}refused{times}: {one_line(step.refusal, 400)}", f"    it sent {one_line(step.caption)}"]
 
 
-def print_lines(timeline: Timeline, number: int) -> list[str]:
-    lines = []
-    for seat in range(len(timeline.names)):
-        if own := timeline.seat_rounds.get((number, seat)):
-            name = _name(timeline, seat)
-            lines += [
-                f"{name} prints: {line}" for line in printable(own.prints.replace("\r\n", "\n")).splitlines()
-            ]
-            lines += [
-                f"{name} notes: {one_line(str(mark['note']))}" for mark in own.annotations if "note" in mark
-            ]
-    return lines
+def print_lines(timeline: Timeline, number: int) -> Iterator[str]:
+    for seat in timeline.seats_by_round.get(number, ()):
+        own, name = timeline.seat_rounds[number, seat], _name(timeline, seat)
+        for line in printable(own.prints.replace("\r\n", "\n")).splitlines():
+            yield f"{name} prints: {line}"
+        yield from (f"{name} notes: {one_line(str(one['note']))}" for one in own.annotations if "note" in one)
 
 
 def board_lines(timeline: Timeline, step: Step) -> list[list[Span]]:
@@ -68,9 +63,7 @@ def board_lines(timeline: Timeline, step: Step) -> list[list[Span]]:
         return []
     if timeline.view is None:  # with no board either, each frame is a step
         return [[(one_line(step.frame, 400), "")]] * timeline.has_board
-    with showing(timeline, f"The log is damaged: a position in round {step.round} cannot be drawn."):
-        lines = timeline.view.draw(json.loads(step.frame))
-        return [[(printable(text), style) for text, style in line] for line in lines]
+    return timeline.view.draw(parse_frame(step.frame))
 
 
 def ending(timeline: Timeline) -> list[str]:

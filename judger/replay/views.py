@@ -2,9 +2,10 @@
 
 from dataclasses import replace
 
-from judger.replay.timeline import NEW_POSITION, SeatRound, Step, Timeline
+from judger.errors import GameFault
+from judger.replay.timeline import NEW_POSITION, SeatRound, Step, Timeline, describe_step
 from judger_logic.matchlog import Record
-from judger_logic.referee import Audience
+from judger_logic.referee import Audience, Show
 
 PUBLIC = None  # in place of a seat
 HIDDEN_FAULT = "The cause is in the whole log."
@@ -13,11 +14,17 @@ UNSEEN_MESSAGE = "sends a message"
 
 def seen_by(timeline: Timeline, seat: int | None) -> Timeline:
     """A new timeline for a seat or for `PUBLIC`. It has the same steps, one for one."""
-    steps, frame = [], None
+    steps = []
+    frame: str | None = None
+    whole: str | None = None
     for step in timeline.steps:
+        before, saw_all = frame, frame == whole
         if step.show:
-            frame = frame_for(timeline, step, seat) or frame
-        steps.append(_step_for(timeline, step, seat, frame))
+            frame, whole = frame_for(timeline, step.show, seat) or frame, step.frame
+        caption = _caption_for(timeline, step, seat)
+        if step.is_described and caption is step.caption and not (saw_all and frame == whole):
+            caption = _describe_again(timeline, step, before, frame)
+        steps.append(_step_for(step, seat, caption, frame))
     return replace(
         timeline,
         header=header_for(timeline.header, seat),
@@ -48,17 +55,15 @@ def result_for(result: Record, seat: int | None) -> Record:
     return result | {"seed": None, "fingerprint": "", "players": players}
 
 
-def frame_for(timeline: Timeline, step: Step, seat: int | None) -> str | None:
-    """The position that this step shows to the seat, if any."""
-    if step.show is None:
-        return None
+def frame_for(timeline: Timeline, show: Show, seat: int | None) -> str | None:
+    """The position as it is shown to the seat, if it is."""
     if timeline.header["logic"] and "seat" not in timeline.header:
         audience = timeline.game.logic_frames if timeline.game else Audience.SENDER
-        return step.show.frame if _includes(audience, seat) else None
-    return step.show.seen_by(seat)
+        return show.frame if _includes(audience, seat) else None
+    return show.seen_by(seat)
 
 
-def caption_for(timeline: Timeline, step: Step, seat: int | None) -> str:
+def _caption_for(timeline: Timeline, step: Step, seat: int | None) -> str:
     if seat is not None and seat in (step.seat, timeline.header.get("seat")):
         return step.caption
     match step.kind:
@@ -66,21 +71,28 @@ def caption_for(timeline: Timeline, step: Step, seat: int | None) -> str:
             return step.caption if _includes(step.audience, seat) else UNSEEN_MESSAGE
         case "failed":
             return step.verdict or ""
-        case "frame" if not timeline.view and not timeline.has_board:  # the caption is the frame itself
-            return frame_for(timeline, step, seat) or NEW_POSITION
-        case "frame" if step.show and frame_for(timeline, step, seat) != step.show.frame:
-            return NEW_POSITION
+        case "frame" if step.show and not timeline.view and not timeline.has_board:  # it spells the frame
+            return frame_for(timeline, step.show, seat) or NEW_POSITION
         case "logic_stderr":
             return "The logic prints"
     return step.caption
 
 
-def _step_for(timeline: Timeline, step: Step, seat: int | None, frame: str | None) -> Step:
+def _describe_again(timeline: Timeline, step: Step, before: str | None, after: str | None) -> str:
+    """From the frames that the reader sees, since words made from whole ones may give a secret away."""
+    assert timeline.view
+    try:
+        return describe_step(timeline.view, step, before, after)
+    except GameFault:  # it needs what is hidden
+        return NEW_POSITION if step.kind == "frame" else UNSEEN_MESSAGE
+
+
+def _step_for(step: Step, seat: int | None, caption: str, frame: str | None) -> Step:
     is_own = seat is not None and step.seat == seat
     return Step(
         step.round,
         step.time,
-        caption_for(timeline, step, seat),
+        caption,
         frame,
         step.seat,
         message=step.message if is_own else None,  # even an accepted one may have keys that the game ignores

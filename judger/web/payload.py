@@ -24,6 +24,7 @@ MAX_PACKED_BYTES = 640_000  # as base64, and with the viewer, that is under 1 MB
 MAX_JSON_BYTES = 12_000_000  # more would be slow to open, however well it packs
 _LONGEST_COORDINATE = 10**9
 _MAX_VIEWS = 16  # an open lobby may have seated hundreds
+_MAX_STEPS_IN_VIEWS = 1_000_000  # the organiser's page of a huge log goes without the seats' views
 
 
 class _Allowance(NamedTuple):
@@ -56,7 +57,8 @@ def pack_for(timeline: Timeline, audience: Readers) -> str:
     if "seat" in timeline.header:  # one side of a log holds nothing of the others
         own = timeline.header["seat"]
         audience = [own] if audience == ORGANISER or own in audience else EVERYONE
-    seats = range(len(timeline.names))[:_MAX_VIEWS] if audience == ORGANISER else sorted(set(audience))
+    most = min(_MAX_VIEWS, _MAX_STEPS_IN_VIEWS // len(timeline.steps))
+    seats = range(len(timeline.names))[:most] if audience == ORGANISER else sorted(set(audience))
     views = [View(None, timeline)] * (audience == ORGANISER)
     views += [View([seat], seen_by(timeline, seat)) for seat in seats]
     return pack_views(views or [View([], seen_by(timeline, PUBLIC))])

@@ -4,6 +4,7 @@ import binascii
 import gzip
 import json
 import os
+import re
 import sys
 import zlib
 from collections.abc import Generator
@@ -11,22 +12,25 @@ from contextlib import suppress
 from typing import Any
 
 from judger_logic.referee import Show, places_of
+from judger_logic.stdio_frames import MAX_FRAME
 
 FORMAT = "judger-match"
 VERSION = 2
 MAX_BYTES = 512 << 20  # unpacked; judger writes no more, and reads no more from a small file
 REPEAT_DISCOUNT = 8  # a text that is left out as a repeat counts for this fraction of its length
+RECORD_BYTES = 256  # what judger counts for each record besides its line, which limits their number
 MAX_LINE_BYTES = 128 << 20
-_TIGHTEST_PACKING = 1032  # of gzip
+_MAX_STRUCTURE = 2 << 20  # bytes of a line outside its strings, as each can take thirty in memory
+_STRING = rb'"(?:[^"\\]++|\\.)*+"'
 _OLD_PACKING = 20  # format 1 had no limit, so a file may also unpack to this many times its size
-MAX_SEATS = 2000  # more than any match can have, latecomers included
+MAX_SEATS = 2048  # in one match, latecomers included
 
 Record = dict[str, Any]
 
 _NUMBER = (int, float)
 _MAYBE_INT = (int, type(None))
 _MAYBE_TEXT = (str, type(None))
-_OUTCOME = {
+_PLAYER_RESULT = {
     "name": str,
     "score": _NUMBER,
     "place": _MAYBE_INT,
@@ -66,7 +70,7 @@ _SHAPES: dict[str, dict[str, Any]] = {
     "stderr": {"seat": int, "text": str},
     "logic_stderr": {"text": str},
     "fault": {"detail": str, "by": str},
-    "result": {"result": {"winner": _MAYBE_INT, "reason": str, "rounds": int, "players": [_OUTCOME]}},
+    "result": {"result": {"winner": _MAYBE_INT, "reason": str, "rounds": int, "players": [_PLAYER_RESULT]}},
 }
 _TIMED_SHAPES = {kind: {"t": _NUMBER, **shape} for kind, shape in _SHAPES.items()}
 _decode = json.JSONDecoder().decode  # json.loads would first guess each line's encoding
@@ -81,13 +85,12 @@ def read_log(path: str | os.PathLike[str]) -> Generator[Record, None, None]:
 
     Those of an older format come with the keys of today's, and the header's `version` tells them apart.
     """
-    room = _check_size(path)
     lines = _lines(path)
     header = _parse(next(lines, b""))
     _check_header(header, path)
     yield header
     seats = len(header["players"])
-    last_text, rounds = None, 0
+    last_text, rounds, room = None, 0, _limits(path)[0]
     for number, line in enumerate(lines, start=2):
         record = _parse(line)
         if record.get("type") in ("send", "frame"):
@@ -119,31 +122,35 @@ def logged_show(record: Record) -> Show:
     return Show(record["text"], views and {int(seat): views[seat] for seat in views}, record.get("public"))
 
 
-def _check_size(path: str | os.PathLike[str]) -> int:
-    """Refuses a file that unpacks to too much, before any of it is parsed. Returns the room that is left."""
-    room = MAX_BYTES
-    with suppress(OSError, EOFError, zlib.error):  # `_lines` explains these
-        size = os.path.getsize(path)
-        room = max(room, size * _OLD_PACKING)
-        if size * _TIGHTEST_PACKING > room:
-            with gzip.open(path) as file:
-                while chunk := file.read1(1 << 20):
-                    room -= len(chunk)
-                    if room < 0:
-                        raise _too_large(path)
-    return room
+def _limits(path: str | os.PathLike[str]) -> tuple[int, int]:
+    """The most bytes and records that the file may unpack to."""
+    size = os.path.getsize(path)
+    return max(MAX_BYTES, size * _OLD_PACKING), max(MAX_BYTES // RECORD_BYTES, size)
+
+
+def _check_size(path: str | os.PathLike[str]) -> None:
+    """Refuses a file that unpacks to too much. That is far quicker than to parse it."""
+    room, records = _limits(path)
+    with suppress(EOFError, zlib.error, gzip.BadGzipFile), gzip.open(path) as file:  # `_lines` explains these
+        while chunk := file.read1(1 << 20):
+            room, records = room - len(chunk), records - chunk.count(b"\n")
+            if min(room, records) < 0:
+                raise _too_large(path)
 
 
 def _too_large(path: str | os.PathLike[str]) -> LogError:
-    return LogError(f"{path} is too large for a match log: it unpacks to more than {MAX_BYTES >> 20} MB.")
+    limits = f"{MAX_BYTES >> 20} MB or {MAX_BYTES // RECORD_BYTES:,} records"
+    return LogError(f"{path} is too large for a match log: it unpacks to more than {limits}.")
 
 
 def _lines(path: str | os.PathLike[str]) -> Generator[bytes, None, None]:
-    count = 0
+    count, unchecked = 0, MAX_BYTES // 64  # most logs end before their size needs a check
     try:
         with gzip.open(path) as file:
             while line := file.readline(MAX_LINE_BYTES):
                 count += 1
+                if unchecked >= 0 and (unchecked := unchecked - len(line) - RECORD_BYTES) < 0:
+                    _check_size(path)
                 yield line
     except EOFError:
         return
@@ -155,6 +162,11 @@ def _lines(path: str | os.PathLike[str]) -> Generator[bytes, None, None]:
 
 
 def _parse(line: bytes) -> Record:
+    if (
+        len(line) > _MAX_STRUCTURE
+        and len(re.sub(_STRING, b"", line, count=_MAX_STRUCTURE // 4)) > _MAX_STRUCTURE
+    ):
+        return {}
     try:
         record = _decode(line.decode())
     except (ValueError, RecursionError):
@@ -210,15 +222,18 @@ def _is_sound(record: Record, seats: int) -> bool:
         return len(result["players"]) == seats and result["winner"] in (None, *range(seats))
     if kind == "frame" and not _has_sound_views(record):
         return False
-    return "seat" not in record or record["seat"] in range(seats)
+    return seats <= MAX_SEATS and ("seat" not in record or record["seat"] in range(seats))
 
 
 def _has_sound_views(frame: Record) -> bool:
     views = frame.get("seats", {})
     return (
-        isinstance(frame.get("public", ""), str)
-        and isinstance(views, dict)
-        and all(seat.isdecimal() and len(seat) < 9 and isinstance(views[seat], str) for seat in views)
+        isinstance(views, dict)
+        and all(seat.isdecimal() and len(seat) < 9 for seat in views)
+        and all(
+            isinstance(text, str) and len(text) <= MAX_FRAME
+            for text in (frame["text"], frame.get("public", ""), *views.values())
+        )
     )
 
 

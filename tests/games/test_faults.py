@@ -7,10 +7,12 @@ import pytest
 
 from judger.conformance import check_game, stand_ins
 from judger.errors import GameFault
-from judger.games import built_in_names, guard
+from judger.games import built_in_names, code, guard, watch
 from judger.games.new import write_new_game
 from judger.match import log as log_writer
 from judger.match.settings import make_settings
+from judger.replay.timeline import load_timeline
+from judger.replay.transcript import transcript
 from judger_logic.matchlog import read_log
 from tests.games.folders import NIM_BOT, game_with, nim, nim_logic, play
 from tests.support import judger, judger_json
@@ -23,6 +25,7 @@ from tests.support import judger, judger_json
         ("sys.exit(0)", "raised SystemExit"),
         ("try: print('hi')\nexcept Exception: pass", r'(?s)printed "hi".*line 6'),
         ("sys.stdout.buffer.write(b'hi')", "printed"),
+        ("return [Finish([1, 0], '', summary={'a': 'x' * 10**6})]", "summary may hold"),
         ("return self.handle(event, now)", "RecursionError"),
         ("return []", "waits for nothing"),
         ("return [Listen(0, 9, optional=True)]", "waits for nothing"),
@@ -60,9 +63,38 @@ def test_a_wrong_referee_is_the_games_fault(body, words):
 
 
 def test_an_endless_loop_is_ended(monkeypatch):
-    monkeypatch.setattr(guard, "SECONDS_FOR_AN_EVENT", 0)
+    monkeypatch.setattr(watch, "SECONDS_FOR_A_CALL", 1)
     with pytest.raises(GameFault, match=r"(?s)hangs.*sleep\(30\)"):
         play(game_with("import time; time.sleep(30)"), [], [])
+
+
+def test_a_game_that_hangs_as_it_is_imported_is_ended(monkeypatch):
+    monkeypatch.setattr(code, "SECONDS_TO_IMPORT", 1)
+    with pytest.raises(GameFault, match=r"(?s)hangs.*sleep\(30\)"):
+        make_settings(nim(old="class Nim", new="__import__('time').sleep(30)\nclass Nim"))
+
+
+@pytest.mark.parametrize("write", ["os.write(1, b'psst' * 99_999)", "os.system('echo psst')"])
+def test_writing_around_sys_stdout_is_printing_too(write):
+    game = game_with(f"import os; {write}; return [Finish([1, 0], '')]")
+    done = judger("match", "--game", game, NIM_BOT, NIM_BOT, "--json", "--sandbox", "none", status=1)
+    assert 'printed "psst' in done.stderr and not done.stdout.startswith("psst")
+
+
+@pytest.mark.parametrize(
+    ("view", "words"),
+    [
+        ("def draw(frame): return ['abc']", "A line is a list of"),
+        ("def describe(*_): print('hi')", 'printed "hi"'),
+        ("def draw(frame): __import__('time').sleep(30)", "hangs"),
+    ],
+)
+def test_a_wrong_view_is_the_games_fault(view, words, monkeypatch):
+    monkeypatch.setattr(watch, "SECONDS_FOR_A_CALL", 2)
+    Path(nim(), "view.py").write_text(view)
+    play("nim", repeat(b"1"), repeat(b"2"))
+    with pytest.raises(GameFault, match=words):
+        list(transcript(load_timeline("log.jsonl.gz")))
 
 
 def test_listening_for_ever_to_a_dead_bot_is_ended(monkeypatch):

@@ -78,6 +78,24 @@ def test_a_small_log_that_unpacks_to_too_much_is_refused(records, monkeypatch):
     assert len(seen) < 100
 
 
+@pytest.mark.parametrize(
+    ("records", "words"),
+    [
+        (b'{"t":0,"type":"round","number":1}\n' * 2_200_000, "2,097,152 records"),
+        (b'{"t":0,"type":"round","number":1,"x":[%s1]}\n' % (b"{}," * 800_000), "damaged: line 2"),
+        (b'{"t":0,"type":"joined","seat":0,"name":"a","remote":true}\n' * 3000, "damaged: line 2048"),
+    ],
+    ids=["records", "structure", "seats"],
+)
+def test_a_log_that_would_fill_the_memory_is_refused(records, words):
+    with gzip.open(ROOT / "tests/replay/data/v1-diamond.jsonl.gz") as sample:
+        Path(LOG).write_bytes(zlib.compress(sample.readline() + records, 1, wbits=31))
+    seen = []
+    with pytest.raises(LogError, match=words):
+        seen.extend(read_log(LOG))
+    assert len(seen) < 50_000
+
+
 def test_a_dead_bot_has_no_place_whatever_its_score():
     body = "return [Listen(0, 9, 1)] if isinstance(event, Start) else [Finish([5, 0], 'over')]"
     result = play(game_with(body), [CRASH], [])

@@ -48,6 +48,25 @@ def test_messages_are_private_unless_declared():
     assert "takes 1" in captions(own) and "takes 2" not in captions(own)
 
 
+@pytest.mark.parametrize(
+    ("public", "caption"), [(", public='\"BACKS\"'", "finds backs"), ("", "sends a message")]
+)
+def test_a_caption_is_made_from_the_frames_that_its_reader_sees(public, caption):
+    body = f"""
+    show = Show('"WHOLE"', seats={{0: '"MINE"'}}{public})
+    return [show, Listen(0, 9, 5)] if isinstance(event, Start) else [show, Finish([1, 0], "")]
+    """
+    game = game_with(body, "messages=Audience.PUBLIC")
+    Path(game, "view.py").write_text(
+        "def describe(before, seat, text, after): return 'finds ' + after.lower()"
+    )
+    play(game, [b"dig"], [])
+    whole = load_timeline(LOG)
+    write_side(LOG, 0, "side")
+    seen = whole, seen_by(whole, 0), load_timeline("side"), seen_by(whole, PUBLIC)
+    assert [captions(one)[-1] for one in seen] == ["finds whole", "finds mine", "finds mine", caption]
+
+
 def test_chat_of_digits_stays_at_the_table():
     said = [b"CS_CHAT 31337", b'CS_CHAT "31337 5"', b'CS_NICK "31337"', b"CS_PRO 1", b"CS_SEL r"]
     said += [b"CS_DIR %d" % direction for direction in range(4)]

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
-from judger.games.code import Misbehaviour
+from judger.games.watch import Misbehaviour
 from judger.replay.timeline import SeatRound, Step, Timeline
 from judger.replay.views import seen_by
 from judger.web.payload import View, is_cell, pack_views

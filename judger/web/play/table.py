@@ -10,7 +10,7 @@ from itertools import islice
 from typing import Any
 
 from judger.errors import CallerError, parameter
-from judger.games.code import run_game_code
+from judger.games.watch import run_game_code
 from judger.match.log import LogWriter
 from judger.match.play import play_match
 from judger.match.seat import Seat

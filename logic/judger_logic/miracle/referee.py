@@ -130,6 +130,8 @@ def _finish(state: State, reason: str) -> Finish:
         "round": state.round,
         "miracle_hp": list(state.miracles),
         "kill_points": list(state.kill_points),
+        "artifacts": [side.artifact.name for side in state.sides],
+        "decks": [" ".join(stock.type for stock in side.stocks) for side in state.sides],
     }
     return Finish(list(state.final_scores), reason, summary=summary)
 

@@ -1,0 +1,153 @@
+"""Runs a game's code under watch, and words what goes wrong in it as the game's fault."""
+
+import os
+import signal
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any, TypeVar
+
+import judger_logic
+from judger.bots.cache import digest
+from judger.errors import GameFault
+from judger.text import one_line
+
+BUILT_IN = Path(judger_logic.__file__).parent
+SECONDS_FOR_A_CALL = 10
+_BUILT_IN_FOLDER = str(BUILT_IN) + os.sep
+_OUR_FOLDER = str(Path(__file__).parent.parent) + os.sep
+
+Value = TypeVar("Value")
+_stdout_lock = threading.RLock()
+
+
+class Misbehaviour(BaseException):
+    """Raised inside a game's code, for the traceback. The game's own `except Exception` cannot hide it."""
+
+
+class _NoPrinting:
+    """Stands in for stdout while a game's code runs. Other threads print as before."""
+
+    thread = 0
+    real: Any = None
+
+    def write(self, text: str | bytes) -> int:
+        if threading.get_ident() != self.thread:
+            return int(self.real.write(text))
+        raise _printed(text)
+
+    def __getattr__(self, name: str) -> Any:
+        return self if name == "buffer" and threading.get_ident() == self.thread else getattr(self.real, name)
+
+
+_no_printing = _NoPrinting()
+
+
+def run_game_code(
+    name: str, folder: str, function: Callable[..., Value], *arguments: Any, seconds: int | None = None
+) -> Value:
+    """Raises `GameFault` if the function raises, prints or hangs."""
+    with _stdout_lock:
+        before, thread = sys.stdout, _no_printing.thread
+        if not thread:
+            _no_printing.thread, _no_printing.real = threading.get_ident(), before
+        sys.stdout = _no_printing
+        try:
+            # The closer watch costs system calls, so the games that our own tests cover go without.
+            if thread or is_built_in(folder) or threading.current_thread() is not threading.main_thread():
+                return function(*arguments)
+            with _time_limit(seconds or SECONDS_FOR_A_CALL), _no_writing():
+                return function(*arguments)
+        except (Exception, Misbehaviour, SystemExit) as error:
+            raise _blame(name, folder, error) from None
+        finally:
+            sys.stdout, _no_printing.thread = before, thread
+
+
+def is_built_in(folder: str) -> bool:
+    return folder.startswith(_BUILT_IN_FOLDER)
+
+
+def package_name(folder: str) -> str:
+    """Each folder is a package of its own, so that games of one name can be loaded side by side."""
+    return f"judger_logic.{Path(folder).name}" if is_built_in(folder) else f"_game_{digest(folder)}"
+
+
+def game_fault(name: str, cause: str, details: str = "") -> GameFault:
+    return GameFault(f"The game {name} {cause}. No bot is to blame.\n{details}".rstrip())
+
+
+@contextmanager
+def _time_limit(seconds: int) -> Iterator[None]:
+    """It counts ticks, so that time spent suspended is not held against the game."""
+    ticks = 0
+
+    def tick(_number: int, _frame: object) -> None:
+        nonlocal ticks
+        if (ticks := ticks + 1) >= seconds:
+            raise Misbehaviour(f"hangs: it spent over {seconds} s in one call")
+
+    handler = signal.signal(signal.SIGALRM, tick)
+    timer = signal.setitimer(signal.ITIMER_REAL, 1, 1)
+    try:
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, *timer)
+        signal.signal(signal.SIGALRM, handler)
+
+
+@contextmanager
+def _no_writing() -> Iterator[None]:
+    """Catches what goes around `sys.stdout`, as from `os.write`, a library in C or a child process."""
+    our_threads = sum(thread.name.startswith("judger") for thread in threading.enumerate())
+    if sys.__stdout__ is None or threading.active_count() > 1 + our_threads:  # another might be the writer
+        yield
+        return
+    real, (reader, writer) = os.dup(1), os.pipe()
+    os.set_blocking(reader, False)
+    os.set_blocking(writer, False)
+    os.dup2(writer, 1)
+    try:
+        yield
+    finally:
+        os.dup2(real, 1)
+        written = b""
+        with suppress(BlockingIOError):
+            written = os.read(reader, 200)
+        for fd in (real, reader, writer):
+            os.close(fd)
+        if written:
+            raise _printed(written)
+
+
+def _printed(text: str | bytes) -> Misbehaviour:
+    text = text.decode(errors="replace") if isinstance(text, bytes) else str(text)
+    return Misbehaviour(f'printed "{one_line(text.strip(), 80)}" to stdout. Print to stderr instead')
+
+
+def _blame(name: str, folder: str, error: BaseException) -> BaseException:
+    """The `GameFault` for an error in a game's code, with the game's own part of the traceback."""
+    import traceback
+
+    report = traceback.TracebackException.from_exception(error)
+    is_ours = [frame.filename.startswith(_OUR_FOLDER) for frame in report.stack]
+    if isinstance(error, GameFault) or (isinstance(error, SystemExit) and is_ours[-1]):
+        return error  # worded already, or our own handler of SIGTERM
+    report.stack[:] = [
+        frame
+        for frame, ours in zip(report.stack, is_ours, strict=True)
+        if not (ours or "importlib" in frame.filename or "contextlib" in frame.filename)
+    ]
+    if isinstance(error, Misbehaviour):
+        cause, lines = str(error), ["Traceback (most recent call last):\n"] * bool(report.stack)
+        lines += report.stack.format()
+    else:
+        cause, lines = f"raised {type(error).__name__}", list(report.format())
+    if isinstance(error, ModuleNotFoundError) and error.name:
+        own = {name, *(entry.removesuffix(".py") for entry in os.listdir(folder))}
+        if error.name.removeprefix("judger_logic.").partition(".")[0] in own:
+            cause += ". Its files must import each other with a dot, as in `from .rules import Board`"
+    details = "".join(lines).replace(folder, name).replace(package_name(folder), name)
+    return game_fault(name, cause, details[-20_000:])
