@@ -1,0 +1,1 @@
+"""The contest server (docs/server.md). Only `client` works without the `server` extra."""

@@ -1,0 +1,114 @@
+import hashlib
+import secrets
+import unicodedata
+from typing import Any, ClassVar
+
+from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
+from django.contrib.auth.validators import UnicodeUsernameValidator
+from django.core.exceptions import ValidationError
+from django.db import models
+from django.utils import timezone
+
+from judger.bots.snapshot import SAMPLE_PREFIX
+
+
+def name_key(name: str) -> str:
+    """Equal for names that differ only in capitals, spacing or the form of a letter."""
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
+
+
+def new_code() -> str:
+    return secrets.token_hex(6)
+
+
+class Team(models.Model):
+    """Someone who plays alone is a team of one, and a house bot is a team of none."""
+
+    name = models.CharField(max_length=40)
+    key = models.TextField(unique=True, editable=False)
+    join_code = models.CharField(max_length=20, unique=True, default=new_code)
+    is_house = models.BooleanField(default=False, editable=False)
+    is_disqualified = models.BooleanField(default=False, editable=False)
+    # When it last chose what plays. An upload from before that does not take over when its trial ends.
+    chose_at = models.DateTimeField(null=True, editable=False)
+
+    def __str__(self) -> str:
+        return self.name
+
+    def save(self, **how: Any) -> None:
+        self.key = name_key(self.name)
+        super().save(**how)
+
+    def clean(self) -> None:
+        self.name = " ".join(self.name.split())
+        if not self.name.isprintable() or not any(letter.isalnum() for letter in self.name):
+            raise ValidationError("A team's name needs a letter or a digit, and nothing invisible.")
+        is_reserved = name_key(self.name).startswith(SAMPLE_PREFIX) and not self.is_house
+        if is_reserved or Team.objects.filter(key=name_key(self.name)).exclude(pk=self.pk).exists():
+            raise ValidationError("That team name is taken. To join a team, ask it for its team code.")
+
+    def locked(self) -> "Team":
+        """As it is now. Others who change it wait until this transaction ends."""
+        return Team.objects.select_for_update(no_key=True).get(pk=self.pk)
+
+
+class _Users(BaseUserManager["User"]):
+    def get_by_natural_key(self, username: str | None) -> "User":
+        return self.get(key=name_key(username or ""))
+
+
+class User(AbstractBaseUser):
+    username = models.CharField(
+        "user name", max_length=150, unique=True, validators=[UnicodeUsernameValidator()]
+    )
+    key = models.TextField(unique=True, editable=False)
+    team = models.ForeignKey(Team, models.SET_NULL, null=True, blank=True, related_name="members")
+    is_organiser = models.BooleanField(default=False)
+    is_active = models.BooleanField("may sign in", default=True)
+
+    objects: ClassVar[_Users] = _Users()
+    USERNAME_FIELD = "username"
+
+    def save(self, **how: Any) -> None:
+        self.key = name_key(self.username)
+        super().save(**how)
+
+    def clean(self) -> None:
+        super().clean()
+        if User.objects.filter(key=name_key(self.username)).exclude(pk=self.pk).exists():
+            raise ValidationError("That user name is taken.")
+
+    # What Django's admin asks.
+
+    @property
+    def is_staff(self) -> bool:
+        return self.is_organiser
+
+    def has_perm(self, permission: str, target: object = None) -> bool:
+        return self.is_organiser
+
+    def has_module_perms(self, app: str) -> bool:
+        return self.is_organiser
+
+
+class Token(models.Model):
+    """For `judger submit` and the API. Only its hash is stored."""
+
+    user = models.ForeignKey(User, models.CASCADE, related_name="tokens")
+    digest = models.CharField(max_length=64, unique=True)
+    ending = models.CharField(max_length=4)  # to tell it by
+    created = models.DateTimeField(default=timezone.now)
+
+    @staticmethod
+    def issue(user: User) -> str:
+        secret = f"judger_{secrets.token_hex(20)}"
+        Token.objects.create(user=user, digest=_digest(secret), ending=secret[-4:])
+        return secret
+
+    @staticmethod
+    def owner(secret: str) -> User | None:
+        return User.objects.filter(tokens__digest=_digest(secret), is_active=True).first()
+
+
+def _digest(secret: str) -> str:
+    return hashlib.sha256(secret.encode(errors="replace")).hexdigest()

@@ -1,0 +1,187 @@
+"""The JSON API. /api/docs describes it."""
+
+from datetime import datetime
+from typing import Annotated, Any
+
+from django.http import FileResponse, HttpRequest, HttpResponseBase
+from django.shortcuts import get_object_or_404
+from django.urls import reverse
+from django.utils import timezone
+from ninja import Field, File, Form, NinjaAPI, Query, Schema, Status, UploadedFile
+from ninja.security import HttpBearer
+
+from judger import __version__
+from judger.server.accounts.models import Team, Token, User
+from judger.server.contest import Refused, config, link, received
+from judger.server.ladder import games, replays
+from judger.server.ladder.models import Result, Rules
+from judger.server.ladder.standings import board
+from judger.server.middleware import as_refusal
+from judger.server.pages import refusal
+from judger.server.permissions import user_of
+from judger.server.submissions import versions
+from judger.server.submissions.models import Submission
+from judger.server.submissions.views import own_version
+
+
+class Bearer(HttpBearer):
+    """Never a session's cookie, so no other site can make a browser call this."""
+
+    def authenticate(self, request: HttpRequest, token: str) -> User | None:
+        return Token.owner(token)
+
+
+def _may_visit(request: HttpRequest) -> bool:
+    return config().public or bool(user_of(request) or Bearer()(request))
+
+
+def _user(request: HttpRequest) -> User:
+    user: User = request.auth  # type: ignore[attr-defined]
+    return user
+
+
+api = NinjaAPI(title="judger contest", version=__version__, auth=Bearer(), urls_namespace="api")
+
+
+@api.exception_handler(Exception)
+def _explain(request: HttpRequest, error: Any) -> HttpResponseBase:
+    if not (refused := as_refusal(error)):
+        raise error
+    return refusal(request, refused)
+
+
+class Contest(Schema):
+    title: str
+    game: str
+    seats: int
+    now: datetime
+    opens: datetime | None
+    deadline: datetime | None
+    upload_mb: int
+
+
+class Standing(Schema):
+    rank: int
+    team: int
+    name: str
+    is_house: bool
+    version: int
+    rating: float
+    low: float | None = Field(description="With `high`, the 95% interval, once there are games enough.")
+    high: float | None
+    games: int
+
+
+class Leaderboard(Schema):
+    standings: list[Standing]
+
+
+class Version(Schema):
+    id: int
+    number: int
+    received: datetime
+    note: str
+    state: Submission.State
+    is_active: bool
+    is_delayed: bool = Field(description="Its trial met a fault of the server's, and will be tried again.")
+    problem: str
+    output: str = Field(description="The compiler's message, or the traceback.")
+    url: str
+
+    @staticmethod
+    def resolve_url(version: Submission, context: dict[str, Any]) -> str:
+        return link(context["request"], reverse("submission", args=[version.pk]))
+
+
+class Player(Schema):
+    seat: int
+    team: int = Field(validation_alias="version.team_id")
+    name: str = Field(validation_alias="version.team.name")
+    number: int = Field(validation_alias="version.number", description="Of the version that played.")
+    place: int | None
+    score: float
+    verdict: str
+
+
+class Game(Schema):
+    id: int
+    finished: datetime
+    is_rated: bool = Field(validation_alias="set.is_rated")
+    state: str = Field(validation_alias="set.state", description="done, or void if it was played again.")
+    reason: str
+    players: list[Player]
+
+
+class Games(Schema):
+    games: list[Game]
+
+
+class Versions(Schema):
+    submissions: list[Version]
+
+
+class Challenge(Schema):
+    challenges_left: int
+
+
+Number = Annotated[int, Field(ge=1, le=2**62)]
+
+
+class GameFilter(Schema):
+    team: Number | None = None
+    rival: Number | None = Field(None, description="With `team`.")
+    result: Result | None = Field(None, description="With `team`.")
+    before: Number | None = Field(None, description="A game's id, for the next page.")
+
+
+@api.get("/contest", response=Contest, auth=_may_visit)
+def contest(request: HttpRequest) -> dict[str, Any]:
+    """The contest's dates and limits, and the server's clock."""
+    rules = Rules.current()
+    return config().model_dump() | {"game": rules.game.name, "seats": rules.seats, "now": timezone.now()}
+
+
+@api.get("/leaderboard", response=Leaderboard, auth=_may_visit)
+def leaderboard(request: HttpRequest) -> Leaderboard:
+    """Each team's active version, the best first."""
+    return Leaderboard.model_validate({"standings": board(Rules.current()).standings})
+
+
+@api.post("/submissions", response={201: Version})
+def submit(
+    request: HttpRequest, file: File[UploadedFile], note: Form[str] = "", params: Form[str] = ""
+) -> Status[Submission]:
+    """Upload a source file or an archive. Ask for it by its id until its state is no longer `waiting`."""
+    return Status(201, versions.receive(_user(request), file, received(request), note, params))
+
+
+@api.get("/submissions", response=Versions)
+def submissions(request: HttpRequest) -> dict[str, Any]:
+    """Your team's versions, the newest first."""
+    return {"submissions": Submission.objects.filter(team__members=_user(request)).order_by("-number")}
+
+
+@api.get("/submissions/{int:pk}", response=Version)
+def submission(request: HttpRequest, pk: int) -> Submission:
+    return own_version(_user(request), pk)
+
+
+@api.get("/games", response=Games, auth=_may_visit)
+def list_games(request: HttpRequest, wanted: Query[GameFilter]) -> dict[str, Any]:
+    """Fifty at a time, the newest first."""
+    return {"games": games.find_games(**wanted.model_dump())}
+
+
+@api.get("/games/{int:pk}/log")
+def log(request: HttpRequest, pk: int) -> FileResponse:
+    """Your own side of a game, for `judger replay` and `judger debug`."""
+    return replays.log_download(_user(request), get_object_or_404(games.with_players(), pk=pk))
+
+
+@api.post("/teams/{int:pk}/challenge", response={201: Challenge})
+def challenge(request: HttpRequest, pk: int) -> Status[dict[str, int]]:
+    """Ask for unrated games against a team or a house bot."""
+    if not (team := _user(request).team):
+        raise Refused("You are in no team yet.", 403)
+    games.challenge(team, get_object_or_404(Team, pk=pk))
+    return Status(201, {"challenges_left": games.challenges_left(team)})

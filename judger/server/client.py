@@ -1,0 +1,103 @@
+"""The other end of the API, for `judger submit`. It needs nothing from the `server` extra."""
+
+import io
+import json
+import secrets
+import zipfile
+from http.client import HTTPException
+from typing import Any
+from urllib.error import HTTPError
+from urllib.parse import quote, urlsplit
+from urllib.request import HTTPRedirectHandler, Request, build_opener
+
+from judger.bots.files import Files, is_program
+from judger.bots.params import spell_params
+from judger.bots.snapshot import Source, read_source
+from judger.errors import CallerError, JudgerFault, parameter
+from judger.text import one_line
+
+_SECONDS = 120
+
+
+def zipped(files: Files) -> bytes:
+    with zipfile.ZipFile(content := io.BytesIO(), "w") as archive:
+        for name, data in sorted(files.items()):
+            member = zipfile.ZipInfo(name.encode(errors="replace").decode())
+            member.external_attr = (0o755 if is_program(data) or name.endswith("/") else 0o644) << 16
+            archive.writestr(member, data, zipfile.ZIP_DEFLATED)
+    return content.getvalue()
+
+
+class _NoRedirects(HTTPRedirectHandler):
+    """They would take the token to another address."""
+
+    def redirect_request(self, *_: Any, **__: Any) -> None:
+        return None
+
+
+def server_address(text: str) -> str:
+    """Any of the server's pages will do."""
+    try:
+        parts = urlsplit(text.strip())
+        if parts.scheme in ("http", "https") and parts.hostname and parts.port != 0:
+            return f"{parts.scheme}://{parts.netloc}"
+    except ValueError:
+        pass
+    raise CallerError(f"{parameter('server')} should be an address such as https://bots.example.org.")
+
+
+class Client:
+    def __init__(self, server: str, token: str) -> None:
+        self.server, self._token = server_address(server), quote(token.strip(), errors="replace")
+
+    def submit(self, source: Source, note: str = "") -> dict[str, Any]:
+        content = zipped(read_source(source))
+        if len(content) > (limit := self._ask("contest")["upload_mb"]) << 20:
+            raise CallerError(
+                f"{source.name} is {len(content) / 2**20:.1f} MB zipped, and the limit is {limit} MB."
+            )
+        boundary = secrets.token_hex(16)
+        fields = {
+            'name="note"': note.encode(errors="replace"),
+            'name="params"': spell_params(source.params).encode(errors="replace"),
+            'name="file"; filename="bot.zip"': content,
+        }
+        body = b"".join(
+            f"--{boundary}\r\nContent-Disposition: form-data; {about}\r\n\r\n".encode() + value + b"\r\n"
+            for about, value in fields.items()
+        )
+        kind = f"multipart/form-data; boundary={boundary}"
+        return self._ask("submissions", body + f"--{boundary}--\r\n".encode(), {"Content-Type": kind})
+
+    def submission(self, pk: int) -> dict[str, Any]:
+        return self._ask(f"submissions/{pk}")
+
+    def _ask(
+        self, path: str, body: bytes | None = None, headers: dict[str, str] | None = None
+    ) -> dict[str, Any]:
+        headers = {"Authorization": f"Bearer {self._token}", **(headers or {})}
+        try:
+            request = Request(f"{self.server}/api/{path}", body, headers)
+            with build_opener(_NoRedirects).open(request, timeout=_SECONDS) as reply:
+                return dict(json.load(reply))
+        except HTTPError as error:
+            raise self._explained(error) from None
+        except (OSError, HTTPException) as error:
+            unsure = " Its Submissions page shows whether the upload arrived." * bool(body)
+            raise JudgerFault(
+                f"Cannot reach {self.server}: {getattr(error, 'reason', error)}.{unsure}"
+            ) from None
+        except (ValueError, TypeError):
+            raise CallerError(
+                f"{self.server} is not a judger contest. Check {parameter('server')}."
+            ) from None
+
+    def _explained(self, error: HTTPError) -> CallerError | JudgerFault:
+        if error.code == 401:
+            return CallerError(f"The token is wrong or revoked. Make one at {self.server}/account/.")
+        try:
+            message = one_line(json.load(error)["detail"], 500)
+        except (ValueError, LookupError, TypeError, AttributeError, OSError):
+            moved = f", and points to {place}" if (place := error.headers["Location"]) else ""
+            message = f"{self.server} answers {error.code} {error.reason}{moved}."
+        return JudgerFault(message) if error.code >= 500 else CallerError(message)

@@ -1,0 +1,214 @@
+"""contest.toml. One declaration gives its checks, its comments and the organiser's form."""
+
+import secrets
+import textwrap
+from datetime import datetime
+from typing import Annotated, Any, Literal
+from urllib.parse import urlsplit
+
+import tomlkit
+from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, ValidationError, field_validator
+from tomlkit.exceptions import TOMLKitError
+
+from judger.bots.files import MAX_MEGABYTES
+from judger.errors import CallerError
+from judger.games import ResolvedGame
+from judger.match.settings import MEMORY_MB, TIME_SCALES, make_settings
+from judger.sandbox import BACKENDS
+from judger.stats.ladder import ENOUGH_GAMES
+
+_HEADING = """# A judger contest. Changes take effect within a second, and the organiser's Settings page edits
+# this file too. Those marked (restart) wait until `judger serve` is started again.
+"""
+_AFRESH = "Changing it starts the ratings afresh."
+_Count = Annotated[int, Field(ge=0, le=10**9)]
+
+
+def _about(title: str, description: str, example: object = None) -> Any:
+    return Field(title=title, description=description, examples=[example])
+
+
+class Config(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, str_strip_whitespace=True, allow_inf_nan=False)
+
+    title: Annotated[str, Field(min_length=1, max_length=80), _about("Title", "It heads every page.")] = (
+        "Contest"
+    )
+    opens: Annotated[
+        AwareDatetime | None,
+        _about("Opens", "Uploads are taken from this moment.", datetime.fromisoformat("2030-02-01T09:00+01")),
+    ] = None
+    deadline: Annotated[
+        AwareDatetime | None,
+        _about(
+            "Deadline",
+            "An upload counts if all of it has arrived by this moment.",
+            datetime.fromisoformat("2030-03-01T18:00+01"),
+        ),
+    ] = None
+    public: Annotated[bool, _about("Public", "Whether visitors see the ladder without signing in.")] = True
+    sign_up: Annotated[
+        Literal["open", "code", "roster"],
+        _about("Sign-up", "open: anyone. code: with the invitation code. roster: only by your links."),
+    ] = "open"
+    invitation_code: Annotated[
+        str,
+        Field(min_length=4, max_length=80, default_factory=lambda: secrets.token_hex(5)),
+        _about("Invitation code", "It is asked for when sign-up is by code."),
+    ]
+    team_size: Annotated[int, Field(ge=1, le=100), _about("Team size", "The most members of a team.")] = 4
+    upload_mb: Annotated[
+        int,
+        Field(ge=1, le=MAX_MEGABYTES),
+        _about("Upload size, MB", "The largest upload. It may unpack to five times as much."),
+    ] = 10
+    uploads_per_hour: Annotated[_Count, _about("Uploads an hour", "For each team.")] = 20
+    challenges_per_day: Annotated[_Count, _about("Challenges a day", "For each team, in any 24 hours.")] = 20
+    games_per_version: Annotated[
+        int,
+        Field(ge=2, le=10**6),
+        _about("Games for each version", "The ladder rests when each has played about so many even games."),
+    ] = ENOUGH_GAMES
+    log_budget_mb: Annotated[
+        _Count, _about("Disk for logs, MB", "Beyond it the oldest replays go. Their results stay.")
+    ] = 10_000
+    time_scale: Annotated[
+        float,
+        Field(ge=TIME_SCALES[0], le=TIME_SCALES[1]),
+        _about("Time scale", f"It multiplies the game's time limits. {_AFRESH}"),
+    ] = 1.0
+    memory: Annotated[
+        int, Field(ge=MEMORY_MB[0], le=MEMORY_MB[1]), _about("Memory, MB", f"For each bot. {_AFRESH}")
+    ] = 1024
+
+    address: Annotated[
+        str | None,
+        _about(
+            "", "Where contestants reach the server, if by a proxy. (restart)", "https://bots.example.org"
+        ),
+    ] = None
+    game: Annotated[str | None, _about("", "A game's name or folder. (restart)", "../cycles")] = None
+    logic: Annotated[
+        str | None, _about("", "An outside logic, in place of a game. (restart)", "../logic")
+    ] = None
+    seats: Annotated[int | None, _about("", f"Bots in a game; by default the fewest. {_AFRESH}", 2)] = None
+    options: Annotated[dict[str, int] | None, _about("", f"The game's options. {_AFRESH}", {"rounds": 5})] = (
+        None
+    )
+    opening: Annotated[
+        bool | None, _about("", f"Whether games start from drawn positions, if they can. {_AFRESH}", True)
+    ] = None
+    house_bots: Annotated[
+        list[str] | None,
+        _about("", "The bots that are always there; by default every sample. (restart)", ["sample:random"]),
+    ] = None
+    sandbox: Annotated[str, _about("", f"auto, {', '.join(BACKENDS)}. (restart)")] = "auto"
+    python: Annotated[
+        str | None, _about("", "The interpreter for Python bots. (restart)", "/opt/bots/bin/python")
+    ] = None
+
+    @field_validator("sandbox")
+    @classmethod
+    def _confines(cls, sandbox: str) -> str:
+        if sandbox not in ("auto", *BACKENDS):
+            raise ValueError(
+                f"a server runs strangers' code, so it needs auto or one of {', '.join(BACKENDS)}"
+            )
+        return sandbox
+
+    @field_validator("address")
+    @classmethod
+    def _is_a_site(cls, address: str) -> str:
+        parts = urlsplit(address := address.rstrip("/").lower())
+        if address != f"{parts.scheme}://{parts.netloc}" or parts.scheme not in ("http", "https"):
+            raise ValueError("it should be like https://bots.example.org, with no path")
+        if not parts.hostname or parts.username or parts.port == 0:
+            raise ValueError("it should name a host")
+        return address
+
+    @field_validator("deadline")
+    @classmethod
+    def _follows_the_opening(cls, deadline: datetime, earlier: Any) -> datetime:
+        if (opens := earlier.data.get("opens")) and deadline <= opens:
+            raise ValueError("it should be after the contest opens")
+        return deadline
+
+    def is_over(self, now: datetime) -> bool:
+        return self.deadline is not None and now > self.deadline
+
+    def deciding(self, game: ResolvedGame) -> dict[str, Any]:
+        """The settings that decide games, checked against the game."""
+        settings = make_settings(game, options=self.options, opening=self.opening, usual_opening=True)
+        seats = next((count for count in game.seats if count > 1), 1) if self.seats is None else self.seats
+        game.check_seats(seats)
+        if seats < 2:
+            raise CallerError("A ladder needs a game of at least two seats.")
+        options = settings.all_options()
+        return {"seats": seats, "options": options, "time_scale": self.time_scale, "memory": self.memory}
+
+
+class BadConfig(CallerError):
+    def __init__(self, file: str, problems: dict[str, str]) -> None:
+        super().__init__(*(f"{file}: `{key}`: {problem}." for key, problem in problems.items()))
+        self.problems = problems
+
+
+def parse(text: str, file: str) -> Config:
+    try:
+        return Config.model_validate(_document(text, file).unwrap())
+    except ValidationError as error:
+        raise BadConfig(file, {str(one["loc"][0]): _in_words(one) for one in error.errors()}) from None
+
+
+def _document(text: str, file: str) -> tomlkit.TOMLDocument:
+    try:
+        return tomlkit.parse(text)
+    except (TOMLKitError, ValueError, RecursionError) as error:
+        raise CallerError(f"{file} is not valid TOML: {error}.") from None
+
+
+def _in_words(problem: Any) -> str:
+    known = {
+        "extra_forbidden": f"there is no such setting. They are: {', '.join(Config.model_fields)}",
+        "timezone_aware": "it needs a time and its zone, as in 2030-03-01T18:00:00+01:00",
+    }
+    message: str = known.get(problem["type"], problem["msg"])
+    return message.removeprefix("Value error, ").replace("Input should", "it should")
+
+
+def first_text() -> str:
+    """Every setting under its comment. One that has no default is an example, commented out."""
+    parts = [_HEADING]
+    for key, field in Config.model_fields.items():
+        default = field.get_default(call_default_factory=True)
+        line = f"# {_line(key, (field.examples or [])[0])}" if default is None else _line(key, default)
+        parts.append("".join(f"# {words}\n" for words in textwrap.wrap(field.description or "", 98)) + line)
+    return "\n".join(parts)
+
+
+def edited(text: str, file: str, changes: dict[str, Any]) -> str:
+    """With its comments kept. None takes a setting away."""
+    document = _document(text, file)
+    for key, value in changes.items():
+        if value is None:
+            document.pop(key, None)
+        elif key in document:
+            document[key] = _item(value)
+        else:  # in its example's place, if that is still there
+            before, example, after = document.as_string().partition(f"\n# {key} = ")
+            line, rest = _line(key, value), after.partition("\n")[2]
+            document = tomlkit.parse(f"{before}\n{line}{rest}" if example else line + before)
+    return document.as_string()
+
+
+def _line(key: str, value: object) -> str:
+    return f"{key} = {_item(value).as_string()}\n"
+
+
+def _item(value: Any) -> tomlkit.items.Item:
+    if isinstance(value, dict):
+        table = tomlkit.inline_table()
+        table.update(value)
+        return table
+    item: tomlkit.items.Item = tomlkit.item(value)
+    return item

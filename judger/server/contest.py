@@ -1,0 +1,37 @@
+"""The contest that this process serves, and the ways in which it says no."""
+
+from datetime import datetime
+
+from django.conf import settings
+from django.http import HttpRequest
+from django.utils import timezone
+
+from judger.server.config import Config
+from judger.server.folder import ContestFolder
+
+RECEIVED = "judger.received"  # in a WSGI environment: when the request's last byte arrived
+
+
+class Refused(Exception):
+    """The message is for whoever asked, on a page or as JSON."""
+
+    def __init__(self, message: str, status: int = 400) -> None:
+        super().__init__(message)
+        self.status = status
+
+
+def folder() -> ContestFolder:
+    return settings.CONTEST
+
+
+def config() -> Config:
+    return folder().config
+
+
+def received(request: HttpRequest) -> datetime:
+    """Deadlines go by this, so that waiting for a busy server never makes an upload late."""
+    return request.META.get(RECEIVED) or timezone.now()
+
+
+def link(request: HttpRequest, path: str) -> str:
+    return settings.ADDRESS + path if settings.ADDRESS else request.build_absolute_uri(path)

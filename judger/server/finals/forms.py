@@ -1,0 +1,86 @@
+from typing import Any
+
+from django import forms
+from django.core.exceptions import ValidationError
+from django.utils import timezone
+
+from judger.errors import CallerError
+from judger.match.spec import random_seed
+from judger.runs.plan import (
+    GAUNTLET,
+    KNOCKOUT,
+    ROUND_ROBIN,
+    SWISS,
+    USUAL_GAMES,
+    USUAL_ROUNDS,
+    tournament_plan,
+)
+from judger.server.contest import config
+from judger.server.finals.models import Finals
+from judger.server.ladder.models import Rules
+from judger.server.ladder.standings import board
+from judger.server.submissions.models import Submission, active_versions
+
+FORMATS = {
+    ROUND_ROBIN: "Round robin",
+    SWISS: "Swiss",
+    KNOCKOUT: "Knockout, seeded by the ladder",
+    GAUNTLET: "The ladder's leader against the rest",
+}
+HOUSE = {
+    "out": "They stay out",
+    "entrants": "They take part",
+    "baselines": "Every team also plays each of them",
+}
+
+
+class FinalsForm(forms.Form):
+    format = forms.ChoiceField(choices=FORMATS.items())
+    games = forms.IntegerField(
+        required=False,
+        min_value=1,
+        max_value=10_000,
+        help_text=f"For each pairing. By default {USUAL_GAMES}, or in a Swiss round one in each seat.",
+    )
+    rounds = forms.IntegerField(
+        required=False, min_value=1, max_value=1000, help_text=f"Only for Swiss. By default {USUAL_ROUNDS}."
+    )
+    house = forms.ChoiceField(label="House bots", choices=HOUSE.items())
+    hurry = forms.BooleanField(label="Go on without uploads that are still being tried", required=False)
+
+    def __init__(self, data: Any) -> None:
+        super().__init__(data)
+        self._waiting = Submission.objects.filter(state=Submission.State.WAITING, team__is_disqualified=False)
+        if not self._waiting.exists():
+            del self.fields["hurry"]
+
+    def clean(self) -> None:
+        if not config().is_over(timezone.now()):
+            raise ValidationError("Finals come after the deadline. Set one in the settings, and let it pass.")
+        if self._waiting.exists() and not self.cleaned_data.get("hurry"):
+            raise ValidationError(
+                "Some uploads from before the deadline are still being tried. Wait for them."
+            )
+        if Finals.objects.filter(state=Finals.State.PLAYING).exists():
+            raise ValidationError("Finals are being played already.")
+
+    def start(self) -> Finals:
+        rules, given = Rules.current(), self.cleaned_data
+        plan = {key: given[key] for key in ("format", "games", "rounds")}
+        try:
+            tournament_plan(rules.game, seats=rules.seats, **plan)
+        except CallerError as error:
+            raise ValidationError(str(error)) from None
+        active = dict(active_versions().values_list("team", "pk"))
+        ranked = [
+            (one.is_house, (one.name, active[one.team]))
+            for one in board(rules).standings
+            if one.team in active
+        ]
+        entrants = [bot for is_house, bot in ranked if not is_house or given["house"] == "entrants"]
+        baselines = [bot for is_house, bot in ranked if is_house and given["house"] == "baselines"]
+        if len(entrants) < rules.seats:
+            raise ValidationError(f"Finals need at least {rules.seats} teams with an active version.")
+        return Finals.objects.create(
+            rules=rules, plan=plan, entrants=entrants, baselines=baselines, seed=random_seed()
+        )

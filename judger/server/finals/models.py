@@ -1,0 +1,38 @@
+from pathlib import Path
+
+from django.db import models
+from django.utils import timezone
+
+from judger.server.contest import folder
+from judger.server.ladder.models import Rules
+
+
+class Finals(models.Model):
+    """An ordinary run folder, and who may see it."""
+
+    class State(models.TextChoices):
+        PLAYING = "playing"
+        STOPPED = "stopped"  # by the organiser, or by a fault
+        DONE = "done"
+        PUBLISHED = "published"
+
+    rules = models.ForeignKey(Rules, models.PROTECT, related_name="+")
+    plan = models.JSONField()  # the format, and its numbers
+    entrants = models.JSONField()  # each one's name and version, in the ladder's order at the start
+    baselines = models.JSONField()
+    seed = models.BigIntegerField()
+    created = models.DateTimeField(default=timezone.now)
+    state = models.CharField(max_length=10, choices=State, default=State.PLAYING)
+    problem = models.TextField()
+    standings = models.JSONField(default=list)
+
+    @property
+    def run(self) -> Path:
+        return folder().finals / str(self.pk)
+
+    @property
+    def marks(self) -> Path:
+        return self.run / "for-teams" / "marks.csv"
+
+    def feedback(self, team: int) -> Path:
+        return self.run / "for-teams" / f"{team}.zip"

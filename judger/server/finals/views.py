@@ -1,0 +1,82 @@
+"""Until finals are published, nothing of them exists for anyone but the organisers."""
+
+from django.http import FileResponse, Http404, HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+from django.views.static import serve
+
+from judger.server.accounts.forms import saving
+from judger.server.accounts.models import User
+from judger.server.finals.forms import FinalsForm
+from judger.server.finals.models import Finals
+from judger.server.pages import own_policy, posted
+from judger.server.permissions import for_organisers, for_users, for_visitors, may_see_secrets, user_of
+from judger.server.status import Status
+
+State = Finals.State
+_CHANGES = {
+    "stop": (State.PLAYING, State.STOPPED),
+    "resume": (State.STOPPED, State.PLAYING),
+    "retry": (State.DONE, State.PLAYING),
+    "publish": (State.DONE, State.PUBLISHED),
+    "hide": (State.PUBLISHED, State.DONE),
+}
+
+
+def _visible(user: User | None, pk: int) -> Finals:
+    states = [State.PUBLISHED, State.DONE] if user and user.is_organiser else [State.PUBLISHED]
+    return get_object_or_404(Finals, pk=pk, state__in=states)
+
+
+@for_visitors
+def published(request: HttpRequest) -> HttpResponse:
+    if latest := Finals.objects.filter(state=State.PUBLISHED).last():
+        return redirect("finals-standings", latest.pk)
+    return render(request, "finals/standings.html")
+
+
+@for_visitors
+def standings(request: HttpRequest, pk: int) -> HttpResponse:
+    finals = _visible(user_of(request), pk)
+    others = Finals.objects.filter(state=State.PUBLISHED).exclude(pk=pk).order_by("pk")
+    return render(request, "finals/standings.html", {"finals": finals, "others": others})
+
+
+@for_visitors
+def site(request: HttpRequest, pk: int, name: str) -> HttpResponseBase:
+    """The run's public site, as the library wrote it."""
+    return own_policy(serve(request, name, str(_visible(user_of(request), pk).run / "site")))
+
+
+@for_users
+def feedback(request: HttpRequest, user: User, pk: int, team: int) -> FileResponse:
+    if not (may_see_secrets(user, team) and (file := _visible(user, pk).feedback(team)).exists()):
+        raise Http404
+    return FileResponse(file.open("rb"), as_attachment=True, filename="feedback.zip")
+
+
+@for_organisers
+def marks(request: HttpRequest, pk: int) -> FileResponse:
+    return FileResponse(
+        _visible(user_of(request), pk).marks.open("rb"), as_attachment=True, filename="marks.csv"
+    )
+
+
+@for_organisers
+def manage(request: HttpRequest) -> HttpResponse:
+    form = FinalsForm(posted(request))
+    if form.is_valid():
+        with saving(form):
+            form.start()
+        if not form.errors:
+            return redirect("manage-finals")
+    context = {"form": form, "all": Finals.objects.order_by("-pk"), "status": Status.read()}
+    return render(request, "finals/manage.html", context)
+
+
+@for_organisers
+@require_POST
+def change(request: HttpRequest, pk: int) -> HttpResponse:
+    if step := _CHANGES.get(request.POST.get("change", "")):
+        Finals.objects.filter(pk=pk, state=step[0]).update(state=step[1])
+    return redirect("manage-finals")

@@ -1,0 +1,1 @@
+"""Games, ratings and challenges."""

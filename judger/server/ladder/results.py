@@ -1,0 +1,133 @@
+"""Stores a set's games and counts them, in one transaction, or takes them out of the count again."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import permutations
+from math import inf
+from pathlib import Path
+
+from django.db import connection, models, transaction
+from django.utils import timezone
+
+from judger.bots.cache import digest
+from judger.match.spec import MatchResult
+from judger.server.contest import folder
+from judger.server.durable import move_safely
+from judger.server.ladder.models import GameSet, Listing, Match, Meeting, Participation, Record, Result
+from judger.server.submissions.models import Submission
+from judger.stats import tally
+from judger.text import one_line
+from judger_logic.referee import Verdict
+
+Played = tuple[Sequence[Submission], MatchResult]  # the versions are by seat
+
+
+@transaction.atomic
+def store(games: GameSet, played: Sequence[Played]) -> list[tally.Meeting]:
+    """Returns what it adds to the tally. A log is on the disk before its game is in the database."""
+    fingerprint = _fingerprint(games, played) if games.is_rated else None
+    if fingerprint and not GameSet.objects.filter(fingerprint=fingerprint).exists():
+        games.fingerprint = fingerprint
+    games.state = GameSet.State.DONE
+    games.save()
+    players = [_store_match(games, versions, result) for versions, result in played]
+    Participation.objects.bulk_create(player for match in players for player in match)
+    Listing.objects.bulk_create(listing for match in players for listing in _listings(match))
+    return _count(games, players, 1)
+
+
+@transaction.atomic
+def void(games: GameSet) -> list[tally.Meeting]:
+    """Queues the same versions and seed again. Returns what that adds to the tally, which is negative."""
+    matches = games.matches.prefetch_related("players__version")
+    meetings = _count(games, [list(match.players.all()) for match in matches], -1)
+    games.state, games.fingerprint = GameSet.State.VOID, None
+    games.save()
+    GameSet.objects.create(
+        rules=games.rules,
+        versions=games.versions,
+        seed=games.seed,
+        challenger=games.challenger,
+        created=games.created,
+    )
+    return meetings
+
+
+def _fingerprint(games: GameSet, played: Sequence[Played]) -> str:
+    parts = []
+    for versions, result in played:
+        # A forfeit can end a game before its opening is shown, and so before it is in the fingerprint.
+        is_forfeit = any(player["verdict"] != Verdict.OK for player in result["players"])
+        opening = games.seed if is_forfeit and games.rules.options.get("opening") else None
+        places = [
+            (version.pk, player["place"]) for version, player in zip(versions, result["players"], strict=True)
+        ]
+        parts.append(f"{places} {opening} {result['fingerprint']}")
+    return digest(games.rules.key, *sorted(parts))
+
+
+def _store_match(games: GameSet, versions: Sequence[Submission], result: MatchResult) -> list[Participation]:
+    log = Path(result["log"])
+    match = Match.objects.create(
+        set=games, finished=timezone.now(), reason=one_line(result["reason"]), log_bytes=log.stat().st_size
+    )
+    move_safely(log, folder().log(match.pk))
+    places = [player["place"] or inf for player in result["players"]]
+    return [
+        Participation(
+            match=match,
+            seat=seat,
+            version=versions[seat],
+            place=player["place"],
+            score=player["score"],
+            verdict=one_line(player["verdict"], 20),
+            result=_result(places[seat], min(places[:seat] + places[seat + 1 :])),
+        )
+        for seat, player in enumerate(result["players"])
+    ]
+
+
+def _result(place: float, rival: float) -> Result:
+    return Result.WIN if place < rival else Result.DRAW if place == rival != inf else Result.LOSS
+
+
+def _listings(players: Sequence[Participation]) -> Iterator[Listing]:
+    """In a challenge, a team may fill several seats. Its best one counts."""
+    best_last = sorted(players, key=lambda player: player.place or inf, reverse=True)
+    places = {player.version.team_id: player.place or inf for player in best_last}
+    for team, place in places.items():
+        rivals = {rival: theirs for rival, theirs in places.items() if rival != team}
+        for rival, theirs in (rivals | {team: min(rivals.values())}).items():
+            yield Listing(team_id=team, rival_id=rival, result=_result(place, theirs), match=players[0].match)
+
+
+def _count(games: GameSet, players: Sequence[Sequence[Participation]], sign: int) -> list[tally.Meeting]:
+    if not games.is_rated:
+        return []
+    places = [{player.version_id: player.place for player in match} for match in players]
+    teams = {player.version_id: player.version.team_id for player in players[0]}
+    meetings = []
+    for bot, rival, *counts in tally.meetings_in(places, is_new=games.fingerprint is not None):
+        meetings.append(met := tally.Meeting(bot, rival, *(sign * count for count in counts)))
+        pair = {"rules_id": games.rules_id, "bot_id": bot, "rival_id": rival}
+        _add(Meeting, pair, dict(zip(met._fields[2:], met[2:], strict=True)))
+        for (team, wins), (other, losses) in permutations(
+            [(teams[bot], met.wins), (teams[rival], met.losses)]
+        ):
+            pair = {"rules_id": games.rules_id, "team_id": team, "rival_id": other}
+            _add(Record, pair, {"games": met.games, "wins": wins, "draws": met.draws, "losses": losses})
+    return meetings
+
+
+def _add(model: type[models.Model], key: Mapping[str, int], counts: Mapping[str, int]) -> None:
+    """Adds to the row, or makes it. Both databases take this, and Django has no words for it."""
+    table, values = model._meta.db_table, {**key, **counts}
+    columns, sums = (
+        ", ".join(f'"{name}"' for name in values),
+        ", ".join(f'"{name}" = {table}."{name}" + excluded."{name}"' for name in counts),
+    )
+    with connection.cursor() as cursor:
+        cursor.execute(
+            f"INSERT INTO {table} ({columns}) VALUES ({', '.join(['%s'] * len(values))}) "
+            f"ON CONFLICT ({', '.join(key)}) DO UPDATE SET {sums}",
+            list(values.values()),
+        )

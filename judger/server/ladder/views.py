@@ -1,0 +1,134 @@
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.db.models import QuerySet
+from django.http import FileResponse, HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect, render
+from django.template.loader import render_to_string
+from django.urls import reverse
+from django.views.decorators.gzip import gzip_page
+from django.views.decorators.http import conditional_page, require_POST
+
+from judger.server.accounts.models import Team, User
+from judger.server.contest import Refused
+from judger.server.ladder import games as finding
+from judger.server.ladder import replays
+from judger.server.ladder.models import GameSet, Record, Result, Rules
+from judger.server.ladder.standings import Rating, Standing, board
+from judger.server.pages import own_policy
+from judger.server.permissions import for_teams, for_users, for_visitors, may_see_secrets, team_of, user_of
+from judger.server.submissions.models import Submission
+
+_SHOWN = 10  # of each list, on a team's page
+_VERSIONS_SHOWN = 30
+
+
+@for_visitors
+@gzip_page
+def leaderboard(request: HttpRequest) -> HttpResponse:
+    rules = Rules.current()
+    return render(
+        request, "ladder/leaderboard.html", {"table": _table(board(rules).standings), "rules": rules}
+    )
+
+
+@for_visitors
+@gzip_page
+@conditional_page
+def standings(request: HttpRequest) -> HttpResponse:
+    """What an open leaderboard asks for every few seconds."""
+    return HttpResponse(_table(board(Rules.current()).standings))
+
+
+@lru_cache(maxsize=1)
+def _table(standings: tuple[Standing, ...]) -> str:
+    return render_to_string("ladder/standings.html", {"standings": standings, "scale": _scale(standings)})
+
+
+def _scale(ratings: Iterable[Rating | Standing]) -> tuple[float, float]:
+    ends = [end for one in ratings for end in (one.rating, one.low, one.high) if end is not None]
+    return min([-50, *ends]), max([50, *ends])
+
+
+@for_visitors
+def team(request: HttpRequest, pk: int) -> HttpResponse:
+    shown, rules, user = get_object_or_404(Team, pk=pk), Rules.current(), user_of(request)
+    now, own = board(rules), team_of(user)
+    working = shown.submissions.filter(state=Submission.State.WORKS).defer("output")
+    versions = [(one, now.ratings.get(one.pk)) for one in working.order_by("-number")[:_VERSIONS_SHOWN]]
+    context = {
+        "team": shown,
+        "rules": rules,
+        "standing": next((one for one in now.standings if one.team == pk), None),
+        "teams": len(now.standings),
+        "versions": [(version, rating if rating and rating.games else None) for version, rating in versions],
+        "scale": _scale(rating for _, rating in versions if rating and rating.games),
+        "records": _records(shown, rules)[:_SHOWN],
+        "games": finding.find_games(pk, count=_SHOWN),
+        "is_insider": may_see_secrets(user, pk),
+        "queued": shown.challenges.filter(state=GameSet.State.QUEUED).count() if own == shown else 0,
+        "challenges_left": finding.challenges_left(own) if own and own != shown else None,
+    }
+    return render(request, "ladder/team.html", context)
+
+
+@for_visitors
+def rivals(request: HttpRequest, pk: int) -> HttpResponse:
+    shown = get_object_or_404(Team, pk=pk)
+    return render(request, "ladder/rivals.html", {"team": shown, "records": _records(shown, Rules.current())})
+
+
+def _records(team: Team, rules: Rules) -> QuerySet[Record]:
+    records = Record.objects.filter(rules=rules, team=team, games__gt=0)
+    return records.select_related("rival").order_by("-games", "rival_id")
+
+
+class _Filter(forms.Form):
+    team = forms.ModelChoiceField(Team.objects.order_by("key"), required=False, empty_label="Any team")
+    rival = forms.ModelChoiceField(Team.objects.order_by("key"), required=False, empty_label="Any rival")
+    result = forms.ChoiceField(choices=[("", "Any result"), *Result.choices], required=False)
+    before = forms.IntegerField(required=False, min_value=1, max_value=2**62)
+
+
+@for_visitors
+@gzip_page
+def games(request: HttpRequest) -> HttpResponse:
+    form = _Filter(request.GET)
+    if not form.is_valid():
+        raise Refused("There is no such list of games.", 404)
+    wanted: dict[str, Any] = {name: getattr(value, "pk", value) for name, value in form.cleaned_data.items()}
+    found = finding.find_games(**wanted, count=finding.PAGE + 1)
+    context = {
+        "wanted": wanted,
+        "rules": Rules.current(),
+        "team": form.cleaned_data["team"],
+        "teams": list(Team.objects.order_by("key").values_list("pk", "name")),
+        "results": Result.choices,
+        "games": found[: finding.PAGE],
+        "older": found[-2].pk if len(found) > finding.PAGE else None,
+    }
+    return render(request, "ladder/games.html", context)
+
+
+@for_visitors
+@gzip_page
+def game(request: HttpRequest, pk: int) -> HttpResponseBase:
+    match, user = get_object_or_404(finding.with_players(), pk=pk), user_of(request)
+    query = f"?team={user.team_id}" if user and finding.own_seats(user, match) else ""
+    return own_policy(HttpResponse(replays.viewer_page(request, user, match, reverse("games") + query)))
+
+
+@for_users
+def log(request: HttpRequest, user: User, pk: int) -> FileResponse:
+    return replays.log_download(user, get_object_or_404(finding.with_players(), pk=pk))
+
+
+@for_teams
+@require_POST
+def challenge(request: HttpRequest, user: User, team: Team, pk: int) -> HttpResponse:
+    finding.challenge(team, rival := get_object_or_404(Team, pk=pk))
+    messages.success(request, f"You have challenged {rival}. The games will appear below, and are not rated.")
+    return redirect("team", team.pk)

@@ -1,0 +1,55 @@
+from datetime import datetime
+from typing import Any, Literal, get_args, get_origin
+
+from django import forms
+from pydantic.fields import FieldInfo
+
+from judger.server.accounts.models import Team
+from judger.server.config import Config
+from judger.server.contest import config
+
+
+class MomentField(forms.DateTimeField):
+    """It travels with its zone. server.js lets it be edited in the reader's."""
+
+    widget = forms.TextInput(attrs={"class": "moment", "placeholder": "2030-03-01T18:00:00+01:00"})
+
+    def prepare_value(self, value: Any) -> Any:
+        return value.isoformat() if isinstance(value, datetime) else value
+
+
+class SettingsForm(forms.Form):
+    """The settings that have a title. `Config` checks them."""
+
+    def __init__(self, data: Any) -> None:
+        super().__init__(data, initial=config().model_dump())
+        for key, setting in Config.model_fields.items():
+            if setting.title:
+                self.fields[key] = field = _field_for(setting)
+                field.label, field.help_text = setting.title, setting.description or ""
+                field.show_hidden_initial = True  # so that a form left open undoes no later change
+
+    def changes(self) -> dict[str, Any]:
+        return {key: self.cleaned_data[key] for key in self.changed_data}
+
+
+def _field_for(setting: FieldInfo) -> forms.Field:
+    if get_origin(setting.annotation) is Literal:
+        return forms.ChoiceField(choices=[(word, word) for word in get_args(setting.annotation)])
+    plain: dict[object, forms.Field] = {
+        str: forms.CharField(),
+        int: forms.IntegerField(),
+        float: forms.FloatField(),
+        bool: forms.BooleanField(required=False),
+    }
+    return plain.get(setting.annotation) or MomentField(required=False)
+
+
+class RosterForm(forms.Form):
+    roster = forms.FileField(help_text="A CSV file with a column `username` or `email`, and perhaps `team`.")
+
+
+class AgainForm(forms.Form):
+    since = MomentField(label="Games that ended since")
+    until = MomentField(required=False, label="and before")
+    team = forms.ModelChoiceField(Team.objects.order_by("key"), required=False, empty_label="Every team")

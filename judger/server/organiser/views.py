@@ -1,0 +1,147 @@
+import shutil
+
+from django.contrib import messages
+from django.core.exceptions import ValidationError
+from django.core.paginator import Paginator
+from django.db.models import Q
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_POST
+
+from judger.errors import CallerError
+from judger.server.accounts.links import password_link
+from judger.server.accounts.models import Team, User
+from judger.server.accounts.roster import enrol
+from judger.server.config import BadConfig
+from judger.server.contest import folder
+from judger.server.ladder.games import play_again
+from judger.server.ladder.models import Fault, GameSet, Listing, Match
+from judger.server.organiser.forms import AgainForm, RosterForm, SettingsForm
+from judger.server.pages import csv_download, form_page, posted
+from judger.server.permissions import for_organisers
+from judger.server.status import Status
+from judger.server.submissions.models import Submission
+from judger.text import one_line
+
+
+@for_organisers
+def overview(request: HttpRequest) -> HttpResponse:
+    uploads = Submission.objects.select_related("team").defer("output")
+    context = {
+        "status": Status.read(),
+        "waiting_uploads": uploads.filter(state=Submission.State.WAITING).count(),
+        "waiting_sets": GameSet.objects.filter(state__in=[GameSet.State.QUEUED, GameSet.State.AGAIN]).count(),
+        "free_bytes": shutil.disk_usage(folder().path).free,
+        "config_problem": folder().config_problem,
+        "faults": Fault.objects.order_by("-latest")[:20],
+        "versions": uploads.order_by("-pk")[:15],
+    }
+    return render(request, "organiser/overview.html", context)
+
+
+@for_organisers
+@require_POST
+def clear_faults(request: HttpRequest) -> HttpResponse:
+    Fault.objects.all().delete()
+    return redirect("organiser")
+
+
+@for_organisers
+def settings(request: HttpRequest) -> HttpResponse:
+    form = SettingsForm(posted(request))
+    if form.is_valid():
+        try:
+            folder().change_config(form.changes())
+            messages.success(request, "The settings are saved.")
+            return redirect("settings")
+        except BadConfig as error:
+            for key, problem in error.problems.items():
+                is_shown = key in form.fields
+                form.add_error(
+                    key if is_shown else None, f"{problem.capitalize()}." if is_shown else str(error)
+                )
+        except CallerError as error:
+            form.add_error(None, str(error))
+    return render(request, "organiser/settings.html", {"form": form})
+
+
+@for_organisers
+def people(request: HttpRequest) -> HttpResponse:
+    words = one_line(request.GET.get("q", "").strip())
+    users = User.objects.filter(Q(username__icontains=words) | Q(team__name__icontains=words))
+    page = Paginator(users.select_related("team").order_by("key"), 100).get_page(request.GET.get("page"))
+    return render(request, "organiser/people.html", {"page": page, "words": words})
+
+
+@for_organisers
+@never_cache
+def roster(request: HttpRequest) -> HttpResponseBase:
+    form = RosterForm(posted(request), request.FILES or None)
+    if form.is_valid():
+        try:
+            users = enrol(form.cleaned_data["roster"].read())
+        except ValidationError as error:
+            form.add_error("roster", error)
+        else:
+            rows = [
+                (
+                    user.username,
+                    user.team.name if user.team else "",
+                    "has an account already" if user.has_usable_password() else password_link(request, user),
+                )
+                for user in users
+            ]
+            return csv_download("links.csv", [("username", "team", "link"), *rows])
+    return form_page(request, "Add people from a roster", form, "Add them, and download their links")
+
+
+@for_organisers
+@require_POST
+@never_cache
+def reset_password(request: HttpRequest, pk: int) -> HttpResponse:
+    person = get_object_or_404(User, pk=pk)
+    return render(request, "organiser/link.html", {"person": person, "link": password_link(request, person)})
+
+
+@for_organisers
+def team_versions(request: HttpRequest, pk: int) -> HttpResponse:
+    team = get_object_or_404(Team, pk=pk)
+    listed = team.submissions.defer("output").order_by("-number")
+    return render(request, "organiser/versions.html", {"team": team, "versions": listed})
+
+
+@for_organisers
+@require_POST
+def disqualify(request: HttpRequest, pk: int) -> HttpResponse:
+    team, is_out = get_object_or_404(Team, pk=pk), "reinstate" not in request.POST
+    Team.objects.filter(pk=pk).update(is_disqualified=is_out)
+    messages.success(request, f"{team} is {'disqualified' if is_out else 'back in the contest'}.")
+    return redirect("team", pk)
+
+
+@for_organisers
+def again(request: HttpRequest) -> HttpResponse:
+    form = AgainForm(posted(request))
+    if not form.is_valid():
+        return form_page(request, "Have games played again", form, "Play them again")
+    matches = Match.objects.filter(finished__gte=form.cleaned_data["since"])
+    if until := form.cleaned_data["until"]:
+        matches = matches.filter(finished__lt=until)
+    if team := form.cleaned_data["team"]:
+        matches = matches.filter(pk__in=Listing.objects.filter(team=team, rival=team).values("match"))
+    return _queued(request, play_again(matches))
+
+
+@for_organisers
+@require_POST
+def again_one(request: HttpRequest, pk: int) -> HttpResponse:
+    return _queued(request, play_again(Match.objects.filter(pk=get_object_or_404(Match, pk=pk).pk)))
+
+
+def _queued(request: HttpRequest, sets: int) -> HttpResponse:
+    plural = "" if sets == 1 else "s"
+    messages.success(
+        request, f"{sets} set{plural} of games will be taken out of the ratings and played again."
+    )
+    return redirect("organiser")

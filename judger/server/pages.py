@@ -1,0 +1,92 @@
+"""What all pages share."""
+
+import csv
+import io
+import sys
+from collections.abc import Iterable, Sequence
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from django.forms import BaseForm
+from django.http import FileResponse, HttpRequest, HttpResponse, HttpResponseBase, JsonResponse, QueryDict
+from django.shortcuts import render
+from django.template.loader import render_to_string
+from django.utils import timezone
+from django.views.decorators.cache import cache_control
+
+import judger.web
+from judger.server.contest import Refused, config
+from judger.web.page import read_files
+
+
+def about_contest(request: HttpRequest) -> dict[str, Any]:
+    now, contest = timezone.now(), config()
+    return {
+        "contest": contest,
+        "is_over": contest.is_over(now),
+        "is_early": contest.opens is not None and now < contest.opens,
+    }
+
+
+@cache_control(max_age=600)
+def stylesheet(request: HttpRequest) -> HttpResponse:
+    return HttpResponse(_style(), content_type="text/css; charset=utf-8")
+
+
+@cache
+def _style() -> str:
+    """The viewer's colours and the static site's tables, and then what only a server has."""
+    web = Path(judger.web.__file__).parent
+    own = Path(__file__).with_name("templates") / "server.css"
+    return read_files(web / "shared" / "theme.css", web / "templates" / "site.css", own)
+
+
+def posted(request: HttpRequest) -> QueryDict | None:
+    return request.POST if request.method == "POST" else None
+
+
+def form_page(request: HttpRequest, heading: str, form: BaseForm, button: str = "") -> HttpResponse:
+    return render(request, "form.html", {"heading": heading, "form": form, "button": button})
+
+
+def download(name: str, content: bytes) -> FileResponse:
+    return FileResponse(io.BytesIO(content), as_attachment=True, filename=name)
+
+
+def csv_download(name: str, rows: Iterable[Sequence[str]]) -> FileResponse:
+    text = io.StringIO()
+    for row in rows:  # a spreadsheet would run a cell that starts like a formula
+        csv.writer(text).writerow("'" * cell.startswith(tuple("=+-@\t\r")) + cell for cell in row)
+    return download(name, text.getvalue().encode("utf-8-sig"))
+
+
+def own_policy(response: HttpResponseBase) -> HttpResponseBase:
+    """For a page of the library's, which names the scripts that it allows."""
+    response["Content-Security-Policy"] = "frame-ancestors 'none'"
+    return response
+
+
+def refusal(request: HttpRequest, refused: Refused) -> HttpResponse:
+    """It asks nothing of the database, which may be what failed."""
+    if request.path.startswith("/api/"):
+        return JsonResponse({"detail": str(refused)}, status=refused.status)
+    page = render_to_string("refusal.html", {"message": str(refused), "contest": config()})
+    return HttpResponse(page, status=refused.status)
+
+
+def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
+    return refusal(request, Refused("The request is not one that this server takes, or not at this address."))
+
+
+def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
+    return refusal(request, Refused("There is no such page.", 404))
+
+
+def stale_form(request: HttpRequest, reason: str = "") -> HttpResponse:
+    return refusal(request, Refused("That form was out of date. Go back, reload it and try again.", 403))
+
+
+def server_error(request: HttpRequest) -> HttpResponse:
+    status = 503 if isinstance(sys.exception(), OSError) else 500  # a full disk, as an upload is read
+    return refusal(request, Refused("The server failed. Try again, and tell the organiser.", status))

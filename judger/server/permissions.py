@@ -1,0 +1,73 @@
+"""Who may ask for a page. Every view has one of these decorators."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+from django.contrib.auth.views import redirect_to_login
+from django.http import HttpRequest, HttpResponseBase
+from django.shortcuts import redirect
+
+from judger.server.accounts.models import Team, User
+from judger.server.contest import Refused, config
+
+View = Callable[..., HttpResponseBase]
+
+
+def user_of(request: HttpRequest) -> User | None:
+    return request.user if isinstance(request.user, User) else None
+
+
+def team_of(user: User | None) -> Team | None:
+    return user.team if user else None
+
+
+def may_see_secrets(user: User | None, team: int) -> bool:
+    """A team's source, prints, tracebacks and members."""
+    return user is not None and (user.is_organiser or user.team_id == team)
+
+
+def for_visitors(view: View) -> View:
+    """Anyone, unless the contest is not public."""
+
+    @wraps(view)
+    def checked(request: HttpRequest, **arguments: Any) -> HttpResponseBase:
+        if not (config().public or user_of(request)):
+            return redirect_to_login(request.get_full_path())
+        return view(request, **arguments)
+
+    return checked
+
+
+def for_users(view: View) -> View:
+    """The view also gets the user."""
+
+    @wraps(view)
+    def checked(request: HttpRequest, **arguments: Any) -> HttpResponseBase:
+        if not (user := user_of(request)):
+            return redirect_to_login(request.get_full_path() if request.method == "GET" else "/")
+        return view(request, user, **arguments)
+
+    return checked
+
+
+def for_teams(view: View) -> View:
+    """The view also gets the user and their team."""
+
+    @for_users
+    @wraps(view)
+    def checked(request: HttpRequest, user: User, **arguments: Any) -> HttpResponseBase:
+        return view(request, user, user.team, **arguments) if user.team else redirect("account")
+
+    return checked
+
+
+def for_organisers(view: View) -> View:
+    @for_users
+    @wraps(view)
+    def checked(request: HttpRequest, user: User, **arguments: Any) -> HttpResponseBase:
+        if not user.is_organiser:
+            raise Refused("This page is for the organisers.", 403)
+        return view(request, **arguments)
+
+    return checked

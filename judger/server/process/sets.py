@@ -1,0 +1,168 @@
+"""Plays sets: those that the ladder chooses, and those that wait in the database."""
+
+import time
+from collections import Counter
+from collections.abc import Generator, Sequence
+from pathlib import Path
+
+from django.db.models import F
+
+from judger.errors import JudgerError
+from judger.match.log import LOG_SUFFIX
+from judger.match.spec import MatchSpec, random_seed
+from judger.server.contest import config
+from judger.server.ladder import results
+from judger.server.ladder.models import Fault, GameSet, Meeting, Rules
+from judger.server.ladder.standings import UNPLAYED, publish
+from judger.server.process.disk import Logs
+from judger.server.process.work import Pauses, Steps, Use, Work
+from judger.server.submissions.models import Submission, active_versions
+from judger.stats import tally
+from judger.stats.fit import Fit
+from judger.stats.ladder import next_tables
+from judger.workers.tasks import Outcome, Task
+
+_SHORTEST_WAIT_TO_FIT = 1.0  # seconds
+_SHARE_FOR_FITTING = 0.04  # of the time; workers that end meanwhile stand idle
+_TRIES = 3  # of a queued set
+_AT_A_LOOK = 200
+
+
+class Ladder:
+    """Keeps the tally and its fit, and chooses the rated games."""
+
+    def __init__(self, rules: Rules, logs: Logs) -> None:
+        self.rules, self._settings, self._logs = rules, rules.settings(), logs
+        rows = Meeting.objects.filter(rules=rules).values_list(*tally.Meeting._fields)
+        self._tally = tally.Tally(rules.seats, map(tally.Meeting._make, rows.iterator()))
+        self._fit = Fit([], self._tally)
+        self._fit_due, self._is_stale = 0.0, True
+        self._enough = 0
+        self._active: dict[int, int] = {}  # each version's team
+        self._uploads = Counter[int]()
+        self._playing: list[tally.Table] = []
+        self._unfitted: list[tally.Table] = []
+        self._use, self._pauses = Use(), Pauses()
+
+    def look(self) -> None:
+        seen = dict(active_versions().values_list("pk", "team")), config().games_per_version
+        self._is_stale |= seen != (self._active, self._enough)
+        self._active, self._enough = seen
+        if self._is_stale and time.monotonic() >= self._fit_due:
+            began = time.process_time()
+            self._fit_again()
+            seconds = time.process_time() - began
+            self._fit_due = time.monotonic() + max(_SHORTEST_WAIT_TO_FIT, seconds / _SHARE_FOR_FITTING)
+
+    def _fit_again(self) -> None:
+        """Of every version ever. A disqualified team's games count for nobody."""
+        working = Submission.objects.filter(state=Submission.State.WORKS, team__is_disqualified=False)
+        teams = dict(working.values_list("pk", "team"))
+        house = set(active_versions().filter(team__is_house=True).values_list("pk", flat=True))
+        self._fit = Fit([UNPLAYED, *teams], self._tally, anchors=house & teams.keys() or teams.keys())
+        self._uploads, self._unfitted, self._is_stale = Counter(teams.values()), [], False
+        publish(self.rules, self._fit, self._enough)
+
+    def take(self, scratch: Path) -> Work | None:
+        ready = {
+            pk: team for pk, team in self._active.items() if pk in self._fit.games and pk not in self._pauses
+        }
+        under_way, seed = [*self._playing, *self._unfitted], random_seed()
+        tables = next_tables(
+            self._fit,
+            ready,
+            under_way,
+            self._use.by_team,
+            1,
+            seed,
+            uploads=self._uploads,
+            enough=self._enough,
+        )
+        if not tables:
+            return None
+        self._playing.append(table := tables[0])
+        games = GameSet(rules=self.rules, versions=list(table), seed=random_seed())
+        versions = versions_of(games)
+        return Work(f"Ladder: {_names(versions)}", self._rate(games, versions, scratch))
+
+    def _rate(self, games: GameSet, versions: list[Submission], scratch: Path) -> Steps:
+        is_stored = yield from self.play(games, versions, scratch)
+        self._playing.remove(table := tuple(games.versions))
+        self._unfitted += [table] * is_stored
+        self._use.add(versions[0].team_id, len(table))
+        self._pauses.note(table, is_fault=not is_stored)
+
+    def play(
+        self, games: GameSet, versions: list[Submission], scratch: Path
+    ) -> Generator[Sequence[Task], Sequence[Outcome], bool]:
+        """Returns whether it was stored. After a fault in any game, none of the set counts."""
+        rotations = [versions[turn:] + versions[:turn] for turn in range(len(versions))]
+        outcomes = yield [
+            MatchSpec(
+                self._settings,
+                tuple(one.snapshot for one in seated),
+                games.seed,
+                f"{scratch}/{turn}{LOG_SUFFIX}",
+            )
+            for turn, seated in enumerate(rotations)
+        ]
+        if fault := next((outcome for outcome in outcomes if isinstance(outcome, JudgerError)), None):
+            Fault.note(f"Games of {_names(versions)} were not counted. {fault}")
+            return False
+        games.rules, size = self.rules, sum(Path(outcome["log"]).stat().st_size for outcome in outcomes)
+        self.count(results.store(games, list(zip(rotations, outcomes, strict=True))))
+        self._logs.added(size)
+        return True
+
+    def count(self, meetings: list[tally.Meeting]) -> None:
+        known = self._tally.meetings
+        earlier = [known[key] for meeting in meetings if (key := (meeting.bot, meeting.rival)) in known]
+        known |= tally.Tally(self.rules.seats, [*earlier, *meetings]).meetings
+        self._is_stale |= bool(meetings)
+
+
+class Requests:
+    """Challenges, by turns between the teams, and what the organiser wants played again."""
+
+    def __init__(self, ladder: Ladder) -> None:
+        self._ladder = ladder
+        self._use, self._pauses = Use(), Pauses()
+        self._waiting: dict[int, int] = {}  # each set's challenger, or 0
+        self._playing: set[int] = set()
+
+    def look(self) -> None:
+        for games in GameSet.objects.filter(state=GameSet.State.AGAIN)[:_AT_A_LOOK]:
+            taken = results.void(games)
+            self._ladder.count(taken if games.rules == self._ladder.rules else [])
+        queued = GameSet.objects.filter(state=GameSet.State.QUEUED)
+        oldest = queued.order_by(F("challenger").asc(nulls_last=True), "pk").values_list("pk", "challenger")
+        self._waiting = {pk: team or 0 for pk, team in oldest[: 50 * _AT_A_LOOK]}
+
+    def take(self, scratch: Path) -> Work | None:
+        ready = [pk for pk in self._waiting if pk not in self._playing and pk not in self._pauses]
+        if not ready:
+            return None
+        games = GameSet.objects.get(pk=min(ready, key=lambda pk: (self._use.of(self._waiting[pk]), pk)))
+        self._use.add(self._waiting[games.pk], 1)
+        self._playing.add(games.pk)
+        versions = versions_of(games)
+        title = f"{'Again' if games.is_rated else 'Challenge'}: {_names(versions)}"
+        return Work(title, self._play(games, versions, scratch))
+
+    def _play(self, games: GameSet, versions: list[Submission], scratch: Path) -> Steps:
+        fits = len(versions) == self._ladder.rules.seats  # the rules may have changed since
+        is_stored = fits and (yield from self._ladder.play(games, versions, scratch))
+        self._pauses.note([games.pk], is_fault=not is_stored)
+        if self._pauses.faults[games.pk] >= _TRIES:
+            GameSet.objects.filter(pk=games.pk).update(state=GameSet.State.FAILED)
+        self._playing.remove(games.pk)
+        self._waiting.pop(games.pk, None)
+
+
+def versions_of(games: GameSet) -> list[Submission]:
+    found = Submission.objects.select_related("team").in_bulk(games.versions)
+    return [found[pk] for pk in games.versions]
+
+
+def _names(versions: list[Submission]) -> str:
+    return " against ".join(map(str, versions))

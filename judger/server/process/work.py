@@ -1,0 +1,69 @@
+"""What the ladder process's kinds of work have in common."""
+
+import time
+from collections import Counter
+from collections.abc import Generator, Iterable, Sequence
+from pathlib import Path
+from typing import NamedTuple, Protocol
+
+from judger.workers.tasks import Outcome, Task
+
+Steps = Generator[Sequence[Task], Sequence[Outcome], None]  # it yields tasks, and is sent their outcomes
+
+_HALF_LIFE = 600  # seconds
+_LONGEST_PAUSE = 600
+
+
+class Work(NamedTuple):
+    """It keeps about one worker busy, as the games of a set take turns."""
+
+    title: str
+    steps: Steps
+
+
+class Queue(Protocol):
+    def look(self) -> None:
+        """Read the database again."""
+
+    def take(self, scratch: Path) -> Work | None:
+        """`scratch` is a folder for the work's logs, which is there while it lasts."""
+
+
+class Use:
+    """How much each team has had of the workers lately."""
+
+    def __init__(self) -> None:
+        self.by_team: dict[int, float] = {}
+        self._faded = time.monotonic()
+
+    def add(self, team: int, amount: float) -> None:
+        if (seconds := time.monotonic() - self._faded) > _HALF_LIFE / 10:
+            left = 0.5 ** (seconds / _HALF_LIFE)
+            self.by_team, self._faded = (
+                {one: left * use for one, use in self.by_team.items()},
+                self._faded + seconds,
+            )
+        self.by_team[team] = self.of(team) + amount
+
+    def of(self, team: int) -> float:
+        return self.by_team.get(team, 0)
+
+
+class Pauses:
+    """What met a fault waits, twice as long each time, so that it never holds up the rest."""
+
+    def __init__(self) -> None:
+        self.faults = Counter[int]()
+        self._until: dict[int, float] = {}
+
+    def __contains__(self, key: int) -> bool:
+        return key in self._until and time.monotonic() < self._until[key]
+
+    def note(self, keys: Iterable[int], is_fault: bool) -> None:
+        for key in keys:
+            if is_fault:
+                self.faults[key] += 1
+                self._until[key] = time.monotonic() + min(2 ** self.faults[key], _LONGEST_PAUSE)
+            else:
+                del self.faults[key]
+                self._until.pop(key, None)

@@ -1,0 +1,45 @@
+"""The rules, and a starter bot to download."""
+
+import re
+from functools import lru_cache
+
+from django.http import FileResponse, Http404, HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.utils.safestring import mark_safe
+from markdown_it import MarkdownIt
+
+from judger.bots.starter import starter_files, starters
+from judger.server.client import zipped
+from judger.server.contest import folder
+from judger.server.ladder.models import Rules
+from judger.server.pages import download
+from judger.server.permissions import for_visitors
+from judger.web.page import read_files
+
+
+@for_visitors
+def rules(request: HttpRequest) -> HttpResponse:
+    current = Rules.current()
+    pages = [page for page in (folder().about, current.game.rules_page) if page and page.is_file()]
+    context = {
+        "rules": current,
+        "starters": starters(current.game.samples),
+        "pages": [_html(read_files(page)) for page in pages],
+    }
+    return render(request, "rules.html", context)
+
+
+@for_visitors
+def starter(request: HttpRequest, language: str) -> FileResponse:
+    game = Rules.current().game
+    if language not in starters(game.samples):
+        raise Http404
+    files = starter_files(game.samples, game.lent_files(), language)
+    return download("mybot.zip", zipped({f"mybot/{name}": content for name, content in files.items()}))
+
+
+@lru_cache(maxsize=4)
+def _html(markdown: str) -> str:
+    """HTML in it stays text. Links to files beside it lead nowhere here, so only their words are kept."""
+    html = MarkdownIt("js-default").render(markdown)
+    return mark_safe(re.sub(r'<a href="(?!https?:|mailto:|/)[^>]*>', "<a>", html))

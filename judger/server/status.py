@@ -1,0 +1,30 @@
+"""What the ladder process is doing. It is a file, since it changes each second and is worth nothing later."""
+
+import json
+import time
+from contextlib import suppress
+from typing import NamedTuple
+
+from judger.server.contest import folder
+
+_SILENT_SECONDS = 60
+
+
+class Status(NamedTuple):
+    state: str
+    workers: int = 0
+    work: list[tuple[str, int]] = []  # noqa: RUF012 - titles, and for how many seconds
+    log_bytes: int = 0
+
+    def write(self) -> None:
+        draft = folder().status.with_name(".status")
+        with suppress(OSError):
+            draft.write_text(json.dumps(self))
+            draft.replace(folder().status)
+
+    @staticmethod
+    def read() -> "Status":
+        with suppress(OSError, ValueError):
+            if time.time() - folder().status.stat().st_mtime < _SILENT_SECONDS:
+                return Status(*json.loads(folder().status.read_text()))
+        return Status("Not heard from")

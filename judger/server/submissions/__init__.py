@@ -1,0 +1,1 @@
+"""Uploads, and which of a team's versions plays."""

@@ -1,0 +1,157 @@
+"""A version's life: received, tried, and made active."""
+
+import hashlib
+import re
+import secrets
+import shutil
+from datetime import UTC, datetime, timedelta
+from pathlib import PurePath
+
+from django.core.files.uploadedfile import UploadedFile
+from django.db import transaction
+from django.db.models import Max
+
+from judger.bots.params import parse_params, spell_params
+from judger.bots.snapshot import Snapshot
+from judger.errors import CallerError
+from judger.server.accounts.models import Team, User, name_key
+from judger.server.contest import Refused, config
+from judger.server.durable import write_safely
+from judger.server.submissions.models import Submission
+from judger.text import one_line, printable
+
+State = Submission.State
+_MAX_OUTPUT = 20_000
+
+
+def receive(
+    user: User, file: "UploadedFile[bytes]", at: datetime, note: str = "", params: str = ""
+) -> Submission:
+    """When this returns, the file and its row are both on the disk. Nothing here opens the file."""
+    if not (team := user.team):
+        raise Refused("You are in no team yet. Make or join one on your account page.", 403)
+    if (file.size or 0) > config().upload_mb << 20:
+        raise Refused(f"The upload is larger than this contest's limit of {config().upload_mb} MB.", 413)
+    if not file.size:
+        raise Refused("The file is empty.")
+    try:
+        params = printable(spell_params(parse_params(params and f",{params.removeprefix(',')}")))
+    except CallerError as error:
+        raise Refused(str(error)) from None
+    _check_may_upload(team, at)
+    version = Submission(team=team, sender=user, received=at, note=one_line(note.strip()), params=params)
+    # Alone in a folder, as a single file brings the helpers that lie beside it.
+    version.upload = f"{team.pk}/{secrets.token_hex(8)}/{_plain_name(file.name or '')}"
+    try:
+        write_safely(version.file, file.chunks())
+        with version.file.open("rb") as stored:
+            version.sha256 = hashlib.file_digest(stored, "sha256").hexdigest()
+        with transaction.atomic():
+            _check_may_upload(team.locked(), at)
+            _add(version)
+    except (OSError, Refused):  # after a database's error the row may be there, so the file stays
+        shutil.rmtree(version.file.parent, ignore_errors=True)
+        raise
+    return version
+
+
+def _plain_name(name: str) -> str:
+    """Its ending tells the language, and Java needs the rest."""
+    return re.sub(r"[^\w.+ -]", "_", PurePath(name).name)[-60:].lstrip(". ") or "bot"
+
+
+def _add(version: Submission) -> None:
+    version.number = 1 + (version.team.submissions.aggregate(last=Max("number"))["last"] or 0)
+    version.save()
+
+
+def _check_may_upload(team: Team, at: datetime) -> None:
+    _check_is_open(team, at)
+    if team.submissions.filter(received__gt=at - timedelta(hours=1)).count() >= config().uploads_per_hour:
+        raise Refused(f"A team may upload {config().uploads_per_hour} times an hour. Try again later.", 429)
+
+
+def _check_is_open(team: Team, at: datetime) -> None:
+    contest = config()
+    if team.is_disqualified:
+        raise Refused("Your team is disqualified.", 403)
+    if contest.opens and at < contest.opens:
+        raise Refused(f"The contest opens at {_in_utc(contest.opens)}.", 403)
+    if contest.deadline and contest.is_over(at):
+        raise Refused(
+            f"This arrived at {_in_utc(at)}, after the deadline of {_in_utc(contest.deadline)}.", 403
+        )
+
+
+def _in_utc(moment: datetime) -> str:
+    return f"{moment.astimezone(UTC):%Y-%m-%d %H:%M:%S} UTC"
+
+
+@transaction.atomic
+def choose(version: Submission, at: datetime) -> None:
+    """A team goes back to an earlier version."""
+    _check_is_open(version.team.locked(), at)
+    if version.state != State.WORKS:
+        raise Refused("Only a version that passed its trial can be made active.")
+    _activate(version, at)
+
+
+def _activate(version: Submission, chosen_at: datetime) -> None:
+    """The team's latest wish wins, in whatever order the trials end."""
+    team = version.team.locked()
+    if team.chose_at is None or team.chose_at <= chosen_at:
+        team.submissions.filter(is_active=True).update(is_active=False)
+        team.submissions.filter(pk=version.pk).update(is_active=True)
+        Team.objects.filter(pk=team.pk).update(chose_at=chosen_at)
+
+
+@transaction.atomic
+def accept(version: Submission) -> None:
+    _end_trial(version, State.WORKS)
+    _activate(version, version.received)
+
+
+def reject(version: Submission, problem: str, output: str = "") -> None:
+    if len(output) > _MAX_OUTPUT:  # a compiler's first error is at the start, and a traceback's at the end
+        output = f"{output[: _MAX_OUTPUT // 2]}\n…\n{output[-_MAX_OUTPUT // 2 :]}"
+    _end_trial(version, State.FAILED, one_line(problem, 600), printable(output))
+
+
+@transaction.atomic
+def accept_if_repeated(version: Submission) -> bool:
+    """Uploading the same bot again buys no new rating."""
+    earlier = version.team.submissions.filter(
+        hash=version.hash, params=version.params, state=State.WORKS
+    ).first()
+    if earlier:
+        _end_trial(version, State.SAME, f"It is the same as v{earlier.number}, which keeps its rating.")
+        _activate(earlier, version.received)
+    return earlier is not None
+
+
+def _end_trial(version: Submission, state: State, problem: str = "", output: str = "") -> None:
+    Submission.objects.filter(pk=version.pk).update(
+        state=state, hash=version.hash, problem=problem, output=output, is_delayed=False
+    )
+
+
+@transaction.atomic
+def keep_house(bots: list[Snapshot], now: datetime) -> None:
+    """These are the house bots from now on. One that has changed, or failed before, is tried afresh."""
+    teams = []
+    for bot in bots:
+        name = one_line(bot.name, 40)
+        team, _ = Team.objects.get_or_create(key=name_key(name), defaults={"name": name, "is_house": True})
+        if not team.is_house or team in teams:
+            raise CallerError(f"The house bot {name} has another team's name. Write it as NAME=BOT.")
+        teams.append(team)
+        identity = {"hash": bot.hash, "params": spell_params(bot.params)}
+        if not (known := team.submissions.filter(**identity).first()):
+            _add(Submission(team=team, received=now, **identity))
+        elif known.state == State.WORKS:
+            _activate(known, now)
+        else:
+            team.submissions.filter(pk=known.pk).update(state=State.WAITING, received=now)
+    gone = Submission.objects.filter(team__is_house=True).exclude(team__in=teams)
+    gone.update(is_active=False)
+    gone.filter(state=State.WAITING).delete()

@@ -1,0 +1,69 @@
+"""For every template."""
+
+from datetime import UTC, datetime
+
+from django import template
+from django.urls import reverse
+from django.utils.html import format_html
+from django.utils.safestring import mark_safe
+
+from judger.runs.wording import failure_words
+from judger.server.accounts.models import User
+from judger.server.ladder.games import own_seats
+from judger.server.ladder.models import Match
+from judger.server.ladder.standings import Rating, Standing
+from judger.text import printable
+from judger_logic.referee import Verdict
+
+register = template.Library()
+register.filter("printable", printable)
+
+
+@register.filter
+def when(moment: datetime, style: str = "") -> str:
+    """server.js shows it in the reader's time zone. The style "full" names that zone."""
+    moment = moment.astimezone(UTC)
+    return format_html(
+        '<time datetime="{}" class="{}">{}</time>',
+        moment.isoformat(timespec="seconds"),
+        style,
+        moment.strftime("%Y-%m-%d %H:%M:%S UTC"),
+    )
+
+
+@register.filter
+def elo(rating: float) -> str:
+    return f"{round(rating):+}".replace("-", "\N{MINUS SIGN}") if round(rating) else "0"
+
+
+@register.simple_tag
+def plot(rating: Rating | Standing, scale: tuple[float, float]) -> str:
+    """A dot for the rating, on a bar for its interval."""
+
+    def at(value: float) -> str:
+        return f"{3 + 94 * (value - scale[0]) / (scale[1] - scale[0]):.1f}%"
+
+    bar = ""
+    if rating.low is not None and rating.high is not None:
+        bar = f'<line class="interval" x1="{at(rating.low)}" x2="{at(rating.high)}" y1="50%" y2="50%"/>'
+    zero = f'<line class="zero" x1="{at(0)}" x2="{at(0)}" y2="100%"/>'
+    return mark_safe(
+        f'<svg aria-hidden="true">{zero}{bar}<circle cx="{at(rating.rating)}" cy="50%" r="4"/></svg>'
+    )
+
+
+@register.filter
+def failure(verdict: str) -> str:
+    return "" if verdict == Verdict.OK else failure_words(verdict)
+
+
+@register.simple_tag(takes_context=True)
+def tab(context: template.RequestContext, view: str, label: str, *arguments: int) -> str:
+    address = reverse(view, args=arguments)
+    current = ' aria-current="page"' if context.request.path == address else ""
+    return format_html('<a href="{}"{}>{}</a>', address, mark_safe(current), label)
+
+
+@register.filter
+def played_in(user: object, match: Match) -> bool:
+    return isinstance(user, User) and bool(own_seats(user, match))

@@ -1,0 +1,73 @@
+from django.contrib import admin
+from django.contrib.auth.views import LogoutView
+from django.urls import path, register_converter
+from django.urls.converters import IntConverter
+from django.views.generic import RedirectView
+
+from judger.server import pages, rules_page
+from judger.server.accounts import views as accounts
+from judger.server.api import api
+from judger.server.finals import views as finals
+from judger.server.ladder import views as ladder
+from judger.server.organiser import views as organiser
+from judger.server.submissions import views as submissions
+
+
+class _Id(IntConverter):
+    regex = "[0-9]{1,18}"  # which every database's integers hold
+
+
+register_converter(_Id, "id")
+
+urlpatterns = [
+    path("", ladder.leaderboard, name="leaderboard"),
+    path("standings", ladder.standings, name="standings"),
+    path("style.css", pages.stylesheet, name="style"),
+    path("rules/", rules_page.rules, name="rules"),
+    path("starter/<str:language>.zip", rules_page.starter, name="starter"),
+    path("teams/<id:pk>/", ladder.team, name="team"),
+    path("teams/<id:pk>/rivals/", ladder.rivals, name="rivals"),
+    path("teams/<id:pk>/challenge", ladder.challenge, name="challenge"),
+    path("games/", ladder.games, name="games"),
+    path("games/<id:pk>/", ladder.game, name="game"),
+    path("games/<id:pk>/log", ladder.log, name="log"),
+    path("submissions/", submissions.submissions, name="submissions"),
+    path("submissions/<id:pk>/", submissions.submission, name="submission"),
+    path("submissions/<id:pk>/download", submissions.download, name="download"),
+    path("submissions/<id:pk>/activate", submissions.activate, name="activate"),
+    path("finals/", finals.published, name="finals"),
+    path("finals/<id:pk>/", finals.standings, name="finals-standings"),
+    path("finals/<id:pk>/site/<path:name>", finals.site, name="finals-site"),
+    path("finals/<id:pk>/feedback/<id:team>.zip", finals.feedback, name="feedback"),
+    path("sign-up/", accounts.sign_up, name="sign-up"),
+    path("sign-in/", accounts.SignIn.as_view(), name="sign-in"),
+    path("sign-out", LogoutView.as_view(), name="sign-out"),
+    path("welcome/<str:key>/", accounts.first_organiser, name="first-organiser"),
+    path("password/<uidb64>/<token>/", accounts.SetPassword.as_view(), name="set-password"),
+    path("account/", accounts.account, name="account"),
+    path("account/password/", accounts.change_password, name="change-password"),
+    path("account/team-code", accounts.renew_team_code, name="team-code"),
+    path("account/tokens", accounts.new_token, name="new-token"),
+    path("account/tokens/<id:token>/revoke", accounts.revoke_token, name="revoke-token"),
+    path("organiser/", organiser.overview, name="organiser"),
+    path("organiser/faults/clear", organiser.clear_faults, name="clear-faults"),
+    path("organiser/settings/", organiser.settings, name="settings"),
+    path("organiser/people/", organiser.people, name="people"),
+    path("organiser/people/<id:pk>/link", organiser.reset_password, name="reset-password"),
+    path("organiser/roster/", organiser.roster, name="roster"),
+    path("organiser/teams/<id:pk>/", organiser.team_versions, name="team-versions"),
+    path("organiser/teams/<id:pk>/disqualify", organiser.disqualify, name="disqualify"),
+    path("organiser/again/", organiser.again, name="again"),
+    path("organiser/games/<id:pk>/again", organiser.again_one, name="again-one"),
+    path("organiser/finals/", finals.manage, name="manage-finals"),
+    path("organiser/finals/<id:pk>/change", finals.change, name="change-finals"),
+    path("organiser/finals/<id:pk>/marks.csv", finals.marks, name="marks"),
+    # The admin's own sign-in has no rate limit.
+    path(
+        "admin/login/", RedirectView.as_view(pattern_name="sign-in", query_string=True), name="admin-sign-in"
+    ),
+    path("admin/", admin.site.urls),
+    path("api/", api.urls),
+]
+
+handler400, handler404, handler500 = pages.bad_request, pages.not_found, pages.server_error

@@ -1,0 +1,88 @@
+"""The web server: waitress, which reads each request whole before a thread spends any time on it."""
+
+import resource
+import socket
+import threading
+import time
+import warnings
+from typing import Any
+
+from django.conf import settings
+from django.core.wsgi import get_wsgi_application
+from django.utils import timezone
+from waitress.channel import HTTPChannel
+from waitress.parser import HTTPRequestParser
+from waitress.server import create_server
+from waitress.task import WSGITask
+
+from judger.server.contest import RECEIVED, config
+
+_THREADS = 8
+_CONNECTIONS = 2000
+_FILES_FOR_A_CONNECTION = 3  # its socket, and a buffer each way
+_ROOM_FOR_A_FORM = 64 << 10
+
+
+class _Parser(HTTPRequestParser):
+    def received(self, data: bytes) -> int:
+        self.last_byte_at = timezone.now()
+        return super().received(data)
+
+
+class _Task(WSGITask):
+    def get_environment(self) -> dict[str, Any]:
+        return super().get_environment() | {RECEIVED: self.request.last_byte_at}  # type: ignore[attr-defined]
+
+
+class _Channel(HTTPChannel):
+    parser_class = _Parser
+    task_class = _Task
+
+
+class WebServer:
+    def __init__(self, listener: socket.socket) -> None:
+        behind_proxy: dict[str, Any] = {
+            "url_scheme": (settings.ADDRESS or "").partition(":")[0],
+            "trusted_proxy": "*",  # which is why docs/server.md has only the proxy reach the port
+            "trusted_proxy_headers": {"x-forwarded-for", "x-forwarded-proto"},
+        }
+        warnings.filterwarnings("ignore", "No directory at")
+        server: Any = create_server(
+            get_wsgi_application(),
+            sockets=[listener],
+            ident="judger",
+            threads=_THREADS,
+            connection_limit=_allow_connections(),
+            channel_timeout=30,
+            cleanup_interval=5,
+            recv_bytes=1 << 16,
+            max_request_header_size=1 << 16,
+            asyncore_use_poll=True,
+            **(behind_proxy if settings.ADDRESS else {}),
+        )
+        server.channel_class, self._server = _Channel, server
+        self.apply_limits()
+        self.thread = threading.Thread(target=self._server.run, daemon=True)
+        self.thread.start()
+
+    def apply_limits(self) -> None:
+        """A request that announces more is refused before any of its body is read."""
+        self._server.adj.max_request_body_size = (config().upload_mb << 20) + _ROOM_FOR_A_FORM
+
+    def stop(self) -> None:
+        """Takes no more connections, and answers the requests that have arrived, for a few seconds."""
+        self._server.accepting = False
+        give_up = time.monotonic() + 5
+        while time.monotonic() < give_up and any(
+            channel.requests or channel.total_outbufs_len
+            for channel in list(self._server.active_channels.values())
+        ):
+            time.sleep(0.02)
+
+
+def _allow_connections() -> int:
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    wanted = _CONNECTIONS * _FILES_FOR_A_CONNECTION
+    files = max(soft, wanted if hard == resource.RLIM_INFINITY else min(wanted, hard))
+    resource.setrlimit(resource.RLIMIT_NOFILE, (files, hard))
+    return min(files, wanted) // _FILES_FOR_A_CONNECTION
