@@ -58,6 +58,7 @@ def prepare(bot: Snapshot, sandbox: Sandbox, python: str | None, lent: Path | No
     tools = Program([], "", env, (*runtime.shown, *libraries))
     key = digest(bot.hash, __version__, *libraries, _compilers(sandbox, python))
     entry = cached("builds", key, lambda entry: _Build(bot, sandbox, python, tools, lent, entry).run())
+    env["PATH"] = f"{libraries[0]}/wrappers:{env['PATH']}"
     built = json.loads((entry / "program.json").read_text())
     return tools._replace(
         command=_with_python(built["command"], runtime.python),

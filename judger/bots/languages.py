@@ -35,7 +35,8 @@ class Language(NamedTuple):
     needs: Callable[[str], Iterable[str]] = lambda source: ()  # the files that a source may need beside it
     # These two may use {memory}, {heap} and {stack} in MB, {stack_kb}, {stack_bytes} and {scratch}.
     env: Mapping[str, str] = {}
-    flags: Mapping[str, str] = {}  # by program. They go first, so that the bot's own win
+    # By program. They go first, so that the bot's own win. prelude/wrappers adds them for a script.
+    flags: Mapping[str, str] = {}
     toolchain: Toolchain | None = None
 
 
@@ -231,7 +232,11 @@ class Limits(NamedTuple):
 
     def env(self) -> dict[str, str]:
         """For every language at once, since a bot.toml or a script may start any of them."""
-        return {name: self._fill(text) for language in LANGUAGES for name, text in language.env.items()}
+        env = {name: text for language in LANGUAGES for name, text in language.env.items()}
+        env |= {
+            f"JUDGER_FLAGS_{name}": text for language in LANGUAGES for name, text in language.flags.items()
+        }
+        return {name: self._fill(text) for name, text in env.items()}
 
     def told(self, command: list[str]) -> list[str]:
         program = command[0].rpartition("/")[2] if command[0][0] != "." else ""

@@ -19,7 +19,8 @@ from judger_logic.referee import Player, Verdict
 
 MAX_UNREAD = 8 * MB
 MAX_HELD = 1 * MB  # of answers that came early; past it the bot's writes wait
-_EXIT_GRACE = 1.0  # from the end of its stdout to its exit status
+_EXIT_GRACE = 1.0  # from the end of its stdout to its exit
+_REPORT_GRACE = 10.0  # or, once it has gone, to the sandbox's word on how it ended
 _CPU_BETWEEN_CHECKS = 0.01  # a bot can fill memory and answer between two regular checks
 
 _OUT_OF_MEMORY = re.compile(
@@ -90,6 +91,8 @@ class BotSeat(Seat):
 
     def usage(self) -> tuple[float, float]:
         meter = self._process.meter
+        if self._output_ended_at:
+            return self._cpu_at_check, 0.0  # it can answer no more, and the verdict for that is not TLE
         if meter.usage()[0] - self._cpu_at_check > _CPU_BETWEEN_CHECKS or not meter.threads:
             self.check_limits()
         return meter.usage()
@@ -116,7 +119,8 @@ class BotSeat(Seat):
             return
         status = self._process.exit_status()
         breach = self._process.check_limits()
-        self._cpu_at_check = self._process.meter.usage()[0]
+        if not self._output_ended_at:
+            self._cpu_at_check = self._process.meter.usage()[0]
         if breach:
             hint = _RECURSION if breach.memory and self._stack_is_deep() else ""
             self._fail(Verdict.MLE if breach.memory else Verdict.RE, breach.detail + hint)
@@ -124,7 +128,8 @@ class BotSeat(Seat):
             self._explain_exit(status)
         elif self._inbox.ended:
             self._output_ended_at = self._output_ended_at or time.monotonic()
-            if time.monotonic() - self._output_ended_at > _EXIT_GRACE:
+            grace = _EXIT_GRACE if self._process.meter.threads else _REPORT_GRACE
+            if time.monotonic() - self._output_ended_at > grace:
                 self._fail(Verdict.RE, "closed its stdout, which carries its messages")
 
     def take_stderr(self, last: bool) -> str:

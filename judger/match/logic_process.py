@@ -77,10 +77,12 @@ class LogicProcess:
         # Seats that have answered since they were listed, and how long each has slept in silence.
         # That time is the seat's own only if the logic turns out to be waiting for it.
         self._answered: dict[int, float] = {}
+        self._nap, self._nap_is_work, self._napped = b"", False, -math.inf
         self._end_states_due: float | None = None
         self.asked_for_end_states = False
 
     def handle(self, event: Event, now: float) -> list[Command]:
+        self._nap, self._nap_is_work = self._process.meter.nap(), False
         match event:
             case Start(players, seed, options):
                 self._verdicts = [Verdict.OK] * len(players)
@@ -171,10 +173,20 @@ class LogicProcess:
             self._worked = self._checked
         return self._checked - self._worked < _IDLE_SECONDS
 
+    def _is_napping(self) -> bool:
+        """Whether it is in a `sleep` that began with its work. A loop that polls soon begins another."""
+        nap, before = self._process.meter.nap(), self._nap
+        if nap != before:
+            self._nap, self._nap_is_work = nap, self._checked - max(self._told, self._worked) < _IDLE_SECONDS
+        if nap and self._nap_is_work:
+            self._napped = time.monotonic()
+        return self._checked - self._napped < _IDLE_SECONDS
+
     def _reads_on(self) -> bool:
         """Where another thread or a relay may read for it, taking the header counts only once it is idle."""
         may_read_ahead = self._process.relayed or self._process.meter.tasks > 1
-        may_be_thinking = self._is_working() and may_read_ahead and self._clock.left > 0
+        is_napping = may_read_ahead and self._is_napping()
+        may_be_thinking = (self._is_working() or is_napping) and may_read_ahead and self._clock.left > 0
         return bool(self._answered) and not may_be_thinking and self._input.header_was_taken()
 
     def _offer_more(self, speaking: set[int], clocks: Sequence[Clock]) -> None:

@@ -24,6 +24,7 @@ MAX_TASKS = 64  # processes and threads together
 # Where we cannot hide how many cores there are, a bot that starts threads by their number must still play.
 MAX_TASKS_IF_CORES_SHOW = max(MAX_TASKS, 4 * (os.cpu_count() or 1))
 TMPDIR = "{TMPDIR}"  # in a value of `Job.env`, this stands for the job's scratch folder
+SHARED_PLACES = ("/tmp", "/dev/shm")  # where programs expect to write. A job has its own
 SEE_DOCTOR = " Run `judger doctor`."
 _COUNTED_AS_FULL = ", counting its shared mappings, pipes, sockets and deleted files as full"
 _ENOUGH_DISK = 64 * MB
@@ -98,7 +99,7 @@ class Process(ABC):
 
     def copy_to_disk(self, source_as_seen: str) -> str:
         """Make its working folder in a disk folder."""
-        layout = lay_out(self.job.folder)
+        layout = lay_out(self.job.folder, self.job.memory_mb)
         layout.make(copy := self.make_disk_folder(), source_as_seen)
         self._disk_room += layout.size
         self._file_room += layout.entries
@@ -137,7 +138,7 @@ class Process(ABC):
 
     def _hidden_memory(self) -> int:
         # Compilers map many temporary files, and a build's memory decides no game.
-        folders = () if self.job.writable else {*self.disk_folders, self.folder, "/dev/shm"}
+        folders = () if self.job.writable else {*self.disk_folders, self.folder, *SHARED_PLACES}
         on_disk = tuple(f"{folder}/" for folder in folders if folder not in self.memory_folders)
         unknown = sum(path.startswith(on_disk) for path in self._hidden.mapped_files)
         return self._hidden.memory_bytes + unknown * self.job.scratch_mb * MB

@@ -11,7 +11,7 @@ from contextlib import ExitStack, suppress
 
 from judger.errors import JudgerFault
 from judger.sandbox import inside
-from judger.sandbox.base import MAX_TASKS, MB, SEE_DOCTOR, Job, Process, Sandbox, Unavailable
+from judger.sandbox.base import MAX_TASKS, MB, SEE_DOCTOR, SHARED_PLACES, Job, Process, Sandbox, Unavailable
 from judger.sandbox.batch import check_confinement, shell_status
 from judger.sandbox.cgroup import Cgroup, find_parent
 from judger.sandbox.host import HostProcess
@@ -117,7 +117,7 @@ def _mounts(process: Process) -> tuple[list[str], str]:
         process.memory_folders.append(path)
         return ["--size", str(size), "--tmpfs", path]
 
-    for scratch in ("/tmp", "/dev/shm"):
+    for scratch in SHARED_PLACES:
         arguments += tmpfs(scratch, job.scratch_mb * MB)
     for path in job.readable:
         if path.endswith("/include") and not job.writable:

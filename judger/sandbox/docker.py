@@ -176,7 +176,7 @@ class _Container(Process):
             host_config=self._api.create_host_config(
                 mounts=mounts,
                 tmpfs={path: f"size={size},uid={user[0]},mode=1777,exec" for path, size in sizes.items()},
-                ulimits=[Ulimit(name=name, soft=value, hard=value) for name, value in limits.items()],
+                ulimits=[Ulimit(name=name, soft=soft, hard=hard) for name, (soft, hard) in limits.items()],
                 shm_size=job.scratch_mb * MB,
                 read_only=True,
                 network_mode="none",

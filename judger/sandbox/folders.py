@@ -10,8 +10,11 @@ from functools import lru_cache
 from typing import NamedTuple
 
 MAX_FILES, MAX_DEPTH = 10_000, 64
-_COPIED_BYTES = 4 << 20
-_LAID_OUT_ENTRIES = 1000  # a subfolder that would pass this is linked whole
+_MOST_COPIED_MB = 32  # if that is enough for all the files that are no larger than this,
+_USUALLY_COPIED = 4 << 20  # and otherwise this
+_LAID_OUT_ENTRIES = 2 * MAX_FILES  # only a build can make more. A subfolder past them is linked whole,
+_LIBRARIES = ("node_modules", "vendor", "target", ".build")  # as are these, in a bot of many files
+_MANY_FILES = 1000
 _LONGEST_PATH = 500
 _BLOCK = 4096
 
@@ -39,19 +42,21 @@ class Layout(NamedTuple):
             os.symlink(f"{source_as_seen}/{name}", f"{destination}/{name}")
 
 
-def lay_out(source: str) -> Layout:
-    return _lay_out(source, os.stat(source).st_ctime_ns, hour=int(time.time() / 3600))
+def lay_out(source: str, memory_mb: int) -> Layout:
+    """The copies may count as memory, so they never take much of it."""
+    most = min(_MOST_COPIED_MB, memory_mb // 8) << 20
+    return _lay_out(source, most, os.stat(source).st_ctime_ns, hour=int(time.time() / 3600))
 
 
 @lru_cache(maxsize=256)
-def _lay_out(source: str, changed: int, hour: int) -> Layout:
-    _read_through(source)
+def _lay_out(source: str, most: int, changed: int, hour: int) -> Layout:
+    libraries = _LIBRARIES if _read_through(source) > _MANY_FILES else ()
     folders, links, files = [], [], []
     pending, room = deque([""]), _LAID_OUT_ENTRIES
     while pending:
         folder = pending.popleft()
         entries = _entries(f"{source}/{folder}")
-        if folder and (len(entries) > room or len(folder) > _LONGEST_PATH):
+        if folder and (len(entries) > room or len(folder) > _LONGEST_PATH or folder in libraries):
             links.append(folder)
             continue
         folders += [folder] if folder else []
@@ -64,9 +69,11 @@ def _lay_out(source: str, changed: int, hour: int) -> Layout:
                 size = (entry.stat(follow_symlinks=False).st_size // _BLOCK + 1) * _BLOCK
                 # A small file with few neighbours is the likeliest to be changed.
                 files.append((size * len(entries), size, name))
+    if sum(size for _, size, _ in files if size <= most) > most:
+        most = min(most, _USUALLY_COPIED)
     copies, copied = [], 0
     for _, size, name in sorted(files):
-        if copied + size <= _COPIED_BYTES:
+        if copied + size <= most:
             copies.append(name)
             copied += size
         else:
@@ -74,12 +81,16 @@ def _lay_out(source: str, changed: int, hour: int) -> Layout:
     return Layout(source, folders, copies, links, copied + _BLOCK * (len(folders) + len(links)))
 
 
-def _read_through(source: str) -> None:
-    """Matches share these files. Once all is read, no bot can leave a mark in the page cache or an atime."""
-    pending = [source]
+def _read_through(source: str) -> int:
+    """Matches share these files. Once all is read, no bot can leave a mark in the page cache or an atime.
+
+    Returns their number.
+    """
+    pending, count = [source], 0
     with open(os.devnull, "wb") as nowhere:
         while pending:
             for entry in _entries(pending.pop()):
+                count += 1
                 if entry.is_dir(follow_symlinks=False):
                     pending.append(entry.path)
                 elif entry.is_symlink():
@@ -90,6 +101,7 @@ def _read_through(source: str) -> None:
                         offset = 0
                         while sent := os.sendfile(nowhere.fileno(), file.fileno(), offset, 1 << 30):
                             offset += sent
+    return count
 
 
 def _entries(folder: str) -> list[os.DirEntry[str]]:

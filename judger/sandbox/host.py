@@ -17,7 +17,7 @@ from judger.errors import JudgerFault
 from judger.sandbox import procfs
 from judger.sandbox.base import SEE_DOCTOR, Process, failing
 from judger.sandbox.cgroup import Cgroup
-from judger.sandbox.limits import granted_limits, shell_limit_met, wanted_limits
+from judger.sandbox.limits import Limits, granted_limits, shell_limit_met, wanted_limits
 from judger.sandbox.meter import Meter
 from judger.sandbox.workspace import workspace
 
@@ -50,8 +50,8 @@ class HostProcess(Process):
         note = self.cleanup.enter_context(workspace().blank_note("group"))
         self._start(["/bin/sh", "-ec", f"read -r go; {script}", "sh", *command], env, pass_fds=pass_fds)
         os.symlink(str(self._child.pid), note)
-        for limit, value in granted_limits(self._limits()).items():
-            resource.prlimit(self._child.pid, limit, (value, value))
+        for limit, values in granted_limits(self._limits()).items():
+            resource.prlimit(self._child.pid, limit, values)
         self._rein_in(self._child.pid)
         os.write(self.stdin, b"\n")
 
@@ -84,8 +84,8 @@ class HostProcess(Process):
             os.symlink(str(os.getpid()), note)
             self._rein_in(os.getpid())
             confine()
-            for limit, value in limits.items():
-                resource.setrlimit(limit, (value, value))
+            for limit, values in limits.items():
+                resource.setrlimit(limit, values)
 
         self._start(command, env, prepare_child=prepare_child)
 
@@ -122,7 +122,7 @@ class HostProcess(Process):
             child.stderr.fileno(),
         )
 
-    def _limits(self) -> dict[int, int]:
+    def _limits(self) -> Limits:
         return wanted_limits(self.job.memory_mb, self.job.scratch_mb)
 
     def _rein_in(self, pid: int) -> None:

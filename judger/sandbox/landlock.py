@@ -4,8 +4,8 @@ Landlock guards the files. The seccomp filter closes what it leaves open: socket
 on older kernels. With no PID namespace to hold them, a bot may not start processes at all, and those of
 a build or a logic may not leave its process group.
 
-Where the user may have a mount namespace, a job also gets its own /dev/shm, and read-only mounts, on which
-reading a file leaves no access time for another bot to see.
+Where the user may have a mount namespace, a job also gets its own /tmp and /dev/shm, and read-only mounts,
+on which reading a file leaves no access time for another bot to see.
 """
 
 import os
@@ -15,7 +15,7 @@ import sys
 from contextlib import ExitStack, suppress
 
 from judger.sandbox import linux
-from judger.sandbox.base import MAX_TASKS_IF_CORES_SHOW, Job, Process, Sandbox, Unavailable
+from judger.sandbox.base import MAX_TASKS_IF_CORES_SHOW, SHARED_PLACES, Job, Process, Sandbox, Unavailable
 from judger.sandbox.batch import check_confinement
 from judger.sandbox.chmod import ChmodHelper
 from judger.sandbox.host import HostProcess
@@ -57,8 +57,9 @@ class Landlock(Sandbox):
             process.folder = process.copy_to_disk(job.folder)
             env["JUDGER_SHM"] = scratch  # Python's own use of /dev/shm needs more processes
         writable = {folder: folder for folder in process.disk_folders}
-        if self._own_mounts and not any(path.startswith("/dev/shm/") for path in (scratch, job.folder)):
-            writable["/dev/shm"] = process.make_disk_folder()
+        if self._own_mounts:
+            writable |= {place: process.make_disk_folder() for place in SHARED_PLACES}
+        covered = [path for path in _lent(process) for place in SHARED_PLACES if path.startswith(f"{place}/")]
         helper = ChmodHelper(cleanup) if job.writable else None
         with ExitStack() as setup:
             ruleset = self._ruleset(process, setup)
@@ -66,7 +67,7 @@ class Landlock(Sandbox):
 
             def confine() -> None:
                 if self._own_mounts:
-                    linux.mount_read_only(but=writable)
+                    linux.mount_read_only(covered, but=writable)
                 self._allow(ruleset, "/proc/self", _READ)
                 linux.drop_privileges()
                 linux.die_with_parent()
@@ -92,8 +93,7 @@ class Landlock(Sandbox):
         attributes = struct.pack("QQQ", self._all_rights, 0, _SCOPE_SOCKETS_AND_SIGNALS * self._scoped)
         ruleset = linux.syscall(_CREATE_RULESET, attributes, len(attributes), 0)
         setup.callback(os.close, ruleset)
-        lent = (*process.job.readable, process.job.folder, process.notices, *_DEVICES)
-        for path in (*lent, *filter(os.path.exists, _MACHINE_FACTS)):
+        for path in (*_lent(process), *_DEVICES, *filter(os.path.exists, _MACHINE_FACTS)):
             self._allow(ruleset, path, _READ)
         for path in (*process.disk_folders, "/dev/null"):
             self._allow(ruleset, path, self._all_rights)
@@ -114,6 +114,10 @@ class Landlock(Sandbox):
         return build_filter(
             Policy(job.writable, namespaces=False, truncate=truncate, only_signal=only_signal, chmod=chmod)
         )
+
+
+def _lent(process: Process) -> tuple[str, ...]:
+    return *process.job.readable, process.job.folder, process.notices
 
 
 def open_sandbox() -> Sandbox:

@@ -1,5 +1,6 @@
 """A job's rlimits. They are all set, so that none comes from the shell that started the judger."""
 
+import math
 import os
 import re
 import resource
@@ -8,6 +9,8 @@ from contextlib import suppress
 
 MB = 1 << 20
 _UNLIMITED = resource.RLIM_INFINITY
+
+Limits = dict[int, tuple[int, int]]  # the soft and the hard value of each
 
 # For each limit: its letter for `ulimit`, and how a program ends that has met it.
 _SYMPTOMS = {
@@ -27,41 +30,42 @@ def stack_bytes(memory_mb: int) -> int:
     return min(memory_mb * 7 // 8, machine // 2 // MB) * MB
 
 
-def wanted_limits(memory_mb: int, file_mb: int) -> dict[int, int]:
+def wanted_limits(memory_mb: int, file_mb: int) -> Limits:
     """Memory is limited by its use. A limit on reserving it would stop Java and the sanitizers."""
     return {
-        resource.RLIMIT_CORE: 0,
-        resource.RLIMIT_NOFILE: 1024,
-        resource.RLIMIT_FSIZE: file_mb * MB,
-        resource.RLIMIT_STACK: stack_bytes(memory_mb),
-        **dict.fromkeys((resource.RLIMIT_CPU, resource.RLIMIT_DATA, resource.RLIMIT_AS), _UNLIMITED),
+        resource.RLIMIT_CORE: (0, 0),
+        resource.RLIMIT_NOFILE: (1024, 1024),
+        resource.RLIMIT_FSIZE: (file_mb * MB, file_mb * MB),
+        # Programs that recurse deeply often lift this one themselves, and stop if they may not.
+        resource.RLIMIT_STACK: (stack_bytes(memory_mb), _UNLIMITED),
+        **dict.fromkeys((resource.RLIMIT_CPU, resource.RLIMIT_DATA, resource.RLIMIT_AS), (_UNLIMITED,) * 2),
     }
 
 
-def granted_limits(wanted: dict[int, int]) -> dict[int, int]:
+def granted_limits(wanted: Limits) -> Limits:
     """As much of `wanted` as this user may give."""
     granted = {}
-    for limit, value in wanted.items():
-        soft, hard = resource.getrlimit(limit)
-        if _is_less(hard, value):
+    for limit, (soft, hard) in wanted.items():
+        own, highest = resource.getrlimit(limit)
+        if _least(highest, hard) != hard:
             with suppress(ValueError, OSError):
-                resource.setrlimit(limit, (soft, value))
-                hard = value
-        granted[limit] = hard if _is_less(hard, value) else value
+                resource.setrlimit(limit, (own, hard))
+                highest = hard
+        granted[limit] = _least(soft, highest), _least(hard, highest)
     # These count over all of a user's programs, so they are as high as they go.
     for limit in [resource.RLIMIT_NPROC, *([resource.RLIMIT_SIGPENDING] if sys.platform == "linux" else [])]:
-        granted[limit] = resource.getrlimit(limit)[1]
+        granted[limit] = (resource.getrlimit(limit)[1],) * 2
     return granted
 
 
-def shell_limit_met(wanted: dict[int, int], ending: str) -> str | None:
+def shell_limit_met(wanted: Limits, ending: str) -> str | None:
     """The `ulimit` letter of a limit that we could not raise, if a program's `ending` may be due to it."""
     granted = granted_limits(wanted)
     for limit, (letter, symptom) in _SYMPTOMS.items():
-        if granted[limit] != wanted[limit] and re.search(symptom, ending):
+        if granted[limit][0] != wanted[limit][0] and re.search(symptom, ending):
             return letter
     return None
 
 
-def _is_less(one: int, other: int) -> bool:
-    return one != _UNLIMITED and (other == _UNLIMITED or one < other)
+def _least(*values: int) -> int:
+    return min(values, key=lambda value: math.inf if value == _UNLIMITED else value)

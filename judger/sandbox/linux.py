@@ -4,12 +4,13 @@ import ctypes
 import os
 import signal
 import struct
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
 
 _PR_SET_PDEATHSIG, _PR_SET_SECCOMP, _PR_SET_CHILD_SUBREAPER, _PR_SET_NO_NEW_PRIVS = 1, 22, 36, 38
 _SECCOMP_MODE_FILTER = 2
 _SECCOMP_SET_MODE_FILTER, _SECCOMP_NEW_LISTENER = 1, 8
-_CLONE_NEWNS, _CLONE_NEWUSER, _MS_BIND = 0x20000, 0x10000000, 0x1000
+_CLONE_NEWNS, _CLONE_NEWUSER, _MS_BIND, _MS_REC = 0x20000, 0x10000000, 0x1000, 0x4000
 _MOUNT_SETATTR, _AT_RECURSIVE, _MOUNT_READ_ONLY = 442, 0x8000, 1
 _CAPABILITY_VERSION_3 = 0x20080522
 
@@ -35,8 +36,12 @@ def drop_privileges() -> None:
     _call("capset", struct.pack("Ii", _CAPABILITY_VERSION_3, 0), bytes(24))
 
 
-def mount_read_only(but: Mapping[str, str]) -> None:
-    """Give this process mounts of its own, all read-only `but` for some folders, each by where it shows."""
+def mount_read_only(covered: Iterable[str], but: Mapping[str, str]) -> None:
+    """Give this process mounts of its own, all read-only `but` for some folders, each by where it shows.
+
+    The paths in `covered` lie under those places, and still lead where they did.
+    """
+    working_folder = os.getcwd()
     maps = {
         "setgroups": "deny",
         "uid_map": f"{os.getuid()} " * 2 + "1",
@@ -46,12 +51,22 @@ def mount_read_only(but: Mapping[str, str]) -> None:
     for name, text in maps.items():
         with open(f"/proc/self/{name}", "w") as file:
             file.write(text)
-    for place, folder in but.items():
-        _call("mount", os.fsencode(folder), os.fsencode(place), None, _MS_BIND, None)
+    sources = {path: path for path in covered} | dict(but)
+    opened = {place: f"/proc/self/fd/{os.open(source, os.O_PATH)}" for place, source in sources.items()}
+    links = {place: os.readlink(place) for place in sources.keys() - but.keys() if os.path.islink(place)}
+    for place, source in sorted(opened.items()):
+        os.makedirs(os.path.dirname(place), exist_ok=True)
+        with suppress(FileExistsError):
+            if place in links:
+                os.symlink(links[place], place)
+            else:
+                (os.mkdir if os.path.isdir(source) else os.mknod)(place)
+        if place not in links:
+            _call("mount", os.fsencode(source), os.fsencode(place), None, _MS_BIND | _MS_REC, None)
     syscall(_MOUNT_SETATTR, -1, b"/", _AT_RECURSIVE, struct.pack("4Q", _MOUNT_READ_ONLY, 0, 0, 0), 32)
     for place in but:
         syscall(_MOUNT_SETATTR, -1, os.fsencode(place), 0, struct.pack("4Q", 0, _MOUNT_READ_ONLY, 0, 0), 32)
-    os.chdir(os.getcwd())
+    os.chdir(working_folder)
 
 
 def install_filter(program: bytes) -> None:

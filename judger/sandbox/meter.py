@@ -12,6 +12,7 @@ from judger.sandbox.cgroup import Cgroup, has_cpu_quota
 _SIZES = re.compile(rb"\n(Vm\w+|Rss\w+|Pss\w*):\s*(\d+) kB")
 _INPUT_WAITS = re.compile(rb"pipe_read|poll|select")
 _LONGEST_GAP = 0.25  # between two surveys; after a longer one the judger was suspended
+_ROUNDING = 2 / procfs.TICKS_PER_SECOND  # of the time of children that were waited for
 _CROWD = 3  # threads that want the core at once
 _NICE_STEP = 1.25  # each step of niceness divides a thread's share of a core by this
 
@@ -28,9 +29,7 @@ class Meter:
         self._helpers = helpers
         self._main: int | None = None
         self._core: int | None = None
-        self._awake: dict[
-            int, int
-        ] = {}  # the threads that want the core, each with its process, or 0 if ours
+        self._awake: dict[int, int] = {}  # threads that want the core, each with its process, or 0 if ours
         self._asleep = 1.0
         self._surveyed = time.monotonic()
         self._idle = 0.0
@@ -64,20 +63,25 @@ class Meter:
                     os.sched_setaffinity(thread, (core,))
 
     def survey(self) -> None:
-        was_awake, before = self._awake, self._surveyed
+        was_awake, before, reaped = self._awake, self._surveyed, self._cpu_of_reaped
         self._find_tasks()
         self._surveyed = time.monotonic()
         gap = self._surveyed - before
         was_idle, self._idle = self._idle, _idle_seconds(self._core)
         # While its own core stood idle it surely slept, even if it is awake just now.
         self._asleep = min(1.0, (self._idle - was_idle) / gap) if self._awake else 1.0
-        for pid in self._cpu_of_live.keys() - self.threads.keys():
-            self._cpu_of_ended += self._cpu_of_live.pop(pid)
+        ended = {pid: self._cpu_of_live.pop(pid) for pid in self._cpu_of_live.keys() - self.threads.keys()}
+        cut_short = set(was_awake.values()) - {0, self._main, *self.threads}
+        self._cpu_of_ended += sum(ended.values())
         if self.cgroup:
             self._cpu = max(self._cpu, self.cgroup.cpu_seconds())
-        elif any(pid != self._main and pid not in self.threads for pid in was_awake.values() if pid):
-            # A child that ends can take its CPU time with it, so it is charged all that it could have had.
-            self._cpu_of_ended += min(gap, _LONGEST_GAP)
+        elif cut_short:
+            # A child that nobody waits for takes its CPU time with it. Unless its parent's total shows
+            # that it did not, it is charged all the time that the core could have given it.
+            more = self._cpu_of_reaped - reaped - sum(ended.values())
+            if more < -_ROUNDING or any(ended.get(pid, 0) < 2 * _ROUNDING for pid in cut_short):
+                more = min(gap - (self._idle - was_idle), _LONGEST_GAP)
+            self._cpu_of_ended += max(0.0, more)
         if not (self.cgroup and self.cgroup.shares_cpu):
             self._share_out(min(len(was_awake), len(self._awake)))
 
@@ -104,6 +108,11 @@ class Meter:
         """Whether, at the last survey, it had nothing to do but wait on a pipe."""
         tasks = (f"/proc/{pid}/task/{thread}" for pid, ids in self.threads.items() for thread in ids)
         return not self._awake and any(_INPUT_WAITS.search(procfs.read(f"{task}/wchan")) for task in tasks)
+
+    def nap(self) -> bytes:
+        """Empty unless the main thread of a process is in `sleep`. It stays the same until that next runs."""
+        napping = (pid for pid in self.threads if b"nanosleep" in procfs.read(f"/proc/{pid}/wchan"))
+        return b"".join(procfs.read(f"/proc/{pid}/schedstat") for pid in napping)
 
     def _find_tasks(self) -> None:
         self.threads, self._awake, self._cpu_of_reaped = {}, {}, 0.0

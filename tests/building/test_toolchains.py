@@ -175,6 +175,8 @@ def test_java_is_told_its_limits_and_its_own_flags_win():
     assert cores == 1 and 300 < heap <= 350
     manifest = 'build = "javac A.java"\nrun = "java -Xmx100m -XX:+UseParallelGC A"'
     assert int(output_of({"bot.toml": manifest}).split()[1]) <= 100
+    script = {"bot.toml": 'build = "javac A.java"\nrun = "sh run.sh"', "run.sh": "exec java A"}
+    assert output_of(script).split()[2] == "200000"
 
 
 def test_node_is_told_its_limits_and_its_own_flags_win():
@@ -183,6 +185,7 @@ def test_node_is_told_its_limits_and_its_own_flags_win():
     source += "console.log(String(require('v8').getHeapStatistics().heap_size_limit >> 20))"
     assert 350 <= int(output_of({"main.js": source})) <= 560
     assert int(output_of({"bot.toml": 'run = "node --max-old-space-size=64 main.js"'})) < 300
+    assert int(output_of({"bot.toml": 'run = "./run"', "run": f"#!/usr/bin/env node\n{source}"})) >= 350
 
 
 def test_a_toolchain_at_home_is_lent_with_nothing_else(monkeypatch):

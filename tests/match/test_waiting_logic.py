@@ -48,6 +48,15 @@ def take(count): return loop.run_until_complete(reader.readexactly(count))
 def read(): return json.loads(take(int.from_bytes(take(4), "big")))
 """,
 }
+WAYS["thread and naps"] = (
+    WAYS["thread"]
+    + """
+threading.Thread(target=time.sleep, args=[60], daemon=True).start()
+def read():
+    while inbox.empty(): time.sleep(0.2)
+    return inbox.get()
+"""
+)
 # A first clock has extra time to start up in, so the tests use the second.
 SECOND_CLOCK = "say(state=0, time={}, length={}); listen(1, 0); hear(); raw(0, b'.'); listen(2, 0); hear()\n"
 ANSWERS_TWICE = "send(b'a'); os.read(0, 1); send(b'b')\n"
@@ -142,8 +151,9 @@ WORK = "began = time.monotonic()\nwhile time.monotonic() < began + 1.6: pass\n"
         pytest.param("blocking", "time.sleep(1.6)\n", 1 << 20, marks=pytest.mark.slow),
         pytest.param("unbuffered", "time.sleep(1.6)\n", 2000, marks=pytest.mark.slow),
         pytest.param("thread", WORK, 2000, marks=pytest.mark.slow),
+        pytest.param("thread", "time.sleep(1.6)\n", 2000, marks=pytest.mark.slow),
     ],
-    ids=["sleeps", "long answers", "unbuffered", "works beside a reader"],
+    ids=["sleeps", "long answers", "unbuffered", "works beside a reader", "sleeps beside one"],
 )
 @pytest.mark.parametrize("reply", ["listen(2, 0)", pytest.param("pass", marks=pytest.mark.slow)])
 def test_a_logic_that_thinks_for_longer_than_the_clock_costs_the_bot_nothing(way, pause, length, reply):

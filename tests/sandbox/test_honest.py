@@ -29,7 +29,7 @@ def files_of(folder):
 
 
 @each_kind
-@pytest.mark.parametrize("weights_mb", [0, 5])
+@pytest.mark.parametrize("weights_mb", [0, 20, 40])
 def test_its_folder_is_writable_and_fresh(kind, weights_mb):
     Path("bot/data").mkdir(parents=True)
     Path("bot/data/notes").write_text("old")
@@ -50,20 +50,21 @@ def test_its_folder_is_writable_and_fresh(kind, weights_mb):
     job = python_job(kind, code)
     before = files_of("bot")
     for _ in range(2):
-        assert run_to_end(sandbox_of(kind), job, 60) == (None, f"old and new {weights_mb > 0}\n")
+        assert run_to_end(sandbox_of(kind), job, 60) == (None, f"old and new {weights_mb > 32}\n")
     assert files_of("bot") == before
 
 
 def test_many_files_are_not_copied():
-    for folder, count in [("bot/many", 1200), ("bot/some", 100)]:
+    for folder, count in [("bot/node_modules", 10), ("bot/many", 1200), ("bot/some", 100)]:
         Path(folder).mkdir(parents=True)
         for number in range(count):
             with open(f"{folder}/{number}", "wb") as file:
-                file.truncate(100_000 if count == 100 else 10)
+                file.truncate(1_000_000 if count == 100 else 10)
     Path("bot/main.py").write_text("#" * 200_000)
-    layout = lay_out(os.path.abspath("bot"))
-    assert "many" in layout.links and layout.folders == ["some"] and "main.py" in layout.copies
-    assert layout.size < 5 << 20
+    layout = lay_out(os.path.abspath("bot"), 1024)
+    assert "node_modules" in layout.links and layout.folders == ["many", "some"]
+    assert "main.py" in layout.copies
+    assert sum(os.path.getsize(f"bot/{name}") for name in layout.copies) < 4 << 20
 
 
 @each_kind
@@ -87,9 +88,21 @@ def test_it_finds_the_ordinary_facts_of_a_system(kind):
         assert lock.acquire() and not lock.acquire(timeout=0.01)
         mmap.mmap(-1, 100 << 20)[0] = 1
         os.nice(1)
+        __import__("pathlib").Path("touched").touch()
+        os.utime("touched")
         print(len(os.sched_getaffinity(0)), resource.getrlimit(resource.RLIMIT_STACK)[0] >> 20)
+        resource.setrlimit(resource.RLIMIT_STACK, (resource.RLIM_INFINITY, resource.RLIM_INFINITY))
     """
     assert run_python(kind, code) == (None, "1 224\n")
+
+
+@each_backend
+def test_it_has_a_tmp_of_its_own(backend):
+    require(backend != "landlock" or sandbox_of(backend)._own_mounts, "this user may not have mounts")
+    name = f"/tmp/bot-{os.getpid()}.log"
+    job = python_job(backend, f"open({name!r}, 'x').write('notes')")
+    assert [run_to_end(sandbox_of(backend), job, 60) for _ in range(2)] == [(None, "")] * 2
+    assert not os.path.exists(name)
 
 
 @each_backend
@@ -148,9 +161,8 @@ def test_a_command_that_cannot_start_is_its_own_failure(kind, command):
 
 @each_backend
 def test_closing_stdout_is_a_crash(backend):
-    player = play_cleanly(backend, BOTS / "closes_stdout.py", BOTS / "idle.py", "--time-scale", 5)["players"][
-        0
-    ]
+    result = play_cleanly(backend, BOTS / "closes_stdout.py", BOTS / "idle.py", "--time-scale", 0.1)
+    player = result["players"][0]
     assert player["verdict"] == "RE" and "closed its stdout" in player["detail"]
 
 

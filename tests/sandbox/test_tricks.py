@@ -139,7 +139,7 @@ def test_it_leaves_no_mark_on_its_files_and_reads_none(kind):
     """
     job = python_job(kind, code)
     with open("bot/memo", "wb", buffering=0) as memo:
-        memo.write(b"x" * (5 << 20))
+        memo.write(b"x" * (33 << 20))  # too large to be copied
         os.fsync(memo.fileno())
         os.posix_fadvise(memo.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
     time.sleep(0.02)  # file times move in ticks

@@ -11,6 +11,15 @@ _steps = os.environ.pop("JUDGER_PRELUDE", "").split()
 # A pool sizes itself by this, and only from 3.13 can Python be told otherwise.
 os.cpu_count = lambda: 1
 
+
+def _utime(path, *times, real=os.utime, **options):  # type: ignore[no-untyped-def]
+    """In a sandbox the call may succeed on any path, and `Path.touch` would then make no file."""
+    os.stat(path, **{name: value for name, value in options.items() if name not in ("times", "ns")})
+    real(path, *times, **options)
+
+
+os.utime = _utime
+
 if "JUDGER_SHM" in os.environ:
     __import__("judger_shm")
 
