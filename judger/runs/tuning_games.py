@@ -118,6 +118,7 @@ class SelfPlay:
         for (name, number), result in self._pool.perform(tasks):
             if isinstance(result, Exception):
                 raise result
+            result["log"] = self._log(name, number)  # and not where a cluster's worker wrote it
             games.setdefault(name, {})[number] = result
             if len(games[name]) == len(self.seatings):
                 yield name, [result for _, result in sorted(games.pop(name).items())]
@@ -133,9 +134,10 @@ class SelfPlay:
         bots = tuple(
             with_values(self._bot, (trial.first, trial.second)[side]) for side in self.seatings[number]
         )
-        return MatchSpec(
-            self._settings, bots, trial.seed, f"{self._logs}/{trial.name}-{number + 1}{LOG_SUFFIX}"
-        )
+        return MatchSpec(self._settings, bots, trial.seed, self._log(trial.name, number))
+
+    def _log(self, name: str, number: int) -> str:
+        return f"{self._logs}/{name}-{number + 1}{LOG_SUFFIX}"
 
     def _lead(self, games: list[MatchResult]) -> int:
         tables = [

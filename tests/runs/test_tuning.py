@@ -5,6 +5,7 @@ import re
 import shutil
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -140,10 +141,22 @@ def test_values_without_effect_are_pointed_out(caplog):
 
 
 @pytest.mark.slow
+def test_a_cluster_tunes_a_cpp_bot_as_this_machine_does():
+    require(shutil.which("g++"), "needs g++")
+    from distributed import LocalCluster
+
+    tune = partial(api.tune, "sample:search_cpp", {"step": (0, 1)}, games=4, check_games=2, seed=3)
+    local = {"processes": False, "protocol": "tcp://", "host": "127.0.0.1", "dashboard_address": None}
+    with LocalCluster(n_workers=1, threads_per_worker=2, **local) as cluster:
+        result = tune(scheduler=cluster.scheduler_address)
+    assert result == tune() and result.start == {"step": 0.1}
+
+
+@pytest.mark.slow
 def test_the_optuna_example_runs():
     require(shutil.which("g++"), "needs g++")
     code = re.search(r"```python\n(# study.py.*?)```", (ROOT / "docs/tuning.md").read_text(), re.DOTALL)[1]
     done = subprocess.run(
-        [sys.executable, "-c", code.replace("30, 40", "2, 2")], capture_output=True, text=True, timeout=150
+        [sys.executable, "-c", code.replace("20, 20", "2, 2")], capture_output=True, text=True, timeout=150
     )
     assert re.fullmatch(r"\{'attack': .*'step': .*\} [a-z' ]+ -?[\d.]+\n", done.stdout), done.stderr
