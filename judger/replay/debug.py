@@ -128,15 +128,11 @@ def _then_and_now(past: Past, game: ResolvedGame | None, seat: int, span: Span, 
         if record["type"] == "frame" or (record["type"] in (*ACTIONS, "refusal") and record["seat"] == seat)
     ]
     then = _captions(past, game, earlier + logged)
-    now = (
-        then
-        if played.differs_at is None
-        else _captions(past, game, earlier + played.records, is_judged=not played.no_replies)
-    )
-    now = now + [f"nothing: it {played.stopped}"] * bool(played.stopped)
     if played.differs_at is None:
         lines = [f"No difference in round {span.round}. As in the log:", *(f"    {line}" for line in then)]
         return [one_line(line, 400) for line in lines + _logged_end(past, span)]
+    now = _captions(past, game, earlier + played.records, is_judged=not played.no_replies)
+    now += [f"nothing: it {played.stopped}"] * bool(played.stopped)
     same = next((n for n, (old, new) in enumerate(zip_longest(then, now)) if old != new), len(then))
     lines = [f"Round {span.round} in the log:"]
     lines += [f"  {' ' if n < same else '-'} {line}" for n, line in enumerate(then)] + _logged_end(past, span)

@@ -16,7 +16,8 @@ from judger.match.spec import Settings, derive_seed
 from judger.runs.folder import claimed
 from judger.runs.schedule import BOTS, LOGS, shared_seed
 from judger.runs.standings import rounded
-from judger.runs.tuning_games import JOURNAL, Journal, Outcome, SelfPlay, Setup, Trial, with_values
+from judger.runs.tuning_games import SelfPlay, Trial, with_values
+from judger.runs.tuning_journal import JOURNAL, Journal, Outcome, Setup
 from judger.runs.tuning_start import check_ranges, find_start
 from judger.runs.wording import why_no_interval
 from judger.stats.comparison import Answer, Criteria, compare

@@ -1,28 +1,22 @@
-"""Plays a bot with one lot of values against itself with another, and keeps each set's result on disk."""
+"""Plays a bot with one lot of values against itself with another."""
 
-import json
 import logging
 import math
-import os
-import zlib
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from statistics import fmean
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from judger.bots.params import checked_params, spell_params
 from judger.bots.snapshot import Snapshot
-from judger.errors import CallerError, parameter, writing_to
 from judger.match.log import LOG_SUFFIX
 from judger.match.spec import MatchResult, MatchSpec, PlayerResult, Settings
-from judger.runs.schedule import BOTS, LOGS
+from judger.runs.schedule import LOGS
+from judger.runs.tuning_journal import Outcome
 from judger.runs.wording import failure_words
-from judger.stats.spsa import Parameter, Values
+from judger.stats.spsa import Values
 from judger.workers.pool import Pool
 from judger_logic.referee import Verdict
-
-JOURNAL = "tuning.journal"
-_FORMAT = 1
 
 log = logging.getLogger(__name__)
 
@@ -34,68 +28,6 @@ class Trial(NamedTuple):
     seed: int
     first: Values
     second: Values
-
-
-class Outcome(NamedTuple):
-    lead: int  # of the first side, from -2 to 2: in a pair, its wins less its losses
-    fingerprint: str  # equal for sets with the same games
-
-
-class Setup(NamedTuple):
-    terms: dict[str, Any]  # what a call must repeat to go on with it, and its seed
-    parameters: list[Parameter]
-    start: Values
-    batch: int
-
-
-class Journal:
-    """A line for how the tuning was set up, and then one for each finished set."""
-
-    def __init__(self, folder: Path) -> None:
-        self.setup: Setup | None = None
-        self.outcomes: dict[str, Outcome] = {}
-        self._path = folder / JOURNAL
-        with writing_to(self._path):
-            self._path.touch()
-            whole = b"".join(self._path.read_bytes().rpartition(b"\n")[:2])
-            os.truncate(self._path, len(whole))  # a kill may have cut the last line short
-        for line in whole.splitlines():
-            checksum, _, text = line.partition(b" ")
-            if checksum != _checksum(text):
-                raise CallerError(f"{self._path} is damaged. Choose another {parameter('out')}.")
-            fields = json.loads(text)
-            if self.setup:
-                self.outcomes[fields["set"]] = Outcome(fields["lead"], fields["games"])
-            elif fields.pop("format") == _FORMAT:
-                self.setup = Setup(
-                    **fields | {"parameters": [Parameter(*one) for one in fields["parameters"]]}
-                )
-            else:
-                raise CallerError(f"{self._path} is from a newer judger. Upgrade judger to go on with it.")
-
-    def check_terms(self, terms: dict[str, Any]) -> None:
-        stored = self.setup.terms if self.setup else terms
-        if changed := next((name for name in terms if terms[name] != stored[name]), None):
-            folder = self._path.parent
-            copy = f", or name its copy of the bot, {folder / BOTS / stored['bot']}" * (changed == "bot")
-            raise CallerError(
-                f"{folder} holds a tuning with another {changed}. Choose another {parameter('out')}{copy}."
-            )
-
-    def begin(self, setup: Setup) -> None:
-        self.setup = setup
-        self._append({"format": _FORMAT, **setup._asdict()})
-
-    def add(self, name: str, outcome: Outcome) -> None:
-        self.outcomes[name] = outcome
-        self._append({"set": name, "lead": outcome.lead, "games": outcome.fingerprint})
-
-    def _append(self, line: dict[str, Any]) -> None:
-        with writing_to(self._path), self._path.open("ab") as file:
-            text = json.dumps(line).encode()
-            file.write(b"%s %s\n" % (_checksum(text), text))
-            file.flush()
-            os.fsync(file.fileno())
 
 
 class SelfPlay:
@@ -167,10 +99,6 @@ class SelfPlay:
 def with_values(bot: Snapshot, values: Values) -> Snapshot:
     params = checked_params({**bot.params, **values})
     return bot._replace(name=bot.name.partition(",")[0] + spell_params(params), params=params)
-
-
-def _checksum(text: bytes) -> bytes:
-    return b"%08x" % zlib.crc32(text)
 
 
 def _ahead(one: PlayerResult, other: PlayerResult) -> int:

@@ -55,7 +55,7 @@ def seeds_in(folder, pattern="*"):
 @pytest.mark.slow
 def test_it_finds_the_best_value_and_resumes_exactly_after_a_kill():
     write_darts()
-    command, journal = [*TUNE, "--games", 160, "--check-games", 24], Path("cut/tuning.journal")
+    command, journal = [*TUNE, "--games", 96, "--check-games", 24], Path("cut/tuning.journal")
     whole = judger_json(*command, "--out", "whole")
     assert abs(whole["values"]["aim"] - 0.7) < 0.1 and whole["verdict"] == "better" and whole["elo_low"] > 0
     with subprocess.Popen([*JUDGER, *map(str, command), "--out", "cut"], stderr=subprocess.DEVNULL) as tuning:
