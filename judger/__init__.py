@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 __version__ = "0.1.0"
 
 if TYPE_CHECKING:
+    from judger import learn as learn
     from judger.api import *  # noqa: F403
 else:
     # Every command imports this module, so the rest waits until it is asked for.

@@ -41,7 +41,7 @@ class ClusterExecutor:
         self._counted = 0.0
         logging.getLogger("distributed.client").setLevel(logging.CRITICAL)  # we report failures ourselves
         try:
-            self._client: Any = distributed.Client(address, set_as_default=False)  # type: ignore[no-untyped-call]
+            self._client: Any = distributed.Client(address)  # type: ignore[no-untyped-call]
         except Exception as error:  # a bad address, a refusal and a TLS failure share no class
             raise CallerError(
                 f"Cannot reach a Dask scheduler at {address}: {error.__cause__ or error}. "

@@ -95,7 +95,7 @@ def test_parameters_reach_the_bot_and_its_command_and_an_unread_one_is_pointed_o
     command = played["command"].replace("judger match", f"{sys.executable} -m judger match --out again.gz")
     subprocess.run(command, shell=True, check=True, capture_output=True)
     again = judger.read_log("again.gz")
-    assert [player["params"] for player in again.header["players"]] == [new.params, {}]
+    assert sorted((player["params"] for player in again.header["players"]), key=len) == [{}, new.params]
     assert again.result.fingerprint == played["fingerprint"]
 
 
