@@ -141,7 +141,10 @@ def _mounts(process: Process) -> tuple[list[str], str]:
             fill = f"cp -RP {start}/. .;"
         else:  # nor can its shell start `cp`
             arguments += ["--bind", process.copy_to_disk(inside.FILES), job.folder]
-    return [*arguments, "--remount-ro", "/dev", "--remount-ro", "/"], fill
+    # Through /proc a bot could reset its peak memory, and root could change files of the machine's.
+    for path in ("/dev", "/proc", "/"):
+        arguments += ["--remount-ro", path]
+    return arguments, fill
 
 
 def open_sandbox() -> Sandbox:

@@ -45,7 +45,9 @@ class ChmodHelper:
             stop, stopper = os.pipe()
             self._cleanup.callback(os.close, stop)
             own = tuple(os.path.realpath(folder) + "/" for folder in folders)
-            thread = threading.Thread(target=_serve, args=(listener, stop, own), daemon=True)
+            thread = threading.Thread(
+                target=_serve, args=(listener, stop, own), name="judger-chmod", daemon=True
+            )
             thread.start()
             self._cleanup.callback(thread.join)
             self._cleanup.callback(os.close, stopper)

@@ -139,7 +139,7 @@ class _Container(Process):
             raise JudgerFault(f"The container did not start: {complaint.strip()}.{SEE_DOCTOR}")
 
     def _in_thread(self, work: Callable[..., None], *arguments: object) -> None:
-        thread = threading.Thread(target=work, args=arguments, daemon=True)
+        thread = threading.Thread(target=work, args=arguments, name="judger-docker", daemon=True)
         thread.start()
         self._threads.append(thread)
 

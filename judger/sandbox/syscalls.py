@@ -56,7 +56,7 @@ IGNORED: Table = {
     "flock": (73, 32), "fadvise64": (221, 223), "readahead": (187, 213), "setsid": (112, 157),
     "sched_setaffinity": (203, 122), "fsync": (74, 82), "fdatasync": (75, 83), "msync": (26, 227),
     "mlock": (149, 228), "munlock": (150, 229), "mlockall": (151, 230), "munlockall": (152, 231),
-    "setsockopt": (54, 208),
+    "setsockopt": (54, 208), "sched_setscheduler": (144, 119), "sched_setparam": (142, 118),
 }
 
 # For a program's own processes to talk, in a network namespace that holds nothing else.

@@ -85,6 +85,12 @@ def test_it_cannot_take_another_core_or_session(kind):
     assert run_python(kind, code) == (None, "1 True\n")
 
 
+@pytest.mark.parametrize("kind", ["bubblewrap without cgroups", "landlock without mounts"])
+def test_it_cannot_reset_its_peak_memory(kind):
+    problem, output = run_python(kind, "open('/proc/self/clear_refs', 'w')")
+    assert problem and ("Read-only" in output or "Permission denied" in output)
+
+
 def test_two_matches_claim_different_cores(monkeypatch):
     # Cores that no machine has, so that no other judger holds them.
     monkeypatch.setattr(
