@@ -67,7 +67,7 @@ def test_a_bot_in_the_sandbox_sees_what_the_environment_shows(game):
 def test_the_example_learns_and_its_bot_wins_and_packs():
     require(shutil.which("c++"), "needs a C++ compiler")
     shutil.copytree(ROOT / "docs/examples/train", "mybot")
-    command = [sys.executable, "mybot/train.py", "--updates", "120"]
+    command = [sys.executable, "mybot/train.py", "--updates", "60"]
     report = subprocess.check_output(command, text=True, env=os.environ | {"OPENBLAS_NUM_THREADS": "1"})
     won, games = re.findall(r"won (\d+)% of (\d+) games", report)[-1]
     assert int(won) >= 90 and int(games) >= 100, report

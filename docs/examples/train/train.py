@@ -15,11 +15,14 @@ FADING = 0.85  # how much of an action's share in later rewards is left after ea
 LEARNING_RATE = 0.05
 
 
-def lead(step):
-    """Seat 0's lead in the miracles' hp, with a little for kills."""
-    sides = step.observations.view(LAYOUT)["sides"][:, 0]
-    points = sides["miracle"] + 0.1 * sides["kill_points"]
-    return (points[:, 0] - points[:, 1]) * np.where(step.seats == 0, 1, -1)
+def progress(step):
+    """How well seat 0 is doing. Wins come late, so it also counts damage, kills and ground gained."""
+    seen = step.observations.view(LAYOUT)[:, 0]
+    games, own = np.arange(GAMES), step.seats  # seat 1 sees seat 0 as the second side, and turned round
+    points = seen["sides"]["miracle"] + 0.1 * seen["sides"]["kill_points"]
+    x, y, present = (seen["units"][name][games, own] for name in ("x", "y", "present"))
+    ground = (np.where(own[:, None], y - x, x - y) + 12 * present).sum(1)  # x - y is -12 where it summons
+    return points[games, own] - points[games, 1 - own] + 0.01 * ground
 
 
 def train(updates, seed):
@@ -40,7 +43,7 @@ def train(updates, seed):
                 credit[mine] += change
                 credit[mine & (KIND[actions] == END_ROUND)] *= FADING
             before, step = step, batch.step(actions)
-            reward = np.where(step.done, 5 * step.rewards[:, 0], lead(step) - lead(before))
+            reward = np.where(step.done, 5 * step.rewards[:, 0], progress(step) - progress(before))
             gradient += (reward - reward.mean()) @ credit  # more of what came before a gain
             credit[step.done] = 0
             results.extend(step.rewards[step.done, 0] > 0)
@@ -48,7 +51,7 @@ def train(updates, seed):
         # Each weight moves at about the same pace, however rare its feature is (RMSProp).
         squares = 0.95 * squares + 0.05 * gradient**2
         weights += LEARNING_RATE * gradient / (np.sqrt(squares) + 1e-8)
-        if update % 40 == 0 and results:
+        if update % 20 == 0 and results:
             print(f"update {update}: won {np.mean(results):.0%} of {len(results)} games", flush=True)
             results = []
     return weights
@@ -56,7 +59,7 @@ def train(updates, seed):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--updates", type=int, default=200)
+    parser.add_argument("--updates", type=int, default=120)
     parser.add_argument("--seed", type=int, default=0)
     weights = train(**vars(parser.parse_args()))
     np.save(Path(__file__).with_name("weights.npy"), weights)
