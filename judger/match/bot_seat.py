@@ -21,7 +21,8 @@ MAX_UNREAD = 8 * MB
 MAX_HELD = 1 * MB  # of answers that came early; past it the bot's writes wait
 _EXIT_GRACE = 1.0  # from the end of its stdout to its exit
 _REPORT_GRACE = 10.0  # or, once it has gone, to the sandbox's word on how it ended
-_CPU_BETWEEN_CHECKS = 0.01  # a bot can fill memory and answer between two regular checks
+# A bot can fill memory and answer between two regular checks, so it is also checked by its CPU time.
+_CPU_BETWEEN_CHECKS, _FASTEST_FILL = 0.01, 30_000 * MB
 
 _OUT_OF_MEMORY = re.compile(
     r"^[\w.]*MemoryError\b.*\Z|Cannot allocate memory.*\Z|std::bad_alloc|OutOfMemoryError"
@@ -93,9 +94,13 @@ class BotSeat(Seat):
         meter = self._process.meter
         if self._output_ended_at:
             return self._cpu_at_check, 0.0  # it can answer no more, and the verdict for that is not TLE
-        if meter.usage()[0] - self._cpu_at_check > _CPU_BETWEEN_CHECKS or not meter.threads:
+        to_fill = (self._process.job.memory_mb * MB - meter.peak_bytes) / _FASTEST_FILL
+        if meter.usage()[0] - self._cpu_at_check > min(_CPU_BETWEEN_CHECKS, to_fill) or not meter.threads:
             self.check_limits()
         return meter.usage()
+
+    def is_working(self) -> bool:
+        return not self.cause_of_death and self._process.meter.is_awake
 
     def tell_wait(self, seconds: float) -> None:
         self._process.tell_wait(seconds)

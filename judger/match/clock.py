@@ -1,9 +1,9 @@
 """One seat's clock.
 
 It charges CPU time and sleep, which is all of the time but the wait for a core. CPU time is counted by the
-kernel. Sleep is seen by looking: at each reading, a program with no thread that wants the core has slept
-since the one before. So threads that queue behind each other earn nothing, and nor does a busy machine
-cost anything. CPU used while the clock stood still goes on the next clock.
+kernel. Sleep is seen by looking: a program with no thread that wants the core, at two readings running, has
+slept between them. So threads that queue behind each other earn nothing, and nor does a busy machine cost
+anything. CPU used while the clock stood still goes on the next clock.
 """
 
 import math
@@ -73,10 +73,12 @@ class Clock:
         self._wall += seconds
         self._unread += seconds
 
-    def read(self, excused: float = 0.0) -> None:
-        """Call after its limits were checked. `excused` is time in which it may have waited for us."""
+    def read(self, gap: float = 0.0, excused: float = 0.0) -> None:
+        """Call after each check of its limits. `excused` is time in which it may have waited for us."""
         self._cpu, self.asleep = self._usage()
-        self._slept += self.asleep * max(0.0, self._unread - excused)
+        # If the clock ran for only a part of the gap, that is the part in which it was awake.
+        awake = (1 - self.asleep) * max(gap, self._unread)
+        self._slept += max(0.0, self._unread - awake - excused)
         self._unread = 0.0
         self.waited = max(self.waited, self._waited_earlier + self._wall - self.used)
 

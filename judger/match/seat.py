@@ -34,6 +34,10 @@ class Seat(ABC):
         """CPU seconds so far, and what share of the time up to the last `check_limits` it slept."""
         return 0.0, 1.0
 
+    def is_working(self) -> bool:
+        """Whether it wanted a core at the last `check_limits`."""
+        return False
+
     def tell_wait(self, seconds: float) -> None:  # noqa: B027
         """How long it has waited for a core, over all its clocks."""
 

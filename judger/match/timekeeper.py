@@ -28,6 +28,7 @@ class Timekeeper:
         self._running: set[Clock] = set()
         self._timers: dict[str, _Timer] = {}
         self._played = 0.0  # real time, less our checks and any time that we were suspended
+        self._played_at_check = 0.0
         self._checks = 0
         self._apart_until = 0.0
         self._random = random.Random()
@@ -105,10 +106,11 @@ class Timekeeper:
             return False
         self.advance()
         before, self._own_wait = self._own_wait, own_wait()
+        gap, self._played_at_check = self._played - self._played_at_check, self._played
         for clock, seat in self._seats.items():
             seat.check_limits()
             waited = clock.waited
-            clock.read(excused=self._own_wait - before)  # its answer may have lain waiting for us
+            clock.read(gap, excused=self._own_wait - before)  # its answer may have lain waiting for us
             if clock.waited > waited:
                 seat.tell_wait(clock.waited)
         self._place_seats()
@@ -132,7 +134,7 @@ class Timekeeper:
         Bots that work at once get one each, and swap at every check, so that all meet the same load.
         """
         self._checks += 1
-        if sum(clock in self._running or clock.asleep < 1 for clock in self._seats) > 1:
+        if sum(clock in self._running or seat.is_working() for clock, seat in self._seats.items()) > 1:
             self._apart_until = 2 * self._played  # soon over if they were only starting up
         apart = self._played <= self._apart_until
         for number, seat in enumerate(self._seats.values()):

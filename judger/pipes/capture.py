@@ -1,6 +1,7 @@
 """Keeps the start and the end of what a program prints, in bounded memory."""
 
 import os
+import re
 from collections.abc import Callable
 from functools import partial
 
@@ -47,8 +48,9 @@ class Capture:
         return kept.decode(errors="replace")
 
     def last_lines(self, count: int = 12) -> str:
-        """The end of everything so far, taken or not."""
-        return "\n".join(self._recent.decode(errors="replace").strip("\r\n").splitlines()[-count:])
+        """The end of everything so far, taken or not, without the SDKs' notes to us."""
+        text = re.sub(r"@judger \{.*\n?", "", self._recent.decode(errors="replace"))
+        return "\n".join(text.strip("\r\n").splitlines()[-count:])
 
     def _read(self, fd: int) -> bool:
         try:

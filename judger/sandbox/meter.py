@@ -40,6 +40,11 @@ class Meter:
     def tasks(self) -> int:
         return sum(map(len, self.threads.values()))
 
+    @property
+    def is_awake(self) -> bool:
+        """Whether it wanted the core at the last survey."""
+        return bool(self._awake)
+
     def usage(self) -> tuple[float, float]:
         """CPU seconds so far, and what share of the time up to the last survey it slept."""
         for pid in self.threads:
@@ -68,8 +73,8 @@ class Meter:
         self._surveyed = time.monotonic()
         gap = self._surveyed - before
         was_idle, self._idle = self._idle, _idle_seconds(self._core)
-        # While its own core stood idle it surely slept, even if it is awake just now.
-        self._asleep = min(1.0, (self._idle - was_idle) / gap) if self._awake else 1.0
+        # If it is awake at either end of the gap, it surely slept only while its own core stood idle.
+        self._asleep = min(1.0, (self._idle - was_idle) / gap) if self._awake or was_awake else 1.0
         ended = {pid: self._cpu_of_live.pop(pid) for pid in self._cpu_of_live.keys() - self.threads.keys()}
         cut_short = set(was_awake.values()) - {0, self._main, *self.threads}
         self._cpu_of_ended += sum(ended.values())

@@ -106,6 +106,16 @@ def test_it_charges_cpu_and_sleep():
     assert (clock.used, clock.waited, clock.limit, clock.total) == (0.75, 3, 1, 1)
 
 
+def test_sleep_before_the_clock_began_is_not_charged():
+    counters = Counters()
+    clock = Clock(counters, startup=0)
+    clock.restart(1)
+    clock.advance(0.25)
+    counters.asleep = 0.75
+    clock.read(gap=1)
+    assert clock.used == 0
+
+
 def test_waiting_for_a_core_cannot_be_banked():
     counters = Counters()
     clock = Clock(counters, startup=0)
