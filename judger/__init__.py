@@ -1,10 +1,10 @@
 """Plays, replays and rates matches between sandboxed bots. docs/python.md describes what is offered here."""
 
 from importlib import import_module
-from typing import TYPE_CHECKING
 
 __version__ = "0.2.0"
 
+TYPE_CHECKING = False  # `typing` takes milliseconds to import
 if TYPE_CHECKING:
     from judger import learn as learn
     from judger.api import *  # noqa: F403

@@ -10,10 +10,11 @@ from judger.errors import BuildFailed
 from judger.games import find_game
 from judger.games.find import describe_logic
 from judger.match.spec import Settings
-from judger.runs.plan import Plan
+from judger.runs.plan import COMPARE, GAUNTLET, ROUND_ROBIN, Plan
 from judger.runs.schedule import BOTS, Fixture, own_seed
 from judger.runs.store import Store
 from judger.stats.comparison import Criteria
+from judger.text import printable
 
 UNKNOWN_CHECKSUM = -1
 _RESULT_KEYS = "game seed sandbox winner reason summary players fingerprint log"
@@ -37,6 +38,7 @@ def migrate(old: sqlite3.Connection, store: Store) -> None:
     entered = old.execute("SELECT id, failure FROM bots WHERE place NOT NULL ORDER BY place").fetchall()
     wanted = {(first, second): games for first, second, games in old.execute("SELECT * FROM pairings")}
     _check({bot for ids in wanted for bot in ids} == {id for id, failure in entered if not failure})
+    _check(meta["plan"]["format"] in (ROUND_ROBIN, GAUNTLET, COMPARE))
     criteria = meta["plan"]["question"] and Criteria(**meta["plan"]["question"])
     (games,) = set(wanted.values())
     store.begin(
@@ -53,8 +55,12 @@ def migrate(old: sqlite3.Connection, store: Store) -> None:
     for game in range(0, games, 2):
         for ids in wanted:
             fixture(*ids, game)
-    for *key, points, text in old.execute("SELECT first, second, number, points, result FROM games"):
-        played, result = fixture(*key), _result(json.loads(text), settings)
+    for first, second, game, points, *verdicts, _, text in old.execute("SELECT * FROM games"):
+        played, result = fixture(first, second, game), _result(json.loads(text), settings)
+        _check(
+            verdicts[:: -1 if played.rotation else 1]
+            == [printable(one["verdict"]) for one in result["players"]]
+        )
         _check(points == {None: 1, played.rotation: 2}.get(result["winner"], 0))
         _check((result["seed"], result["log"]) == (played.set.seed, played.log))
         store.record(played, result, UNKNOWN_CHECKSUM)

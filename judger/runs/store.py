@@ -82,6 +82,8 @@ class Store:
                 "WHERE id = ?",
                 [bot.name, bot.is_baseline, json.dumps(bot.original), position, failure, bot.id],
             )
+        if not self.has_games():  # the seed and the seats may then have changed
+            self.db.execute("DELETE FROM sets")
         self.db.execute("UPDATE sets SET counted = 0 WHERE counted")
         self.db.execute("DELETE FROM faults")
         self._read_bots()
@@ -121,10 +123,12 @@ class Store:
     def schedule(
         self, table: Table, number: int, seed: int, rotations: Iterable[int], round: int | None = None
     ) -> GameSet:
-        """A set that the store has already keeps its seed."""
+        """A set that has a game already keeps its seed."""
         self.db.execute(
             "INSERT INTO sets (bots, number, seed, round, counted) VALUES (?, ?, ?, ?, ?) "
-            "ON CONFLICT (bots, number) DO UPDATE SET round = excluded.round, counted = excluded.counted",
+            "ON CONFLICT (bots, number) DO UPDATE SET round = excluded.round, counted = excluded.counted, "
+            "seed = CASE WHEN EXISTS (SELECT 1 FROM matches WHERE set_id = sets.id) "
+            "THEN seed ELSE excluded.seed END",
             [table_name(table), number, seed, round, sum(1 << rotation for rotation in rotations)],
         )
         return next(self.sets("bots = ? AND number = ?", table_name(table), number))

@@ -77,6 +77,14 @@ def test_a_format_resumes_exactly_wherever_it_was_stopped(plan):
     assert games() == games("whole") and rest.tries.total() == whole["games"] - 15
 
 
+def test_a_run_with_no_games_yet_takes_a_new_seed_and_seats():
+    plan = {"format": "swiss", "rounds": 2, "game": "netroboter"}
+    for earlier in ({"seats": 3}, {"seats": 2}):
+        with pytest.raises(KeyboardInterrupt):
+            play(field(4), plan | earlier, Scripted(stop_after=0), seed=1)
+    assert play(field(4), plan) == play(field(4), plan, out="fresh") and games() == games("fresh")
+
+
 def test_a_round_robin_is_balanced_whenever_it_is_stopped():
     with pytest.raises(KeyboardInterrupt):
         play(field(40), {"games": 2}, Scripted(2, stop_after=136))
