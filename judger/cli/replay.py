@@ -112,8 +112,8 @@ def _load(log: Path, named: ResolvedGame | None, seat: int | None, number: int |
     if timeline.game is None:
         advice = missing_game(header).worded("--{}".format)
         click.echo(one_line(f"{advice} Until then, only its messages are shown.", 400), err=True)
-    if seat is not None and seat >= len(timeline.names):
-        raise CallerError(f"{log} has no seat {seat}. Its last is {len(timeline.names) - 1}.")
+    if seat is not None:
+        timeline.check_seat(seat)
     if number is not None and all(step.round != number for step in timeline.steps):
         raise CallerError(f"{log} has no round {number}. Its last is {timeline.steps[-1].round}.")
     return timeline

@@ -5,12 +5,15 @@ import pickle
 import subprocess
 import sys
 import time
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from itertools import chain, cycle, product, repeat
+from itertools import chain, cycle, islice, product, repeat
+from pathlib import Path
 from typing import NamedTuple
 
 from judger.bots.snapshot import Source, take_snapshot
+from judger.conformance.board import board_error, find_browser
 from judger.conformance.stand_ins import CRASH, Patience, Script, garbage, guesses, play_scripts
 from judger.errors import BuildFailed, GameFault, JudgerFault
 from judger.games.code import MAX_SEATS
@@ -23,12 +26,14 @@ from judger.replay.transcript import board_lines
 from judger.replay.views import PUBLIC, seen_by
 from judger.sandbox.workspace import workspace
 from judger.text import one_line
+from judger.web.play.state import menu_of
 from judger_logic.matchlog import LogError, Record, read_log, sent_bytes
 from judger_logic.referee import Verdict
 
 _SEEDS = [derive_seed(number, "conformance") for number in range(4)]
 _SECONDS_FOR_GUESSES = 3
 _FRAMES_TO_DRAW = 20  # of each view of each match
+_OWN_WORDS = "psst-psst"
 _VERIFY_ELSEWHERE = (
     "import pickle, sys; from judger.replay.logs import verify_log;"
     "found = verify_log(*pickle.load(sys.stdin.buffer)); print(found.text * (found.status != 'verified'))"
@@ -45,7 +50,7 @@ class GameReport(NamedTuple):
     game: str
     version: str
     checks: list[Check]
-    notes: list[str]  # what the game goes without, which is no failure
+    notes: list[str]  # what its author should know, which is no failure
 
     @property
     def ok(self) -> bool:
@@ -56,7 +61,8 @@ def check_game(settings: Settings, progress: Callable[[Check], None] = lambda _:
     """It plays matches, so call it in a process that has no other threads."""
     game, checks = settings.game, []
     with workspace().folder() as folder:
-        for name, test in _Tests(settings, folder).all():
+        tests = _Tests(settings, folder)
+        for name, test in tests.all():
             try:
                 test()
                 checks.append(Check(name, True))
@@ -70,7 +76,8 @@ def check_game(settings: Settings, progress: Callable[[Check], None] = lambda _:
         "It has no samples/starter for `judger new`.": "starter" not in game.samples,
         "It has no rules.md for its players.": not game.rules_page,
     }
-    return GameReport(game.name, game.version, checks, [note for note, applies in lacks.items() if applies])
+    notes = [note for note, applies in lacks.items() if applies]
+    return GameReport(game.name, game.version, checks, tests.notes + notes)
 
 
 class _Problem(Exception):
@@ -98,6 +105,7 @@ class _Tests:
         self._game = game = settings.game
         opening = {"opening": 1} if game.has_openings else {}
         self._settings = settings._replace(options={**settings.options, **opening})
+        self.notes: list[str] = []
         self._folder = folder
         is_undeclared = len(game.seats) == MAX_SEATS
         self._counts = [2] if is_undeclared else sorted({game.seats[0], game.seats[:8][-1]})
@@ -116,6 +124,9 @@ class _Tests:
             ("other seeds give other openings", self._openings_differ if self._game.has_openings else None),
             ("bots are never told the seed", self._hides_seed),
             ("every view of it can be shown", self._views_work),
+            ("replays give no secret away", self._replays_keep_secrets),
+            ("its board draws every view", self._board_works if self._game.has_board else None),
+            ("its menu offers moves", self._menu_works if self._game.has_menu else None),
         ]
         return [(name, test) for name, test in tests if test]
 
@@ -232,6 +243,58 @@ class _Tests:
                 for timeline in (whole, *(seen_by(whole, viewer) for viewer in viewers)):
                     for step in timeline.steps[:: -1 - len(timeline.steps) // _FRAMES_TO_DRAW]:
                         board_lines(timeline, step)
+
+    def _replays_keep_secrets(self) -> None:
+        """Only the author knows what else is secret, so a note says what the game gives away."""
+        count = self._counts[0]
+        moves = self._moves.get(count, [[]] * count)
+        chatty = self._play("a bot that chats", [[_OWN_WORDS.encode(), *own, CRASH] for own in moves])
+        first = next(iter(self._logs))
+        for log in (chatty, first):
+            with _trying(self._logs[log]):
+                whole = load_timeline(log, self._game)
+                views = {seat: seen_by(whole, seat) for seat in (PUBLIC, *range(len(whole.names)))}
+            for seat, view in views.items():
+                shown = repr([view.result, *((step.caption, step.frame) for step in view.steps)])
+                if str(whole.header["seed"]) in shown:
+                    reader = "The public" if seat is PUBLIC else f"Seat {seat}"
+                    raise _Problem(f"{reader} can read the seed in a frame, a caption or the `Finish`.")
+            if _OWN_WORDS in repr(views[PUBLIC].result):
+                raise _Problem(
+                    "A bot's own words are in the `reason` or `summary` of a `Finish`, or in the `code` of "
+                    "a `Refuse`. Those are public, so a bot could publish anything."
+                )
+        pairs = zip(whole.steps, views[PUBLIC].steps, strict=True)
+        if whole.steps[-1].frame and all(step.frame == public.frame for step, public in pairs):
+            readers = "the public" if whole.has_seat_views else "every seat and the public"
+            self.notes.append(
+                f"Its replays show the whole of each frame to {readers}. Is nothing in them secret?"
+            )
+
+    def _board_works(self) -> None:
+        if not (browser := find_browser()):
+            return self.notes.append("Its board was not run, as that needs Chromium or Chrome.")
+        for log in list(self._logs)[: len(self._counts)]:
+            with _trying(self._logs[log]):
+                whole = load_timeline(log, self._game)
+            try:
+                if whole.steps[-1].frame and (error := board_error(browser, whole, Path(self._folder))):
+                    raise _Problem(f"With {self._logs[log]}: {error}")
+            except OSError as failure:
+                return self.notes.append(f"Its board was not run, as {failure}.")
+        return None
+
+    def _menu_works(self) -> None:
+        """It is asked at the first moments at which a bot answered."""
+        for log in list(self._logs)[:1]:
+            heard = defaultdict(list)
+            traffic = (record for record in read_log(log) if record.get("type") in ("send", "message"))
+            for record in islice(traffic, 200):
+                if record["type"] == "send":
+                    heard[record["seat"]].append(record["text"])
+                else:
+                    with _trying(self._logs[log]):
+                        menu_of(self._game, record["seat"], heard[record["seat"]])
 
     def _play(
         self, case: str, scripts: Sequence[Script], settings: Settings | None = None, seed: int = _SEEDS[0]

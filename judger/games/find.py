@@ -11,7 +11,7 @@ from judger.bots.files import Files, write_files
 from judger.bots.snapshot import Snapshot, Source, content_hash, find_source, read_snapshot, read_source
 from judger.errors import CallerError, parameter
 from judger.games.code import MAX_SEATS, load_declaration
-from judger.games.game import SAMPLES, ResolvedGame
+from judger.games.game import RULES_PAGE, SAMPLES, ResolvedGame
 from judger.games.watch import BUILT_IN
 from judger_logic import DEFAULT_GAME
 from judger_logic.games import game_names
@@ -114,7 +114,7 @@ def _with_hash_in_version(game: ResolvedGame) -> ResolvedGame:
         name: content
         for name, content in read_snapshot(game.folder).items()
         if not (
-            name.startswith(f"{SAMPLES}/") or name in ("rules.md", "README.md") or game.is_board_file(name)
+            name.startswith(f"{SAMPLES}/") or name in (RULES_PAGE, "README.md") or game.is_board_file(name)
         )
     }
     for name in () if game.is_logic else ("client", "learning", "menu", "view"):

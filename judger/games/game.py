@@ -11,7 +11,7 @@ import sample_bots
 from judger.bots.cache import cached
 from judger.bots.files import Files, write_files
 from judger.bots.snapshot import Snapshot, content_hash, freeze, read_copy, read_snapshot
-from judger.errors import CallerError, parameter
+from judger.errors import CallerError
 from judger.games.code import load_declaration, load_module
 from judger.games.guard import GuardedReferee
 from judger.games.view import GuardedView
@@ -73,6 +73,11 @@ class ResolvedGame(NamedTuple):
     @property
     def has_board(self) -> bool:
         return os.path.isfile(os.path.join(self.folder, "board.js"))
+
+    @property
+    def has_menu(self) -> bool:
+        """Whether a person can play it by hand."""
+        return not self.is_logic and os.path.isfile(os.path.join(self.folder, "menu.py"))
 
     def board_files(self, suffix: str) -> list[Path]:
         """The viewer's `.js` or `.css` files: by name, but board.js last, since it uses the others."""
@@ -152,10 +157,7 @@ class ResolvedGame(NamedTuple):
 
     def declaration(self) -> Game:
         if self.is_logic:
-            raise CallerError(
-                f"{self.name} is an outside logic, and this needs a game with a referee.py. "
-                f"Choose another {parameter('game')}."
-            )
+            raise CallerError(f"{self.name} is an outside logic. Name a game with a referee.py for this.")
         return load_declaration(self.name, self.folder)
 
     def referee(self) -> GuardedReferee:

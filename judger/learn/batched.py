@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from judger.errors import CallerError
 from judger.games import ResolvedGame
-from judger.games.code import game_fault
+from judger.games.watch import game_fault
 from judger.learn.declared import MAX_SEED, IllegalAction, check_learning, learning_of, new_game, whole_number
 from judger.learn.library import load_library
 

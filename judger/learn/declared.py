@@ -7,7 +7,7 @@ from typing import Any, Protocol, cast
 
 from judger.errors import CallerError
 from judger.games import ResolvedGame
-from judger.games.code import game_fault
+from judger.games.watch import game_fault
 
 MAX_SEED = 2**64 - 1
 

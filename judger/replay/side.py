@@ -25,8 +25,7 @@ def write_side(
     timeline = load_timeline(log, game)
     if timeline.header["seed"] is None:
         raise CallerError(f"{log} holds only one side of a match already. Name the whole log.")
-    if seat not in range(len(timeline.names)):
-        raise CallerError(f"{log} has no seat {seat}. Its last is {len(timeline.names) - 1}.")
+    timeline.check_seat(seat)
     own = {"version": VERSION, "seat": seat, "bot_seed": bot_seed(timeline.header["seed"], seat)}
     records = read_log(log)
     header = header_for(next(records), seat) | own

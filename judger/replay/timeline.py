@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from typing import Any
 
+from judger.errors import CallerError
 from judger.games import ResolvedGame, game_of_log
 from judger.games.view import GuardedView
 from judger.match.past import SETUP as SETUP
@@ -72,6 +73,10 @@ class Timeline:
     @cached_property
     def has_board(self) -> bool:
         return self.game is not None and self.game.has_board
+
+    def check_seat(self, seat: int) -> None:
+        if seat not in range(len(self.names)):
+            raise CallerError(f"This match has no seat {seat}. Its last is {len(self.names) - 1}.")
 
     @cached_property
     def seats_by_round(self) -> dict[int, list[int]]:

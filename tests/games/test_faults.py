@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from judger.conformance import check_game, stand_ins
+from judger.conformance.board import find_browser
 from judger.errors import GameFault
 from judger.games import built_in_names, code, guard, watch
 from judger.games.new import write_new_game
@@ -15,7 +16,7 @@ from judger.replay.timeline import load_timeline
 from judger.replay.transcript import transcript
 from judger_logic.matchlog import read_log
 from tests.games.folders import NIM_BOT, game_with, nim, nim_logic, play
-from tests.support import judger, judger_json
+from tests.support import judger, judger_json, require
 
 
 @pytest.mark.parametrize(
@@ -136,6 +137,8 @@ def failed_checks(game):
         ("event.seed % 10", "int(__import__('os').urandom(2).hex(), 16) % 99", "repeats", "second run"),
         ("Round(self.turn),", "Round(self.turn), Show(str(hash('a'))),", "repeats", "another process"),
         ("return self._ask()", "return [Send(0, str(event.seed)), *self._ask()]", "told", "holds the seed"),
+        ("return self._ask()", "return [Finish([0, 0], f'deal {event.seed}')]", "secret", "the seed"),
+        ("gave no move", "said {event[1]}", "secret", "own words"),
         ("Show(pile)", "Show('[]')", "view", "TypeError"),
         ("self.pile -= int(event.text)", "pass", "ends", "does not end"),
         pytest.param(", seconds=1", "", "silence", "waits for ever", marks=pytest.mark.slow),
@@ -147,9 +150,28 @@ def test_the_conformance_test_finds(old, new, check, words, monkeypatch):
     assert any(check in name and words in problem for name, problem in failed.items()), failed
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("file", "old", "new", "words"),
+    [
+        ("board.js", "registerBoard({", "registerBoard({{", "SyntaxError"),
+        ("board.js", "registerBoard({", "void ({", "never calls"),
+        ("board.js", "registerBoard({", "registerBoard({ get x() { nothing },", "nothing is not"),
+        ("menu.py", "heard[-1]", "heard[99]", "IndexError"),
+    ],
+)
+def test_the_conformance_test_runs_the_board_and_the_menu(file, old, new, words):
+    require(find_browser(), "needs chromium on PATH")
+    write_new_game(Path("new"))
+    path = Path("new", file)
+    path.write_text(path.read_text().replace(old, new))
+    (problem,) = failed_checks("new").values()
+    assert words in problem
+
+
 def test_check_reports_and_sets_the_status():
     report = judger_json("check", "--game", nim())
-    assert report["ok"] and len(report["checks"]) == 7
+    assert report["ok"] and len(report["checks"]) == 8
     broken = nim(old="not isinstance(event, Message) or ")
     assert "FAIL  it survives a crash" in judger("check", "--game", broken, status=1).stdout
 

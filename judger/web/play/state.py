@@ -1,9 +1,11 @@
 """What a person's page is sent: the match so far, and the moves on offer."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from judger.games.watch import Misbehaviour
+from judger.games import ResolvedGame
+from judger.games.watch import Misbehaviour, run_game_code
 from judger.replay.timeline import SeatRound, Step, Timeline
 from judger.replay.views import seen_by
 from judger.web.payload import View, is_cell, pack_views
@@ -34,7 +36,17 @@ def _steps_before_secret_moves(steps: list[Step], seat: int) -> int:
     return count
 
 
-def menu_as_json(menu: object, messages: list[str]) -> dict[str, Any]:
+def menu_of(game: ResolvedGame, seat: int, heard: Sequence[str]) -> tuple[dict[str, Any], list[str]]:
+    """The game's menu as JSON, and the messages that its choices send."""
+    module: Any = game.module("menu")
+    messages: list[str] = []
+    menu = run_game_code(
+        game.name, game.folder, lambda: _menu_as_json(module.menu(seat, tuple(heard)), messages)
+    )
+    return menu, messages
+
+
+def _menu_as_json(menu: object, messages: list[str]) -> dict[str, Any]:
     """Each message is appended to `messages`, and stands in the result as its index there."""
     if not (isinstance(menu, Menu) and (choices := list(menu.choices))):
         raise Misbehaviour(f"has a menu.py that gave {menu!r:.100}, and not a `Menu` with choices")
@@ -48,6 +60,6 @@ def _choice_as_json(choice: object, messages: list[str]) -> dict[str, Any]:
     if not (cell is None or is_cell(cell)):
         raise Misbehaviour(f"has a menu.py with the cell {cell!r:.100}, and not one to four whole numbers")
     if not isinstance(choice.then, str):
-        return {"label": str(choice.label), "cell": cell, "menu": menu_as_json(choice.then, messages)}
+        return {"label": str(choice.label), "cell": cell, "menu": _menu_as_json(choice.then, messages)}
     messages.append(choice.then)
     return {"label": str(choice.label), "cell": cell, "move": len(messages) - 1}

@@ -7,16 +7,14 @@ import threading
 import time
 from collections.abc import Callable
 from itertools import islice
-from typing import Any
 
 from judger.errors import CallerError, parameter
-from judger.games.watch import run_game_code
 from judger.match.log import LogWriter
 from judger.match.play import play_match
 from judger.match.seat import Seat
 from judger.match.spec import MatchResult, MatchSpec
 from judger.replay.timeline import Timeline, TimelineBuilder
-from judger.web.play.state import menu_as_json, pack_live
+from judger.web.play.state import menu_of, pack_live
 from judger_logic.matchlog import read_log
 from judger_logic.referee import Player
 
@@ -35,7 +33,7 @@ class Table(Seat):
 
     def __init__(self, spec: MatchSpec, seat: int) -> None:
         self.game = game = spec.settings.game
-        if (module := game.module("menu")) is None:
+        if game.module("menu") is None:
             raise CallerError(f"{game.name} cannot be played by hand, as it has no menu.py (docs/play.md).")
         if len(spec.bots) + 1 not in game.seats:
             least, most = game.seats[0] - 1, game.seats[-1] - 1
@@ -45,7 +43,7 @@ class Table(Seat):
             raise CallerError(f"{parameter('seat')} goes from 0 to {len(spec.bots)} in this match.")
         if os.path.exists(spec.log) and not os.path.isfile(spec.log):
             raise CallerError(f"The board is drawn from the log, so {parameter('out')} must be a file.")
-        self._spec, self._seat, self._module = spec, seat, module
+        self._spec, self._seat = spec, seat
         self._heard: list[str] = []
         self._builder: TimelineBuilder | None = None
         self._records_read = 0
@@ -104,19 +102,13 @@ class Table(Seat):
         return message.encode()
 
     def _publish(self) -> None:
-        offered: list[str] = []
-        menu = None
-        if self._is_asked:
-            menu = run_game_code(self.game.name, self.game.folder, self._menu, offered)
+        menu, offered = menu_of(self.game, self._seat, self._heard) if self._is_asked else (None, [])
         match = pack_live(self._timeline(), self._seat)
         with self._changed:
             self._version, self._offered, self._shown_by = self._version + 1, offered, math.inf
             state = {"version": self._version, "seat": self._seat, "match": match, "menu": menu}
             self._news = json.dumps(state).encode()
             self._changed.notify_all()
-
-    def _menu(self, offered: list[str]) -> Any:
-        return menu_as_json(self._module.menu(self._seat, tuple(self._heard)), offered)
 
     def _timeline(self) -> Timeline:
         for record in islice(read_log(self._spec.log), self._records_read, None):

@@ -2,10 +2,15 @@
 
 const SETUP = -1; // the round of whatever comes before the first one
 
+const fromBase64 = (text) => Uint8Array.from(atob(text), (character) => character.charCodeAt(0));
+
 async function unpack(base64) {
-  const bytes = Uint8Array.from(atob(base64), (character) => character.charCodeAt(0));
-  const stream = new Response(bytes).body.pipeThrough(new DecompressionStream("gzip"));
-  const [about, ...frames] = (await new Response(stream).text()).split("\n");
+  const stream = new Response(fromBase64(base64)).body.pipeThrough(new DecompressionStream("gzip"));
+  return parsePacked(await new Response(stream).text());
+}
+
+function parsePacked(text) {
+  const [about, ...frames] = text.split("\n");
   return { ...JSON.parse(about), frames };
 }
 

@@ -109,16 +109,16 @@ class Position(ByValue):
         self.round += 1
 
     def copy(self) -> Self:
-        twin = type(self)(self._orders)
-        twin.board = self.board.copy()
-        twin.round = self.round
-        return twin
+        copied = type(self)(self._orders)
+        copied.board = self.board.copy()
+        copied.round = self.round
+        return copied
 
     def after(self, cell: int) -> Self:
         """A copy with that move made."""
-        twin = self.copy()
-        twin.apply(cell)
-        return twin
+        copied = self.copy()
+        copied.apply(cell)
+        return copied
 
     def totals_around(self, cell: int) -> list[int]:
         """The sums of blue's and of red's pawns next to `cell`."""

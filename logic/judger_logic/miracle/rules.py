@@ -33,8 +33,8 @@ def apply(state: State, action: Action) -> None:
     _EFFECTS[type(action)](state, action)
 
 
-def settle(state: State) -> None:
-    """End the game on points. A tie goes to camp 1."""
+def end_on_points(state: State) -> None:
+    """A tie goes to camp 1."""
     first, second = state.score(0), state.score(1)
     state.final_scores = first, second + (first == second)
 
@@ -100,7 +100,7 @@ def _end_round(state: State, _action: EndRound) -> None:
             unit = unit._replace(light_rounds=unit.light_rounds - 1)
             state.units[unit.id] = unit._replace(atk=state.attack_at(unit, unit.pos))
     if state.round == LAST_ROUND:
-        settle(state)
+        end_on_points(state)
     else:
         state.round += 1
         start_round(state)
@@ -135,7 +135,7 @@ def _attack(state: State, action: Attack) -> None:
     if target is None:
         state.miracles[action.target] = max(0, state.miracles[action.target] - attacker.atk)
         if not state.miracles[action.target]:
-            settle(state)
+            end_on_points(state)
         return
     blows = [(target.id, attacker.atk)]
     if target.can_hit(attacker):

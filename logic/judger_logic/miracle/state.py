@@ -167,18 +167,18 @@ class State(ByValue):
 
     def copy(self: _State) -> _State:
         """An independent position."""
-        twin = object.__new__(type(self))
-        twin.round = self.round
-        twin.sides = self.sides.copy()
-        twin.units = self.units.copy()
-        twin.barracks = self.barracks.copy()
-        twin.miracles = self.miracles.copy()
-        twin.kill_points = self.kill_points.copy()
-        twin.next_id = self.next_id
-        twin.final_scores = self.final_scores
-        twin.occupied = [self.occupied[0].copy(), self.occupied[1].copy()]
-        twin.auras = [self.auras[0].copy(), self.auras[1].copy()]
-        return twin
+        copied = object.__new__(type(self))
+        copied.round = self.round
+        copied.sides = self.sides.copy()
+        copied.units = self.units.copy()
+        copied.barracks = self.barracks.copy()
+        copied.miracles = self.miracles.copy()
+        copied.kill_points = self.kill_points.copy()
+        copied.next_id = self.next_id
+        copied.final_scores = self.final_scores
+        copied.occupied = [self.occupied[0].copy(), self.occupied[1].copy()]
+        copied.auras = [self.auras[0].copy(), self.auras[1].copy()]
+        return copied
 
     def _value(self) -> tuple[object, ...]:
         board = (*self.units.values(), *self.barracks, *self.miracles)

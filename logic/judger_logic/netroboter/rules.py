@@ -122,15 +122,15 @@ class Position(ByValue):
         self.moves += 1
 
     def copy(self) -> Self:
-        twin = type(self)(self.board, self.tokens, self.target, self.robots)
-        twin.moves = self.moves
-        return twin
+        copied = type(self)(self.board, self.tokens, self.target, self.robots)
+        copied.moves = self.moves
+        return copied
 
     def after(self, move: Move) -> Self:
         """A copy with that slide made."""
-        twin = self.copy()
-        twin.apply(move)
-        return twin
+        copied = self.copy()
+        copied.apply(move)
+        return copied
 
 
 def token_name(token: str) -> str:

@@ -52,7 +52,7 @@ class Simulator(State):
             simulator.kill_points = ledger.kill_points.copy()
             simulator.next_id = max(simulator.next_id, ledger.highest_id + 1)
         if min(simulator.miracles) <= 0:
-            rules.settle(simulator)
+            rules.end_on_points(simulator)
         return simulator
 
     @classmethod
