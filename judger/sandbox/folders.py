@@ -1,6 +1,7 @@
 """A bot's working folder: a fresh copy of its small files with links to the rest, and a check of its size."""
 
 import os
+import resource
 import shutil
 import time
 from collections import deque
@@ -16,7 +17,7 @@ _LAID_OUT_ENTRIES = 2 * MAX_FILES  # only a build can make more. A subfolder pas
 _LIBRARIES = ("node_modules", "vendor", "target", ".build")  # as are these, in a bot of many files
 _MANY_FILES = 1000
 _LONGEST_PATH = 500
-_BLOCK = 4096
+_BLOCK = resource.getpagesize()  # the least that a file takes on a tmpfs
 
 
 class Layout(NamedTuple):
