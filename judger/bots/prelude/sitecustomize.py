@@ -12,13 +12,20 @@ _steps = os.environ.pop("JUDGER_PRELUDE", "").split()
 os.cpu_count = lambda: 1
 
 
-def _utime(path, *times, real=os.utime, **options):  # type: ignore[no-untyped-def]
-    """In a sandbox the call may succeed on any path, and `Path.touch` would then make no file."""
-    os.stat(path, **{name: value for name, value in options.items() if name not in ("times", "ns")})
-    real(path, *times, **options)
+class _Utime:
+    """In a sandbox `os.utime` may succeed on any path, and `Path.touch` would then make no file.
+
+    This is no function, as an old `pathlib` would turn that into a method.
+    """
+
+    real = os.utime
+
+    def __call__(self, path, times=None, **options):  # type: ignore[no-untyped-def]
+        os.stat(path, **{name: value for name, value in options.items() if name != "ns"})
+        self.real(path, times, **options)
 
 
-os.utime = _utime
+os.utime = _Utime()
 
 if "JUDGER_SHM" in os.environ:
     __import__("judger_shm")
