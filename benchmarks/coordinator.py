@@ -1,7 +1,5 @@
 """The coordinator's own memory and CPU time per game, in a short tournament and a long one.
 
-    python benchmarks/coordinator.py [OPTION...]     options go to `judger tournament`, such as --scheduler
-
 The matches are real, but between bots that leave at once: a game's length costs the workers, not the
 coordinator. The exports are counted; the site, which is built afterwards, is not.
 """
@@ -29,7 +27,7 @@ print(json.dumps([time.process_time(), int(peak) / 1024]))
 class Cost(NamedTuple):
     games: int
     peak_mb: float
-    ms_per_game: float  # less the start-up
+    seconds_per_game: float  # less the start-up
 
 
 def coordinator_costs(sizes: Sequence[int] = (1000, 10_000), options: Sequence[str] = ()) -> list[Cost]:
@@ -37,7 +35,7 @@ def coordinator_costs(sizes: Sequence[int] = (1000, 10_000), options: Sequence[s
     costs = []
     for games in sizes:
         seconds, peak_mb = _run(games, options)
-        costs.append(Cost(games, peak_mb, 1000 * (seconds - start_up) / (games - _PAIRINGS)))
+        costs.append(Cost(games, peak_mb, (seconds - start_up) / (games - _PAIRINGS)))
     return costs
 
 
@@ -53,8 +51,3 @@ def _run(games: int, options: Sequence[str]) -> tuple[float, float]:
         )
     seconds, peak_mb = json.loads(done.stdout.splitlines()[-1])
     return seconds, peak_mb
-
-
-if __name__ == "__main__":
-    for cost in coordinator_costs(options=sys.argv[1:]):
-        print(f"{cost.games:6,} games: {cost.peak_mb:.1f} MB, {cost.ms_per_game:.2f} ms of CPU a game")

@@ -17,7 +17,6 @@ from judger_logic.matchlog import read_log
 BOTS = Path(__file__).with_name("bots")
 IDLE = str(BOTS / "idle.py")
 JUDGER = str(Path(sys.executable).with_name("judger"))
-GAMES = 200
 REPEATS = 3
 USUAL_MESSAGES = 6  # in a round; games between the samples have about this many
 
@@ -25,35 +24,29 @@ USUAL_MESSAGES = 6  # in a round; games between the samples have about this many
 def cold_match(scratch: Path, runs: int = 21) -> tuple[float, float]:
     """Median wall seconds of a new `judger match` process, and of Python importing json."""
     commands = [[JUDGER, "match", IDLE, IDLE], [sys.executable, "-c", "import json"]]
+    _run(commands[0], scratch)
     times = [[_wall_seconds(command, scratch) for command in commands] for _ in range(runs)]
     return statistics.median(ours for ours, _ in times), statistics.median(bare for _, bare in times)
 
 
-def cpu_per_game(scratch: Path, bot: str, *options: str) -> tuple[float, float]:
-    """Median CPU seconds of the whole machine for one game of a tournament, and of the bare loop."""
+def cpu_per_game(scratch: Path, bot: str, bare_bot: str, games: int, *options: str) -> tuple[float, float]:
+    """Median CPU seconds of the whole machine for one game of a tournament, and of the bare relay."""
+    _run([JUDGER, "match", bot, bot], scratch)  # so that the measured runs have nothing to build
     ours, bare = [], []
     for _ in range(REPEATS):
-        ours.append(_cpu_seconds(partial(_run, _tournament(scratch, [bot, bot], *options), scratch)))
-        records = read_log(next(scratch.glob("run/**/*.jsonl.gz")))
-        frames = [(r["seat"], frame_for_bot(r["text"])) for r in records if r.get("type") == "send"]
-        bare.append(_cpu_seconds(partial(_bare_games, frames)))
-    return statistics.median(ours) / GAMES, statistics.median(bare) / GAMES
+        ours.append(_cpu_seconds(partial(_run, _tournament(scratch, [bot, bot], games, *options), scratch)))
+        bare.append(_cpu_seconds(partial(bare_relay, Path(bare_bot), _sent_in_a_game(scratch), games)))
+    return statistics.median(ours) / games, statistics.median(bare) / games
 
 
-def games_per_second(scratch: Path, bots: list[str], games: int = GAMES) -> tuple[float, float]:
+def games_per_second(scratch: Path, bots: list[str], games: int) -> tuple[float, float]:
     """Medians with two jobs, and with one."""
 
     def rate(jobs: str) -> float:
-        return games / _wall_seconds(_tournament(scratch, bots, "--jobs", jobs, games=games), scratch)
+        return games / _wall_seconds(_tournament(scratch, bots, games, "--jobs", jobs), scratch)
 
     rates = [(rate("2"), rate("1")) for _ in range(REPEATS)]
     return statistics.median(two for two, _ in rates), statistics.median(one for _, one in rates)
-
-
-def cores_of_one_job(scratch: Path) -> tuple[float, float]:
-    """CPU seconds of the whole machine in a tournament with one job, and its wall seconds."""
-    command, began = _tournament(scratch, [IDLE, IDLE], "--jobs", "1"), time.perf_counter()
-    return _cpu_seconds(partial(_run, command, scratch)), time.perf_counter() - began
 
 
 def peak_memory(scratch: Path) -> tuple[float, float]:
@@ -74,27 +67,36 @@ def peak_memory(scratch: Path) -> tuple[float, float]:
     return peaks[0], peaks[1]
 
 
-def _tournament(scratch: Path, bots: list[str], *options: str, games: int = GAMES) -> list[str]:
-    shutil.rmtree(scratch / "run", ignore_errors=True)
-    entrants = f"a={bots[0]}", f"b={bots[1]}"
-    return [JUDGER, "tournament", *entrants, f"--games={games}", "--seed=1", "--out=run", *options]
-
-
-def _bare_games(frames: list[tuple[int, bytes]]) -> None:
-    """Start the two standard-library bots and feed them the states, with no rules, clocks, log or sandbox."""
-    for _ in range(GAMES):
-        pipe = subprocess.PIPE
+def bare_relay(bot: Path, frames: list[tuple[int, bytes]], games: int) -> None:
+    """Start two bots, and read an answer to each frame, with no rules, clocks, log or sandbox."""
+    pipe = subprocess.PIPE
+    for _ in range(games):
         bots = [
-            subprocess.Popen([sys.executable, IDLE], stdin=pipe, stdout=pipe, bufsize=0) for _ in range(2)
+            subprocess.Popen([sys.executable, bot], stdin=pipe, stdout=pipe, bufsize=0, cwd=bot.parent)
+            for _ in range(2)
         ]
         for seat, frame in frames:
             to_bot, from_bot = bots[seat].stdin, bots[seat].stdout
             assert to_bot and from_bot
             to_bot.write(frame)
-            from_bot.read(4096)
-        for bot in bots:
-            with bot:
-                bot.kill()
+            if not from_bot.read(4096):
+                raise EOFError(f"{bot} left early")
+        for process in bots:
+            with process:
+                process.kill()
+
+
+def _tournament(scratch: Path, bots: list[str], games: int, *options: str) -> list[str]:
+    shutil.rmtree(scratch / "run", ignore_errors=True)
+    entrants = f"a={bots[0]}", f"b={bots[1]}"
+    return [JUDGER, "tournament", *entrants, f"--games={games}", "--seed=1", "--out=run", *options]
+
+
+def _sent_in_a_game(scratch: Path) -> list[tuple[int, bytes]]:
+    """By seat, in the last tournament."""
+    _header, *records = read_log(next(scratch.glob("run/**/*.jsonl.gz")))
+    assert records[-1]["result"]["rounds"] == 100, "a bot failed, so the game was cut short"
+    return [(r["seat"], frame_for_bot(r["text"])) for r in records if r["type"] == "send"]
 
 
 def _run(command: list[str], folder: Path) -> str:

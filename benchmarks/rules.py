@@ -1,14 +1,16 @@
 """Miracle's referee and simulator, each beside `json.dumps` of the same states.
 
-Games are seeded self-play as `sample:random` plays it. Run `python benchmarks/rules.py` for these rows alone.
+Games are seeded self-play as `sample:random` plays it.
 """
 
 import json
 import random
 import time
 from collections.abc import Callable, Iterator
-from typing import Any, NamedTuple
+from functools import cache
+from typing import NamedTuple
 
+from benchmarks.long_game import action_message, deck_message
 from judger_logic.miracle.cards import ARTIFACT_NAMES, DECK_CREATURES, DECK_SIZE
 from judger_logic.miracle.referee import MiracleReferee
 from judger_logic.referee import Finish, Message, Player, Start
@@ -24,14 +26,10 @@ class Measurement(NamedTuple):
     seconds: float
     yardstick: float
 
-    @property
-    def ratio(self) -> float:
-        return self.seconds / self.yardstick
 
-
-def referee_step(games: int = GAMES) -> Measurement:
-    """`handle` for one message: parse, check, apply, and encode the state. Target: 0.4."""
-    transcripts = [_transcript(seed) for seed in range(games)]
+def referee_step() -> Measurement:
+    """`handle` for one message: parse, check, apply, and encode the state."""
+    transcripts = [_transcript(seed) for seed in range(GAMES)]
 
     def referee_all() -> None:
         for messages in transcripts:
@@ -41,23 +39,24 @@ def referee_step(games: int = GAMES) -> Measurement:
                 commands = handle(message, 0.0)
             assert isinstance(commands[-1], Finish)
 
-    return _measure(referee_all, _positions(games))
+    return _measure(referee_all, _positions())
 
 
-def playout_step(games: int = GAMES) -> Measurement:
-    """List every legal action, pick one and apply it. Target: 1.5."""
+@cache
+def playout_step() -> Measurement:
+    """List every legal action, pick one and apply it."""
 
     def play_all() -> None:
-        for seed in range(games):
+        for seed in range(GAMES):
             for _ in _self_play(seed):
                 pass
 
-    return _measure(play_all, _positions(games))
+    return _measure(play_all, _positions())
 
 
-def simulator_copy(games: int = GAMES) -> Measurement:
-    """`copy()`. Target: 0.3."""
-    positions = _positions(games)
+def simulator_copy() -> Measurement:
+    """`copy()`."""
+    positions = _positions()
 
     def copy_all() -> None:
         for position in positions:
@@ -66,34 +65,28 @@ def simulator_copy(games: int = GAMES) -> Measurement:
     return _measure(copy_all, positions)
 
 
+def _decks(rng: random.Random) -> list[Deck]:
+    return [Deck(rng.choice(ARTIFACT_NAMES), tuple(rng.sample(DECK_CREATURES, DECK_SIZE))) for _ in range(2)]
+
+
 def _self_play(seed: int) -> Iterator[tuple[Simulator, Action]]:
     rng = random.Random(seed)
-    game = Simulator(
-        [Deck(rng.choice(ARTIFACT_NAMES), tuple(rng.sample(DECK_CREATURES, DECK_SIZE))) for _ in range(2)]
-    )
+    game = Simulator(_decks(rng))
     while actions := game.legal_actions():
         action = rng.choice(actions)
         yield game, action
         game.apply(action)
 
 
-def _positions(games: int) -> list[Simulator]:
-    return [game.copy() for seed in range(games) for game, _ in _self_play(seed)]
+@cache
+def _positions() -> list[Simulator]:
+    return [game.copy() for seed in range(GAMES) for game, _ in _self_play(seed)]
 
 
 def _transcript(seed: int) -> list[Message]:
-    def message(camp: int, round_number: int, operation: str, parameters: dict[str, Any]) -> Message:
-        fields = {"operation_type": operation, "operation_parameters": parameters}
-        return Message(camp, json.dumps({"player": camp, "round": round_number, **fields}))
-
-    messages: list[Message] = []
-    for game, action in _self_play(seed):
-        if not messages:
-            for camp, side in enumerate(game.sides):
-                deck = {"artifacts": [side.artifact.name], "creatures": [stock.type for stock in side.stocks]}
-                messages.append(message(camp, 0, "init", deck))
-        messages.append(message(game.camp, game.round, type(action).__name__.lower(), action._asdict()))
-    return messages
+    decks = _decks(random.Random(seed))
+    messages = [Message(camp, deck_message(camp, deck)) for camp, deck in enumerate(decks)]
+    return messages + [Message(game.camp, action_message(game, action)) for game, action in _self_play(seed)]
 
 
 def _measure(work: Callable[[], None], positions: list[Simulator]) -> Measurement:
@@ -111,9 +104,3 @@ def _cpu_seconds(work: Callable[[], None]) -> float:
     started = time.process_time()
     work()
     return time.process_time() - started
-
-
-if __name__ == "__main__":
-    for measure in (referee_step, playout_step, simulator_copy):
-        result = measure()
-        print(f"{measure.__name__:16}{result.seconds * 1e6:6.1f} µs  {result.ratio:.2f}x json.dumps")
