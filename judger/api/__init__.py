@@ -1,9 +1,11 @@
 """What `import judger` offers (docs/python.md)."""
 
 from judger.api.bots import Bot
+from judger.api.checking import check
 from judger.api.match import Log, MatchResult, PlayerResult, play_match, read_log
 from judger.api.runs import compare, read_matches, read_run, tournament
 from judger.api.tuning import tune
+from judger.conformance.trial import CheckResult
 from judger.errors import BuildFailed, CallerError, GameFault, JudgerError, JudgerFault
 from judger.runs.coordinator import Estimate
 from judger.runs.progress import Progress
@@ -15,6 +17,7 @@ __all__ = [
     "Bot",
     "BuildFailed",
     "CallerError",
+    "CheckResult",
     "ComparisonResult",
     "Estimate",
     "GameFault",
@@ -28,6 +31,7 @@ __all__ = [
     "Standing",
     "TuningProgress",
     "TuningResult",
+    "check",
     "compare",
     "play_match",
     "read_log",

@@ -20,6 +20,7 @@ _CAUSES = {
     r"No such file or directory: '([A-Za-z]:\\.*?|/(?:home|Users)/.*?)'": "{0} is only on your computer. "
     "Put the file in the bot's folder, and open it by its name.",
 }
+_EXCEPTION = re.compile(r"(?m)^ *(?:\w[\w.]*(?:Error|Exception)\b|Exception|what\(\):|panic:).*")
 _NO_MODULE = re.compile(r"ModuleNotFoundError: No module named '([\w.]+)'")
 
 
@@ -48,3 +49,30 @@ def _missing_module(name: str, files: Files) -> str:
     if re.search(rf"(?im)^[ \t\ufffd]*{name.replace('_', '[-_]')}\b", requirements):
         return f"The bots' Python lacks {name}, which is in requirements.txt; judger installs nothing. {ask}"
     return f"The bots' Python lacks {name}. If that is your own file, hand it in too. If not: {ask.lower()}"
+
+
+def is_for_lack_of_a_tool(summary: str) -> bool:
+    """Whether a build failed because this machine lacks its compiler, which is no fault of the bot's."""
+    return summary.endswith("which is not installed here. `judger doctor` lists the languages.")
+
+
+def build_cause(summary: str, output: str) -> str:
+    """One line for the bot's owner. It may quote the source."""
+    lines = [line.strip() for line in output.splitlines() if line.strip()]
+    if not lines or is_for_lack_of_a_tool(summary):
+        cause = summary.partition(" does not build: ")[2] or summary
+        return cause[:1].upper() + cause[1:]
+    if _NO_MODULE.search(output) or any(re.search(pattern, output) for pattern in _CAUSES):
+        return lines[-1]  # the build has put the advice there
+    return next((line for line in lines if re.search(r"(?i)error\b.*:|undefined", line)), lines[-1])
+
+
+def crash_cause(bot: Snapshot, detail: str) -> str:
+    """One line for the bot's owner, from the `detail` of a verdict."""
+    if hint := advice(bot, detail):
+        return hint
+    cause, _, printed = detail.partition("\n")
+    if errors := _EXCEPTION.findall(printed):
+        cause = errors[-1].strip()
+    places = re.findall(r'File "(?:.*/bot/)?([^/"<][^"]*)", line (\d+)', printed)
+    return cause[:1].upper() + cause[1:] + (" ({}, line {})".format(*places[-1]) if places else "")

@@ -1,29 +1,66 @@
 import json
 import sys
 import textwrap
+from typing import Any
 
 import click
 
-from judger.cli.options import Choices, json_option, settings_from, settings_options
+from judger import api
+from judger.cli.options import Choices, as_keywords, json_option, settings_from, settings_options
+from judger.cli.progress import showing_progress
+from judger.cli.runs import count_option
+from judger.cli.tables import align
 from judger.conformance import Check, check_game
+from judger.conformance.trial import Tried
+from judger.errors import JudgerFault
 from judger.match.spec import Settings
-from judger.text import printable
+from judger.runs.wording import plural, short
+from judger.text import one_line, printable
 
 
 @click.command()
-@settings_options("game", "logic", "option", "sandbox", "time_scale", "memory", "python")
+@click.argument("bots", nargs=-1, metavar="[BOT...]")
+@click.option("--handins", metavar="PATH", help="A folder or an archive that has one entrant in each child.")
+@count_option("seats", "Copies of a bot in its game.  [default: the fewest that the game takes]")
+@count_option("jobs", "Bots to try at once.  [default: one for each core]")
+@settings_options()
 @json_option
-def command(choices: Choices, as_json: bool) -> None:
-    """Test a game.
+def command(bots: tuple[str, ...], choices: Choices, as_json: bool, **flags: Any) -> None:
+    """Try bots or hand-ins, or test a game.
 
-    The same seed must repeat, and the game must end whatever garbage, crashes
-    and silence come from its seats. The status is 1 if it fails.
+    Each bot is built, and plays one short game against itself. The status is 1
+    if a bot that you name fails, but not if a hand-in does.
+
+    With no bots, the game is tested. The same seed must repeat, and the game
+    must end whatever garbage, crashes and silence come from its seats. The
+    status is 1 if it fails.
 
     \b
     Example:
+      judger check mybot
+      judger check --handins export.zip
       judger check --game ./cycles
     """
-    _check_game(settings_from(choices), as_json)
+    if not bots and flags["handins"] is None:
+        _check_game(settings_from(choices), as_json)
+    with showing_progress():
+        result = api.check(bots, **as_keywords(choices), **flags)
+    click.echo(json.dumps(result.as_json()) if as_json else "\n".join(_table(result.entrants)))
+    if untried := sum(row.ok is None for row in result.entrants):
+        raise JudgerFault(f"{plural(untried, 'bot')} could not be tried. Mend the cause, and check again.")
+    sys.exit(int(flags["handins"] is None and not all(row.ok for row in result.entrants)))
+
+
+def _table(entrants: list[Tried]) -> list[str]:
+    rows = [("", "Bot", "Notes")]
+    for row in entrants:
+        notes = [row.problem, row.same_as and f"It is identical to {row.same_as}."]
+        status = {True: "ok", False: "FAIL", None: "?"}[row.ok]
+        rows.append((status, short(row.name), one_line(" ".join(filter(None, notes)), 500)))
+    total = f"{sum(row.ok is True for row in entrants)} of {plural(len(entrants), 'bot')} can play."
+    if copies := sum(row.same_as is not None for row in entrants):
+        total += f" {plural(copies, 'is', 'are')} identical to another."
+    return [*align(rows, left=(0, 1, 2)), "", total]
 
 
 def _check_game(settings: Settings, as_json: bool) -> None:
