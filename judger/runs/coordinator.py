@@ -1,6 +1,7 @@
 """Plays what a run's plan still lacks. It holds only the games under way; all else is in the store."""
 
 import logging
+import random
 import statistics
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -24,6 +25,7 @@ from judger.workers.pool import Pool
 MAX_FAULTS_IN_A_ROW = 6  # games; past this, the rest would fail too
 LONG_RUN = 1000  # games
 _SAMPLES = 6  # games, for an estimate
+_SAMPLES_FROM = 2000  # sets
 _BYTES_BESIDE_A_LOG = 6000  # a game's rows in the store and the exports, and the rest of the log's last block
 
 log = logging.getLogger(__name__)
@@ -91,9 +93,11 @@ class Coordinator:
         """Plays a few of the games that are missing, so give it a store that may be thrown away."""
         samples: list[Fixture] = []
         for stage in self._schedule.stages():
-            # One game of a set, to meet more bots.
+            # One game of a set, and from all over the schedule, to meet more bots.
             firsts = chain.from_iterable(list(self._missing([games]))[:1] for games in stage)
-            if samples := list(islice(firsts, max(_SAMPLES, self._pool.capacity))):
+            if samples := list(islice(firsts, _SAMPLES_FROM)):
+                random.Random(0).shuffle(samples)
+                del samples[max(_SAMPLES, self._pool.capacity) :]
                 break
         left = self._schedule.games - self._store.games_played()
         began: dict[str, float] = {}

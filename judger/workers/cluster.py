@@ -115,4 +115,6 @@ def _keep_files(task: Task, reply: remote.Done) -> Outcome:
                     Path(path).write_bytes(content)
                 except OSError as error:
                     return JudgerFault(f"Cannot write {path}: {error.strerror}. Free some space.")
+        if isinstance(reply.outcome, dict):
+            return reply.outcome | {"log": task.log}
     return reply.outcome
