@@ -18,7 +18,7 @@ class _Utime:
     This is no function, as an old `pathlib` would turn that into a method.
     """
 
-    real = os.utime
+    real = staticmethod(os.utime)
 
     def __call__(self, path, times=None, **options):  # type: ignore[no-untyped-def]
         os.stat(path, **{name: value for name, value in options.items() if name != "ns"})
