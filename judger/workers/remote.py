@@ -3,8 +3,9 @@
 import os
 import pickle
 import select
+from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import distributed
 
@@ -15,6 +16,7 @@ from judger.bots.snapshot import Snapshot
 from judger.errors import JudgerFault
 from judger.match.log import LOG_SUFFIX
 from judger.match.play import logic_replay_path
+from judger.match.spec import MatchSpec, Settings
 from judger.sandbox.workspace import workspace
 from judger.workers.tasks import Build, Call, Outcome, Task
 from judger.workers.worker import release_worker, take_worker
@@ -33,10 +35,13 @@ class Done(NamedTuple):
 
 
 def programs(task: Task) -> list[Snapshot]:
-    if isinstance(task, Call):
-        return []
-    bots = [task.program] if isinstance(task, Build) else task.bots
-    return [program for program in (*bots, task.settings.game.copy) if program]
+    """The bots and the game's copy that a worker must have for it."""
+    if isinstance(task, MatchSpec):
+        parts: Sequence[object] = (task.settings, *task.bots)
+    else:
+        parts = task.arguments if isinstance(task, Call) else task
+    found = (part.game.copy if isinstance(part, Settings) else part for part in parts)
+    return [program for program in found if isinstance(program, Snapshot)]
 
 
 def outputs(log: str) -> tuple[str, str]:
@@ -56,11 +61,11 @@ def perform(version: str, pickled_task: bytes) -> bytes:
 
 
 def _perform(task: Task) -> Lacking | Done:
-    if isinstance(task, Call):
-        return Done(_in_own_process(task))
     if lacking := {program.hash for program in programs(task) if not find_cached("bots", program.hash)}:
         return Lacking(distributed.get_worker().address, lacking)
-    settings = task.settings._replace(game=task.settings.game.found_in(cache_folder("bots")))
+    if isinstance(task, Call):
+        return Done(_in_own_process(task._replace(arguments=tuple(map(_here, task.arguments)))))
+    settings = _here(task.settings)
     if isinstance(task, Build):
         return Done(_in_own_process(Build(settings, _here(task.program))))
     with workspace().folder() as folder:
@@ -73,8 +78,11 @@ def _perform(task: Task) -> Lacking | Done:
         )
 
 
-def _here(program: Snapshot) -> Snapshot:
-    return program._replace(folder=str(cache_folder("bots") / program.hash))
+def _here(part: Any) -> Any:
+    """With this worker's copy of a bot or a game. Anything else stays as it is."""
+    if isinstance(part, Settings):
+        return part._replace(game=part.game.found_in(cache_folder("bots")))
+    return part._replace(folder=str(cache_folder("bots") / part.hash)) if isinstance(part, Snapshot) else part
 
 
 def _in_own_process(task: Task) -> Outcome:

@@ -13,7 +13,7 @@ class Build(NamedTuple):
 
 
 class Call(NamedTuple):
-    """Any function at the top of a module. On a cluster, it sees none of the caller's files."""
+    """Any function at the top of a module. A cluster is sent the files of `Snapshot`s and `Settings`."""
 
     function: Callable[..., object]
     arguments: tuple[object, ...] = ()

@@ -1,6 +1,7 @@
 """A real Dask scheduler and two worker processes on loopback, each worker with a cache of its own."""
 
 import json
+import operator
 import os
 import signal
 import subprocess
@@ -12,7 +13,10 @@ from typing import NamedTuple
 
 import pytest
 
+from judger.bots.snapshot import find_source, take_snapshot
 from judger.match.play import logic_replay_path
+from judger.workers.pool import open_pool
+from judger.workers.tasks import Call
 from judger_logic.matchlog import read_log
 from tests.runs import runs
 from tests.runs.runs import digit_bot, digit_game, in_background, matches, stored_games, tournament
@@ -89,6 +93,11 @@ def test_a_cluster_gives_the_local_standings_through_the_loss_of_a_worker(cluste
     far = tournament(*arguments, "--scheduler", cluster.address, out="far")
     assert far["games"] == 3 and not any(row["failures"] for row in far["standings"])
     assert ["unused"] in (player["unread_params"] for player in matches("far")[0]["players"])
+
+    bot = take_snapshot(find_source(digit_bot("new", 7)))
+    with open_pool(scheduler=cluster.address) as pool:
+        ((_, folder),) = pool.perform([(None, Call(operator.attrgetter("folder"), (bot,)))])
+    assert Path(folder).parent == Path("worker1/bots").resolve() and Path(folder, "new").exists()
 
     # A match ends when nobody is left to want it: first the coordinator goes, and then the scheduler.
     for loses_scheduler in (False, True):
