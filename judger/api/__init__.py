@@ -3,6 +3,7 @@
 from judger.api.bots import Bot
 from judger.api.checking import check
 from judger.api.match import Log, MatchResult, PlayerResult, play_match, read_log
+from judger.api.reports import Report, report
 from judger.api.runs import compare, read_matches, read_run, tournament
 from judger.api.tuning import tune
 from judger.conformance.trial import CheckResult
@@ -27,6 +28,7 @@ __all__ = [
     "MatchResult",
     "PlayerResult",
     "Progress",
+    "Report",
     "RunResult",
     "Standing",
     "TuningProgress",
@@ -37,6 +39,7 @@ __all__ = [
     "read_log",
     "read_matches",
     "read_run",
+    "report",
     "tournament",
     "tune",
 ]

@@ -62,6 +62,7 @@ class TournamentOptions(RunOptions, total=False):
     add: Bots | None
     site: bool | None
     private: bool | None
+    anonymise: bool | None
 
 
 WHOLE_NUMBERS = {
@@ -84,8 +85,16 @@ NUMBERS = {
     "beta": (1e-12, 0.499),
 }
 _OTHERS: list[tuple[str, str, Callable[[Any], object]]] = [
-    ("opening overwrite gauntlet site private", "True or False", lambda value: value in (True, False)),
-    ("out handins seeding python from_log", "a path", lambda value: isinstance(value, str | os.PathLike)),
+    (
+        "opening overwrite gauntlet site private anonymise",
+        "True or False",
+        lambda value: value in (True, False),
+    ),
+    (
+        "out feedback handins seeding python from_log",
+        "a path",
+        lambda value: isinstance(value, str | os.PathLike),
+    ),
     ("format scheduler", "text", lambda value: isinstance(value, str)),
     ("progress", "a function", callable),
 ]

@@ -11,6 +11,7 @@ from judger.api.bots import BotLike, Bots, find_sources
 from judger.api.contest import Contest, contest_for
 from judger.api.match import MatchResult, match_result
 from judger.api.options import CompareOptions, TournamentOptions, among, checked, game_options
+from judger.api.reports import clear_site, write_report
 from judger.errors import CallerError, parameter
 from judger.match.settings import PathLike, make_settings
 from judger.runs import database
@@ -62,7 +63,8 @@ def tournament(
     The options are those of `judger tournament`: `format`, `games`, `seats`, `rounds`, `tiebreaks`,
     `seeding`, `handins`, `baselines`, `add`, `seed`, `jobs`, `scheduler`, `progress`, and the game's as in
     `play_match`. With `out`, the run is kept in that folder, the same call resumes it, and `site=True`
-    writes its report. With `dry_run`, it only estimates what the run would take.
+    writes its site, with `private` and `anonymise` as in `report`. With `dry_run`, it only estimates what the
+    run would take.
     """
     given = checked(options, TournamentOptions)
     if given.get("site") and not given.get("out"):
@@ -70,12 +72,7 @@ def tournament(
     contest = contest_for(bots, given)
     if dry_run:
         return _estimate(contest, given)
-    result = _play(contest, given)
-    if given.get("site"):
-        from judger.web.site import write_site
-
-        write_site(Path(given["out"]), given.get("private", False), given.get("jobs"))
-    return result
+    return _play(contest, given)
 
 
 def read_run(folder: PathLike) -> RunResult:
@@ -98,11 +95,15 @@ def _play(contest: Contest, given: Mapping[str, Any]) -> RunResult:
         open_pool(given.get("jobs"), given.get("scheduler")) as pool,
         open_store(Path(folder)) as store,
     ):
+        if out:
+            clear_site(store.folder, given.get("anonymise"))
         with pool:  # no match may go on without the folder's lock
             Coordinator(store, pool, given.get("seed"), *contest, given.get("progress")).play()
         result = summary(run := Run(store))
         if out:
             write_exports(run, result)
+        if given.get("site"):
+            write_report(run, result, **among(given, "private", "jobs"))
     if result.faults:
         log.warning("%s could not be played, through no bot's fault.", plural(len(result.faults), "game"))
     return result if out else replace(result, out=None)

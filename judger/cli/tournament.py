@@ -8,6 +8,7 @@ import click
 from judger.api import tournament
 from judger.cli.options import Choices, as_keywords, settings_options
 from judger.cli.progress import showing_progress
+from judger.cli.report import anonymise_option
 from judger.cli.runs import (
     command_for_option,
     count_option,
@@ -19,6 +20,8 @@ from judger.cli.runs import (
     where_to_look,
 )
 from judger.cli.tables import estimate_lines, tournament_lines
+from judger.runs.folder import PRIVATE_SITE, SITE
+from judger.runs.marks import MARKS
 from judger.runs.plan import MOST_FOR_A_ROUND_ROBIN, USUAL_GAMES, USUAL_ROUNDS, USUAL_TIEBREAKS
 from judger.runs.results import open_run
 from judger.text import printable
@@ -75,8 +78,9 @@ class _WithLists(click.Command):
 @click.option(
     "--private/--public",
     default=None,
-    help="Whether the site keeps the bots' prints, tracebacks and compiler output.  [default: public]",
+    help="Write DIR/private-site instead, with the bots' prints and tracebacks.  [default: public]",
 )
+@anonymise_option
 @run_options
 @command_for_option
 def command(
@@ -102,7 +106,7 @@ def command(
         overruled = {name for names in _ALTERNATIVES if names & given.keys() for name in names}
         options = filed.get("options", {}) | given["options"]
         given = {name: filed[name] for name in filed.keys() - overruled} | given | {"options": options}
-    wants_site, is_private = given.pop("site", True), given.pop("private", False)
+    wants_site = given.pop("site", True)
     if command_for:
         print_command(given.get("out"), command_for)
         return
@@ -112,15 +116,15 @@ def command(
         click.echo(json.dumps(asdict(estimate)) if as_json else "\n".join(estimate_lines(estimate)))
         return
     with watching(given.pop("out", None), "tournament") as watched:
-        result = tournament(bots, **given, **watched)
+        result = tournament(bots, site=wants_site, **given, **watched)
     if as_json:
         print_json(result)
     else:
         with open_run(watched["out"]) as run:
             click.echo("\n".join([*tournament_lines(result), "", *where_to_look(run)]))
     if wants_site:
-        from judger.web.site import write_site
-
-        index = write_site(watched["out"], is_private, given.get("jobs")) / "index.html"
+        index = watched["out"] / (PRIVATE_SITE if given.get("private") else SITE) / "index.html"
         click.echo(printable(f"The report is at {index}"), err=as_json)
+    if not as_json and ("handins" in given or "baselines" in given):
+        click.echo(printable(f"The marks are in {watched['out'] / MARKS}"))
     fail_if_unplayed(result)

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any, TextIO
 
 from judger.bots.params import spell_params
+from judger.runs.marks import MARKS, mark_rows
 from judger.runs.results import Run
 from judger.runs.standings import Standing
 from judger.runs.summary import RunResult
@@ -29,7 +30,9 @@ def write_exports(run: Run, result: RunResult) -> None:
     write_csv(run.folder / "standings.csv", _standings_rows(table))
     write_csv(run.folder / "crosstable.csv", _crosstable_rows(run, table))
     write_csv(run.folder / "games.csv", _game_rows(run))
-    with _replacing(run.folder / "results.json", "utf-8") as file:
+    if not run.plan.criteria:
+        write_csv(run.folder / MARKS, mark_rows(result))
+    with replacing(run.folder / "results.json") as file:
         file.write(json.dumps(result.as_json()).removesuffix("}") + ', "matches": [')
         folder = run.folder.resolve()
         for number, game in enumerate(run.games()):
@@ -116,14 +119,15 @@ def _figures(name: str, value: object, depth: int = 0) -> Iterator[tuple[str, ob
 
 
 def write_csv(path: Path, rows: Iterable[Sequence[object]]) -> None:
-    with _replacing(path, "utf-8-sig") as file:  # Excel needs the BOM
+    with replacing(path, "utf-8-sig") as file:  # Excel needs the BOM
         csv.writer(file).writerows(
             [as_text(cell) if isinstance(cell, str) else cell for cell in row] for row in rows
         )
 
 
 @contextmanager
-def _replacing(path: Path, encoding: str) -> Iterator[TextIO]:
+def replacing(path: Path, encoding: str = "utf-8") -> Iterator[TextIO]:
+    """The file changes only once its new text is whole."""
     draft = path.with_name(f".{path.name}")
     with draft.open("w", encoding=encoding, newline="") as file:
         yield file

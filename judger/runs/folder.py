@@ -17,6 +17,7 @@ from judger.runs.store import Store
 from judger.runs.wording import plural
 
 RUNS_FOLDER = Path("judger-runs")
+SITE, PRIVATE_SITE = "site", "private-site"  # in a run's folder
 
 log = logging.getLogger(__name__)
 

@@ -1,157 +1,177 @@
-"""Writes a run's static site (docs/viewer.md): standings, pages for each bot, and one shared viewer."""
+"""Writes a run's static site (docs/site.md): standings, pages for each bot, and one shared viewer."""
 
-import fcntl
-import math
-import os
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from judger.errors import CallerError
-from judger.runs.results import PlayedGame, Run, open_run
-from judger.runs.standings import Standing, standings
-from judger.runs.wording import interval_words, why_no_interval
-from judger.web.page import render_viewer, templates
-from judger.web.site_games import DataFiles
+from jinja2 import Environment
 
-GAMES_PER_PAGE = 200
+from judger.runs import wording
+from judger.runs.export import replacing
+from judger.runs.plan import SWISS
+from judger.runs.progress import Results
+from judger.runs.results import Run, Unbuilt
+from judger.runs.standings import comparison
+from judger.runs.summary import ComparisonResult, RunResult
+from judger.web.aliases import Aliases
+from judger.web.page import read_files, render_viewer, templates
+from judger.web.records import Bot, Game, Records, Row
+from judger.web.site_folder import open_site, own_pages
+from judger.web.site_games import write_data_files
+from judger.workers.pool import Pool
+
+GAMES_PER_PAGE = 200  # but the games against one rival always share a page
 _TEMPLATES = Path(__file__).parent / "templates"
 
 
-def write_site(run_folder: Path, private: bool = False, jobs: int | None = None) -> Path:
-    """Bring `run_folder`/site up to date, and return it. Only a `private` site has the bots' secrets."""
-    site = run_folder / "site"
-    with (
-        open_run(run_folder) as run,
-        _claimed(site),
-        closing(DataFiles(site / "games", run.settings.game, private, jobs)) as files,
-    ):
-        pages = _Pages(run, site, private)
-        for game in run.games():
-            files.add(game)
-            pages.add(game)
-        files.finish()
-        pages.finish()
-    return site
+class _Duel(NamedTuple):
+    sides: list[Bot | None]
+    winner: Bot | None
 
 
-@contextmanager
-def _claimed(site: Path) -> Iterator[None]:
-    """Writers take turns, so that a private one never mixes its files with a public one's."""
-    try:
-        (site / "games").mkdir(parents=True, exist_ok=True)
-    except (PermissionError, FileExistsError, NotADirectoryError) as error:
-        raise CallerError(
-            f"Cannot make {error.filename}: {error.strerror}. Clear the way, or work on a copy of the run."
-        ) from None
-    descriptor = os.open(site, os.O_RDONLY)
-    try:
-        fcntl.flock(descriptor, fcntl.LOCK_EX)
-        yield
-    finally:
-        os.close(descriptor)
+def write_site(
+    run: Run, result: RunResult, private: bool, aliases: Aliases, drawn: Aliases, pool: Pool
+) -> tuple[Path, int]:
+    """Brings a site up to date. Returns its folder, and how many of its games have no replay."""
+    site = open_site(run.folder, private)
+    missing = write_data_files(run, site, private, aliases, drawn, pool)
+    stale = set(own_pages(site))
+    for name, text in _Pages(run, result, private, aliases, missing).all():
+        with replacing(site / name) as file:
+            file.write(text)
+        stale.discard(site / name)
+    for page in stale:
+        page.unlink()
+    return site, len(missing)
 
 
-class _Row(NamedTuple):
-    """A game, from one bot's side. Templates get these and never a result, which holds secrets."""
-
-    id: str
-    rival: int
-    seat: int
-    outcome: str
-    scores: tuple[float, float]
-    verdict: str
-    reason: str
-    detail: str
-
-
-@dataclass
-class _Bot:
-    standing: Standing
-    count: int = 0
-    first_rows: list[_Row] = field(default_factory=list)  # held to the end: that page links to the others
-    rows: list[_Row] = field(default_factory=list)
-    links: dict[int, str] = field(default_factory=dict)  # to its first game against each rival
-
-    def page(self, number: int = 1) -> str:
-        return f"bot-{self.standing.id}{f'-{number}' if number > 1 else ''}.html"
-
-    @property
-    def pages(self) -> int:
-        return math.ceil(self.standing.games / GAMES_PER_PAGE)
+def page_templates(run: Run) -> Environment:
+    environment = templates(_TEMPLATES)
+    environment.globals |= {
+        "title": run.settings.game.title,
+        "css": read_files(_TEMPLATES / "site.css"),
+        "run": run,
+        "words": wording,
+        "private": False,
+    }
+    environment.filters["keyed"] = lambda items, key: [(getattr(item, key), item) for item in items]
+    return environment
 
 
 class _Pages:
-    def __init__(self, run: Run, site: Path, private: bool) -> None:
-        self._run, self._site, self._private = run, site, private
-        self._bots = {standing.id: _Bot(standing) for standing in standings(run)}
-        self._stale = set(site.glob("bot-*.html"))
-        self._templates = templates(_TEMPLATES)
+    def __init__(
+        self, run: Run, result: RunResult, private: bool, aliases: Aliases, missing: Collection[str]
+    ) -> None:
+        self._run, self._result, self._private, self._aliases = run, result, private, aliases
+        self._records = Records(run, result.standings, aliases, private)
+        self._bots = list(self._records.bots.values())
+        self._lists = {bot: dict(_paged(bot)) for bot in self._bots}
+        self._templates = page_templates(run)
         self._templates.globals |= {
-            "title": run.settings.game.title,
-            "css": (_TEMPLATES / "site.css").read_text(encoding="utf-8"),
-            "bots": self._bots,
-            "crosstable": run.crosstable,
             "private": private,
-            "interval_words": interval_words,
-            "why_no_interval": why_no_interval,
+            "bots": self._bots,
+            "missing": missing,
+            "rounds": sorted(self._records.rounds) if run.format == SWISS else [],
+            "links": {  # to all of a bot's games against a rival
+                (bot, rival): f"{page}#vs-{rival.number}"
+                for bot, pages in self._lists.items()
+                for page, groups in pages.items()
+                for rival in groups
+            },
         }
 
-    def add(self, game: PlayedGame) -> None:
-        for seat, entrant in enumerate(game.seats):
-            bot, row = self._bots[entrant.id], self._row(game, seat)
-            bot.count += 1
-            page = math.ceil(bot.count / GAMES_PER_PAGE)
-            for rival in (other for other in game.seats if other.id != entrant.id):
-                bot.links.setdefault(rival.id, f"{bot.page(page)}#{game.id}")
-            (bot.rows if page > 1 else bot.first_rows).append(row)
-            if bot.rows and (len(bot.rows) == GAMES_PER_PAGE or bot.count == bot.standing.games):
-                self._write(bot.page(page), "bot.html", bot=bot, page=page, rows=bot.rows)
-                bot.rows = []
+    def all(self) -> Iterator[tuple[str, str]]:
+        """Each page's name and text. The index comes last, when all that it leads to is there."""
+        yield "replay.html", render_viewer(self._run.settings.game)
+        for bot, pages in self._lists.items():
+            for page, groups in pages.items():
+                yield page, self._render("bot.html", bot=bot, page=page, pages=list(pages), groups=groups)
+        for number, tables in self._records.rounds.items() if self._run.format == SWISS else ():
+            meetings = sorted(map(_meeting, tables.values()), key=lambda met: min(map(_rank, met)))
+            yield f"round-{number}.html", self._render("round.html", number=number, meetings=meetings)
+        yield "index.html", self._index()
 
-    def finish(self) -> None:
-        run = self._run
-        for bot in self._bots.values():
-            self._write(bot.page(), "bot.html", bot=bot, page=1, rows=bot.first_rows)
-        table = [bot.standing for bot in self._bots.values()]
-        ends = [end for row in table for end in (row.rating, row.rating_low, row.rating_high) if end]
-        self._write(
+    def _index(self) -> str:
+        run, result = self._run, self._result
+        ends = [end for row in result.standings for end in (row.rating, row.rating_low, row.rating_high)]
+        first, *others = (self._records.bots[bot.id] for bot in run.entrants)
+        is_comparison = isinstance(result, ComparisonResult)
+        return self._render(
             "index.html",
-            "index.html",
-            run=run,
-            widest=max(map(abs, ends), default=1),
-            unbuilt=[(bot.name, self._secret(f"{bot.summary}\n{bot.output}")) for bot in run.unbuilt()],
-            faults=[(fault.game, self._secret(fault.message)) for fault in run.faults()],
-        )
-        viewer = render_viewer(run.settings.game)
-        (self._site / "replay.html").write_text(viewer, encoding="utf-8")
-        for page in self._stale:
-            page.unlink()
-
-    def _row(self, game: PlayedGame, seat: int) -> _Row:
-        result = game.result
-        players = result["players"]
-        rival = max(
-            (other for other in range(len(players)) if other != seat), key=lambda n: players[n]["score"]
-        )
-        own, other = players[seat], players[rival]
-        return _Row(
-            id=game.id,
-            rival=game.seats[rival].id,
-            seat=seat,
-            outcome="loss" if own["place"] != 1 else "win" if result["winner"] == seat else "draw",
-            scores=(own["score"], other["score"]),
-            verdict=own["verdict"],
-            reason=result["reason"],
-            detail=self._secret(own["detail"].partition("\n")[0]),
+            widest=max((abs(end) for end in ends if end), default=1),
+            first=first,
+            compared=result if is_comparison else None,
+            answer=is_comparison and wording.answer(comparison(run), first.name, others[0].name),
+            bracket=self._bracket(),
+            unbuilt=sorted((self._aliases.of(bot.name), self._why(bot)) for bot in result.did_not_build),
+            faults=[(fault.game, fault.message) for fault in result.faults] if self._private else [],
+            unscored=len(result.faults),
         )
 
-    def _secret(self, text: str) -> str:
-        return text if self._private else ""
+    def _why(self, bot: Unbuilt) -> str:
+        """A summary quotes no source, but it may name a file, and a file its owner."""
+        if self._private:
+            return f"{bot.summary}\n{bot.output}"
+        if not (cause := bot.summary.partition(" does not build: ")[2]):
+            return "No program could be read from its files."
+        return "Its build failed." if self._aliases else cause[0].upper() + cause[1:]
 
-    def _write(self, name: str, template: str, **values: Any) -> None:
-        page = self._site / name
-        page.write_text(self._templates.get_template(template).render(values), encoding="utf-8")
-        self._stale.discard(page)
+    def _bracket(self) -> list[list[_Duel]]:
+        bots = self._records.bots
+        rounds = [
+            [
+                _Duel([bots.get(first or 0), bots.get(second or 0)], bots.get(winner or 0))
+                for first, second, winner in duels
+            ]
+            for duels in self._run.bracket
+        ]
+        return _unseeded(rounds) if self._aliases and rounds else rounds
+
+    def _render(self, template: str, **values: Any) -> str:
+        return self._templates.get_template(template).render(values)
+
+
+def _paged(bot: Bot) -> Iterator[tuple[str, dict[Bot, list[Row]]]]:
+    pages: list[dict[Bot, list[Row]]] = [{}]
+    for rival, rows in bot.games_by_rival().items():
+        if pages[-1] and sum(map(len, pages[-1].values())) + len(rows) > GAMES_PER_PAGE:
+            pages.append({})
+        pages[-1][rival] = rows
+    for number, groups in enumerate(pages, 1):
+        yield f"bot-{bot.number}{f'-{number}' * (number > 1)}.html", groups
+
+
+def _meeting(games: list[Game]) -> dict[Bot, Results]:
+    """How each bot at one table did, best first."""
+    met: dict[Bot, Results] = {}
+    for game in games:
+        places = [side.place for side in game.sides]
+        for side in game.sides:
+            met[side.bot] = met.get(side.bot, Results()).plus(side.place, places)
+    return dict(sorted(met.items(), key=lambda item: (-item[1].points, _rank(item[0]))))
+
+
+def _rank(bot: Bot) -> tuple[int, str]:
+    return bot.standing.rank or 0, bot.name
+
+
+def _unseeded(rounds: list[list[_Duel]]) -> list[list[_Duel]]:
+    """The same tree in the order of the aliases, since a place in it tells the seed, and so the name."""
+
+    def numbers(sides: list[Bot | None]) -> list[int]:
+        return [bot.number for bot in sides if bot]
+
+    def path(depth: int, index: int) -> list[int]:
+        """For each round from the final down to this duel, the least number on its branch."""
+        spans = ((index >> up << up + depth, 1 << up + depth) for up in reversed(range(len(rounds) - depth)))
+        return [
+            min(n for duel in rounds[0][at : at + size] for n in numbers(duel.sides)) for at, size in spans
+        ]
+
+    return [
+        [
+            duels[index]._replace(sides=sorted(duels[index].sides, key=lambda bot: (not bot, numbers([bot]))))
+            for index in sorted(range(len(duels)), key=lambda index: path(depth, index))
+        ]
+        for depth, duels in enumerate(rounds)
+    ]

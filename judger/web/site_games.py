@@ -1,102 +1,168 @@
-"""A site's data files, one for each game. Only those that are missing or out of date are written."""
+"""A site's data files, one for each game.
 
+Reading a log costs about as much as playing the game, so it is the last resort. A file that is up to date
+stays, and one that was staged as its match ended is moved in, or has only its names rewritten.
+"""
+
+import gzip
 import hashlib
-import multiprocessing
+import json
 import os
-import signal
+import re
+import shutil
+import zlib
+from base64 import b64decode
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from multiprocessing.pool import Pool
+from dataclasses import replace
+from itertools import chain
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from judger import __version__
+from judger.errors import GameFault
 from judger.games import ResolvedGame
-from judger.replay.timeline import load_timeline
-from judger.runs.results import PlayedGame
-from judger.web.payload import EVERYONE, FORMAT, ORGANISER, pack_for
-from judger.workers.local import cores
+from judger.replay.timeline import Timeline, load_timeline
+from judger.runs.export import replacing
+from judger.runs.results import Run
+from judger.web.aliases import Aliases, renamed
+from judger.web.payload import EVERYONE, FORMAT, ORGANISER, Readers, pack_for
+from judger.workers.pool import Pool
+from judger.workers.tasks import Call
 from judger_logic.matchlog import LogError
 
-_BATCH = 500
-_MAX_WORKERS = 8
-_WORTH_WORKERS = 1_500_000  # bytes of logs; with fewer, starting workers costs more than they save
+GAMES = "games"  # in a site
+STAGED = "replays"  # in a run's folder: public data files with real names, on their way to the site
+_BATCH = 20
+_DATA_FILE = re.compile(rb'openMatch\("([^"]*)"\);\n(// \w+ )(\w+)\n')  # a script, to load from a folder
 
 
 class _Order(NamedTuple):
     log: Path
     file: Path
-    names: list[str]  # a bot may have been renamed since it played
-    game: ResolvedGame
-    private: bool
-
-    @property
-    def seal(self) -> bytes:
-        """The file's last line. It says what the file was made for, and that it is whole."""
-        purpose = ascii((__version__, FORMAT, self.names, self.game.hash, self.private))
-        return f"// {hashlib.sha256(purpose.encode()).hexdigest()[:16]}\n".encode()
+    earlier: list[Path]  # files that may hold this game under other names
+    content: bytes  # how the last line of any of them starts, if it does
+    names: list[str]
 
 
-class DataFiles:
-    def __init__(self, folder: Path, game: ResolvedGame, private: bool, jobs: int | None) -> None:
-        self._folder, self._game, self._private = folder, game, private
-        self._workers = min(jobs or _MAX_WORKERS, _MAX_WORKERS, cores())
-        self._stale = {name for name in os.listdir(folder) if name.endswith(".js")}
-        self._orders: list[_Order] = []
-        self._weight = 0
-        self._pool: Pool | None = None
+def stage(run_folder: Path, game_id: str, timeline: Timeline) -> None:
+    """For the worker that has just played a game of the run, so that the site need not read its log."""
+    assert timeline.result and timeline.game
+    (run_folder / STAGED).mkdir(0o700, exist_ok=True)
+    seal = _seal(_content(timeline.game, timeline.result, False), timeline.names)
+    _store(run_folder / STAGED / f"{game_id}.js", pack(timeline, EVERYONE), seal)
 
-    def add(self, game: PlayedGame) -> None:
-        names = [entrant.name for entrant in game.seats]
-        order = _Order(game.log, self._folder / f"{game.id}.js", names, self._game, self._private)
-        self._stale.discard(order.file.name)
-        if _is_done(order):
-            return
-        self._orders.append(order)
-        with suppress(OSError):
-            self._weight += game.log.stat().st_size
-        if len(self._orders) == _BATCH:
-            self._write_batch()
 
-    def finish(self) -> None:
-        """Also removes the games that were not added."""
-        for name in self._stale:
-            (self._folder / name).unlink()
-        self._write_batch()
-
-    def close(self) -> None:
-        if self._pool:
-            self._pool.terminate()
-
-    def _write_batch(self) -> None:
-        if not self._pool and self._weight > _WORTH_WORKERS and self._workers > 1:
-            # Not forked, since the caller may have threads. Ctrl-C is the caller's to handle.
-            context = multiprocessing.get_context("spawn")
-            self._pool = context.Pool(self._workers, signal.signal, (signal.SIGINT, signal.SIG_IGN))
-        if self._pool:
-            self._pool.map(_write, self._orders, chunksize=8)
+def write_data_files(
+    run: Run, site: Path, private: bool, aliases: Aliases, drawn: Aliases, pool: Pool
+) -> set[str]:
+    """Returns the ids of the games that have no replay. `drawn` are aliases that the site may have had."""
+    folder, staged, rules = site / GAMES, run.folder / STAGED, run.settings.game
+    stale, orders = set(os.listdir(folder)), []
+    for game in run.games():
+        file, names = folder / f"{aliases.game_id(game)}.js", list(map(aliases.name, game.seats))
+        stale.discard(file.name)
+        content = _content(rules, game.result, private)
+        if _ends_with(file, seal := _seal(content, names)):
+            continue
+        if _ends_with(ready := staged / f"{game.id}.js", seal) and not aliases:
+            ready.replace(file)
         else:
-            for order in self._orders:
-                _write(order)
-        self._orders = []
+            earlier = [ready, file, folder / f"{drawn.game_id(game)}.js"]
+            orders.append(_Order(game.log, file, earlier, content, names))
+    batches = [(orders[n : n + _BATCH], rules, private, bool(aliases)) for n in range(0, len(orders), _BATCH)]
+    missing = set(chain.from_iterable(perform_all(pool, [Call(_write, batch) for batch in batches])))
+    for name in stale:
+        (folder / name).unlink(missing_ok=True)
+    if run.is_finished and not private:
+        shutil.rmtree(staged, ignore_errors=True)
+    return missing
 
 
-def _is_done(order: _Order) -> bool:
-    seal = order.seal
-    with suppress(OSError), open(order.file, "rb", buffering=0) as file:
+def perform_all(pool: Pool, calls: Sequence[Call]) -> list[Any]:
+    """What they return, in any order. One alone is not worth a worker."""
+    if len(calls) == 1:
+        return [calls[0].function(*calls[0].arguments)]
+    returned = []
+    for _, outcome in pool.perform(enumerate(calls)):
+        if isinstance(outcome, Exception):
+            raise outcome
+        returned.append(outcome)
+    return returned
+
+
+def whole_timeline(log: Path, rules: ResolvedGame) -> Timeline | None:
+    """None if the log is missing or damaged, or the game cannot show it."""
+    with suppress(LogError, GameFault):
+        timeline = load_timeline(log, rules)
+        return timeline if timeline.result else None
+    return None
+
+
+def pack(timeline: Timeline, audience: Readers) -> str:
+    """Without the nicknames that bots gave themselves, which a result adds to their names."""
+    assert timeline.result
+    named = zip(timeline.result["players"], timeline.names, strict=True)
+    result = timeline.result | {"players": [player | {"name": name} for player, name in named]}
+    return pack_for(replace(timeline, result=result), audience)
+
+
+def has_seed(file: Path) -> bool:
+    """Whether this may be a private data file, of any release."""
+    if (content := file.read_bytes()).startswith(b"notify("):  # it stood for a missing log
+        return False
+    try:
+        document = gzip.decompress(b64decode(content.split(b'"')[1])).partition(b"\n")[0]
+        return json.loads(document)["seed"] is not None
+    except (LookupError, ValueError, OSError, EOFError, zlib.error):
+        return True
+
+
+def _content(rules: ResolvedGame, result: Mapping[str, Any], private: bool) -> bytes:
+    """Tells one playing of a game from another, by figures that are public."""
+    figures = [(float(player["score"]), float(player["time"])) for player in result["players"]]
+    return b"// %s " % _digest(rules.hash, private, figures)
+
+
+def _seal(content: bytes, names: Sequence[str]) -> bytes:
+    """A file's last line, which says what it holds and that it is whole."""
+    return content + _digest(__version__, FORMAT, list(names)) + b"\n"
+
+
+def _digest(*parts: object) -> bytes:
+    return hashlib.sha256(ascii(parts).encode()).hexdigest()[:12].encode()
+
+
+def _ends_with(path: Path, seal: bytes) -> bool:
+    with suppress(OSError), open(path, "rb", buffering=0) as file:
         file.seek(-len(seal), os.SEEK_END)
         return file.read() == seal
     return False
 
 
-def _write(order: _Order) -> None:
-    """A script, since a page opened from a folder may load nothing else."""
-    try:
-        timeline = load_timeline(order.log, order.game)
-    except LogError:
-        order.file.write_bytes(b'notify("The log of this game is missing or damaged.");\n')
-        return
-    timeline.names = order.names
-    for player, name in zip(timeline.result["players"] if timeline.result else (), order.names, strict=False):
-        player["name"] = name
-    packed = pack_for(timeline, ORGANISER if order.private else EVERYONE)
-    order.file.write_bytes(f'openMatch("{packed}");\n'.encode() + order.seal)
+def _store(file: Path, packed: str, seal: bytes) -> None:
+    with replacing(file) as draft:
+        draft.write(f'openMatch("{packed}");\n{seal.decode()}')
+
+
+def _write(orders: list[_Order], rules: ResolvedGame, private: bool, is_anonymous: bool) -> list[str]:
+    """Returns the ids of those that could not be written."""
+    missing = []
+    for order in orders:
+        packed, is_current = _earlier(order)
+        if not is_current and (timeline := whole_timeline(order.log, rules)):
+            packed = pack(timeline, ORGANISER if private else EVERYONE)
+        if packed:
+            _store(order.file, renamed(packed, order.names, is_anonymous), _seal(order.content, order.names))
+        else:
+            missing.append(order.file.stem)
+    return missing
+
+
+def _earlier(order: _Order) -> tuple[str | None, bool]:
+    """The game as some earlier file holds it, and whether that file was staged."""
+    for path in order.earlier:
+        with suppress(OSError):
+            if (found := _DATA_FILE.fullmatch(path.read_bytes())) and found[2] == order.content:
+                return found[1].decode(), path.parent.name == STAGED
+    return None, False

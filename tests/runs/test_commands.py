@@ -10,8 +10,8 @@ from pathlib import Path
 
 import pytest
 
+from judger.api import report
 from judger.runs.export import as_text
-from judger.web.site import write_site
 from tests.runs.runs import LOGIC, digit_bot, digit_game, matches, records, sets_overlap, tournament
 from tests.support import BOTS, JUDGER, judger, judger_json
 
@@ -58,7 +58,7 @@ def test_a_bot_that_never_starts_loses_from_every_opening():
     result = judger_json("compare", BOTS / "idle.py", BOTS / "exits_at_once.py", "--games", 11)
     assert (result["games"], result["distinct_games"], result["verdict"]) == (11, 11, "better")
     assert result["standings"][0]["rating_high"] == -result["standings"][1]["rating_low"] == 1200  # no bound
-    assert " or more" in (write_site(Path(result["out"])) / "index.html").read_text()
+    assert " or more" in (report(result["out"]).site / "index.html").read_text()
 
 
 @pytest.mark.parametrize("game", ["miracle", "diamond"])
@@ -132,7 +132,7 @@ def test_a_contest_with_awkward_entries():
     awkward = next(match for match in matches() if "SUM" in match["command"])
     assert judger_json(*shlex.split(awkward["command"])[1:])["fingerprint"] == awkward["fingerprint"]
     judger("tournament", *entries, *digit_game(), "--games", 2, "--out", "run", "--private")
-    assert "my secret" in Path("run/site/index.html").read_text()
+    assert "my secret" in Path("run/private-site/index.html").read_text()
 
 
 @pytest.mark.parametrize("name", ["=1+1", "+x", "-x", "@x", " =x", "007", "1e5", "3-1", "TRUE", "'x"])

@@ -1,0 +1,196 @@
+"""Writes a folder for each entrant, with what it may know of its own games and nothing of its rivals'."""
+
+import os
+import re
+from collections import Counter
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+from judger.bots.advice import build_cause, crash_cause
+from judger.bots.gather import PAGE_MARKER
+from judger.errors import CallerError, JudgerFault, parameter, writing_to
+from judger.games import ResolvedGame
+from judger.runs.export import replacing
+from judger.runs.folder import SITE
+from judger.runs.results import PlayedGame, Run
+from judger.runs.summary import RunResult
+from judger.text import one_line
+from judger.web.aliases import Aliases, Renaming, renamed
+from judger.web.page import Link, render_shell
+from judger.web.records import Records
+from judger.web.site import page_templates
+from judger.web.site_games import pack, perform_all, whole_timeline
+from judger.workers.pool import Pool
+from judger.workers.tasks import Call
+from judger_logic.referee import Verdict
+
+PAGE = "feedback.html"
+_MAX_KINDS = 100  # of failures, and of refusals, for one entrant
+_MAX_NAME_BYTES = 255
+
+
+class _Replay(NamedTuple):
+    id: str  # as the site has it
+    log: Path
+    seat: int
+    names: list[str]
+
+
+class _Failure(NamedTuple):
+    verdict: str
+    detail: str
+    replay: _Replay
+
+
+@dataclass
+class _Notes:
+    """What one entrant's own results say."""
+
+    failures: Counter[str] = field(default_factory=Counter)  # by kind
+    examples: dict[str, _Failure] = field(default_factory=dict)
+    refusals: Counter[str] = field(default_factory=Counter)
+    refused_in: dict[str, _Replay] = field(default_factory=dict)
+    chosen: dict[str, tuple[float, _Replay]] = field(default_factory=dict)  # the least figure for each title
+
+    def add(self, game: PlayedGame, replay: _Replay, rivals_rating: float) -> None:
+        result = game.result
+        player = result["players"][replay.seat]
+        if player["verdict"] != Verdict.OK:
+            first, *printed = player["detail"].strip().split("\n")
+            kind = re.sub(r"\d+", "N", " ".join([player["verdict"], first, *printed[-1:]]))
+            if kind in self.failures or len(self.failures) < _MAX_KINDS:
+                self.failures[kind] += 1
+                self.examples.setdefault(kind, _Failure(player["verdict"], player["detail"], replay))
+        for code, count in player["refusals"].items():
+            if code in self.refusals or len(self.refusals) < _MAX_KINDS:
+                self.refusals[code] += count
+                self.refused_in.setdefault(code, replay)
+        if result["winner"] == replay.seat:
+            self._offer("A win against its strongest beaten rival", -rivals_rating, replay)
+        elif player["place"] == 1:
+            self._offer("A draw", -rivals_rating, replay)
+        else:
+            self._offer("Its shortest loss", result["rounds"] or 0, replay)
+            self._offer("A loss to the weakest rival that beat it", rivals_rating, replay)
+
+    @property
+    def commonest_failure(self) -> tuple[_Failure, int] | None:
+        return next(((self.examples[kind], count) for kind, count in self.failures.most_common(1)), None)
+
+    def replays(self) -> list[tuple[str, _Replay]]:
+        """Each game once, with why it was chosen."""
+        found = [(title, replay) for title, (_, replay) in sorted(self.chosen.items())]
+        found += [
+            ("Its commonest refusal", self.refused_in[code]) for code, _ in self.refusals.most_common(1)
+        ]
+        if commonest := self.commonest_failure:
+            found.append(("Its commonest failure", commonest[0].replay))
+        return list({replay.id: (title, replay) for title, replay in found}.values())[::-1]
+
+    def _offer(self, title: str, figure: float, replay: _Replay) -> None:
+        if title not in self.chosen or figure < self.chosen[title][0]:
+            self.chosen[title] = figure, replay
+
+
+def feedback_folders(run: Run, out: Path) -> dict[str, Path]:
+    """By each entrant's name. Raises `CallerError` unless they are new, or hold earlier feedback."""
+    owners = [(bot.name, bot.original) for bot in run.entrants if not bot.is_baseline]
+    owners += [(bot.name, bot.original) for bot in run.unbuilt()]
+    taken: set[str] = set()
+    folders = {}
+    for name, original in sorted(owners, key=lambda owner: owner[1] is None):
+        base = re.sub(r"[/\0]|^\.(?! )", "_", original or one_line(name))
+        base = child = os.fsdecode(os.fsencode(base)[: _MAX_NAME_BYTES - 10 * (not original)])
+        while child in taken or (not original and child.casefold() in map(str.casefold, taken)):
+            child = f"{base}#{len(taken) + len(child)}"
+        taken.add(child)
+        folders[name] = out / child
+    elsewhere = f"Give {parameter('feedback')} a new folder."
+    if out.resolve().is_relative_to((run.folder / SITE).resolve()):
+        raise CallerError(f"Feedback is private, so it cannot go in the public site. {elsewhere}")
+    with writing_to(out, parameter("feedback")):
+        for folder in folders.values():
+            if folder.exists() and not (folder.is_dir() and _is_ours(folder)):
+                raise CallerError(f"{folder} exists, and is not earlier feedback. {elsewhere}")
+        out.mkdir(0o700, parents=True, exist_ok=True)
+    return folders
+
+
+def write_feedback(
+    run: Run, result: RunResult, folders: dict[str, Path], aliases: Aliases, pool: Pool
+) -> None:
+    bots, notes = Records(run, result.standings, aliases).bots, _notes(run, result, aliases)
+    entrants = [bot for bot in run.entrants if not bot.is_baseline]
+    template = page_templates(run).get_template("feedback.html")
+    ranked = len(entrants)
+
+    def write(name: str, **values: object) -> None:
+        with replacing(folders[name] / PAGE) as file:
+            file.write(template.render(values, name=name, alias=aliases and aliases.of(name), ranked=ranked))
+
+    for folder in folders.values():
+        with writing_to(folder, parameter("feedback")):
+            folder.mkdir(exist_ok=True)
+            for earlier in folder.glob("replay-*.html"):
+                earlier.unlink()
+    for unbuilt in result.did_not_build:
+        write(unbuilt.name, bot=None, unbuilt=unbuilt, cause=build_cause(unbuilt.summary, unbuilt.output))
+    calls = [
+        Call(
+            _write_replays,
+            (bot.id, notes[bot.id].replays(), folders[bot.name], run.settings.game, bool(aliases)),
+        )
+        for bot in entrants
+    ]
+    written = {id: found for id, *found in perform_all(pool, calls)}
+    for bot in entrants:
+        own, cause = notes[bot.id], ""
+        if failure := own.commonest_failure:
+            with suppress(JudgerFault, CallerError, OSError):  # its copy may have been removed
+                cause = crash_cause(bot.snapshot(run.folder), failure[0].detail)
+        replays, refused = written[bot.id]
+        write(bot.name, bot=bots[bot.id], notes=own, cause=cause, replays=replays, refused=refused)
+
+
+def _is_ours(folder: Path) -> bool:
+    """The organiser may have added files to it."""
+    if (folder / PAGE).is_file():
+        return PAGE_MARKER in (folder / PAGE).read_bytes()
+    return all(re.fullmatch(rf"\.?(replay-.*\.html|{PAGE})", name) for name in os.listdir(folder))
+
+
+def _notes(run: Run, result: RunResult, aliases: Aliases) -> dict[int, _Notes]:
+    ratings = {row.id: row.rating for row in result.standings}
+    notes = {id: _Notes() for id in ratings}
+    for game in run.games():
+        names = list(map(aliases.name, game.seats))
+        for seat, bot in enumerate(game.seats):
+            if aliases and (player := game.result["players"][seat])["detail"]:  # the game may name a rival
+                player["detail"] = Renaming([one.name for one in game.seats], names)(player["detail"])
+            rivals_rating = max(ratings[rival.id] for rival in game.seats if rival is not bot)
+            notes[bot.id].add(game, _Replay(aliases.game_id(game), game.log, seat, names), rivals_rating)
+    return notes
+
+
+def _write_replays(
+    bot: int, chosen: Iterable[tuple[str, _Replay]], folder: Path, rules: ResolvedGame, is_anonymous: bool
+) -> tuple[int, list[tuple[str, str, list[str]]], dict[str, str]]:
+    """Returns the bot's id, each page with its title and rivals, and a refused message for each reason."""
+    pages = []
+    refused: dict[str, str] = {}
+    for title, replay in chosen:
+        if not (timeline := whole_timeline(replay.log, rules)):
+            continue
+        packed = renamed(pack(timeline, [replay.seat]), replay.names, is_anonymous)
+        start, back = 'openMatch($("match").textContent);', Link("Feedback", PAGE)
+        with replacing(folder / (page := f"replay-{replay.id}.html")) as file:
+            file.write(render_shell(rules, start, match=packed, back=back))
+        pages.append((page, title, [name for seat, name in enumerate(replay.names) if seat != replay.seat]))
+        rename = Renaming(timeline.names, replay.names)
+        for step in timeline.steps:
+            if step.seat == replay.seat and step.refusal:
+                refused.setdefault(rename(step.refusal), step.message or "")
+    return bot, pages, dict(list(refused.items())[:5])

@@ -1,0 +1,110 @@
+"""From a folder of hand-ins to marks and feedback."""
+
+import csv
+import json
+import os
+import re
+import zipfile
+from pathlib import Path
+
+import pytest
+
+from judger.api import CallerError, check, report
+from judger.web.aliases import Renaming
+from tests.runs.runs import LOGIC, digit_bot, digit_game
+from tests.runs.scripted import play
+from tests.support import judger, judger_json
+from tests.web.test_site import contents
+
+OWNERS = ["=Ada Lovelace", "Alan Turing", "Émilie", "学生 03", "Grace Hopper", "Nobody"]
+
+
+def handin(owner):
+    return f"{owner}_{100 + OWNERS.index(owner)}_assignsubmission_file_"
+
+
+def rows(path):
+    with open(path, encoding="utf-8-sig", newline="") as file:
+        return {row["name"].removeprefix("'"): row for row in csv.DictReader(file)}
+
+
+@pytest.fixture
+def export():
+    for owner, digit in zip(OWNERS, (9, 9, 0), strict=False):
+        digit_bot(f"export/{handin(owner)}/bot.sh", digit)
+    with zipfile.ZipFile("export.zip", "w") as archive:
+        for file in Path("export").glob("*/*"):
+            archive.write(file, file.relative_to("export"))
+        archive.writestr(f"{handin('学生 03')}/main.py", "import absent")
+        archive.writestr(f"{handin('学生 03')}/requirements.txt", "absent\n")
+        archive.writestr(f"{handin('Grace Hopper')}/main.py", "\ndef (:")
+        archive.writestr(f"{handin('Nobody')}/report.pdf", "%PDF-1.4")
+    return ["--handins", "export.zip", *digit_game()]
+
+
+def test_check_gives_causes_and_flags_copies(export):
+    found = {row.pop("name"): row for row in judger_json("check", *export)["entrants"]}
+    assert {name for name, row in found.items() if row["ok"]} == set(OWNERS[:3])
+    assert found["Alan Turing"] == {"ok": True, "problem": None, "same_as": "=Ada Lovelace"}
+    assert "lacks absent, which is in requirements.txt" in found["学生 03"]["problem"]
+    assert re.search(r"SyntaxError.*main.py, line 2", found["Grace Hopper"]["problem"])
+    assert "only report.pdf" in found["Nobody"]["problem"]
+
+
+def test_a_named_bot_that_fails_sets_the_status():
+    Path("bot.py").write_text("raise KeyError('\\x1b[31m')")
+    table = judger("check", "bot.py", *digit_game(), status=1).stdout
+    assert "FAIL" in table and "KeyError" in table and "\x1b" not in table
+
+
+def test_a_fault_of_the_game_is_not_the_bots():
+    digit_game()
+    Path("digits/main.py").write_text(LOGIC.replace("scores = []", "raise SystemExit(3)"))
+    [row] = check([digit_bot("bot", 1)], logic="digits").entrants
+    assert row.ok is None and "no fault of its own" in row.problem
+
+
+def test_a_course_gets_marks_feedback_and_aliases_that_stay(export):
+    course = ["tournament", *export, "--games", 2, "--baselines", digit_bot("house", 5), "--out", "run"]
+    judger(*course)
+    marks = rows("run/marks.csv")
+    assert {name: float(row["mark"]) for name, row in marks.items()} == dict(
+        zip(OWNERS, (100, 100, 0, 0, 0, 0), strict=True)
+    )
+    assert marks["Nobody"]["status"] == "did not build" and marks["=Ada Lovelace"]["name"][0] == "'"
+    assert Path("run/marks.csv").read_bytes().startswith(b"\xef\xbb\xbf")
+
+    judger("report", "run", "--anonymise", "--feedback", "out")
+    assert set(os.listdir("out")) == set(map(handin, OWNERS))
+    key = rows("run/aliases.csv")
+    for owner in OWNERS:
+        page = Path("out", handin(owner), "feedback.html").read_text()
+        assert key[owner]["alias"] in page and [name for name in OWNERS if name in page] == [owner]
+    assert "lacks absent" in contents(Path("out", handin("学生 03")))
+
+    os.remove("run/aliases.csv")
+    for again in (["report", "run", "--feedback", "out"], course):
+        judger(*again)
+        public = contents(Path("run/site"))
+        assert not [name for name in OWNERS if name in public or json.dumps(name)[1:-1] in public]
+        assert all(row["alias"] in public for row in key.values()) and "house" in public
+        assert not any(re.match(r"(bot-)?\d\D", file.name) for file in Path("run/site").rglob("*"))
+    assert rows("run/aliases.csv") == key
+    assert "Alan Turing" in contents(report("run", anonymise=False).site)
+
+
+def test_feedback_goes_neither_over_other_files_nor_into_the_site():
+    play(["strong", "weak"], {"games": 2})
+    Path("out/weak").mkdir(parents=True)
+    Path("out/weak/main.py").touch()
+    for out in ("out", "run/site/feedback"):
+        with pytest.raises(CallerError, match="new folder"):
+            report("run", feedback=out)
+    assert os.listdir("out") == ["weak"]
+
+
+def test_aliases_replace_names_in_a_games_own_words_and_frames():
+    rename = Renaming(["Li", "学生", "20231234", "1"], ["Bot A", "Bot B", "Bot C", "Bot D"])
+    assert rename("Li beat 学生 on Line 1") == "Bot A beat Bot B on Line 1"
+    frame = json.dumps({"学生": 20231234, "say": "by\n20231234"})
+    assert json.loads(rename.in_frame(frame)) == {"Bot B": 20231234, "say": "by\nBot C"}
