@@ -5,35 +5,29 @@ import pickle
 import subprocess
 import sys
 import time
-from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
-from itertools import chain, cycle, islice, product, repeat
+from collections.abc import Callable, Sequence
+from functools import partial
+from itertools import chain, cycle, product, repeat
 from pathlib import Path
 from typing import NamedTuple
 
 from judger.bots.snapshot import Source, take_snapshot
-from judger.conformance.board import board_error, find_browser
+from judger.conformance.problem import Problem, trying
+from judger.conformance.shown import OWN_WORDS, board_works, menu_works, replays_keep_secrets, views_work
 from judger.conformance.stand_ins import CRASH, Patience, Script, garbage, guesses, play_scripts
-from judger.errors import BuildFailed, GameFault, JudgerFault
+from judger.errors import JudgerFault
 from judger.games.code import MAX_SEATS
 from judger.match.log import LOG_SUFFIX
 from judger.match.play import play_match
 from judger.match.spec import MatchSpec, Settings, derive_seed
 from judger.replay.logs import verify_log
-from judger.replay.timeline import load_timeline
-from judger.replay.transcript import board_lines
-from judger.replay.views import PUBLIC, seen_by
 from judger.sandbox.workspace import workspace
 from judger.text import one_line
-from judger.web.play.state import menu_of
-from judger_logic.matchlog import LogError, Record, read_log, sent_bytes
+from judger_logic.matchlog import Record, read_log, sent_bytes
 from judger_logic.referee import Verdict
 
 _SEEDS = [derive_seed(number, "conformance") for number in range(4)]
 _SECONDS_FOR_GUESSES = 3
-_FRAMES_TO_DRAW = 20  # of each view of each match
-_OWN_WORDS = "psst-psst"
 _VERIFY_ELSEWHERE = (
     "import pickle, sys; from judger.replay.logs import verify_log;"
     "found = verify_log(*pickle.load(sys.stdin.buffer)); print(found.text * (found.status != 'verified'))"
@@ -59,14 +53,14 @@ class GameReport(NamedTuple):
 
 def check_game(settings: Settings, progress: Callable[[Check], None] = lambda _: None) -> GameReport:
     """It plays matches, so call it in a process that has no other threads."""
-    game, checks = settings.game, []
+    game, checks, notes = settings.game, [], []
     with workspace().folder() as folder:
-        tests = _Tests(settings, folder)
-        for name, test in tests.all():
+        for name, test in _Tests(settings, folder).all():
             try:
-                test()
+                if note := test():
+                    notes.append(note)
                 checks.append(Check(name, True))
-            except _Problem as problem:
+            except Problem as problem:
                 checks.append(Check(name, False, str(problem)))
             progress(checks[-1])
     lacks = {
@@ -76,20 +70,8 @@ def check_game(settings: Settings, progress: Callable[[Check], None] = lambda _:
         "It has no samples/starter for `judger new`.": "starter" not in game.samples,
         "It has no rules.md for its players.": not game.rules_page,
     }
-    notes = [note for note, applies in lacks.items() if applies]
-    return GameReport(game.name, game.version, checks, tests.notes + notes)
-
-
-class _Problem(Exception):
-    pass
-
-
-@contextmanager
-def _trying(case: str) -> Iterator[None]:
-    try:
-        yield
-    except (GameFault, BuildFailed, LogError) as error:
-        raise _Problem(f"With {case}: {error}") from None
+    notes += [note for note, applies in lacks.items() if applies]
+    return GameReport(game.name, game.version, checks, notes)
 
 
 def _moves_in(records: list[Record]) -> list[list[bytes]]:
@@ -105,15 +87,16 @@ class _Tests:
         self._game = game = settings.game
         opening = {"opening": 1} if game.has_openings else {}
         self._settings = settings._replace(options={**settings.options, **opening})
-        self.notes: list[str] = []
         self._folder = folder
         is_undeclared = len(game.seats) == MAX_SEATS
         self._counts = [2] if is_undeclared else sorted({game.seats[0], game.seats[:8][-1]})
         self._moves: dict[int, list[list[bytes]]] = {}  # each seat's in a real match, by the number of seats
         self._logs: dict[str, str] = {}  # of the matches that ended, with what was tried in each
 
-    def all(self) -> list[tuple[str, Callable[[], None]]]:
-        tests = [
+    def all(self) -> list[tuple[str, Callable[[], str | None]]]:
+        """Each raises `Problem`, or may return a note."""
+        game, logs, folder = self._game, self._logs, Path(self._folder)
+        tests: list[tuple[str, Callable[[], str | None] | None]] = [
             ("its sample bots play", self._samples_play if self._game.samples else None),
             ("it ends when bots guess their moves", None if self._game.samples else self._guesses_play),
             ("it survives a crash of every seat", lambda: self._survives("crashes", [CRASH])),
@@ -123,10 +106,13 @@ class _Tests:
             ("the same seed repeats", self._repeats),
             ("other seeds give other openings", self._openings_differ if self._game.has_openings else None),
             ("bots are never told the seed", self._hides_seed),
-            ("every view of it can be shown", self._views_work),
+            ("every view of it can be shown", partial(views_work, game, logs)),
             ("replays give no secret away", self._replays_keep_secrets),
-            ("its board draws every view", self._board_works if self._game.has_board else None),
-            ("its menu offers moves", self._menu_works if self._game.has_menu else None),
+            (
+                "its board draws every view",
+                partial(board_works, game, logs, folder) if game.has_board else None,
+            ),
+            ("its menu offers moves", partial(menu_works, game, logs) if game.has_menu else None),
         ]
         return [(name, test) for name, test in tests if test]
 
@@ -136,14 +122,14 @@ class _Tests:
         for count in self._counts:
             seated = [names[seat % len(names)] for seat in range(count)]
             case, log = f"the samples {', '.join(seated)}", self._new_log()
-            with _trying(case):
+            with trying(case):
                 bots = tuple(take_snapshot(Source(name, samples[name].resolve())) for name in seated)
                 result = play_match(MatchSpec(self._settings, bots, _SEEDS[0], log), True, Patience(300))
             self._logs[log] = case
             self._moves[count] = _moves_in(list(read_log(log)))
             for player in result["players"]:
                 if player["verdict"] != Verdict.OK:
-                    raise _Problem(f"sample:{player['name']} got {player['verdict']}: {player['detail']}")
+                    raise Problem(f"sample:{player['name']} got {player['verdict']}: {player['detail']}")
 
     def _guesses_play(self) -> None:
         """The guess that keeps a match going longest then serves as the good move."""
@@ -198,11 +184,11 @@ class _Tests:
         for log in logs[:1] if self._game.is_logic else logs:
             finding = verify_log(log, self._game, settings.sandbox, settings.python)
             if finding.status != "verified":
-                raise _Problem(f"With {self._logs[log]}, a second run went otherwise. {finding.text}")
+                raise Problem(f"With {self._logs[log]}, a second run went otherwise. {finding.text}")
         # The order of a set of strings, and what a module remembers, change only with the process.
         for log in [] if self._game.is_logic else logs[:1] + logs[-1:]:
             if text := self._verify_elsewhere(log):
-                raise _Problem(
+                raise Problem(
                     f"With {self._logs[log]}, a run in another process went otherwise. Does the game go "
                     f"through a set of strings, or keep something between matches? {text}"
                 )
@@ -227,80 +213,24 @@ class _Tests:
             records = (record for record in read_log(log) if record.get("type") in ("send", "frame"))
             shown.add(frozenset(record["text"] for record in records))
         if len(shown) == 1:
-            raise _Problem(f"With opening=1, {len(_SEEDS)} seeds all gave the same start.")
+            raise Problem(f"With opening=1, {len(_SEEDS)} seeds all gave the same start.")
 
     def _hides_seed(self) -> None:
         for log in list(self._logs)[:3]:
             header, *records = read_log(log)
             if any(one["type"] == "send" and str(header["seed"]) in one["text"] for one in records):
-                raise _Problem("A message holds the seed, from which a bot can work out all the game's luck.")
+                raise Problem("A message holds the seed, from which a bot can work out all the game's luck.")
 
-    def _views_work(self) -> None:
-        for log, case in list(self._logs.items())[:: 1 + len(self._logs) // 20]:
-            with _trying(case):
-                whole = load_timeline(log, self._game)
-                viewers = [PUBLIC, *range(len(whole.names))] if whole.has_seat_views else []
-                for timeline in (whole, *(seen_by(whole, viewer) for viewer in viewers)):
-                    for step in timeline.steps[:: -1 - len(timeline.steps) // _FRAMES_TO_DRAW]:
-                        board_lines(timeline, step)
-
-    def _replays_keep_secrets(self) -> None:
-        """Only the author knows what else is secret, so a note says what the game gives away."""
-        count = self._counts[0]
-        moves = self._moves.get(count, [[]] * count)
-        chatty = self._play("a bot that chats", [[_OWN_WORDS.encode(), *own, CRASH] for own in moves])
-        first = next(iter(self._logs))
-        for log in (chatty, first):
-            with _trying(self._logs[log]):
-                whole = load_timeline(log, self._game)
-                views = {seat: seen_by(whole, seat) for seat in (PUBLIC, *range(len(whole.names)))}
-            for seat, view in views.items():
-                shown = repr([view.result, *((step.caption, step.frame) for step in view.steps)])
-                if str(whole.header["seed"]) in shown:
-                    reader = "The public" if seat is PUBLIC else f"Seat {seat}"
-                    raise _Problem(f"{reader} can read the seed in a frame, a caption or the `Finish`.")
-            if _OWN_WORDS in repr(views[PUBLIC].result):
-                raise _Problem(
-                    "A bot's own words are in the `reason` or `summary` of a `Finish`, or in the `code` of "
-                    "a `Refuse`. Those are public, so a bot could publish anything."
-                )
-        pairs = zip(whole.steps, views[PUBLIC].steps, strict=True)
-        if whole.steps[-1].frame and all(step.frame == public.frame for step, public in pairs):
-            readers = "the public" if whole.has_seat_views else "every seat and the public"
-            self.notes.append(
-                f"Its replays show the whole of each frame to {readers}. Is nothing in them secret?"
-            )
-
-    def _board_works(self) -> None:
-        if not (browser := find_browser()):
-            return self.notes.append("Its board was not run, as that needs Chromium or Chrome.")
-        for log in list(self._logs)[: len(self._counts)]:
-            with _trying(self._logs[log]):
-                whole = load_timeline(log, self._game)
-            try:
-                if whole.steps[-1].frame and (error := board_error(browser, whole, Path(self._folder))):
-                    raise _Problem(f"With {self._logs[log]}: {error}")
-            except OSError as failure:
-                return self.notes.append(f"Its board was not run, as {failure}.")
-        return None
-
-    def _menu_works(self) -> None:
-        """It is asked at the first moments at which a bot answered."""
-        for log in list(self._logs)[:1]:
-            heard = defaultdict(list)
-            traffic = (record for record in read_log(log) if record.get("type") in ("send", "message"))
-            for record in islice(traffic, 200):
-                if record["type"] == "send":
-                    heard[record["seat"]].append(record["text"])
-                else:
-                    with _trying(self._logs[log]):
-                        menu_of(self._game, record["seat"], heard[record["seat"]])
+    def _replays_keep_secrets(self) -> str | None:
+        moves = self._moves.get(self._counts[0], [[]] * self._counts[0])
+        self._play("a bot that chats", [[OWN_WORDS.encode(), *own, CRASH] for own in moves])
+        return replays_keep_secrets(self._game, self._logs)
 
     def _play(
         self, case: str, scripts: Sequence[Script], settings: Settings | None = None, seed: int = _SEEDS[0]
     ) -> str:
         log = self._new_log()
-        with _trying(case):
+        with trying(case):
             play_scripts(settings or self._settings, seed, scripts, log)
         self._logs[log] = case
         return log

@@ -43,6 +43,10 @@ class ResolvedGame(NamedTuple):
     logic_messages: Audience = Audience.SENDER
 
     @property
+    def is_built_in(self) -> bool:
+        return self.hash is None
+
+    @property
     def has_openings(self) -> bool:
         return "opening" in (self.options or {})
 
@@ -57,7 +61,7 @@ class ResolvedGame(NamedTuple):
     @property
     def samples(self) -> dict[str, Path]:
         """The bots that `sample:NAME` means. `starter` and `starter_LANGUAGE` are for `judger new`."""
-        shipped = Path(sample_bots.__file__).with_name(self.name) if self.hash is None else None
+        shipped = Path(sample_bots.__file__).with_name(self.name) if self.is_built_in else None
         folder = shipped if shipped and shipped.is_dir() else Path(self.folder, SAMPLES)
         paths = sorted(folder.glob("[!_.]*"))
         return {path.stem: path for path in paths if path.is_dir() or path.suffix in (".py", ".cpp")}
@@ -66,7 +70,7 @@ class ResolvedGame(NamedTuple):
     def rules_page(self) -> Path | None:
         """The rules for players, in Markdown."""
         pages = [Path(self.folder, RULES_PAGE)]
-        if self.hash is None:  # in a source tree; a wheel has it in the game's folder
+        if self.is_built_in:  # in a source tree; a wheel has it in the game's folder
             pages.append(BUILT_IN.parent.with_name("docs") / f"{self.name}.md")
         return next((page for page in pages if page.is_file()), None)
 

@@ -13,7 +13,8 @@ from pettingzoo import AECEnv
 
 from judger.errors import CallerError
 from judger.games import ResolvedGame
-from judger.games.code import MAX_SEATS, game_fault
+from judger.games.code import MAX_SEATS
+from judger.games.watch import game_fault
 from judger.learn.declared import (
     MAX_SEED,
     IllegalAction,

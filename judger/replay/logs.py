@@ -41,14 +41,14 @@ def verify_log(
         return Finding("unverifiable", "This log is unverifiable: it holds only one seat's side of a match.")
     if (game := game_for(header, game)) is None:
         raise missing_game(header)
-    if game.hash and not _has_same_rules(game, header):
+    if game.is_built_in and header["game_version"] != game.version:
+        versions = f"version {header['game_version']} of the rules, and this judger has {game.version}"
+        return Finding("unverifiable", f"This match is unverifiable: it was played by {versions}.")
+    if not _has_same_rules(game, header):
         kind = "logic" if game.is_logic else "game"
         raise CallerError(
             f"{game.name} is not the {kind} that played this match: its files differ. Name that one."
         )
-    if not game.hash and header["game_version"] != game.version:
-        versions = f"version {header['game_version']} of the rules, and this judger has {game.version}"
-        return Finding("unverifiable", f"This match is unverifiable: it was played by {versions}.")
     if not game.is_logic:
         return verify_referee(game, header, records)
     from judger.replay.verify_logic import verify_logic

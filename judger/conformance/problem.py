@@ -1,0 +1,19 @@
+"""How a check fails."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from judger.errors import BuildFailed, GameFault
+from judger_logic.matchlog import LogError
+
+
+class Problem(Exception):
+    """The first thing that a check found wrong, in words for the game's author."""
+
+
+@contextmanager
+def trying(case: str) -> Iterator[None]:
+    try:
+        yield
+    except (GameFault, BuildFailed, LogError) as error:
+        raise Problem(f"With {case}: {error}") from None
