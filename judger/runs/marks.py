@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from judger.bots.advice import build_cause, is_for_lack_of_a_tool
 from judger.runs.standings import Standing
 from judger.runs.summary import RunResult
+from judger.runs.wording import failure_words, plural
 
 MARKS = "marks.csv"
 _FIGURES = [
@@ -33,10 +34,13 @@ def mark_rows(result: RunResult) -> Iterator[Sequence[object]]:
     for row in entrants:
         mark = None if has_baselines and row.baseline_score is None else _mark(row)
         first = firsts.setdefault(f"{row.hash} {row.params}", row.name)
+        failed = ", ".join(
+            f"{failure_words(kind)} in {plural(n, 'game')}" for kind, n in row.failures.items()
+        )
         rows[row.name] = [
             *(mark, "not played" if mark is None else "played"),
             *(getattr(row, figure) for figure in _FIGURES),
-            *(sum(row.failures.values()), None if first == row.name else first, None, row.original),
+            *(sum(row.failures.values()), None if first == row.name else first, failed, row.original),
         ]
     for bot in result.did_not_build:
         rows[bot.name] = [

@@ -1,5 +1,6 @@
 """Writes a folder for each entrant, with what it may know of its own games and nothing of its rivals'."""
 
+import itertools
 import os
 import re
 from collections import Counter
@@ -29,7 +30,6 @@ from judger_logic.referee import Verdict
 
 PAGE = "feedback.html"
 _MAX_KINDS = 100  # of failures, and of refusals, for one entrant
-_MAX_NAME_BYTES = 255
 
 
 class _Replay(NamedTuple):
@@ -102,11 +102,11 @@ def feedback_folders(run: Run, out: Path) -> dict[str, Path]:
     taken: set[str] = set()
     folders = {}
     for name, original in sorted(owners, key=lambda owner: owner[1] is None):
-        base = re.sub(r"[/\0]|^\.(?! )", "_", original or one_line(name))
-        base = child = os.fsdecode(os.fsencode(base)[: _MAX_NAME_BYTES - 10 * (not original)])
-        while child in taken or (not original and child.casefold() in map(str.casefold, taken)):
-            child = f"{base}#{len(taken) + len(child)}"
-        taken.add(child)
+        base = child = _file_name(original, 255) if original else _file_name(one_line(name), 240)
+        copies = itertools.count(2)
+        while not original and child.casefold() in taken:
+            child = f"{base}#{next(copies)}"
+        taken.add(child.casefold())
         folders[name] = out / child
     elsewhere = f"Give {parameter('feedback')} a new folder."
     if out.resolve().is_relative_to((run.folder / SITE).resolve()):
@@ -153,6 +153,10 @@ def write_feedback(
                 cause = crash_cause(bot.snapshot(run.folder), failure[0].detail)
         replays, refused = written[bot.id]
         write(bot.name, bot=bots[bot.id], notes=own, cause=cause, replays=replays, refused=refused)
+
+
+def _file_name(name: str, most_bytes: int) -> str:
+    return re.sub(r"[/\0]|^\.(?! )", "_", name).encode(errors="replace")[:most_bytes].decode(errors="ignore")
 
 
 def _is_ours(folder: Path) -> bool:

@@ -93,7 +93,9 @@ class _Pages:
 
     def _index(self) -> str:
         run, result = self._run, self._result
-        ends = [end for row in result.standings for end in (row.rating, row.rating_low, row.rating_high)]
+        # A bot that wins or loses everything would squeeze the plot of all the others.
+        plotted = [row for row in result.standings if 0 < row.score < 1] or result.standings
+        ends = [end for row in plotted for end in (row.rating, row.rating_low, row.rating_high)]
         first, *others = (self._records.bots[bot.id] for bot in run.entrants)
         is_comparison = isinstance(result, ComparisonResult)
         return self._render(

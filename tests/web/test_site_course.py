@@ -71,6 +71,7 @@ def test_a_course_gets_marks_feedback_and_aliases_that_stay(export):
     assert {name: float(row["mark"]) for name, row in marks.items()} == dict(
         zip(OWNERS, (100, 100, 0, 0, 0, 0), strict=True)
     )
+    assert marks["Grace Hopper"]["problem"] == "crashed in 2 games"
     assert marks["Nobody"]["status"] == "did not build" and marks["=Ada Lovelace"]["name"][0] == "'"
     assert Path("run/marks.csv").read_bytes().startswith(b"\xef\xbb\xbf")
 
