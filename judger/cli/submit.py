@@ -60,7 +60,7 @@ def command(
         )
     if wait and not as_json:
         works = "It works, and is now active." if version["is_active"] else "It works."
-        delayed = "A fault of the server's has delayed its trial. It still counts."
+        delayed = f"A fault of the server's has delayed its trial. It still counts. {version['problem']}"
         click.echo(printable(delayed if version["is_delayed"] else version["problem"] or works))
 
 

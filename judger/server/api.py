@@ -103,7 +103,7 @@ class Player(Schema):
     verdict: str
 
 
-class Game(Schema):
+class PlayedGame(Schema):
     id: int
     finished: datetime
     is_rated: bool = Field(validation_alias="set.is_rated")
@@ -113,7 +113,7 @@ class Game(Schema):
 
 
 class Games(Schema):
-    games: list[Game]
+    games: list[PlayedGame]
 
 
 class Versions(Schema):

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from django.db import DEFAULT_DB_ALIAS, connection
 
-from judger.errors import CallerError, parameter, writing_to
+from judger.errors import CallerError, writing_to
 from judger.sandbox.workspace import remove_tree, workspace
 from judger.server import database
 from judger.server.contest import folder
@@ -23,12 +23,10 @@ from judger.server.ladder.models import Rules
 def write_backup(out: Path) -> None:
     contest, out = folder(), out.resolve()
     if out.is_relative_to(contest.path) or os.path.lexists(out):
-        raise CallerError(
-            f"A backup needs a new folder outside the contest's. Choose another {parameter('out')}."
-        )
+        raise CallerError(f"A backup needs a new folder outside the contest's, and {out} is not one.")
     database.check_is_named()
     draft = ContestFolder(out.with_name(f".{workspace().unique_name()}"))
-    with writing_to(out), workspace().noted("folder", str(draft.path)):
+    with writing_to(out, "folder"), workspace().noted("folder", str(draft.path)):
         try:
             draft.create()
             _copy_to(draft)

@@ -16,6 +16,7 @@ from django.utils import timezone
 from django.views.decorators.cache import cache_control
 
 import judger.web
+from judger.runs.export import as_text
 from judger.server.contest import Refused, config
 from judger.web.page import read_files
 
@@ -56,8 +57,7 @@ def download(name: str, content: bytes) -> FileResponse:
 
 def csv_download(name: str, rows: Iterable[Sequence[str]]) -> FileResponse:
     text = io.StringIO()
-    for row in rows:  # a spreadsheet would run a cell that starts like a formula
-        csv.writer(text).writerow("'" * cell.startswith(tuple("=+-@\t\r")) + cell for cell in row)
+    csv.writer(text).writerows(map(as_text, row) for row in rows)
     return download(name, text.getvalue().encode("utf-8-sig"))
 
 

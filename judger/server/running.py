@@ -99,10 +99,9 @@ def _follow(game: ResolvedGame) -> bool:
 def _address(listener: socket.socket) -> str:
     host, port = listener.getsockname()[:2]
     ip = ipaddress.ip_address(host)
-    name = socket.gethostname() if ip.is_unspecified else f"[{host}]" if ip.version == 6 else host
-    settings.ALLOWED_HOSTS.append(name)
-    if not (ip.is_loopback or settings.ADDRESS):
-        settings.ALLOWED_HOSTS.append("*")  # we cannot know by what names a local network calls us
+    name = "localhost" if ip.is_unspecified else f"[{host}]" if ip.version == 6 else host
+    # On a local network, we cannot know by what names we are called.
+    settings.ALLOWED_HOSTS.append(name if ip.is_loopback or settings.ADDRESS else "*")
     if not (ip.is_loopback or settings.SECURE_SSL_REDIRECT):
-        log.warning("Passwords travel unencrypted. docs/server.md shows how to put TLS in front.")
+        log.warning("Other machines can connect, without encryption. docs/server.md shows how to add TLS.")
     return settings.ADDRESS or f"http://{name}:{port}"

@@ -50,7 +50,9 @@ class FinalsForm(forms.Form):
 
     def __init__(self, data: Any) -> None:
         super().__init__(data)
-        self._waiting = Submission.objects.filter(state=Submission.State.WAITING, team__is_disqualified=False)
+        self._waiting = Submission.objects.filter(
+            state=Submission.State.WAITING, team__is_disqualified=False, team__is_house=False
+        )
         if not self._waiting.exists():
             del self.fields["hurry"]
 

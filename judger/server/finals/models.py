@@ -31,8 +31,6 @@ class Finals(models.Model):
         return folder().finals / str(self.pk)
 
     @property
-    def marks(self) -> Path:
-        return self.run / "for-teams" / "marks.csv"
-
-    def feedback(self, team: int) -> Path:
-        return self.run / "for-teams" / f"{team}.zip"
+    def feedback(self) -> Path:
+        """It has a folder for each team, which the team's row of the standings names."""
+        return self.run / "feedback"

@@ -5,11 +5,13 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 from django.views.static import serve
 
+from judger.runs.marks import MARKS
 from judger.server.accounts.forms import saving
 from judger.server.accounts.models import User
+from judger.server.client import zipped
 from judger.server.finals.forms import FinalsForm
 from judger.server.finals.models import Finals
-from judger.server.pages import own_policy, posted
+from judger.server.pages import download, own_policy, posted
 from judger.server.permissions import for_organisers, for_users, for_visitors, may_see_secrets, user_of
 from judger.server.status import Status
 
@@ -45,21 +47,24 @@ def standings(request: HttpRequest, pk: int) -> HttpResponse:
 @for_visitors
 def site(request: HttpRequest, pk: int, name: str) -> HttpResponseBase:
     """The run's public site, as the library wrote it."""
+    if len(name.encode()) > 255:  # no file's name is
+        raise Http404
     return own_policy(serve(request, name, str(_visible(user_of(request), pk).run / "site")))
 
 
 @for_users
 def feedback(request: HttpRequest, user: User, pk: int, team: int) -> FileResponse:
-    if not (may_see_secrets(user, team) and (file := _visible(user, pk).feedback(team)).exists()):
+    finals = _visible(user, pk)
+    name = next((row["feedback"] for row in finals.standings if row["team"] == team), None)
+    if not (name and may_see_secrets(user, team)):
         raise Http404
-    return FileResponse(file.open("rb"), as_attachment=True, filename="feedback.zip")
+    files = {f"feedback/{file.name}": file.read_bytes() for file in (finals.feedback / name).iterdir()}
+    return download("feedback.zip", zipped(files))
 
 
 @for_organisers
 def marks(request: HttpRequest, pk: int) -> FileResponse:
-    return FileResponse(
-        _visible(user_of(request), pk).marks.open("rb"), as_attachment=True, filename="marks.csv"
-    )
+    return download(MARKS, (_visible(user_of(request), pk).run / MARKS).read_bytes())
 
 
 @for_organisers

@@ -139,14 +139,14 @@ class Meeting(_Counts):
         constraints = (models.UniqueConstraint(fields=["rules", "bot", "rival"], name="one_meeting"),)
 
 
-class Record(_Counts):
+class HeadToHead(_Counts):
     """A team's rated games against a rival, over all their versions."""
 
     team = models.ForeignKey(Team, models.PROTECT, db_index=False, related_name="+")
     rival = models.ForeignKey(Team, models.PROTECT, db_index=False, related_name="+")
 
     class Meta:
-        constraints = (models.UniqueConstraint(fields=["rules", "team", "rival"], name="one_record"),)
+        constraints = (models.UniqueConstraint(fields=["rules", "team", "rival"], name="one_head_to_head"),)
 
 
 class Ratings(models.Model):

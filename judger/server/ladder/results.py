@@ -12,13 +12,13 @@ from judger.bots.cache import digest
 from judger.match.spec import MatchResult
 from judger.server.contest import folder
 from judger.server.durable import move_safely
-from judger.server.ladder.models import GameSet, Listing, Match, Meeting, Participation, Record, Result
+from judger.server.ladder.models import GameSet, HeadToHead, Listing, Match, Meeting, Participation, Result
 from judger.server.submissions.models import Submission
 from judger.stats import tally
 from judger.text import one_line
 from judger_logic.referee import Verdict
 
-Played = tuple[Sequence[Submission], MatchResult]  # the versions are by seat
+Played = tuple[Sequence[Submission], MatchResult, Path]  # the versions by seat, the result and the log
 
 
 @transaction.atomic
@@ -29,7 +29,7 @@ def store(games: GameSet, played: Sequence[Played]) -> list[tally.Meeting]:
         games.fingerprint = fingerprint
     games.state = GameSet.State.DONE
     games.save()
-    players = [_store_match(games, versions, result) for versions, result in played]
+    players = [_store_match(games, *match) for match in played]
     Participation.objects.bulk_create(player for match in players for player in match)
     Listing.objects.bulk_create(listing for match in players for listing in _listings(match))
     return _count(games, players, 1)
@@ -54,7 +54,7 @@ def void(games: GameSet) -> list[tally.Meeting]:
 
 def _fingerprint(games: GameSet, played: Sequence[Played]) -> str:
     parts = []
-    for versions, result in played:
+    for versions, result, _ in played:
         # A forfeit can end a game before its opening is shown, and so before it is in the fingerprint.
         is_forfeit = any(player["verdict"] != Verdict.OK for player in result["players"])
         opening = games.seed if is_forfeit and games.rules.options.get("opening") else None
@@ -65,8 +65,9 @@ def _fingerprint(games: GameSet, played: Sequence[Played]) -> str:
     return digest(games.rules.key, *sorted(parts))
 
 
-def _store_match(games: GameSet, versions: Sequence[Submission], result: MatchResult) -> list[Participation]:
-    log = Path(result["log"])
+def _store_match(
+    games: GameSet, versions: Sequence[Submission], result: MatchResult, log: Path
+) -> list[Participation]:
     match = Match.objects.create(
         set=games, finished=timezone.now(), reason=one_line(result["reason"]), log_bytes=log.stat().st_size
     )
@@ -114,7 +115,7 @@ def _count(games: GameSet, players: Sequence[Sequence[Participation]], sign: int
             [(teams[bot], met.wins), (teams[rival], met.losses)]
         ):
             pair = {"rules_id": games.rules_id, "team_id": team, "rival_id": other}
-            _add(Record, pair, {"games": met.games, "wins": wins, "draws": met.draws, "losses": losses})
+            _add(HeadToHead, pair, {"games": met.games, "wins": wins, "draws": met.draws, "losses": losses})
     return meetings
 
 

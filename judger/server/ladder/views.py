@@ -16,7 +16,7 @@ from judger.server.accounts.models import Team, User
 from judger.server.contest import Refused
 from judger.server.ladder import games as finding
 from judger.server.ladder import replays
-from judger.server.ladder.models import GameSet, Record, Result, Rules
+from judger.server.ladder.models import GameSet, HeadToHead, Result, Rules
 from judger.server.ladder.standings import Rating, Standing, board
 from judger.server.pages import own_policy
 from judger.server.permissions import for_teams, for_users, for_visitors, may_see_secrets, team_of, user_of
@@ -81,8 +81,8 @@ def rivals(request: HttpRequest, pk: int) -> HttpResponse:
     return render(request, "ladder/rivals.html", {"team": shown, "records": _records(shown, Rules.current())})
 
 
-def _records(team: Team, rules: Rules) -> QuerySet[Record]:
-    records = Record.objects.filter(rules=rules, team=team, games__gt=0)
+def _records(team: Team, rules: Rules) -> QuerySet[HeadToHead]:
+    records = HeadToHead.objects.filter(rules=rules, team=team, games__gt=0)
     return records.select_related("rival").order_by("-games", "rival_id")
 
 

@@ -33,7 +33,7 @@ def overview(request: HttpRequest) -> HttpResponse:
         "waiting_uploads": uploads.filter(state=Submission.State.WAITING).count(),
         "waiting_sets": GameSet.objects.filter(state__in=[GameSet.State.QUEUED, GameSet.State.AGAIN]).count(),
         "free_bytes": shutil.disk_usage(folder().path).free,
-        "config_problem": folder().config_problem,
+        "folder": folder(),
         "faults": Fault.objects.order_by("-latest")[:20],
         "versions": uploads.order_by("-pk")[:15],
     }

@@ -32,6 +32,8 @@ def main(jobs: str, scheduler: str) -> None:
         is_outside = isinstance(error, JudgerError | OSError | OperationalError | InterfaceError)
         print((str(error) if is_outside else traceback.format_exc())[-3000:], file=last_words, flush=True)
         sys.exit(1)
+    finally:
+        signal.signal(signal.SIGTERM, signal.SIG_IGN)  # it is stopping its workers already
 
 
 main(*sys.argv[1:])

@@ -3,7 +3,7 @@
 import time
 from typing import Any
 
-from judger.api import Bot, Progress, RunResult, tournament
+from judger.api import Bot, Progress, RunResult, report, tournament
 from judger.errors import JudgerError
 from judger.runs.wording import plural
 from judger.server.durable import flush_tree
@@ -56,15 +56,20 @@ def play_finals(finals: Finals, jobs: int | None, scheduler: str | None) -> None
             jobs=jobs,
             scheduler=scheduler,
             progress=follow,
-            site=True,
         )
+        Status("Finals: writing the site and the feedback").write()
+        feedback = report(finals.run, feedback=finals.feedback, jobs=jobs).feedback
         flush_tree(finals.run)
     except _Stopped:
         return
     except (JudgerError, OSError) as error:
         playing.update(state=Finals.State.STOPPED, problem=printable(str(error)))
         return
-    playing.update(state=Finals.State.DONE, standings=_standings(result, versions), problem=_problems(result))
+    standings = [
+        row | {"feedback": row["name"] in feedback and feedback[row["name"]].name}
+        for row in _standings(result, versions)
+    ]
+    playing.update(state=Finals.State.DONE, standings=standings, problem=_problems(result))
 
 
 def _standings(result: RunResult, versions: dict[str, Submission]) -> list[dict[str, Any]]:

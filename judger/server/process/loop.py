@@ -17,6 +17,7 @@ from judger.server.process.sets import Ladder, Requests
 from judger.server.process.trials import Trials
 from judger.server.process.work import Queue, Work
 from judger.server.status import Status
+from judger.server.submissions.unpack import unpack
 from judger.workers.pool import Pool, open_pool
 from judger.workers.tasks import Call, Outcome
 
@@ -108,7 +109,8 @@ class Loop:
             return
         running.tasks, running.outcomes = len(tasks), {}
         for number, task in enumerate(tasks):
-            (self._unpackers if isinstance(task, Call) else self._pool).submit((running, number), task)
+            is_unpacking = isinstance(task, Call) and task.function is unpack
+            (self._unpackers if is_unpacking else self._pool).submit((running, number), task)
 
     def _report(self) -> None:
         state = (

@@ -2,7 +2,6 @@
 
 import time
 from collections import Counter
-from collections.abc import Generator, Sequence
 from pathlib import Path
 
 from django.db.models import F
@@ -15,12 +14,11 @@ from judger.server.ladder import results
 from judger.server.ladder.models import Fault, GameSet, Meeting, Rules
 from judger.server.ladder.standings import UNPLAYED, publish
 from judger.server.process.disk import Logs
-from judger.server.process.work import Pauses, Steps, Use, Work
+from judger.server.process.work import Asking, Pauses, Steps, Use, Work
 from judger.server.submissions.models import Submission, active_versions
 from judger.stats import tally
 from judger.stats.fit import Fit
 from judger.stats.ladder import next_tables
-from judger.workers.tasks import Outcome, Task
 
 _SHORTEST_WAIT_TO_FIT = 1.0  # seconds
 _SHARE_FOR_FITTING = 0.04  # of the time; workers that end meanwhile stand idle
@@ -92,25 +90,19 @@ class Ladder:
         self._use.add(versions[0].team_id, len(table))
         self._pauses.note(table, is_fault=not is_stored)
 
-    def play(
-        self, games: GameSet, versions: list[Submission], scratch: Path
-    ) -> Generator[Sequence[Task], Sequence[Outcome], bool]:
+    def play(self, games: GameSet, versions: list[Submission], scratch: Path) -> Asking[bool]:
         """Returns whether it was stored. After a fault in any game, none of the set counts."""
         rotations = [versions[turn:] + versions[:turn] for turn in range(len(versions))]
+        logs = [scratch / f"{turn}{LOG_SUFFIX}" for turn in range(len(versions))]
         outcomes = yield [
-            MatchSpec(
-                self._settings,
-                tuple(one.snapshot for one in seated),
-                games.seed,
-                f"{scratch}/{turn}{LOG_SUFFIX}",
-            )
-            for turn, seated in enumerate(rotations)
+            MatchSpec(self._settings, tuple(one.snapshot for one in seated), games.seed, str(log))
+            for seated, log in zip(rotations, logs, strict=True)
         ]
         if fault := next((outcome for outcome in outcomes if isinstance(outcome, JudgerError)), None):
             Fault.note(f"Games of {_names(versions)} were not counted. {fault}")
             return False
-        games.rules, size = self.rules, sum(Path(outcome["log"]).stat().st_size for outcome in outcomes)
-        self.count(results.store(games, list(zip(rotations, outcomes, strict=True))))
+        games.rules, size = self.rules, sum(log.stat().st_size for log in logs)
+        self.count(results.store(games, list(zip(rotations, outcomes, logs, strict=True))))
         self._logs.added(size)
         return True
 

@@ -2,17 +2,15 @@
 
 from pathlib import Path
 
-from judger.bots.advice import advice
+from judger.conformance.trial import Problem, try_bot
 from judger.errors import BuildFailed, CallerError, JudgerError
-from judger.match.log import LOG_SUFFIX
-from judger.match.spec import MatchSpec, random_seed
 from judger.server.contest import config, folder
 from judger.server.ladder.models import Fault, Rules
-from judger.server.process.work import Pauses, Steps, Use, Work
+from judger.server.process.work import Asking, Pauses, Steps, Use, Work
 from judger.server.submissions import versions
 from judger.server.submissions.models import Submission
 from judger.server.submissions.unpack import unpack
-from judger.workers.tasks import Build, Call
+from judger.workers.tasks import Build, Call, Outcome, Task
 
 _GROWTH = 5  # how many times the upload limit an archive may unpack to
 
@@ -40,43 +38,53 @@ class Trials:
         version = Submission.objects.get(pk=min(ready, key=lambda pk: (self._use.of(self._waiting[pk]), pk)))
         self._use.add(version.team_id, 1)
         self._busy.add(version.team_id)
-        return Work(f"Trial of {version}", self._guarded(version, scratch))
+        return Work(f"Trial of {version}", self._guarded(version))
 
-    def _guarded(self, version: Submission, scratch: Path) -> Steps:
+    def _guarded(self, version: Submission) -> Steps:
         try:
-            yield from self._try(version, scratch)
-            self._waiting.pop(version.pk, None)
+            problem = yield from self._try(version)
         except JudgerError as fault:
-            Fault.note(f"The trial of {version} will be tried again. {fault}")
-            Submission.objects.filter(pk=version.pk).update(is_delayed=True)
+            problem = Problem("", str(fault), is_ours=True)  # the team is not shown the game's traceback
+        if problem and problem.is_ours:
+            Fault.note(f"The trial of {version} will be tried again. {problem.cause or problem.output}")
+            versions.delay(version, problem.cause)
             self._pauses.note([version.pk], is_fault=True)
-        finally:
-            self._busy.remove(version.team_id)
+        else:
+            if problem:
+                versions.reject(version, problem.cause, problem.output)
+            self._waiting.pop(version.pk, None)
+        self._busy.remove(version.team_id)
 
-    def _try(self, version: Submission, scratch: Path) -> Steps:
-        if version.upload:
+    def _try(self, version: Submission) -> Asking[Problem | None]:
+        """With no problem, the version has been accepted."""
+        if logic := self._settings.game.logic:  # first, so that its failure is not taken for the bot's
+            yield from _done(Build(self._settings, logic))
+        if not version.upload:  # a house bot may play as badly as it likes
+            try:
+                yield from _done(Build(self._settings, version.snapshot))
+            except BuildFailed as failure:
+                return Problem(failure.summary, failure.output)
+        else:
             limit = _GROWTH * config().upload_mb
-            [found] = yield [Call(unpack, (version.file, version.sha256, folder().bots, limit))]
-            if isinstance(found, CallerError):
-                return versions.reject(version, str(found))
-            if isinstance(found, JudgerError):
-                raise found
-            version.hash = found
+            try:
+                version.hash = yield from _done(
+                    Call(unpack, (version.file, version.sha256, folder().bots, limit))
+                )
+            except CallerError as mistake:
+                return Problem(str(mistake))
             if versions.accept_if_repeated(version):
                 return None
-        bot = version.snapshot
-        [built] = yield [Build(self._settings, bot)]
-        if isinstance(built, BuildFailed):
-            return versions.reject(version, built.summary, built.output)
-        if isinstance(built, JudgerError):
-            raise built
-        if version.upload:
-            log = str(scratch / f"trial{LOG_SUFFIX}")
-            [result] = yield [MatchSpec(self._settings, (bot,) * self._seats, random_seed(), log)]
-            if isinstance(result, JudgerError):
-                raise result
-            for player in result["players"]:
-                if player["verdict"] != "OK":
-                    cause = advice(bot, player["detail"]) or player["detail"].partition("\n")[0]
-                    return versions.reject(version, cause, player["detail"])
-        return versions.accept(version)
+            problem: Problem | None = yield from _done(
+                Call(try_bot, (self._settings, version.snapshot, self._seats))
+            )
+            if problem:
+                return problem
+        versions.accept(version)
+        return None
+
+
+def _done(task: Task) -> Asking[Outcome]:
+    [outcome] = yield [task]
+    if isinstance(outcome, JudgerError):
+        raise outcome
+    return outcome

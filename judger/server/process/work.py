@@ -4,11 +4,13 @@ import time
 from collections import Counter
 from collections.abc import Generator, Iterable, Sequence
 from pathlib import Path
-from typing import NamedTuple, Protocol
+from typing import NamedTuple, Protocol, TypeVar
 
 from judger.workers.tasks import Outcome, Task
 
-Steps = Generator[Sequence[Task], Sequence[Outcome], None]  # it yields tasks, and is sent their outcomes
+_Result = TypeVar("_Result")
+Asking = Generator[Sequence[Task], Sequence[Outcome], _Result]  # it yields tasks, and is sent their outcomes
+Steps = Asking[None]
 
 _HALF_LIFE = 600  # seconds
 _LONGEST_PAUSE = 600

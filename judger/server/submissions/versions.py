@@ -111,6 +111,11 @@ def accept(version: Submission) -> None:
     _activate(version, version.received)
 
 
+def delay(version: Submission, cause: str) -> None:
+    """By a fault of ours."""
+    Submission.objects.filter(pk=version.pk).update(is_delayed=True, problem=one_line(cause, 600))
+
+
 def reject(version: Submission, problem: str, output: str = "") -> None:
     if len(output) > _MAX_OUTPUT:  # a compiler's first error is at the start, and a traceback's at the end
         output = f"{output[: _MAX_OUTPUT // 2]}\n…\n{output[-_MAX_OUTPUT // 2 :]}"

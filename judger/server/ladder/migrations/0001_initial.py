@@ -199,48 +199,6 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
-            name="Record",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("games", models.IntegerField()),
-                ("wins", models.IntegerField()),
-                ("draws", models.IntegerField()),
-                ("losses", models.IntegerField()),
-                (
-                    "rival",
-                    models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to="accounts.team",
-                    ),
-                ),
-                (
-                    "team",
-                    models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to="accounts.team",
-                    ),
-                ),
-                (
-                    "rules",
-                    models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to="ladder.rules",
-                    ),
-                ),
-            ],
-        ),
-        migrations.CreateModel(
             name="Ratings",
             fields=[
                 (
@@ -305,6 +263,48 @@ class Migration(migrations.Migration):
                 ),
             ],
         ),
+        migrations.CreateModel(
+            name="HeadToHead",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("games", models.IntegerField()),
+                ("wins", models.IntegerField()),
+                ("draws", models.IntegerField()),
+                ("losses", models.IntegerField()),
+                (
+                    "rival",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="accounts.team",
+                    ),
+                ),
+                (
+                    "team",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="accounts.team",
+                    ),
+                ),
+                (
+                    "rules",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="ladder.rules",
+                    ),
+                ),
+            ],
+        ),
         migrations.AddIndex(
             model_name="match",
             index=models.Index(condition=models.Q(("log_bytes__gt", 0)), fields=["id"], name="with_logs"),
@@ -320,12 +320,12 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.AddConstraint(
-            model_name="record",
-            constraint=models.UniqueConstraint(fields=("rules", "team", "rival"), name="one_record"),
-        ),
-        migrations.AddConstraint(
             model_name="meeting",
             constraint=models.UniqueConstraint(fields=("rules", "bot", "rival"), name="one_meeting"),
+        ),
+        migrations.AddConstraint(
+            model_name="headtohead",
+            constraint=models.UniqueConstraint(fields=("rules", "team", "rival"), name="one_head_to_head"),
         ),
         migrations.AddIndex(
             model_name="gameset",
