@@ -1,0 +1,55 @@
+"""Each test gets a contest of its own: in SQLite, or on the server whose URL is JUDGER_TEST_POSTGRESQL."""
+
+import os
+import shutil
+
+import django
+import pytest
+from django.conf import settings
+
+import judger.server.settings
+
+settings.configure(**{key: value for key, value in vars(judger.server.settings).items() if key.isupper()})
+settings.ALLOWED_HOSTS = ["testserver"]
+settings.PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+django.setup()
+
+from tests.server import support  # noqa: E402
+
+
+@pytest.fixture(scope="session")
+def templates(tmp_path_factory):
+    """A contest with only its house bots, and one in which teams have played."""
+    folder = tmp_path_factory.mktemp("contests")
+    with support.using(folder / "new"):
+        support.begin()
+    shutil.copytree(folder / "new", folder / "played")
+    with support.using(folder / "played"):
+        support.play_a_contest()
+    return folder
+
+
+@pytest.fixture
+def database_url(monkeypatch):
+    """Of an empty database, or None for SQLite. Servers that the test starts get it too."""
+    monkeypatch.delenv("DATABASE_URL", raising=False)
+    with support.empty_database() as url:
+        if url:
+            monkeypatch.setenv("DATABASE_URL", url)
+        yield url
+
+
+def _copy(template, url):
+    shutil.copytree(template, "contest")
+    with support.using(os.path.abspath("contest"), url) as folder:
+        yield folder
+
+
+@pytest.fixture
+def contest(templates, database_url):
+    yield from _copy(templates / "new", database_url)
+
+
+@pytest.fixture
+def played(templates, database_url):
+    yield from _copy(templates / "played", database_url)

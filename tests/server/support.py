@@ -1,0 +1,186 @@
+"""Contests in this process, where a test turns the ladder by hand."""
+
+import os
+import secrets
+from collections import Counter
+from contextlib import contextmanager
+from datetime import timedelta
+from pathlib import Path
+from unittest.mock import patch
+
+import dj_database_url
+import psycopg
+from django.conf import settings
+from django.core.cache import cache
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.db import connections
+from django.test import Client
+from django.utils import timezone
+
+from judger.games import find_game
+from judger.server import database
+from judger.server.accounts.models import Team, Token, User
+from judger.server.contest import folder
+from judger.server.finals.models import Finals
+from judger.server.folder import ContestFolder
+from judger.server.ladder.models import GameSet, HeadToHead, Match, Meeting, Participation, Rules
+from judger.server.process import loop, sets
+from judger.server.process.finals import play_finals
+from judger.server.running import open_contest
+from judger.server.settings import sqlite
+from judger.server.submissions.models import Submission
+from judger.stats import tally
+from judger.workers.pool import open_pool
+from tests.server.live import BIDS, bot
+
+POSTGRESQL = os.environ.get("JUDGER_TEST_POSTGRESQL")
+PASSWORD = "correct horse"
+
+
+@contextmanager
+def empty_database():
+    if not POSTGRESQL:
+        yield None
+        return
+    name = f"test_{secrets.token_hex(6)}"
+    with psycopg.connect(POSTGRESQL, autocommit=True) as server:
+        server.execute(f"CREATE DATABASE {name}")
+        try:
+            yield f"{POSTGRESQL.rpartition('/')[0]}/{name}"
+        finally:
+            server.execute(f"DROP DATABASE {name} WITH (FORCE)")
+
+
+@contextmanager
+def using(path, url=None):
+    before = settings.CONTEST, connections.settings["default"]
+    contest = ContestFolder(Path(path))
+    contest.create()
+    chosen = dj_database_url.parse(url) if url else sqlite(contest.database)
+    _switch(contest, connections.configure_settings({"default": chosen})["default"])
+    try:
+        database.prepare()
+        yield contest
+    finally:
+        _switch(*before)
+
+
+def _switch(contest, chosen):
+    connections["default"].close()
+    del connections["default"]
+    settings.CONTEST, connections.settings["default"] = contest, chosen
+    cache.clear()
+
+
+def begin():
+    change(game=str(BIDS), games_per_version=4)
+    open_contest(find_game(BIDS))
+    settle()
+
+
+def change(**values):
+    folder().change_config(values)
+
+
+@contextmanager
+def ladder(jobs=2):
+    """It fits at every look."""
+    with (
+        patch.multiple(sets, _SHORTEST_WAIT_TO_FIT=0, _SHARE_FOR_FITTING=1e9),
+        open_pool(jobs) as pool,
+        open_pool(1) as unpackers,
+    ):
+        yield loop.Loop(Rules.current(), pool, unpackers)
+
+
+def settle():
+    """Runs the ladder until it rests."""
+    with ladder() as running:
+        while running.turn(0.02):
+            pass
+
+
+def person(name, team=None, **fields):
+    """A browser in which that user has signed in."""
+    team = team and Team.objects.get_or_create(name=team)[0]
+    user = User.objects.get_or_create(username=name, defaults={"team": team, **fields})[0]
+    browser = Client()
+    browser.force_login(user)
+    browser.user, browser.team = user, user.team
+    return browser
+
+
+def organiser():
+    return person("olga", is_organiser=True)
+
+
+def program(browser):
+    """A client of the API, with a token of that user's."""
+    return Client(headers={"Authorization": f"Bearer {Token.issue(browser.user)}"})
+
+
+def post_file(browser, content, name="main.py", address="/submissions/", **fields):
+    return browser.post(address, {"file": SimpleUploadedFile(name, content), **fields})
+
+
+def upload(browser, content, name="main.py", **fields):
+    reply = post_file(browser, content, name, **fields)
+    assert reply.status_code == 302, reply.text
+    return browser.team.submissions.latest("number")
+
+
+def tried(browser, content, name="main.py"):
+    version = upload(browser, content, name)
+    settle()
+    return Submission.objects.get(pk=version.pk)
+
+
+def leaderboard():
+    return {row["name"]: row for row in Client().get("/api/leaderboard").json()["standings"]}
+
+
+def pass_the_deadline():
+    change(deadline=timezone.now() - timedelta(microseconds=1))
+
+
+def hold_finals(**form):
+    reply = organiser().post("/organiser/finals/", {"format": "round robin", "house": "out"} | form)
+    assert reply.status_code == 302, reply.text
+    play_finals(Finals.objects.latest("pk"), 2, None)
+    return Finals.objects.latest("pk")
+
+
+def play_a_contest():
+    """Each secret names its owner. Ann's v2 fails its trial, and the finals are not published."""
+    ann, bob = person("ann-login", "Ants"), person("bob-login", "Bees")
+    upload(ann, bot(6, "ANN"), note="NOTE-OF-ANN")
+    upload(ann, b"raise KeyError('TRACEBACK-OF-ANN')")
+    upload(bob, bot(4, "BOB"))
+    settle()
+    ann.post(f"/teams/{bob.team.pk}/challenge")
+    settle()
+    pass_the_deadline()
+    hold_finals(games=2)
+    change(deadline=None)
+
+
+def check_counts():
+    """Every stored game counts exactly once, and has its log."""
+    rules, counted = Rules.current(), tally.Tally(Rules.current().seats)
+    games = Counter()
+    for one in GameSet.objects.filter(state="done", rules=rules).prefetch_related(
+        "matches__players__version"
+    ):
+        matches = [list(match.players.all()) for match in one.matches.all()]
+        assert [len(match) for match in matches] == [rules.seats] * rules.seats
+        if one.is_rated:
+            places = [{player.version_id: player.place for player in match} for match in matches]
+            counted.add(places, one.fingerprint is not None)
+            games.update({player.version.team_id: rules.seats * (rules.seats - 1) for player in matches[0]})
+    rows = Meeting.objects.filter(rules=rules, games__gt=0).values_list(*tally.Meeting._fields)
+    assert set(rows) == set(counted.meetings.values())
+    for team, count in games.items():
+        assert sum(HeadToHead.objects.filter(rules=rules, team=team).values_list("games", flat=True)) == count
+    assert Participation.objects.count() >= 2 * Match.objects.count()
+    for match in Match.objects.filter(log_bytes__gt=0):
+        assert folder().log(match.pk).stat().st_size == match.log_bytes

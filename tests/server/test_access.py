@@ -1,0 +1,251 @@
+"""Every URL, as a stranger, a rival, the owner and the organiser."""
+
+import gzip
+import io
+import re
+import zipfile
+from base64 import b64decode
+from contextlib import suppress
+
+import pytest
+from django.db import transaction
+from django.test import Client
+from django.urls import URLResolver, get_resolver, reverse
+
+from judger.server.accounts.models import Token
+from judger.server.finals.models import Finals
+from judger.server.ladder.models import GameSet, Match
+from tests.server.support import change, organiser, person
+
+ANYONE, USERS, TEAMS = "stranger rival owner organiser", "rival owner organiser", "rival owner"
+OWNER, INSIDERS, ORGANISER, NOBODY = "owner", "owner organiser", "organiser", ""
+
+# Who gets through, the method, and the arguments. The owner is Ann, and `match` is against a house bot.
+URLS = {
+    "leaderboard": (ANYONE, "get"),
+    "standings": (ANYONE, "get"),
+    "style": (ANYONE, "get"),
+    "rules": (ANYONE, "get"),
+    "starter": (ANYONE, "get", "python"),
+    "team": (ANYONE, "get", "team"),
+    "rivals": (ANYONE, "get", "team"),
+    "challenge": (TEAMS, "post", "house"),
+    "games": (ANYONE, "get"),
+    "game": (ANYONE, "get", "match"),
+    "log": (INSIDERS, "get", "match"),
+    "submissions": (TEAMS, "get"),
+    "submission": (INSIDERS, "get", "failed"),
+    "download": (INSIDERS, "get", "version"),
+    "activate": (OWNER, "post", "version"),
+    "finals": (ANYONE, "get"),
+    "finals-standings": (ORGANISER, "get", "finals"),
+    "finals-site": (ORGANISER, "get", "finals", "index.html"),
+    "feedback": (ORGANISER, "get", "finals", "team"),
+    "sign-up": (ANYONE, "get"),
+    "sign-in": (ANYONE, "get"),
+    "sign-out": (ANYONE, "post"),
+    "first-organiser": (NOBODY, "get", "guess"),
+    "set-password": (NOBODY, "get", "MQ", "guess"),
+    "account": (USERS, "get"),
+    "change-password": (USERS, "get"),
+    "team-code": (TEAMS, "post"),
+    "new-token": (USERS, "post"),
+    "revoke-token": (OWNER, "post", "token"),
+    "organiser": (ORGANISER, "get"),
+    "clear-faults": (ORGANISER, "post"),
+    "settings": (ORGANISER, "get"),
+    "people": (ORGANISER, "get"),
+    "reset-password": (ORGANISER, "post", "user"),
+    "roster": (ORGANISER, "get"),
+    "team-versions": (ORGANISER, "get", "team"),
+    "disqualify": (ORGANISER, "post", "team"),
+    "again": (ORGANISER, "get"),
+    "again-one": (ORGANISER, "post", "match"),
+    "manage-finals": (ORGANISER, "get"),
+    "change-finals": (ORGANISER, "post", "finals"),
+    "marks": (ORGANISER, "get", "finals"),
+    "admin-sign-in": (NOBODY, "get"),
+    "admin:login": (NOBODY, "get"),
+    "admin:index": (ORGANISER, "get"),
+    "admin:logout": (ANYONE, "post"),
+    "admin:password_change": (ORGANISER, "get"),
+    "admin:password_change_done": (ORGANISER, "get"),
+    "admin:autocomplete": (NOBODY, "get"),
+    "admin:jsi18n": (ORGANISER, "get"),
+    "admin:view_on_site": (NOBODY, "get", "1", "1"),
+    "admin:app_list": (ORGANISER, "get", "accounts"),
+    **{
+        f"admin:accounts_{model}_{action}": (who, "get", *[model] * has_id)
+        for model in ("user", "team")
+        for action, who, has_id in [
+            ("changelist", ORGANISER, False),
+            ("add", NOBODY, False),
+            ("change", ORGANISER, True),
+            ("history", ORGANISER, True),
+            ("delete", NOBODY, True),
+        ]
+    },
+    "api:openapi-json": (ANYONE, "get"),
+    "api:openapi-view": (ANYONE, "get"),
+    "api:api-root": (NOBODY, "get"),
+    "api:contest": (ANYONE, "get"),
+    "api:leaderboard": (ANYONE, "get"),
+    "api:submit": (TEAMS, "upload"),
+    "api:submissions": (USERS, "get"),
+    "api:submission": (INSIDERS, "get", "failed"),
+    "api:list_games": (ANYONE, "get"),
+    "api:log": (INSIDERS, "get", "match"),
+    "api:challenge": (TEAMS, "post", "house"),
+}
+PUBLISHED = {"finals-standings": ANYONE, "finals-site": ANYONE, "feedback": INSIDERS}
+WITHOUT_AN_ACCOUNT = "style sign-up sign-in sign-out admin:logout api:openapi-json api:openapi-view"
+
+
+def names(patterns, prefix=""):
+    for pattern in patterns:
+        if isinstance(pattern, URLResolver):
+            yield from names(pattern.url_patterns, prefix + f"{pattern.namespace}:" * bool(pattern.namespace))
+        elif pattern.name or prefix != "admin:":  # the admin's nameless ones only redirect
+            yield prefix + str(pattern.name)
+
+
+def test_the_walk_knows_every_url():
+    assert set(names(get_resolver().url_patterns)) == URLS.keys()
+
+
+def revealed(content):
+    """With all that is packed in it: archives, logs, and the viewer's data."""
+    parts = [content]
+    if content.startswith(b"\x1f\x8b"):
+        parts.append(revealed(gzip.decompress(content)))
+    with suppress(zipfile.BadZipFile), zipfile.ZipFile(io.BytesIO(content)) as archive:
+        parts += [revealed(archive.read(name)) for name in archive.namelist()]
+    parts += [revealed(b64decode(packed)) for packed in re.findall(rb"H4sI[\w+/=]+", content)]
+    return b"".join(parts)
+
+
+class Walk:
+    def __init__(self):
+        self.people = {
+            "rival": person("bob-login"),
+            "owner": (ann := person("ann-login")),
+            "organiser": organiser(),
+        }
+        self.tokens = {who: Token.issue(browser.user) for who, browser in self.people.items()}
+        own = Match.objects.filter(players__version__team=ann.team)
+        self.match = own.filter(players__version__team__is_house=True).first()
+        self.seat = self.match.players.get(version__team=ann.team).seat
+        self.arguments = {
+            "team": ann.team.pk,
+            "user": ann.user.pk,
+            "token": ann.user.tokens.get().pk,
+            "house": self.match.players.get(seat=1 - self.seat).version.team_id,
+            "match": self.match.pk,
+            "version": ann.team.submissions.get(number=1).pk,
+            "failed": ann.team.submissions.get(number=2).pk,
+            "finals": Finals.objects.get().pk,
+        }
+
+    def visit(self, who, name):
+        """Whether it got through, and all that it was shown. Nothing that it changes is kept."""
+        _, method, *arguments = URLS[name]
+        address = reverse(name, args=[self.arguments.get(word, word) for word in arguments])
+        return self.ask(who, address, method)
+
+    def ask(self, who, address, method="get"):
+        with transaction.atomic():
+            browser = Client()
+            if who in self.people and address.startswith("/api/"):
+                browser = Client(headers={"Authorization": f"Bearer {self.tokens[who]}"})
+            elif who in self.people:
+                browser.force_login(self.people[who].user)
+            data = {"file": io.BytesIO(b"pass")} if method == "upload" else {}
+            reply = (browser.get if method == "get" else browser.post)(address, data)
+            content = revealed(reply.getvalue())
+            transaction.set_rollback(True)
+        assert reply.status_code in (200, 201, 302, 401, 403, 404), (who, address, content)
+        place = reply.headers.get("Location", "")
+        needs_a_team = place == "/account/" and who == "organiser"
+        return reply.status_code < 400 and not (re.search("sign-in|login", place) or needs_a_team), content
+
+    def secrets_from(self, who):
+        seeds = [*GameSet.objects.values_list("seed", flat=True), Finals.objects.get().seed]
+        kept = [rf"\b{seed}\b" for seed in seeds] + ["CARD-OF-SEAT-" + str(1 - self.seat) * (who == "owner")]
+        for owner, tag in (("owner", "ANN"), ("rival", "BOB")):
+            if who != owner:
+                kept += [f"-OF-{tag}", f"{tag.lower()}-login", self.people[owner].team.join_code]
+                kept += self.people[owner].team.submissions.values_list("hash", flat=True)
+        return re.compile("|".join([*kept, "judger-test-cache"]).encode())
+
+
+@pytest.mark.parametrize("is_published", [False, True])
+def test_each_url_lets_in_only_whom_it_should_and_tells_no_secret(played, is_published):
+    walk, wrong = Walk(), []
+    if is_published:
+        Finals.objects.update(state="published")
+    for who in ANYONE.split():
+        secrets = walk.secrets_from(who)
+        for name in PUBLISHED if is_published else URLS:
+            is_let_in, content = walk.visit(who, name)
+            if is_let_in != (who in (PUBLISHED[name] if is_published else URLS[name][0]).split()):
+                wrong.append((who, name, is_let_in))
+            # Feedback has several games, in which its owner had either seat.
+            found = [one for one in secrets.findall(content) if not (name == "feedback" and b"CARD" in one)]
+            if found and who != "organiser":
+                wrong.append((who, name, found))
+    assert wrong == []
+
+
+def test_those_who_may_see_the_secrets_do(played):
+    walk = Walk()
+    for who in ("owner", "organiser"):
+        for name in ("game", "log"):
+            content = walk.visit(who, name)[1]
+            assert b"PRINT-OF-ANN" in content
+            assert f"CARD-OF-SEAT-{walk.seat}".encode() in content
+            assert (str(walk.match.set.seed).encode() in content) == (who == "organiser")
+        assert b"SOURCE-OF-ANN" in walk.visit(who, "download")[1]
+        assert b"TRACEBACK-OF-ANN" in walk.visit(who, "submission")[1]
+
+
+def test_in_a_game_between_teams_each_sees_only_its_own_side(played):
+    walk = Walk()
+    match = GameSet.objects.get(challenger__isnull=False).matches.earliest("pk")
+    for who, own, other in (("owner", b"ANN", b"BOB"), ("rival", b"BOB", b"ANN")):
+        for address in (f"/games/{match.pk}/", f"/games/{match.pk}/log"):
+            content = walk.ask(who, address)[1]
+            assert b"PRINT-OF-" + own in content
+            assert b"-OF-" + other not in content
+            assert set(re.findall(rb"CARD-OF-SEAT-(\d)", content)) == {b"0" if who == "owner" else b"1"}
+
+
+def test_no_file_of_published_finals_holds_a_secret_or_leads_out(played):
+    walk, finals = Walk(), Finals.objects.get()
+    Finals.objects.update(state="published")
+    files = [path.relative_to(finals.run) for path in (finals.run / "site").rglob("*.*")]
+    assert len(files) > 3
+    for file in files:
+        is_let_in, content = walk.ask("stranger", f"/finals/{finals.pk}/{file}")
+        assert is_let_in
+        assert not walk.secrets_from("stranger").findall(content), file
+    for name in ("../run.sqlite", "%2e%2e/run.sqlite", f"/{played.key_file}", "a%00b", "x" * 300):
+        assert Client().get(f"/finals/{finals.pk}/site/{name}").status_code in (400, 404)
+
+
+def test_a_contest_that_is_not_public_shows_strangers_nothing(played):
+    walk = Walk()
+    Finals.objects.update(state="published")
+    change(public=False)
+    assert {name for name in URLS if walk.visit("stranger", name)[0]} == set(WITHOUT_AN_ACCOUNT.split())
+    assert all(walk.visit("rival", name)[0] for name in ("leaderboard", "api:leaderboard", "game"))
+
+
+def test_no_form_acts_without_its_csrf_token_or_on_a_get(played):
+    walk = Walk()
+    for name, (who, method, *arguments) in URLS.items():
+        if method == "post" and not name.startswith("api:"):
+            browser = Client(enforce_csrf_checks=True)
+            browser.force_login(walk.people[who.split()[-1]].user)
+            address = reverse(name, args=[walk.arguments[word] for word in arguments])
+            assert (browser.post(address).status_code, browser.get(address).status_code) == (403, 405), name
+    assert walk.people["owner"].post("/api/submissions", {"file": io.BytesIO(b"pass")}).status_code == 401

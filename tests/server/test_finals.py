@@ -1,0 +1,75 @@
+import csv
+import io
+
+import pytest
+from django.test import Client
+
+from judger.api import read_run
+from judger.server.finals.models import Finals
+from judger.server.ladder.models import Match
+from judger.server.process.finals import play_finals
+from tests.server.live import bot
+from tests.server.support import (
+    hold_finals,
+    leaderboard,
+    organiser,
+    pass_the_deadline,
+    person,
+    settle,
+    upload,
+)
+
+FORM = {"format": "round robin", "house": "out", "games": 2}
+
+
+def test_finals_wait_for_the_deadline_and_for_the_last_uploads(played):
+    olga = organiser()
+    assert "after the deadline" in olga.post("/organiser/finals/", FORM).text
+    upload(person("bob-login"), bot(99))
+    pass_the_deadline()
+    assert "still being tried" in olga.post("/organiser/finals/", FORM).text
+    settle()
+    assert "only for" in olga.post("/organiser/finals/", FORM | {"rounds": 3}).text
+    games, ladder = Match.objects.count(), leaderboard()
+    finals = hold_finals(**FORM)
+    assert [(row["name"], row["version"]) for row in finals.standings] == [("Bees", 2), ("Ants", 1)]
+    assert [row.name for row in read_run(finals.run).standings] == ["Bees", "Ants"]
+    assert (Match.objects.count(), leaderboard()) == (games, ladder)
+
+
+def test_finals_show_only_while_they_are_published(played):
+    olga, finals = organiser(), Finals.objects.get()
+    for change, is_shown in (("", False), ("publish", True), ("hide", False)):
+        olga.post(f"/organiser/finals/{finals.pk}/change", {"change": change})
+        assert ("Ants" in Client().get("/finals/", follow=True).text) == is_shown
+    marks = olga.get(f"/organiser/finals/{finals.pk}/marks.csv").getvalue().decode("utf-8-sig")
+    assert {row["name"] for row in csv.DictReader(io.StringIO(marks))} == {"Ants", "Bees"}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("form", "entrants"),
+    [
+        ({"format": "swiss", "rounds": 2, "house": "entrants"}, 4),
+        ({"format": "knockout", "games": 2, "house": "entrants"}, 4),
+        ({"format": "gauntlet", "games": 2}, 2),
+        ({"games": 2, "house": "baselines"}, 2),
+    ],
+)
+def test_every_format(played, form, entrants):
+    pass_the_deadline()
+    finals = hold_finals(**form)
+    assert (finals.state, finals.problem) == ("done", "")
+    assert sum(row["rank"] is not None for row in finals.standings) == entrants
+    assert organiser().get(f"/finals/{finals.pk}/").status_code == 200
+
+
+def test_stopped_finals_resume(played):
+    olga = organiser()
+    pass_the_deadline()
+    olga.post("/organiser/finals/", FORM)
+    finals = Finals.objects.latest("pk")
+    for change, state in (("stop", "stopped"), ("publish", "stopped"), ("resume", "done")):
+        olga.post(f"/organiser/finals/{finals.pk}/change", {"change": change})
+        play_finals(finals, 1, None)
+        assert Finals.objects.latest("pk").state == state

@@ -1,0 +1,167 @@
+"""People's whole journeys, in Chromium, against a real `judger serve`."""
+
+import re
+from datetime import datetime, timedelta
+from pathlib import Path
+from zoneinfo import ZoneInfo
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser import UPRIGHT, fits_its_width, held_by
+from tests.server.live import BIDS, Server, bot
+from tests.support import judger
+
+pytest_plugins = ["tests.browser"]
+pytestmark = pytest.mark.slow
+
+ZONE = "Asia/Kathmandu"
+
+
+@pytest.fixture
+def new_page(browser_tab):
+    """Each has cookies of its own. An error in a script, or a request to another host, fails the test."""
+    faults, contexts = [], []
+
+    def opened(**options):
+        contexts.append(browser_tab.context.browser.new_context(timezone_id=ZONE, locale="en-GB", **options))
+        page = contexts[-1].new_page()
+        page.on("pageerror", lambda error: faults.append(error))
+        page.on("console", lambda message: message.type == "error" and faults.append(message.text))
+        page.on(
+            "request", lambda sent: re.match(r"data:|http://127.0.0.1:", sent.url) or faults.append(sent.url)
+        )
+        return page
+
+    yield opened
+    for context in contexts:
+        context.close()
+    # Open pages go on asking after the server has stopped.
+    assert [fault for fault in faults if "net::ERR_CONNECTION" not in str(fault)] == []
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).first.click()
+
+
+def go(page, name):
+    page.get_by_role("link", name=name, exact=True).first.click()
+
+
+def downloaded(page, click, name):
+    with page.expect_download() as download:
+        click(page, name)
+    download.value.save_as(path := Path(download.value.suggested_filename))
+    return path
+
+
+def choose_password(page, button, **fields):
+    for name, value in fields.items():
+        page.locator(f"[name={name}]").fill(value)
+    for field in page.locator("[type=password]").all():
+        field.fill("correct horse")
+    press(page, button)
+
+
+def submit(page, file):
+    go(page, "Submit")
+    page.get_by_label("Your bot").set_input_files(file)
+    press(page, "Upload")
+
+
+def source(content):
+    return {"name": "main.py", "mimeType": "text/plain", "buffer": content}
+
+
+def test_a_contest_from_its_first_minute_to_its_finals(new_page, database_url, monkeypatch):
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(Path("config").absolute()))
+    olga, ann, bob, watcher = new_page(), new_page(viewport=UPRIGHT), new_page(), new_page()
+    with Server("contest", "--game", BIDS, "--jobs", 1) as server:
+        # The organiser sets it up, with a deadline by her own clock.
+        olga.goto(server.organiser_link)
+        choose_password(olga, "Create it", username="olga")
+        go(olga, "Settings")
+        tomorrow = (datetime.now(ZoneInfo(ZONE)) + timedelta(days=1)).replace(
+            hour=18, minute=0, second=0, microsecond=0
+        )
+        olga.get_by_label("Title").fill("Autumn Cup")
+        olga.get_by_label("Deadline").fill(f"{tomorrow:%Y-%m-%dT%H:%M}")
+        olga.get_by_label("Games for each version").fill("6")
+        olga.get_by_label("Upload size").fill("1")
+        press(olga, "Save")
+        expect(olga.get_by_label("Deadline")).to_have_value(f"{tomorrow:%Y-%m-%dT%H:%M}")
+        assert datetime.fromisoformat(server.get("/api/contest")["deadline"]) == tomorrow
+        watcher.goto(server.address)
+        expect(watcher.locator("time")).to_contain_text("18:00:00 GMT+5:45")
+
+        # Ann signs up on her phone, and uploads the starter, then a mistake, then a better bot.
+        ann.goto(server.address)
+        go(ann, "Sign up")
+        choose_password(ann, "Sign up", username="ann", team_name="<Ants>")
+        go(ann, "Rules")
+        submit(ann, downloaded(ann, go, "Download the python starter"))
+        expect(ann.locator("#version")).to_contain_text("plays on the ladder")
+        submit(ann, source(bytes(2**20 + 1)))
+        assert (
+            ann.get_by_label("Your bot").evaluate("input => input.validationMessage") == "The limit is 1 MB."
+        )
+        submit(ann, source(bot(1, first="1 / 0")))
+        expect(ann.locator("#version pre")).to_contain_text("ZeroDivisionError")
+        submit(ann, source(bot(50, "ANN")))
+        expect(ann.locator("#version")).to_contain_text("plays on the ladder")
+        expect(watcher.locator("tr", has_text="<Ants>")).to_contain_text("v3")
+
+        # Bob comes by the roster, and submits from a terminal.
+        go(olga, "People")
+        go(olga, "Add a roster")
+        olga.get_by_label("Roster").set_input_files(source(b"email,team\nbob@example.org,Bees\n"))
+        links = downloaded(olga, press, "Add them, and download their links").read_text()
+        bob.goto(re.search(r"http\S+", links)[0])
+        choose_password(bob, "Choose your password")
+        go(bob, "Account")
+        press(bob, "Make a token")
+        Path("bees.py").write_bytes(bot(30, "BOB"))
+        judger("submit", "bees.py", "--server", server.address, "--token", bob.locator("#token").inner_text())
+
+        # Ann challenges him, watches her side, and goes back to her first version.
+        go(ann, "Leaderboard")
+        go(ann, "Bees")
+        press(ann, "Challenge")
+        expect(ann.locator("tr", has_text="unrated").first).to_contain_text(re.compile("Bees v1"))
+        go(ann, "All games")
+        ann.get_by_label("Rival").select_option(label="Bees")
+        ann.get_by_label("Result").select_option("win")
+        press(ann, "Show")
+        assert "wins" in judger("replay", downloaded(ann, go, "Log")).stdout
+        go(ann, "Watch")
+        ann.locator("#actions li").first.wait_for()
+        assert re.findall("PRINT-OF-...", str(held_by(ann.content()))) == ["PRINT-OF-ANN"]
+        ann.go_back()
+        go(ann, "Submit")
+        press(ann, "Make active")
+        expect(ann.get_by_role("status")).to_have_text("v1 is your active version.")
+
+        # The deadline passes, and the finals stay hidden until they are published.
+        olga.goto(f"{server.address}/organiser/settings/")
+        olga.get_by_label("Deadline").fill("2020-01-01T00:00")
+        press(olga, "Save")
+        olga.goto(f"{server.address}/organiser/finals/")
+        olga.get_by_label("Games").fill("4")
+        press(olga, "Start the finals")
+        expect(olga.locator("#finals")).to_contain_text("hidden")
+        bob.goto(f"{server.address}/finals/")
+        expect(bob.locator("main")).to_contain_text("No finals have been published")
+        press(olga, "Publish")
+        assert "Bees" in downloaded(olga, go, "Download marks").read_text()
+        bob.reload()
+        expect(bob.locator("tbody tr").first).to_contain_text("Bees")
+        assert downloaded(bob, go, "Feedback").stat().st_size
+        go(bob, "Every game and replay")
+        expect(bob.locator("body")).to_contain_text("<Ants>")
+
+        for name in ("Leaderboard", "Games", "Rules", "Finals", "My team", "Submit", "Account"):
+            go(ann, name)
+            ann.wait_for_load_state()
+            assert fits_its_width(ann), name
+        watcher.goto(f"{server.address}/api/docs")
+        expect(watcher.locator("#swagger-ui")).to_contain_text("/api/submissions")
