@@ -1,4 +1,5 @@
-# An image that runs judger, and that `--sandbox docker` runs bots in. See docs/sandbox.md.
+# An image that runs judger and its contest server, and that `--sandbox docker` runs bots in.
+# See docs/sandbox.md and docs/server.md.
 ARG BASE=debian:bookworm-slim
 FROM ${BASE}
 
@@ -11,7 +12,7 @@ RUN dpkg -s ${TOOLS} >/dev/null 2>&1 \
 ARG PIP_NO_INDEX=0
 COPY . /tmp/source
 RUN python3 -m venv /opt/judger \
-    && /opt/judger/bin/pip install --no-cache-dir --find-links /tmp/source/wheels /tmp/source \
+    && /opt/judger/bin/pip install --no-cache-dir --find-links /tmp/source/wheels '/tmp/source[server]' \
     && rm -rf /tmp/source \
     && install -d -m 1777 /matches
 
@@ -19,5 +20,6 @@ ENV PATH=/opt/judger/bin:/usr/local/bin:/usr/bin:/bin
 ENV XDG_CACHE_HOME=/tmp/cache
 USER 65534:65534
 WORKDIR /matches
+EXPOSE 8000
 ENTRYPOINT ["judger"]
 CMD ["--help"]
