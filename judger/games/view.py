@@ -1,6 +1,8 @@
 """Holds a game's view.py to `judger_logic.games.View`, whose functions it may leave out."""
 
+import json
 from collections.abc import Callable
+from functools import lru_cache
 from types import ModuleType
 from typing import Any, cast
 
@@ -11,26 +13,40 @@ from judger_logic.games import Span, View
 from judger_logic.matchlog import LogError
 
 
+def parse_frame(frame: str | None) -> Any:
+    try:
+        return None if frame is None else json.loads(frame)
+    except (ValueError, RecursionError):
+        raise LogError("The log is damaged: it holds a position that is not JSON.") from None
+
+
+_parse_once = lru_cache(maxsize=2)(parse_frame)  # one step's `after` is the next one's `before`
+
+
 class GuardedView:
-    """Frames come parsed. Whatever the view does wrong is raised as a `GameFault`."""
+    """Whatever the view does wrong is raised as a `GameFault`."""
 
     def __init__(self, name: str, folder: str, module: ModuleType) -> None:
         self._name, self._folder, self._view = name, folder, cast(View, module)
+        self._takes_text = getattr(module, "DESCRIBES_TEXT", False)
 
     def draw(self, frame: Any) -> list[list[Span]]:
-        """Safe to print."""
+        """The frame comes parsed. The lines are safe to print."""
         if not hasattr(self._view, "draw"):
             return []
         return self._run(lambda: [_spans(line) for line in self._view.draw(frame)])
 
-    def describe(self, before: Any, seat: int, message: str, after: Any) -> str:
+    def describe(self, before: str | None, seat: int, message: str, after: str | None) -> str:
         if not hasattr(self._view, "describe"):
             return one_line(message)
-        return str(self._run(self._view.describe, before, seat, message, after))
+        return str(self._run(self._view.describe, self._given(before), seat, message, self._given(after)))
 
-    def describe_change(self, before: Any, after: Any) -> str | None:
+    def describe_change(self, before: str | None, after: str | None) -> str | None:
         describe = getattr(self._view, "describe_change", None)
-        return describe and str(self._run(describe, before, after))
+        return describe and str(self._run(describe, self._given(before), self._given(after)))
+
+    def _given(self, frame: str | None) -> Any:
+        return frame if self._takes_text else _parse_once(frame)
 
     def _run(self, function: Callable[..., Value], *arguments: Any) -> Value:
         try:

@@ -3,8 +3,9 @@
 import json
 import os
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import Any
 
 from judger.errors import CallerError
@@ -12,7 +13,7 @@ from judger.games import ResolvedGame, game_of_log
 from judger.games.view import GuardedView
 from judger.match.past import SETUP as SETUP
 from judger.text import one_line
-from judger_logic.matchlog import LogError, Record, logged_show, read_log
+from judger_logic.matchlog import Record, logged_show, read_log
 from judger_logic.referee import Audience, Show
 
 MAX_REFUSALS_PER_ROUND = 100  # a bot in a loop sends many thousands; the rest are only counted
@@ -94,7 +95,10 @@ class Timeline:
 
 def load_timeline(path: str | os.PathLike[str], game: ResolvedGame | None = None) -> Timeline:
     """With no `game`, it is shown by a built-in one or by a copy that this user has played with."""
-    records = read_log(path)
+    return timeline_of(read_log(path), game)
+
+
+def timeline_of(records: Iterator[Record], game: ResolvedGame | None = None) -> Timeline:
     header = next(records)
     builder = TimelineBuilder(header, game or game_of_log(header))
     for record in records:
@@ -102,22 +106,12 @@ def load_timeline(path: str | os.PathLike[str], game: ResolvedGame | None = None
     return builder.timeline()
 
 
-def parse_frame(frame: str | None) -> Any:
-    try:
-        return None if frame is None else json.loads(frame)
-    except (ValueError, RecursionError):
-        raise LogError("The log is damaged: it holds a position that is not JSON.") from None
-
-
-_parse_once = lru_cache(maxsize=2)(parse_frame)  # one step's `after` is the next one's `before`
-
-
 def describe_step(view: GuardedView, step: Step, before: str | None, after: str | None) -> str:
     """An accepted message or a new position in words, as they follow from these frames."""
     if step.kind == "frame":
-        return view.describe_change(_parse_once(before), _parse_once(after)) or NEW_POSITION
+        return view.describe_change(before, after) or NEW_POSITION
     assert step.seat is not None and step.message is not None
-    return view.describe(_parse_once(before), step.seat, step.message, _parse_once(after))
+    return view.describe(before, step.seat, step.message, after)
 
 
 class TimelineBuilder:

@@ -49,6 +49,7 @@ class View(Protocol):
     """A game in words and in a terminal. Frames are those of `Show`, already parsed.
 
     A view may also have `describe_change(before, after)`, for a position that follows another at once.
+    With `DESCRIBES_TEXT = True`, those two get the frames as text, to parse only what they need.
     """
 
     def draw(self, frame: Any) -> list[list[Span]]:

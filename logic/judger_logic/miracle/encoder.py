@@ -22,14 +22,14 @@ class Encoder:
 
     def __init__(self) -> None:
         self._roster = 0, 0  # changes whenever a unit comes or goes
-        self._pieces: dict[int, Piece] = {}  # as last written
+        self._pieces: dict[int, Piece | None] = {}  # as last written
         self._texts: dict[int, str] = {}
 
     def encode(self, state: State) -> str:
         if (len(state.units), state.next_id) != self._roster:
             self._roster = len(state.units), state.next_id
-            self._pieces = state.units.copy()
-            self._texts = {unit.id: _unit(unit) for unit in state.units.values()}
+            self._pieces = {unit_id: self._pieces.get(unit_id) for unit_id in state.units}
+            self._texts = {unit_id: self._texts.get(unit_id, "") for unit_id in state.units}
         for unit in compress(state.units.values(), map(is_not, state.units.values(), self._pieces.values())):
             self._pieces[unit.id] = unit
             self._texts[unit.id] = _unit(unit)

@@ -1,5 +1,7 @@
 """Miracle in a terminal and in words."""
 
+import json
+from functools import lru_cache
 from typing import Any
 
 from judger_logic.games import Span
@@ -19,7 +21,9 @@ from judger_logic.miracle.board import (
 from judger_logic.miracle.cards import COOLING
 from judger_logic.miracle.decoder import decode_piece, decode_state
 from judger_logic.miracle.parser import parse_action, parse_deck
-from judger_logic.miracle.state import Piece, State
+from judger_logic.miracle.state import FIRST_UNIT_ID, Piece, State
+
+DESCRIBES_TEXT = True  # a caption parses only the units that it names
 
 _WIDTH = 80
 _CENTRE = 39  # the column of (0,0,0)
@@ -30,8 +34,6 @@ _LEGEND = [
 ]
 
 Canvas = list[list[Span]]  # one character in each span
-
-Rows = dict[int, list[Any]]  # units by id, as on the wire: a caption decodes only those that it names
 
 
 def draw(frame: Any) -> list[list[Span]]:
@@ -110,44 +112,58 @@ def _panel(state: State, camp: int) -> list[Span]:
     ]
 
 
-def describe(before: Any | None, seat: int, message: str, after: Any | None) -> str:
+def describe(before: str | None, seat: int, message: str, after: str | None) -> str:
     if before is None:
         deck = parse_deck(message, seat)
         return f"chooses {', '.join(deck.creatures)} and {deck.artifact}"
-    action = parse_action(message, seat, before["round"])
+    action = parse_action(message, seat, int(before.rpartition('"round":')[2].partition(",")[0]))
     if isinstance(action, EndRound | Surrender):
         return "surrenders" if isinstance(action, Surrender) else "ends the round"
-    old, new = _rows(before), _rows(after or before)
-    if isinstance(action, Summon):
-        return f"summons {decode_piece(new[max(new)])}, level {action.level}, at {name_cell(action.position)}"
+    old, after = _rows(before), after or before
     if isinstance(action, Move):
-        mover = decode_piece(old[action.mover])
+        mover = _unit(old, action.mover)
         return f"{mover} moves from {name_cell(mover.pos)} to {name_cell(action.position)}"
+    new = _rows(after)
+    if isinstance(action, Summon):
+        return f"summons {_piece(new[-1])}, level {action.level}, at {name_cell(action.position)}"
     if isinstance(action, Attack):
-        attacker = decode_piece(old[action.attacker])
-        if action.target in old:
-            return f"{attacker} attacks {decode_piece(old[action.target])}{_outcome(old, new)}"
-        left = (after or before)["map"]["miracles"][action.target]
+        attacker = _unit(old, action.attacker)
+        if action.target >= FIRST_UNIT_ID:
+            return f"{attacker} attacks {_unit(old, action.target)}{_outcome(old, new)}"
+        left = json.loads(after)["map"]["miracles"][action.target]
         return f"{attacker} hits the miracle for {attacker.atk}, leaving {left} hp"
     target = action.target
-    aim = f"on {decode_piece(old[target])}" if isinstance(target, int) else f"at {name_cell(target)}"
-    return f"uses {decode_state(before).sides[seat].artifact.name} {aim}{_outcome(old, new)}"
+    aim = f"on {_unit(old, target)}" if isinstance(target, int) else f"at {name_cell(target)}"
+    return f"uses {decode_state(json.loads(before)).sides[seat].artifact.name} {aim}{_outcome(old, new)}"
 
 
-def _rows(frame: Any) -> Rows:
-    return {row[0]: row for row in frame["map"]["units"]}
+def _rows(frame: str) -> list[str]:
+    """Each unit's text, as the encoder wrote it but for the outer brackets."""
+    units = frame[len('{"map":{"units":[') : frame.rindex('],"barracks"')]
+    return units[1:-1].split("],[") if units else []
 
 
-def _outcome(old: Rows, new: Rows) -> str:
+@lru_cache(maxsize=256)
+def _piece(row: str) -> Piece:
+    return decode_piece(json.loads(f"[{row}]"))
+
+
+def _unit(rows: list[str], unit_id: int) -> Piece:
+    start = f"{unit_id},"
+    return _piece(next(row for row in rows if row.startswith(start)))
+
+
+def _outcome(old: list[str], new: list[str]) -> str:
+    changed = {unit.id: unit for unit in (_piece(row) for row in new if row not in old)}
     changes = []
-    for unit in (decode_piece(row) for unit_id, row in old.items() if row != new.get(unit_id)):
-        if unit.id not in new:
+    for unit in (_piece(row) for row in old if row not in new):
+        if (now := changed.pop(unit.id, None)) is None:
             changes.append(f"{unit} dies")
-        elif (now := decode_piece(new[unit.id])).hp != unit.hp:
+        elif now.hp != unit.hp:
             changes.append(f"{unit} {'gains' if now.hp > unit.hp else 'loses'} {abs(now.hp - unit.hp)} hp")
         elif unit.holy_shield and not now.holy_shield:
             changes.append(f"{unit} loses its shield")
         elif now.ready and not unit.ready:
             changes.append(f"{unit} is ready")
-    changes += [f"{decode_piece(row)} appears" for unit_id, row in new.items() if unit_id not in old]
+    changes += [f"{unit} appears" for unit in changed.values()]
     return ": " + ", ".join(changes) if changes else ""

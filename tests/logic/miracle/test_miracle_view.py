@@ -44,7 +44,7 @@ def test_actions_are_put_in_words(action, words):
     game = new_game("SalamanderShield")
     game.place(0, "Swordsman", 2, cell(6, -6))
     game.place(1, "Swordsman", 1, cell(7, -6))
-    assert describe(frame(game), 0, as_message(game, action), frame(game.after(action))) == words
+    assert describe(game.to_state(), 0, as_message(game, action), game.after(action).to_state()) == words
 
 
 def test_a_deck_is_put_in_words():
@@ -53,7 +53,7 @@ def test_a_deck_is_put_in_words():
 
 def test_a_whole_game_is_described_and_fits_a_small_terminal():
     for step, (game, action) in enumerate(self_play(1)):
-        assert describe(frame(game), game.camp, as_message(game, action), frame(game.after(action)))
+        assert describe(game.to_state(), game.camp, as_message(game, action), game.after(action).to_state())
         if step % 20 == 0:
             drawn = lines(game)
             assert len(drawn) == 20 and max(map(len, drawn)) <= 80
