@@ -1,5 +1,7 @@
 """The `judger` command. Each subcommand is the `command` of one module here, imported only when called."""
 
+import atexit
+import gc
 import os
 import signal
 import sys
@@ -75,6 +77,9 @@ def judger() -> None:
 
 
 def main() -> None:
+    # Searching the modules for garbage, as they load and again at the exit, is a tenth of a short command.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     # As an exception, so that bots are stopped and logs are closed on the way out.
     signal.signal(signal.SIGTERM, lambda number, _frame: sys.exit(128 + number))
     try:
