@@ -24,6 +24,7 @@ from judger.runs.results import Run, open_run
 from judger.runs.summary import ComparisonResult, RunResult, summary
 from judger.runs.wording import plural
 from judger.sandbox.workspace import workspace
+from judger.web.site_games import stage
 from judger.workers.pool import open_pool
 
 log = logging.getLogger(__name__)
@@ -97,8 +98,9 @@ def _play(contest: Contest, given: Mapping[str, Any]) -> RunResult:
     ):
         if out:
             clear_site(store.folder, given.get("anonymise"))
+        afterwards = stage if given.get("site") and not given.get("private") else None
         with pool:  # no match may go on without the folder's lock
-            Coordinator(store, pool, given.get("seed"), *contest, given.get("progress")).play()
+            Coordinator(store, pool, given.get("seed"), *contest, given.get("progress"), afterwards).play()
         result = summary(run := Run(store))
         if out:
             write_exports(run, result)

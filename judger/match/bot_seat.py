@@ -112,6 +112,9 @@ class BotSeat(Seat):
     def has_message(self) -> bool:
         return bool(self._inbox.data)
 
+    def may_have_news(self) -> bool:
+        return bool(self._inbox.data or self._inbox.ended or self.cause_of_death)
+
     def crash(self) -> Failure | None:
         self.check_limits()
         return self._crash

@@ -86,6 +86,9 @@ class LateSeat(BotSeat):
         introduction, self._introduction = self._introduction, None
         return introduction.encode() if introduction else super().receive(max_bytes)
 
+    def may_have_news(self) -> bool:
+        return self._introduction is not None or super().may_have_news()
+
     def usage(self) -> tuple[float, float]:
         cpu, asleep = super().usage()
         return cpu - self._cpu_before, asleep

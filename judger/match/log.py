@@ -33,6 +33,7 @@ from judger_logic.referee import Show
 
 LOG_SUFFIX = ".jsonl.gz"
 _MAX_PENDING = 1 << 18
+_MAX_KEPT = 8 << 20
 _ROOM_FOR_THE_END = 16 << 20
 
 
@@ -41,12 +42,13 @@ class LogWriter:
 
     def __init__(self, path: str, file: FileIO) -> None:
         self.path = path
-        self.now = 0.0  # the time on each record; the match loop sets it
+        self.set_time(0.0)
+        self.kept: list[Record] | None = None  # make it a list, to have `read_log`'s records without reading
         self.header: Record = {}
         self.rounds = 0
         self.allowances = Allowances()
         self._file = file
-        self._gzip = zlib.compressobj(level=5, wbits=31)
+        self._gzip = zlib.compressobj(level=3, wbits=31)  # the highest of zlib's quick levels
         self._pending: list[str] = []
         self._size = self._flushed_size = 0  # as readers count it
         self._max_size = MAX_BYTES - _ROOM_FOR_THE_END
@@ -89,19 +91,24 @@ class LogWriter:
         self._add(json.dumps(self.header, separators=(",", ":")) + "\n")
         self.flush()
 
+    def set_time(self, seconds: float) -> None:
+        """For the records that follow."""
+        self.now = seconds
+        self._start = f'{{"t":{seconds},"type":'
+
     def record(self, kind: str, **fields: Any) -> None:
-        if kind != "refusal":
-            self.allowances.end_reply(self._size)
+        self.allowances.end_reply(self._size)
         self._add(json.dumps({"t": self.now, "type": kind, **fields}, separators=(",", ":")) + "\n")
 
     def send(self, seat: int, body: str | bytes) -> None:
         if isinstance(body, str):
-            self._add(f'{{"t":{self.now},"type":"send","seat":{seat}{self._unless_repeated(body)}}}\n')
+            line = f'{self._start}"send","seat":{seat}{self._unless_repeated(body)}}}\n'
+            self._add(line, {"t": self.now, "type": "send", "seat": seat, "text": body})
         else:
             text, exact = _decode(body)
             self._hash_traffic(seat, "to", body)
-            repeatable = self._unless_repeated(text)
-            self._add(f'{{"t":{self.now},"type":"send","seat":{seat},"raw":true{repeatable}{exact}}}\n')
+            line = f'{self._start}"send","seat":{seat},"raw":true{self._unless_repeated(text)}{exact}}}\n'
+            self._add(line, {"t": self.now, "type": "send", "seat": seat, "raw": True, "text": text})
 
     def message(self, seat: int, body: bytes, used: float) -> str:
         """Returns the text that the referee gets."""
@@ -109,29 +116,36 @@ class LogWriter:
         self.allowances.begin_message(seat, len(body), self._size)
         if not self._has_frames:
             self._hash_traffic(seat, "from", body)
-        self._add(
-            f'{{"t":{self.now},"type":"message","seat":{seat},"used":{used},"text":{quote(text)}{exact}}}\n'
-        )
+        line = f'{self._start}"message","seat":{seat},"used":{used},"text":{quote(text)}{exact}}}\n'
+        self._add(line, {"t": self.now, "type": "message", "seat": seat, "used": used, "text": text})
         return text
+
+    def refusal(self, seat: int, code: str, reason: str) -> None:
+        line = f'{self._start}"refusal","seat":{seat},"code":{quote(code)},"reason":{quote(reason)}}}\n'
+        self._add(line, {"t": self.now, "type": "refusal", "seat": seat, "code": code, "reason": reason})
 
     def frame(self, show: Show) -> None:
         self._has_frames = not self.header["logic"]  # a logic's may hold anything, such as times
         self._frames.update(show.frame.encode(errors="replace"))
-        views = "" if show.public is None else f',"public":{quote(show.public)}'
+        record: Record = {"t": self.now, "type": "frame", "text": show.frame}
+        views = ""
+        if show.public is not None:
+            record["public"], views = show.public, f',"public":{quote(show.public)}'
         if show.seats is not None:
-            views += f',"seats":{json.dumps(dict(show.seats), separators=(",", ":"))}'
-        self._add(f'{{"t":{self.now},"type":"frame"{self._unless_repeated(show.frame)}{views}}}\n')
+            record["seats"] = {str(seat): frame for seat, frame in show.seats.items()}
+            views += f',"seats":{json.dumps(record["seats"], separators=(",", ":"))}'
+        self._add(f'{self._start}"frame"{self._unless_repeated(show.frame)}{views}}}\n', record)
 
     def clock(self, seat: int, used: float, limit: float) -> None:
         shown = limit if math.isfinite(limit) else "null"
-        self._add(f'{{"t":{self.now},"type":"clock","seat":{seat},"used":{used:.5f},"limit":{shown}}}\n')
+        self._add(f'{self._start}"clock","seat":{seat},"used":{used:.5f},"limit":{shown}}}\n')
 
     def round(self, number: int) -> None:
         self.rounds += 1
         self.allowances.end_reply(self._size)
         self.allowances.begin_round(self.rounds)
         self.flush()
-        self._add(f'{{"t":{self.now},"type":"round","number":{number}}}\n')
+        self._add(f'{self._start}"round","number":{number}}}\n')
 
     def fingerprint(self) -> str:
         """From a referee's positions, or else from all that each seat heard and said."""
@@ -153,13 +167,18 @@ class LogWriter:
                 f"Free some space, or change {parameter('out')}."
             ) from None
 
-    def _add(self, line: str) -> None:
+    def _add(self, line: str, record: Record | None = None) -> None:
+        """`record` spares parsing the line. It need not have the exact bytes of a broken text."""
         self._size += len(line) + RECORD_BYTES
         if self._size > self._max_size or len(line) >= MAX_LINE_BYTES:
             self._size, self._max_size = self._size - len(line) - RECORD_BYTES, MAX_BYTES
             cause = f"sends too much or never ends: its log has outgrown {MAX_BYTES >> 20} MB"
             raise game_fault(self.header["game"], cause)
         self._pending.append(line)
+        if self._size > _MAX_KEPT:
+            self.kept = None
+        elif self.kept is not None:
+            self.kept.append(record or json.loads(line))
         if self._size - self._flushed_size > _MAX_PENDING:
             self.flush()
 

@@ -108,13 +108,20 @@ class Match:
         start = Start([state.seat.player for state in self._states], seed, options)
         try:
             self._take_over(rerun(start)) if rerun else self._tell(start)
+            wait = 0.0
             while self._finish is None:
-                self._poller.poll(self._time_to_wait())
+                self._poller.poll(wait)
                 self._time.advance()
                 for state in self._states:
                     self._hear(state)
-                self._carry_out(list(each_turn()))
-                self._keep_time()
+                if commands := list(each_turn()):
+                    self._carry_out(commands)
+                if (wait := self._time.time_to_wait()) <= 0:
+                    self._keep_time()
+                    wait = max(0.001, self._time.time_to_wait())
+                for state in self._states:
+                    if state.unasked and state.seat.may_have_news():
+                        wait = 0
         finally:
             self._close_round(last=True)
         return self._finish
@@ -164,7 +171,8 @@ class Match:
             if not isinstance(item, dict):
                 self._handlers[type(item)](item)
                 continue
-            self._log.now = self._head_start = item["t"]
+            self._head_start = item["t"]
+            self._log.set_time(item["t"])
             if item["type"] == "timer":
                 self._time.set_timer(item["name"], None)
                 self._log.record("timer", name=item["name"])
@@ -178,11 +186,6 @@ class Match:
                 self._note_failure(state, Failure(item["verdict"], "in the match that this one goes on from"))
         for state in self._states:
             state.refusals.clear()
-
-    def _time_to_wait(self) -> float:
-        if any(state.unasked for state in self._states):
-            return 0  # its answer may be held already
-        return self._time.time_to_wait()
 
     def _hear(self, state: _SeatState) -> None:
         state.unasked = False
@@ -240,14 +243,14 @@ class Match:
 
     def _stamp(self) -> None:
         """The referee gets the very time that the log shows, so that a log can be verified."""
-        self._log.now = round(self._head_start + self._time.now(), 5)
+        self._log.set_time(round((self._head_start + self._time.now()) * 1e5) / 1e5)
 
     def _tell(self, event: Event) -> None:
         for command in self._referee.handle(event, self._log.now):
             self._handlers[type(command)](command)
 
     def _carry_out(self, commands: list[Command]) -> None:
-        if commands and not self._finish:
+        if not self._finish:
             self._stamp()
             for command in commands:
                 self._handlers[type(command)](command)
@@ -276,7 +279,7 @@ class Match:
         state.refusals[refuse.code] += 1
         state.refused_on_clock += 1
         state.last_refusal = refuse.reason
-        self._log.record("refusal", **refuse._asdict())
+        self._log.refusal(*refuse)
 
     def _begin_round(self, round: Round) -> None:
         self._close_round(last=False)

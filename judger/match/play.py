@@ -9,7 +9,6 @@ from judger.bots.gather import LOGIC_REPLAY_SUFFIX
 from judger.bots.snapshot import Snapshot
 from judger.errors import CallerError, parameter
 from judger.match.bot_seat import BotSeat
-from judger.match.late_seat import seat_late_bot
 from judger.match.launch import bot_seed, build, job_for, running
 from judger.match.log import LOG_SUFFIX, LogWriter, open_log
 from judger.match.loop import Match
@@ -19,6 +18,7 @@ from judger.match.seat import Seat
 from judger.match.spec import MatchResult, MatchSpec, Settings
 from judger.pipes.poller import Poller
 from judger.sandbox import choose_sandbox
+from judger.sandbox.base import Job
 from judger_logic.referee import Command, Finish, Round, winner_of
 
 Supervisor = Callable[[LogWriter], None]  # called on each turn of the loop; it may raise to end the match
@@ -40,22 +40,29 @@ def play_match(
     bots = dict(zip((number for number in numbers if number not in people), spec.bots, strict=True))
     # All is built first, so that a failed build leaves no log and no bot's start-up goes unclocked.
     sandbox = choose_sandbox(settings.sandbox)
-    for program in filter(None, (*spec.bots, settings.game.logic)):
-        build(program, settings)
+    jobs = {n: job_for(bot, settings, bot_seed(spec.seed, n)) for n, bot in bots.items()}
+    if settings.game.logic:
+        build(settings.game.logic, settings)
     past = _checked_past(spec, len(numbers))
     with ExitStack() as stack:
         log = stack.enter_context(open_log(spec.log, overwrite))
+        log.kept = [] if spec.afterwards else None
         poller = stack.enter_context(closing(Poller()))
 
         def seat(n: int) -> AbstractContextManager[Seat]:
             if past:
+                from judger.match.late_seat import seat_late_bot  # slow to import, and seldom needed
+
                 return seat_late_bot(bots[n], n, settings, poller, *past)
-            return seat_bot(bots[n], n, settings, spec.seed, poller)
+            return _seat_job(bots[n], jobs[n], settings, poller)
 
         seats = [people.get(n) or stack.enter_context(seat(n)) for n in numbers]
         params = {n: bot.params for n, bot in bots.items()}
         log.begin(settings, spec.seed, sandbox.name, seats, params, spec.start and spec.start.round)
-        return play_seats(settings, spec.seed, seats, log, poller, supervise, past)
+        result = play_seats(settings, spec.seed, seats, log, poller, supervise, past)
+    if spec.afterwards and log.kept:
+        spec.afterwards(log.kept)
+    return result
 
 
 def _checked_past(spec: MatchSpec, seats: int) -> tuple[Past, Span] | None:
@@ -95,9 +102,14 @@ def play_seats(
     return conclude(match, finish, log)
 
 
+def seat_bot(
+    bot: Snapshot, seat: int, settings: Settings, seed: int, poller: Poller
+) -> AbstractContextManager[BotSeat]:
+    return _seat_job(bot, job_for(bot, settings, bot_seed(seed, seat)), settings, poller)
+
+
 @contextmanager
-def seat_bot(bot: Snapshot, seat: int, settings: Settings, seed: int, poller: Poller) -> Iterator[BotSeat]:
-    job = job_for(bot, settings, bot_seed(seed, seat))
+def _seat_job(bot: Snapshot, job: Job, settings: Settings, poller: Poller) -> Iterator[BotSeat]:
     with running(job, choose_sandbox(settings.sandbox), poller) as process:
         yield BotSeat(bot, process, poller)
 

@@ -48,6 +48,10 @@ class Seat(ABC):
         """Whether it has sent anything that was not yet received."""
         return False
 
+    def may_have_news(self) -> bool:
+        """False only if `receive` is sure to give None until the poller brings more."""
+        return True
+
     def crash(self) -> Failure | None:
         """How it died, unless it lives or left with status 0."""
         return None

@@ -2,11 +2,12 @@
 
 import hashlib
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple, TypedDict
 
 from judger.bots.snapshot import Snapshot
 from judger.games import ResolvedGame
+from judger_logic.matchlog import Record
 
 SEED_BITS = 53  # the most that every JSON reader keeps exact
 
@@ -39,6 +40,8 @@ class MatchSpec(NamedTuple):
     seed: int
     log: str  # a path that must not exist yet
     start: StartFrom | None = None
+    # Given the log's records once the match has ended, so that it need not read them. Not for a huge log.
+    afterwards: Callable[[list[Record]], None] | None = None
 
 
 class PlayerResult(TypedDict):

@@ -90,7 +90,8 @@ class Timekeeper:
                 yield name
 
     def time_to_wait(self) -> float:
-        return max(0.001, min(self._next_check - time.monotonic(), self._next_end()))
+        """Until a check or a timer is due; 0 or less if one is."""
+        return min(self._next_check - time.monotonic(), self._next_end())
 
     def advance(self) -> None:
         now = time.monotonic()
@@ -120,8 +121,12 @@ class Timekeeper:
 
     def _next_end(self) -> float:
         """Seconds until a clock or a timer could run out."""
-        lefts = [*(clock.left for clock in self._running), *map(self._left_on, self._timers.values())]
-        return min(lefts, default=CHECK_SECONDS)
+        left = math.inf
+        for clock in self._running:
+            left = min(left, clock.left)
+        for timer in self._timers.values():
+            left = min(left, self._left_on(timer))
+        return left
 
     def _left_on(self, timer: _Timer) -> float:
         """A timer is longer by as much as any bot on the clock has waited for a core meanwhile."""

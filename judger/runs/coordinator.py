@@ -6,9 +6,12 @@ import statistics
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain, islice
+from pathlib import Path
 
 from judger.errors import BuildFailed, CallerError, JudgerFault
+from judger.games import ResolvedGame
 from judger.match.spec import MatchSpec, Settings, random_seed
 from judger.runs import disk
 from judger.runs.changes import refuse_changes
@@ -21,12 +24,16 @@ from judger.runs.store import Store
 from judger.runs.wording import plural
 from judger.stats.pairs import Pairs
 from judger.workers.pool import Pool
+from judger_logic.matchlog import Record
 
 MAX_FAULTS_IN_A_ROW = 6  # games; past this, the rest would fail too
 LONG_RUN = 1000  # games
 _SAMPLES = 6  # games, for an estimate
 _SAMPLES_FROM = 2000  # sets
 _BYTES_BESIDE_A_LOG = 6000  # a game's rows in the store and the exports, and the rest of the log's last block
+
+# A worker on this machine calls it with the run's folder, a game's id, the rules and the log's records.
+Afterwards = Callable[[Path, str, ResolvedGame, list[Record]], None]
 
 log = logging.getLogger(__name__)
 
@@ -55,8 +62,10 @@ class Coordinator:
         plan: Plan,
         entries: Sequence[Entry],
         progress: Callable[[Progress], object] | None = None,
+        afterwards: Afterwards | None = None,
     ) -> None:
         """Builds the bots and stores the plan."""
+        self._afterwards = afterwards
         self._store, self._pool, self._plan = store, pool, plan
         self._folder = store.folder.resolve()
         if seed is None:
@@ -205,7 +214,9 @@ class Coordinator:
 
     def _spec(self, fixture: Fixture) -> MatchSpec:
         bots = tuple(bot.snapshot(self._folder) for bot in fixture.seats)
-        return MatchSpec(self._settings, bots, fixture.set.seed, f"{self._folder}/{fixture.log}")
+        log = f"{self._folder}/{fixture.log}"
+        then = self._afterwards and partial(self._afterwards, self._folder, fixture.id, self._settings.game)
+        return MatchSpec(self._settings, bots, fixture.set.seed, log, afterwards=then)
 
 
 def _able_to_play(plan: Plan, bots: list[Entrant], failures: dict[int, BuildFailed]) -> list[Entrant]:

@@ -20,16 +20,16 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from judger import __version__
-from judger.errors import GameFault
+from judger.errors import GameFault, JudgerError
 from judger.games import ResolvedGame
-from judger.replay.timeline import Timeline, load_timeline
+from judger.replay.timeline import Timeline, load_timeline, timeline_of
 from judger.runs.export import replacing
 from judger.runs.results import Run
 from judger.web.aliases import Aliases, renamed
 from judger.web.payload import EVERYONE, FORMAT, ORGANISER, Readers, pack_for
 from judger.workers.pool import Pool
 from judger.workers.tasks import Call
-from judger_logic.matchlog import LogError
+from judger_logic.matchlog import LogError, Record
 
 GAMES = "games"  # in a site
 STAGED = "replays"  # in a run's folder: public data files with real names, on their way to the site
@@ -45,12 +45,14 @@ class _Order(NamedTuple):
     names: list[str]
 
 
-def stage(run_folder: Path, game_id: str, timeline: Timeline) -> None:
+def stage(run_folder: Path, game_id: str, rules: ResolvedGame, records: list[Record]) -> None:
     """For the worker that has just played a game of the run, so that the site need not read its log."""
-    assert timeline.result and timeline.game
-    (run_folder / STAGED).mkdir(0o700, exist_ok=True)
-    seal = _seal(_content(timeline.game, timeline.result, False), timeline.names)
-    _store(run_folder / STAGED / f"{game_id}.js", pack(timeline, EVERYONE), seal)
+    with suppress(OSError, LogError, JudgerError):  # the site will try again, from the log
+        timeline = timeline_of(iter(records), rules)
+        assert timeline.result
+        (run_folder / STAGED).mkdir(0o700, exist_ok=True)
+        seal = _seal(_content(rules, timeline.result, False), timeline.names)
+        _store(run_folder / STAGED / f"{game_id}.js", pack(timeline, EVERYONE), seal)
 
 
 def write_data_files(

@@ -14,7 +14,6 @@ from playwright.sync_api import expect
 
 from judger.api import JudgerFault, report
 from judger.bots.gather import PAGE_MARKER
-from judger.replay.timeline import load_timeline
 from judger.runs.results import open_run
 from judger.web import site as site_module
 from judger.web import site_games
@@ -22,6 +21,7 @@ from judger.web.payload import EVERYONE, pack_for
 from judger.web.records import labels
 from judger.workers.pool import open_pool
 from judger.workers.tasks import Call
+from judger_logic.matchlog import read_log
 from tests.browser import fits_its_width, played, unpacked
 from tests.runs.scripted import Scripted, play
 from tests.support import BOTS, judger, judger_json
@@ -233,7 +233,7 @@ def test_a_worker_that_dies_is_an_error():
 def test_staged_games_need_no_log(run, anonymise):
     with open_run(run) as opened:
         for game in opened.games():
-            site_games.stage(run, game.id, load_timeline(game.log))
+            site_games.stage(run, game.id, opened.settings.game, list(read_log(game.log)))
     shutil.rmtree(run / "logs")
     assert report(run, anonymise=anonymise).missing_replays == 0
     assert secrets_in(run / "site") == set() and not (run / "replays").exists()
