@@ -88,7 +88,7 @@ def _set_old_site_aside(folder: Path) -> None:
         old.mkdir(0o700, exist_ok=True)
         _move(_data_files(site), old / GAMES)
         _move(pages, old)
-        log.warning("An earlier judger's site may hold secrets, so it was moved to %s.", old)
+        log.warning("The site that an earlier judger wrote is now in %s, in case it holds secrets.", old)
 
 
 def _move(files: list[Path], into: Path) -> None:

@@ -34,13 +34,14 @@ from judger_logic.matchlog import LogError, Record
 GAMES = "games"  # in a site
 STAGED = "replays"  # in a run's folder: public data files with real names, on their way to the site
 _BATCH = 20
-_DATA_FILE = re.compile(rb'openMatch\("([^"]*)"\);\n(// \w+ )(\w+)\n')  # a script, to load from a folder
+_DATA_FILE = re.compile(rb'openMatch\("([^"]*)"\);\n(// \w+ )\w+\n')  # a script, to load from a folder
 
 
 class _Order(NamedTuple):
     log: Path
     file: Path
     earlier: list[Path]  # files that may hold this game under other names
+    is_staged: bool  # the first of them is as good as the log
     content: bytes  # how the last line of any of them starts, if it does
     names: list[str]
 
@@ -67,11 +68,13 @@ def write_data_files(
         content = _content(rules, game.result, private)
         if _ends_with(file, seal := _seal(content, names)):
             continue
-        if _ends_with(ready := staged / f"{game.id}.js", seal) and not aliases:
+        ready = staged / f"{game.id}.js"
+        is_staged = _ends_with(ready, _seal(content, [bot.name for bot in game.seats]))
+        if is_staged and not aliases:
             ready.replace(file)
         else:
             earlier = [ready, file, folder / f"{drawn.game_id(game)}.js"]
-            orders.append(_Order(game.log, file, earlier, content, names))
+            orders.append(_Order(game.log, file, earlier, is_staged, content, names))
     batches = [(orders[n : n + _BATCH], rules, private, bool(aliases)) for n in range(0, len(orders), _BATCH)]
     missing = set(chain.from_iterable(perform_all(pool, [Call(_write, batch) for batch in batches])))
     for name in stale:
@@ -151,8 +154,8 @@ def _write(orders: list[_Order], rules: ResolvedGame, private: bool, is_anonymou
     """Returns the ids of those that could not be written."""
     missing = []
     for order in orders:
-        packed, is_current = _earlier(order)
-        if not is_current and (timeline := whole_timeline(order.log, rules)):
+        packed = _earlier(order)
+        if not (packed and order.is_staged) and (timeline := whole_timeline(order.log, rules)):
             packed = pack(timeline, ORGANISER if private else EVERYONE)
         if packed:
             _store(order.file, renamed(packed, order.names, is_anonymous), _seal(order.content, order.names))
@@ -161,10 +164,10 @@ def _write(orders: list[_Order], rules: ResolvedGame, private: bool, is_anonymou
     return missing
 
 
-def _earlier(order: _Order) -> tuple[str | None, bool]:
-    """The game as some earlier file holds it, and whether that file was staged."""
+def _earlier(order: _Order) -> str | None:
+    """The game as some earlier file holds it."""
     for path in order.earlier:
         with suppress(OSError):
             if (found := _DATA_FILE.fullmatch(path.read_bytes())) and found[2] == order.content:
-                return found[1].decode(), path.parent.name == STAGED
-    return None, False
+                return found[1].decode()
+    return None

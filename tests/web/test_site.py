@@ -132,6 +132,7 @@ def test_a_visitor_goes_from_the_standings_to_a_replay(page, run, original):
     expect(page.locator("tr:target")).to_have_count(1)
 
 
+@pytest.mark.slow
 def test_it_works_from_a_folder_on_a_web_server(page, run):
     write_site(run)
     with ThreadingHTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=run)) as server:
@@ -217,6 +218,7 @@ def test_removed_bots_go_and_renamed_ones_are_renamed(run):
     assert "dasher" in text and "own file" in text and not re.search(r"\brush\b|SECRET|&lt;b", text)
 
 
+@pytest.mark.slow
 def test_workers_write_the_same_files(run, monkeypatch):
     alone = data_files(write_site(run))
     shutil.rmtree(run / "site")
@@ -224,6 +226,7 @@ def test_workers_write_the_same_files(run, monkeypatch):
     assert data_files(write_site(run)) == alone
 
 
+@pytest.mark.slow
 def test_a_worker_that_dies_is_an_error():
     with open_pool(2) as pool, pytest.raises(JudgerFault, match="worker process ended"):
         site_games.perform_all(pool, [Call(os._exit, (9,))] * 2)
@@ -278,6 +281,7 @@ def test_a_comparison_has_its_verdict_and_a_gauntlet_its_challenger(page):
 )
 def test_every_format_links_each_cell_to_all_its_games_and_can_hide_names(plan, monkeypatch):
     monkeypatch.setattr(site_module, "GAMES_PER_PAGE", 3)
+    monkeypatch.setattr(site_games, "_BATCH", 1000)  # so that no worker need start
     play(["strong", "deadbeat", *(f"owner{n}" for n in range(9))], plan)
     site = report("run", anonymise=True).site
     pages = {file.name: file.read_text() for file in site.glob("*.html")}

@@ -4,16 +4,20 @@ import csv
 import json
 import os
 import re
+import shutil
 import zipfile
 from pathlib import Path
 
 import pytest
 
 from judger.api import CallerError, check, report
+from judger.bots.snapshot import Source, take_snapshot
+from judger.conformance import trial
+from judger.match.settings import make_settings
 from judger.web.aliases import Renaming
 from tests.runs.runs import LOGIC, digit_bot, digit_game
 from tests.runs.scripted import play
-from tests.support import judger, judger_json
+from tests.support import BOTS, judger, judger_json
 from tests.web.test_site import contents
 
 OWNERS = ["=Ada Lovelace", "Alan Turing", "Émilie", "学生 03", "Grace Hopper", "Nobody"]
@@ -64,6 +68,21 @@ def test_a_fault_of_the_game_is_not_the_bots():
     assert row.ok is None and "no fault of its own" in row.problem
 
 
+def test_a_long_trial_is_ended_early(monkeypatch):
+    Path("late").mkdir()
+    shutil.copy(BOTS / "wire.py", "late")
+    Path("late/main.py").write_text(
+        "import wire\nwire.act(wire.first_round(), 'endround')\n"
+        "for _ in range(10):\n    wire.act(wire.read(), 'endround')\n"
+        "raise KeyError('late')\n"
+    )
+    trying = make_settings(), take_snapshot(Source("late", Path("late"))), 2
+    assert "KeyError: 'late' (main.py, line 5)" in trial.try_bot(*trying).cause
+    monkeypatch.setattr(trial, "_ENOUGH_SECONDS", 0)
+    assert trial.try_bot(*trying) is None
+
+
+@pytest.mark.slow
 def test_a_course_gets_marks_feedback_and_aliases_that_stay(export):
     course = ["tournament", *export, "--games", 2, "--baselines", digit_bot("house", 5), "--out", "run"]
     judger(*course)
