@@ -76,7 +76,7 @@ def test_a_long_trial_is_ended_early(monkeypatch):
         "for _ in range(10):\n    wire.act(wire.read(), 'endround')\n"
         "raise KeyError('late')\n"
     )
-    trying = make_settings(), take_snapshot(Source("late", Path("late"))), 2
+    trying = make_settings(), take_snapshot(Source("late", Path("late").resolve())), 2
     assert "KeyError: 'late' (main.py, line 5)" in trial.try_bot(*trying).cause
     monkeypatch.setattr(trial, "_ENOUGH_SECONDS", 0)
     assert trial.try_bot(*trying) is None
