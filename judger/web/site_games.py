@@ -66,7 +66,7 @@ def write_data_files(
         file, names = folder / f"{aliases.game_id(game)}.js", list(map(aliases.name, game.seats))
         stale.discard(file.name)
         content = _content(rules, game.result, private)
-        if _ends_with(file, seal := _seal(content, names)):
+        if _ends_with(file, _seal(content, names)):
             continue
         ready = staged / f"{game.id}.js"
         is_staged = _ends_with(ready, _seal(content, [bot.name for bot in game.seats]))
