@@ -29,10 +29,11 @@ class CallerError(JudgerError):
 class BuildFailed(CallerError):
     """A bot or logic does not build. `output` is the compiler's, and may show its source."""
 
-    def __init__(self, summary: str, output: str) -> None:
+    def __init__(self, summary: str, output: str, lacks_tool: bool = False) -> None:
         super().__init__(summary, output)
         self.summary = summary
         self.output = output
+        self.lacks_tool = lacks_tool  # this machine has no compiler for it, which is no fault of the bot's
 
 
 class JudgerFault(JudgerError):
