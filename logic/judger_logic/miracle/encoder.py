@@ -9,8 +9,8 @@ from judger_logic.miracle.cards import (
     ARTIFACT_NAMES,
     ARTIFACT_STATES,
     CREATURE_NAMES,
+    CREATURES,
     TARGET_TYPES,
-    Creature,
 )
 from judger_logic.miracle.state import Piece, Side, State, Stock
 
@@ -42,17 +42,17 @@ class Encoder:
         )
 
 
-@lru_cache(maxsize=256)
 def _unit(piece: Piece) -> str:
     unit_id, camp, card, pos, atk, hp, max_hp, ready, shield, _ = piece
-    name, movement, traits = _card(card)
+    name, movement, traits = _card(card.type, card.level)
     flags = ("1," if shield else "0,") + ("1,1" if ready else "0,0")
     return f"[{unit_id},{camp},{name},{atk},{max_hp},{hp},{movement},{_CELL[pos]},{traits},{flags}]"
 
 
 @cache
-def _card(card: Creature) -> tuple[str, str, str]:
+def _card(creature: str, level: int) -> tuple[str, str, str]:
     """The three runs of a unit's fields that come from its card."""
+    card = CREATURES[creature][level]
     return (
         f"{CREATURE_NAMES.index(card.type)},{card.cost}",
         f"[{card.min_atk_range},{card.max_atk_range}],{card.max_move},{card.cool_down}",

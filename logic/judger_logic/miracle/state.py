@@ -107,8 +107,11 @@ class Piece(NamedTuple):
 
     def readied(self) -> Piece:
         """As at the start of its owner's round."""
-        unit_id, camp, card, pos, atk, hp, max_hp, _, _, light_rounds = self
-        return Piece(unit_id, camp, card, pos, atk, hp, max_hp, True, self.wears_salamander, light_rounds)
+        unit_id, camp, card, pos, atk, hp, max_hp, ready, had_shield, light_rounds = self
+        shield = self.wears_salamander
+        if ready and shield == had_shield:
+            return self
+        return Piece(unit_id, camp, card, pos, atk, hp, max_hp, True, shield, light_rounds)
 
     def range_mask(self) -> int:
         return ring(self.pos, self.card.min_atk_range, self.card.max_atk_range)
