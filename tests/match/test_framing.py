@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from judger.match import logic_wire
 from judger.match.framing import BrokenFrame, frame_for_bot, frame_length
+from judger_logic.stdio_frames import FROM_LOGIC
 
 
 @given(st.text())
@@ -70,5 +71,5 @@ def test_fuzzed_logic_messages_are_orders_or_garbage():
         message = {key: rng.choice(values) for key in rng.sample(keys, rng.randint(0, 4))}
         body = json.dumps({"state": rng.choice([-1, 0, 1]), **message}).encode()
         with suppress(logic_wire.Garbage):
-            accepted += bool(logic_wire.parse_frame(logic_wire.HEADER.pack(len(body), -1) + body, seats=2))
+            accepted += bool(logic_wire.parse_frame(FROM_LOGIC.pack(len(body), -1) + body, seats=2))
     assert 500 < accepted < 4500

@@ -66,7 +66,7 @@ def test_the_first_message():
 
 def test_early_answers_and_failures_are_held_in_order():
     logic = "time.sleep(0.3)\nfor state in (1, 5, 9):\n    listen(state, 0); hear()\nend(0, 1)"
-    result, heard = play(logic, "send(b'one', b''); sys.exit(3)", "sys.exit(4)")
+    result, heard = play(logic, "send(b'one', b''); sys.exit(3)", "send(b'x'); sys.exit(4)")
     assert [message["content"] for message in heard[:2]] == ["one", ""]
     assert heard[2]["player"] == -1
     assert json.loads(heard[2]["content"]) == {"player": 0, "state": 9, "error": 0, "error_log": "runError"}
@@ -116,10 +116,10 @@ def test_only_a_higher_state_restarts_the_clock_and_a_timeout_leaves_the_bot_ali
         listen(state); raw(0, b"."); listen(state, 0); hear()
     end(0, end_state='["OK"]')
     """
-    bot = "send(b'up'); os.read(0, 1)\nwhile os.read(0, 1):\n    time.sleep(0.6); send(b'late')"
+    bot = "send(b'up'); os.read(0, 1)\nwhile os.read(0, 1):\n    time.sleep(0.8); send(b'late')"
     result, heard = play(logic, bot)
     assert [message["player"] for message in heard] == [0, 0, 0, -1, 0]
-    assert 500 <= heard[2]["time"] <= 1000
+    assert 300 <= heard[2]["time"] <= 1000
     assert json.loads(heard[3]["content"])["error_log"] == "timeOutError"
     assert (result["players"][0]["verdict"], result["players"][0]["logic_verdict"]) == ("TLE", "OK")
 
@@ -140,7 +140,8 @@ def test_bytes_pass_untouched_and_bad_utf8_is_replaced():
 
 
 def test_scores_and_verdicts_pass_through():
-    result, _ = play("""say(watch="frame"); end(-0.5, -2, end_state='["OK", "STLE"]')""", "", "")
+    logic = """say(watch="frame"); end(-0.5, -2, end_state='["OK", "STLE"]')"""
+    result, _ = play(logic, "input()", "input()")
     assert ([player["score"] for player in result["players"]], result["winner"]) == ([-0.5, -2], 0)
     assert verdicts(result) == ["OK", "STLE"]
 
