@@ -34,7 +34,7 @@ import_base() {
 
 build_image() {
     local python=$1
-    "$python" -m pip wheel --quiet --wheel-dir wheels . hatchling
+    "$python" -m pip wheel --quiet --wheel-dir wheels '.[server]' hatchling
     rm wheels/judger-*.whl
     DOCKER_BUILDKIT=0 docker build --quiet --network none --tag judger \
         --build-arg BASE=judger-base --build-arg PIP_NO_INDEX=1 .
