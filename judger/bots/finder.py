@@ -103,10 +103,7 @@ def _search(label: str, given: Files) -> Files:
     layers, unreadable = _opened(label, given)
     files = _flattened(layers)
     if not (candidates := _candidates(layers, is_incomplete=bool(unreadable))):
-        held = f"only {_listed(sorted(files))}" if files else "no files"
-        raise unreadable or CallerError(
-            f"{label} holds no {MANIFEST} and no program, but {held}. Add the bot's source, such as main.py."
-        )
+        raise unreadable or CallerError(f"{label} {_why_no_program(sorted(files))}")
     if len(candidates) > 1:
         raise CallerError(
             f"{label} holds {len(candidates)} programs: {_listed(candidates)}. "
@@ -118,6 +115,21 @@ def _search(label: str, given: Files) -> Files:
     root = entry if entry == folder_of(entry) else _root(entry, own)
     bot = _with_requirements(under(root, own), files)
     return bot if root == entry else starting_from(label, entry.removeprefix(root), bot)
+
+
+def _why_no_program(names: list[str]) -> str:
+    advice = "Add the bot's source, such as main.py."
+    if not names:
+        return f"holds no files. {advice}"
+    for name in names:
+        stem, _, suffix = name.rpartition("/")[2].rpartition(".")
+        if suffix.lower() == "ipynb":
+            advice = "A notebook cannot play. Export it as a Python script, and hand that in."
+        elif suffix.lower() == "txt" and language_of(stem):
+            advice = f"Rename {one_line(stem, 80)}.{suffix} to {one_line(stem, 80)}."
+        elif suffix.lower() == "lnk":
+            advice = "A shortcut holds nothing of the file that it leads to. Hand in the file itself."
+    return f"holds no {MANIFEST} and no program, but only {_listed(names)}. {advice}"
 
 
 def _opened(label: str, given: Files) -> tuple[Layers, CallerError | None]:

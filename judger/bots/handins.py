@@ -1,8 +1,11 @@
 """Reads a course's hand-ins, as a folder or an archive of them, into one entrant for each owner."""
 
+import io
+import logging
 import os
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from itertools import chain, takewhile
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,13 +13,17 @@ from judger.bots.archive import Member, open_archive, read_members
 from judger.bots.files import OUTPUT_MARKER, Files, check_size
 from judger.bots.finder import ARCHIVE, DOCUMENT, find_program, is_bot
 from judger.bots.languages import language_of
-from judger.bots.owners import Owner, find_owners, is_from_a_platform
+from judger.bots.owners import Owner, find_owners, is_from_a_platform, is_listing
 from judger.bots.snapshot import Snapshot, Source, freeze, read_snapshot, reading
 from judger.errors import CallerError
+from judger.text import one_line
 
 _MAX_EXPORT_MEGABYTES = 8192
+_MAX_WRAPPERS = 10
 _LABEL = "The hand-in"
 _NOT_HANDINS = ("__macosx", "__pycache__", "thumbs.db", "desktop.ini", "readme", "readme.md", "readme.txt")
+
+log = logging.getLogger(__name__)
 
 
 class Handin(NamedTuple):
@@ -33,11 +40,10 @@ class Handin(NamedTuple):
 
 def read_handins(path: Path, into: Path | None = None) -> list[Handin]:
     """Copies each to a folder under `into`, or else the cache. Raises only if `path` itself is unreadable."""
-    with _opened(path) as top:
-        while len(children := _handed_in(top)) == 1 and _is_wrapper(children[0]):
-            top = children[0]
+    with _opened(path) as export, ExitStack() as archives:
+        title, children = _unwrapped(export, archives)
         by_name = {child.name: child for child in children}
-        owners = find_owners(top.name, {child.name: child.is_folder for child in children})
+        owners = find_owners(title, {child.name: child.is_folder for child in children})
         if not owners:
             raise CallerError(
                 f"{path} holds no hand-ins. It should have a file or a folder for each entrant."
@@ -103,16 +109,52 @@ def _opened(path: Path) -> Iterator[_Child]:
 
 def _handed_in(folder: _Child) -> list[_Child]:
     def is_handin(name: str) -> bool:
-        # A student with only one name often has "." for the other.
-        is_hidden = name.startswith(".") and not name.startswith(". ")
+        # A student's name may start with a dot, but not with the "._" of a Mac's side files.
+        is_hidden = name.startswith((".", "~$")) and not name.startswith(". ")
+        is_hidden &= name.startswith("._") or not is_from_a_platform(name)
         return bool(name) and not is_hidden and name.lower() not in _NOT_HANDINS
 
     return [child for child in folder.children() if is_handin(child.name)]
 
 
+def _unwrapped(folder: _Child, archives: ExitStack, depth: int = 0) -> tuple[str, list[_Child]]:
+    """The hand-ins and the name of their folder, from under whatever only wraps or groups them."""
+    children = _handed_in(folder)
+    if sheets := sorted(one.name for one in children if not one.is_folder and is_listing(one.name)):
+        log.warning("These are not taken for hand-ins: %s.", one_line(", ".join(sheets), 500))
+        children = [child for child in children if child.name not in sheets]
+    if depth > _MAX_WRAPPERS or any(is_from_a_platform(child.name) for child in children):
+        return folder.name, children
+    if len(children) == 1 and _is_wrapper(children[0]):
+        return _unwrapped(children[0], archives, depth + 1)
+    groups = list(takewhile(bool, (_export_in(child, archives) for child in children)))
+    if len(groups) < len(children):
+        return folder.name, children
+    inner = (_unwrapped(group, archives, depth + 1)[1] for group in filter(None, groups))
+    return folder.name, list(chain.from_iterable(inner))
+
+
+def _export_in(child: _Child, archives: ExitStack) -> _Child | None:
+    """The child as a folder, if it is a platform's export, such as one for each lab group."""
+    try:
+        with ExitStack() as opened:
+            if not child.is_folder:
+                if not ARCHIVE.search(child.name):
+                    return None
+                content = io.BytesIO(b"".join(child.read().values()))
+                members = opened.enter_context(open_archive(child.name, content))
+                child = _InArchive(ARCHIVE.sub("", child.name), True, members)
+            if not any(is_from_a_platform(one.name) for one in _handed_in(child)):
+                return None
+            archives.push(opened.pop_all())
+            return child
+    except CallerError:  # then it is a hand-in, whose owner will be told
+        return None
+
+
 def _is_wrapper(only: _Child, depth: int = 0) -> bool:
     """Whether a folder that is all alone holds the hand-ins, rather than being the only one."""
-    if not only.is_folder or is_from_a_platform(only.name) or depth > 10:
+    if not only.is_folder or is_from_a_platform(only.name) or depth > _MAX_WRAPPERS:
         return False
     children = _handed_in(only)
     if any(is_from_a_platform(child.name) for child in children):

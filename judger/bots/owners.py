@@ -13,11 +13,11 @@ from judger.text import one_line
 # `file` is the name that the student gave. Of several attempts, only the last counts.
 _MOODLE = re.compile(r"(?P<owner>.*)_(?P<id>\d+)_assign(submission|feedback)_(?P<kind>[a-z]+)_?(?P<file>.*)")
 _BLACKBOARD = re.compile(r"(?P<owner>.+_.+?)_[^\W_]+_(?P<attempt>\d{4}(-\d\d){5})(_(?P<file>.+)|\.txt)")
-_CANVAS = re.compile(r"(?P<owner>[^_]+)_((?i:late)_)?(?P<id>\d+)_(\d{3,}_(?P<file>.+)|(text|link)\.html)")
+_CANVAS = re.compile(r"(?P<owner>.+?)_((?i:late)_)?(?P<id>\d+)_(\d{3,}_(?P<file>.+)|(text|link)\.html)")
 _BRIGHTSPACE = re.compile(r"(?P<id>\d+)-\d+ - (?P<owner>.+?) ?- [^-]*\d{4}[^-]*?( ?- (?P<file>.+))?")
 _PLATFORMS = (_MOODLE, _BLACKBOARD, _CANVAS, _BRIGHTSPACE)
 _RENUMBERED = re.compile(r"-\d+(?=(\.[A-Za-z]\w*)+$)")  # Canvas turns a second main.py into main-1.py
-_LISTINGS = (".html", ".csv", ".xlsx", ".txt")  # what a platform adds to an export
+_LISTING = re.compile(r"index\.html?|.*\.(csv|xlsx?|ods)", re.IGNORECASE)
 
 
 class Owner(NamedTuple):
@@ -39,18 +39,23 @@ def is_from_a_platform(child: str) -> bool:
     return any(platform.fullmatch(child) for platform in _PLATFORMS)
 
 
+def is_listing(file: str) -> bool:
+    """Such as the index or the grading sheet that a platform or a teacher puts beside the hand-ins."""
+    return bool(_LISTING.fullmatch(file)) and not is_from_a_platform(file)
+
+
 def find_owners(export: str, children: Mapping[str, bool]) -> list[Owner]:
     """`children` says of each name in the folder `export` whether it is a folder."""
     # One platform wrote them all, so a lone name that only looks like Canvas's is taken as it stands.
     matches = {one: sum(bool(one.fullmatch(child)) for child in children) for one in _PLATFORMS}
     platform = max(_PLATFORMS, key=matches.__getitem__)
     is_export = matches[platform] * 2 >= len(children) or (platform is not _CANVAS and matches[platform] > 0)
+    if platform is _CANVAS and matches[platform] > 1:  # lab_2_1001_ada, lab_2_1002_bo are not one owner
+        is_export &= len({found["id"] for found in map(_CANVAS.fullmatch, children) if found}) > 1
     parts: dict[tuple[str, str], list[_Part]] = defaultdict(list)
     for child, is_folder in sorted(children.items()):
         if is_export and (found := platform.fullmatch(child)):
             part = _platforms_part(found, is_folder)
-        elif is_export and not is_folder and child.lower().endswith(_LISTINGS):
-            continue
         else:
             part = _Part(child, child if is_folder else stem_of(child), file=child)
         parts[part.owner, part.id].append(part)

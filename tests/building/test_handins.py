@@ -143,3 +143,49 @@ def test_an_export_that_cannot_be_read(path, words):
 )
 def test_advice(failure, words):
     assert words in advice(freeze("b", {"requirements.txt": b"SciPy>=1\n", "Plan.py": b""}), failure)
+
+
+def moodle(*owners):
+    return {f"{owner}_{ord(owner[-1])}_assignsubmission_file_/main.py": f"{PY}# {owner}" for owner in owners}
+
+
+def inside(folder, files):
+    return {f"{folder}/{name}": content for name, content in files.items()}
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"a/main.py": PY, "b.py": PY, "c.zip": BOT, "index.html": "", "~$grades.xlsx": ""},
+        inside("class", {"a/main.py": PY, "b/main.py": PY, "c/main.py": PY}) | {"grades.csv": ""},
+        inside("class", moodle("a", "b", "c")) | {"index.html": "", "Grades.ODS": ""},
+        inside("Lab 1", moodle("a", "b")) | inside("Lab 2", moodle("c")),
+        {"export.zip": zip_of(moodle("a", "b", "c"))},
+        {"lab1.zip": zip_of(moodle("a")), "lab2.zip": zip_of(moodle("b", "c"))},
+        inside("a", moodle("a")) | {"b/main.py": PY, "c/main.py": PY},
+    ],
+)
+def test_sheets_wrappers_and_groups_are_no_entrants(read, files):
+    assert {name: one.problem for name, one in read(files).items()} == dict.fromkeys("abc")
+
+
+def test_nobody_is_left_out_in_silence(read, caplog):
+    handins = read(moodle(".NET fan", "b") | {"late.txt": PY, "sheet.csv": ""})
+    assert set(handins) == {".NET fan", "b", "late"} and "sheet.csv" in caplog.text
+
+
+def test_a_name_from_canvas_may_have_underscores(read):
+    assert set(read({"de_la_cruz_LATE_12_34567_main.py": PY, "lee_13_34568_a_1_234_b.py": PY})) == {
+        "de_la_cruz",
+        "lee",
+    }
+
+
+def test_the_wrong_kind_of_file_gets_its_own_advice(read):
+    found = contents(read({"a/bot.ipynb": "{}", "b/main.py.txt": PY, "c/main.py.lnk": ""}))
+    assert "Export it as a Python script" in found["a"] and "the file itself" in found["c"]
+    assert "Rename main.py.txt to main.py." in found["b"]
+
+
+def test_names_that_only_look_like_canvas_are_not_one_owner(read):
+    assert len(read({"lab_2_20230001_ada.py": PY, "lab_2_20230002_bo.py": PY})) == 2
