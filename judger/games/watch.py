@@ -7,7 +7,7 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, NoReturn, TypeVar
 
 import judger_logic
 from judger.bots.cache import digest
@@ -21,6 +21,7 @@ _OUR_FOLDER = str(Path(__file__).parent.parent) + os.sep
 
 Value = TypeVar("Value")
 _stdout_lock = threading.RLock()
+_real_exit = os._exit
 
 
 class Misbehaviour(BaseException):
@@ -48,7 +49,7 @@ _no_printing = _NoPrinting()
 def run_game_code(
     name: str, folder: str, function: Callable[..., Value], *arguments: Any, seconds: int | None = None
 ) -> Value:
-    """Raises `GameFault` if the function raises, prints or hangs."""
+    """Raises `GameFault` if the function raises, prints, exits or hangs."""
     with _stdout_lock:
         before, thread = sys.stdout, _no_printing.thread
         if not thread:
@@ -58,7 +59,7 @@ def run_game_code(
             # The closer watch costs system calls, so the games that our own tests cover go without.
             if thread or is_built_in(folder) or threading.current_thread() is not threading.main_thread():
                 return function(*arguments)
-            with _time_limit(seconds or SECONDS_FOR_A_CALL), _no_writing():
+            with _time_limit(seconds or SECONDS_FOR_A_CALL), _no_writing(), _no_exit():
                 return function(*arguments)
         except (Exception, Misbehaviour, SystemExit) as error:
             raise _blame(name, folder, error) from None
@@ -120,6 +121,23 @@ def _no_writing() -> Iterator[None]:
             os.close(fd)
         if written:
             raise _printed(written)
+
+
+@contextmanager
+def _no_exit() -> Iterator[None]:
+    """`os._exit` raises nothing, so the command would end without a word."""
+    process = os.getpid()
+
+    def exit(status: int) -> NoReturn:
+        if os.getpid() != process:  # a child that the game forked
+            _real_exit(status)
+        raise Misbehaviour(f"called os._exit({status}). End a match with `Finish` instead")
+
+    os._exit = exit
+    try:
+        yield
+    finally:
+        os._exit = _real_exit
 
 
 def _printed(text: str | bytes) -> Misbehaviour:
