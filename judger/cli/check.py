@@ -10,7 +10,7 @@ from judger.cli.options import Choices, as_keywords, json_option, settings_from,
 from judger.cli.progress import showing_progress
 from judger.cli.runs import count_option
 from judger.cli.tables import align
-from judger.conformance import Check, check_game
+from judger.conformance.checks import Check, check_game
 from judger.conformance.trial import Tried
 from judger.errors import JudgerFault
 from judger.match.spec import Settings

@@ -5,8 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from judger.conformance import check_game, stand_ins
+from judger.conformance import stand_ins
 from judger.conformance.board import find_browser
+from judger.conformance.checks import check_game
 from judger.errors import GameFault
 from judger.games import built_in_names, code, guard, watch
 from judger.games.new import write_new_game
@@ -24,6 +25,7 @@ from tests.support import judger, judger_json, require
     [
         ("return 1 / 0", r'(?s)raised ZeroDivisionError.*File "odd/referee.py", line 6'),
         ("sys.exit(0)", "raised SystemExit"),
+        ("import os; os._exit(3)", r"called os._exit\(3\)"),
         ("try: print('hi')\nexcept Exception: pass", r'(?s)printed "hi".*line 6'),
         ("sys.stdout.buffer.write(b'hi')", "printed"),
         ("return [Finish([1, 0], '', summary={'a': 'x' * 10**6})]", "summary may hold"),
