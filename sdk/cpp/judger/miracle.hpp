@@ -70,7 +70,7 @@ class AiClient {
         round = state.field("round").number;
         detail::update_map(map, state.field("map"));
         for (int camp : {0, 1}) detail::update_player(players[camp], state.field("players")[camp]);
-        ledger_.record(map, players);
+        ledger_.record(round, map, players);
         refused_.reset();
     }
 

@@ -104,9 +104,9 @@ class Simulator(State):
 
     def after(self, action: Action) -> Simulator:
         """A copy with the action applied."""
-        twin = self.copy()
-        rules.apply(twin, action)
-        return twin
+        copied = self.copy()
+        rules.apply(copied, action)
+        return copied
 
     def moves_of(self, unit: Piece) -> list[Move]:
         """Those it could make when ready. It may be of either camp."""

@@ -144,7 +144,7 @@ class Driver {
     // The acting camp, which has seen only the states of its own rounds, rebuilds the very same game.
     std::string follow() {
         const detail::StateMessage state(game_.to_state());
-        ledgers_[game_.camp()].record(state.map, state.players);
+        ledgers_[game_.camp()].record(state.round, state.map, state.players);
         const Simulator rebuilt(state, ledgers_[game_.camp()]);
         CHECK(rebuilt == game_ && std::hash<Simulator>()(rebuilt) == game_.hash());
         check_masks(game_, game_.legal_actions());

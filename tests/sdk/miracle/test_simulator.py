@@ -46,6 +46,19 @@ def test_units_that_come_and_die_within_the_rivals_round_are_counted(summons):
     assert vars(rebuilt(game, ledger)) == vars(game)
 
 
+def test_moves_that_were_thrown_away_leave_no_kill_points_and_use_no_ids():
+    game, ledger = new_game("HolyLight"), Ledger()
+    dragon, prey = game.place(0, "FrostDragon", 3, cell(-5, 6)), game.place(1, "Archer", 1, cell(-4, 6))
+    tried = rebuilt(game, ledger)
+    for action in (Attack(dragon, prey), *(Summon("Swordsman", 1, cell(-6, y)) for y in (6, 7))):
+        tried.apply(action)
+        rebuilt(tried, ledger)
+    assert ledger.kill_points == [1, 0]
+    for action in (EndRound(), Summon("Swordsman", 1, cell(6, -6)), EndRound()):
+        game.apply(action)
+    assert vars(rebuilt(game, ledger)) == vars(game)
+
+
 def test_a_copy_is_independent():
     copies = [(game.copy(), repr(sorted(vars(game).items()))) for game, _ in self_play(2)]
     assert all(repr(sorted(vars(copy).items())) == then for copy, then in copies)
@@ -56,10 +69,10 @@ def test_a_copy_is_independent():
 def test_a_deep_copy_or_a_pickle_plays_by_the_same_rules(clone, artifact):
     game = new_game(artifact)
     game.place(0, "Archer", 1, cell(-6, 6))
-    twin = clone(game)
-    assert twin.legal_actions() == game.legal_actions()
+    copied = clone(game)
+    assert copied.legal_actions() == game.legal_actions()
     use = next(action for action in game.legal_actions() if isinstance(action, Use))
-    assert twin.after(use).to_state() == game.after(use).to_state()
+    assert copied.after(use).to_state() == game.after(use).to_state()
     bearers = [
         [unit.keeps_artifact_in_use for unit in one.units.values()]
         for one in (game.after(use), clone(game.after(use)))
