@@ -24,11 +24,11 @@ BEGIN;
 CREATE TABLE meta (name TEXT PRIMARY KEY, value TEXT NOT NULL);  -- JSON, such as the settings and the plan
 CREATE TABLE bots (
     id INTEGER PRIMARY KEY, name TEXT NOT NULL, hash TEXT NOT NULL, params TEXT NOT NULL,
-    twin INTEGER NOT NULL, is_baseline INTEGER NOT NULL DEFAULT 0,
+    duplicate INTEGER NOT NULL, is_baseline INTEGER NOT NULL DEFAULT 0,
     original TEXT,  -- JSON: the name of its hand-in
     position INTEGER,  -- in the order given; NULL once it is changed or left out
     failure TEXT,  -- JSON: the summary and output of a failed build
-    UNIQUE (hash, params, twin)
+    UNIQUE (hash, params, duplicate)
 );
 CREATE TABLE sets (
     id INTEGER PRIMARY KEY,

@@ -96,16 +96,16 @@ def _copy(entry: Entry, sources: Sequence[Source], into: Path, last: Snapshot | 
 
 
 def _find_rows(store: Store, copies: Sequence[Snapshot]) -> list[Entrant]:
-    """By content and parameters, or else a new row. Among twins, the name decides."""
+    """By content and parameters, or else a new row. Among duplicates, the name decides."""
     free: dict[str, list[Entrant]] = {}
     for row in store.bots.values():
         free.setdefault(row.snapshot(store.folder).identity, []).append(row)
     named, rows = {(copy.name, copy.identity) for copy in copies}, []
     for copy in copies:
-        twins = free.get(identity := copy.identity, [])
-        fitting = [row for row in twins if row.name == copy.name]
-        fitting += [row for row in twins if (row.name, identity) not in named]
+        alike = free.get(identity := copy.identity, [])
+        fitting = [row for row in alike if row.name == copy.name]
+        fitting += [row for row in alike if (row.name, identity) not in named]
         if fitting:
-            twins.remove(fitting[0])
+            alike.remove(fitting[0])
         rows.append(fitting[0] if fitting else store.add_bot(copy))
     return rows

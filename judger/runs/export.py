@@ -6,7 +6,6 @@ import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import fields
 from itertools import islice
 from pathlib import Path
 from typing import Any, TextIO
@@ -22,6 +21,12 @@ from judger.text import one_line
 _NOT_TAKEN_AS_TEXT = re.compile(
     r"""[\s=+\-@'"\uff1d\uff0b\uff0d\uff20]|[\W\d_e]+$|(true|false)$""", re.IGNORECASE
 )
+# Programs read columns by position, so new ones go last.
+_STANDINGS_FIRST = (
+    *("rank", "name", "hash", "games", "wins", "draws", "losses", "score"),
+    *("rating", "rating_low", "rating_high", "distinct_pairs"),
+)
+_STANDINGS_LAST = ("rank_best", "rank_worst", "baseline_score", "is_baseline", "original", "params")
 _MAX_FIGURES = 100  # columns for the game's own
 
 
@@ -52,15 +57,11 @@ def as_text(text: str) -> str:
 
 
 def _standings_rows(table: Sequence[Standing]) -> Iterator[Sequence[object]]:
-    columns = [field.name for field in fields(Standing) if field.name not in ("id", "params", "failures")]
     verdicts = sorted({verdict for row in table for verdict in row.failures})
-    yield [*columns, "params", *verdicts]
+    yield (columns := [*_STANDINGS_FIRST, *verdicts, *_STANDINGS_LAST])
     for row in table:
-        yield [
-            *(getattr(row, column) for column in columns),
-            spell_params(row.params)[1:],
-            *(row.failures.get(verdict, 0) for verdict in verdicts),
-        ]
+        cells = row.failures | vars(row) | {"params": spell_params(row.params)[1:]}
+        yield [cells.get(column, 0) for column in columns]
 
 
 def _crosstable_rows(run: Run, table: Sequence[Standing]) -> Iterator[Sequence[object]]:

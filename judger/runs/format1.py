@@ -29,9 +29,9 @@ def migrate(old: sqlite3.Connection, store: Store) -> None:
     settings, seed = _settings(meta["settings"], store.folder), meta["seed"]
     store.set_settings(settings, seed)
     store.put(has_own_seeds=True)  # also in comparisons and gauntlets, which now share theirs
-    for id, name, hash, twin in old.execute("SELECT id, name, hash, twin FROM bots ORDER BY id"):
+    for id, name, hash, duplicate in old.execute("SELECT id, name, hash, twin FROM bots ORDER BY id"):
         added = store.add_bot(Snapshot(name, hash, ""))
-        _check((added.id, added.twin) == (id, twin))
+        _check((added.id, added.duplicate) == (id, duplicate))
     if "plan" not in meta:
         _check(not old.execute("SELECT 1 FROM games").fetchone())
         return

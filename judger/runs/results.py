@@ -15,6 +15,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import groupby, starmap
 from pathlib import Path
 from typing import NamedTuple
 
@@ -24,13 +25,13 @@ from judger.match.spec import MatchResult, Settings
 from judger.runs import database
 from judger.runs.folder import copy_store
 from judger.runs.formats import knockout_bracket
-from judger.runs.plan import KNOCKOUT
+from judger.runs.plan import GAUNTLET, KNOCKOUT
 from judger.runs.progress import Results
 from judger.runs.schedule import BOTS, Fixture, Table
-from judger.runs.store import COUNTED, Store
+from judger.runs.store import COUNTED, SET_COLUMNS, Store
 from judger.stats.knockout import Duel
 from judger.stats.pairs import Pairs
-from judger.stats.tally import Tally
+from judger.stats.tally import Places, Tally
 from judger.text import one_line
 
 _FLAGS = {"sandbox": "--sandbox", "time_scale": "--time-scale", "memory_mb": "--memory", "python": "--python"}
@@ -102,7 +103,7 @@ class Run:
     def games(self) -> Iterator[PlayedGame]:
         """Table by table, in the order of the schedule. They are read one at a time."""
         for *row, rotation, text in self._store.db.execute(
-            "SELECT id, bots, number, seed, round, counted, rotation, result "
+            f"SELECT {SET_COLUMNS}, rotation, result "
             f"FROM sets CROSS JOIN matches ON {COUNTED} ORDER BY bots, number, rotation"
         ):
             fixture, result = Fixture(self._store.set_from(*row), rotation), json.loads(text)
@@ -124,6 +125,13 @@ class Run:
             if self.plan.criteria:
                 pairs = played.added_to(pairs, self.entrants[0].id)
         return Totals(tally, results, pairs, scheduled)
+
+    def shared_openings(self) -> Iterator[Iterator[list[Places]]]:
+        """The games of each set, in a group for each opening. Nothing, if no two sets can share one."""
+        if self.format == GAUNTLET or any(bot.is_baseline for bot in self.entrants):
+            rows = self._store.db.execute(f"SELECT {SET_COLUMNS} FROM sets WHERE counted ORDER BY seed")
+            for _, sets in groupby(starmap(self._store.set_from, rows), lambda games: games.seed):
+                yield (self._store.set_result(games).games for games in sets)
 
     @cached_property
     def crosstable(self) -> dict[tuple[int, int], Results]:

@@ -21,13 +21,13 @@ class Entrant(NamedTuple):
     name: str
     hash: str  # of its files; empty if they could not be read
     params: Params
-    twin: int  # counts bots with the same content and parameters, from 0
+    duplicate: int  # counts bots with the same content and parameters, from 0
     is_baseline: bool = False
     original: str | None = None  # the exact name of its hand-in
 
     @property
     def key(self) -> str:
-        return f"{self.snapshot(Path()).identity}.{self.twin}"
+        return f"{self.snapshot(Path()).identity}.{self.duplicate}"
 
     def snapshot(self, run_folder: Path) -> Snapshot:
         return Snapshot(self.name, self.hash, f"{run_folder}/{BOTS}/{self.hash}", self.params)

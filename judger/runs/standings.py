@@ -9,6 +9,7 @@ from judger.runs.results import Run
 from judger.stats.comparison import Comparison, compare
 from judger.stats.knockout import knockout_ranks
 from judger.stats.pairs import ELO_LIMIT, MIN_SAMPLES
+from judger.stats.shared_openings import variance_factors
 
 
 @dataclass(frozen=True)
@@ -132,7 +133,8 @@ def _fitted(run: Run) -> dict[int, _Rating]:
 
     ids, entrants = [bot.id for bot in run.entrants], [bot.id for bot in run.entrants if not bot.is_baseline]
     anchors = set(ids) - set(entrants) if run.format == BASELINES else entrants
-    fit = Fit(ids, run.totals.tally, anchors=anchors, swiss=run.format == SWISS)
+    factors = variance_factors(run.totals.tally, run.shared_openings())
+    fit = Fit(ids, run.totals.tally, anchors=anchors, swiss=run.format == SWISS, variance_factors=factors)
     ranks = fit.rank_ranges(entrants)
     return {
         id: _Rating(fit.ratings[id], *fit.intervals[id], fit.distinct_sets[id], ranks.get(id, (0, 0)))

@@ -24,6 +24,7 @@ from judger.text import printable
 from judger_logic.referee import Verdict
 
 COUNTED = "sets.id = set_id AND counted >> rotation & 1"  # joins `sets` to the games that count
+SET_COLUMNS = "id, bots, number, seed, round, counted"  # for `set_from`
 _AT = "set_id = ? AND rotation = ?"
 _SETS_AT_A_TIME = 100
 
@@ -92,14 +93,14 @@ class Store:
 
     def add_bot(self, bot: Snapshot) -> Entrant:
         id, content = len(self.bots) + 1, [bot.hash, params_json(bot.params)]
-        (twin,) = self.db.execute(
+        (duplicate,) = self.db.execute(
             "SELECT count(*) FROM bots WHERE hash = ? AND params = ?", content
         ).fetchone()
         self.db.execute(
-            "INSERT INTO bots (id, name, hash, params, twin) VALUES (?, ?, ?, ?, ?)",
-            [id, bot.name, *content, twin],
+            "INSERT INTO bots (id, name, hash, params, duplicate) VALUES (?, ?, ?, ?, ?)",
+            [id, bot.name, *content, duplicate],
         )
-        self.bots[id] = Entrant(id, bot.name, bot.hash, bot.params, twin)
+        self.bots[id] = Entrant(id, bot.name, bot.hash, bot.params, duplicate)
         return self.bots[id]
 
     def entered(self) -> list[tuple[Entrant, BuildFailed | None]]:
@@ -109,13 +110,19 @@ class Store:
 
     def _read_bots(self) -> None:
         rows = self.db.execute(
-            "SELECT id, name, hash, params, twin, is_baseline, original FROM bots ORDER BY id"
+            "SELECT id, name, hash, params, duplicate, is_baseline, original FROM bots ORDER BY id"
         )
         self.bots: dict[int, Entrant] = {
             id: Entrant(
-                id, name, hash, json.loads(params), twin, bool(is_baseline), json.loads(original or "null")
+                id,
+                name,
+                hash,
+                json.loads(params),
+                duplicate,
+                bool(is_baseline),
+                json.loads(original or "null"),
             )
-            for id, name, hash, params, twin, is_baseline, original in rows
+            for id, name, hash, params, duplicate, is_baseline, original in rows
         }
 
     # Sets.
@@ -135,9 +142,7 @@ class Store:
 
     def sets(self, where: str = "counted", *values: object) -> Iterator[GameSet]:
         """In the order in which they were first scheduled. The store may be written to meanwhile."""
-        query = (
-            f"SELECT id, bots, number, seed, round, counted FROM sets WHERE id > ? AND {where} ORDER BY id"
-        )
+        query = f"SELECT {SET_COLUMNS} FROM sets WHERE id > ? AND {where} ORDER BY id"
         last = 0
         while True:
             rows = self.db.execute(f"{query} LIMIT {_SETS_AT_A_TIME}", [last, *values]).fetchall()

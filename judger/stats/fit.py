@@ -1,6 +1,6 @@
 """Ratings from finishing orders, with intervals and ranges of ranks (docs/statistics.md)."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cached_property
 from itertools import chain
 
@@ -15,14 +15,22 @@ class Fit:
     """The ratings of `bots`, from their games with each other. Every result is a dict by a bot's id.
 
     Ratings average 0 over `anchors`, or else over all. `swiss` says that a few rounds were paired by
-    rating, which the intervals must allow for. They are worked out when first asked for.
+    rating, and `variance_factors` are those of `shared_openings`. The intervals allow for both, and are
+    worked out when first asked for.
     """
 
     def __init__(
-        self, bots: Iterable[int], tally: Tally, *, anchors: Collection[int] = (), swiss: bool = False
+        self,
+        bots: Iterable[int],
+        tally: Tally,
+        *,
+        anchors: Collection[int] = (),
+        swiss: bool = False,
+        variance_factors: Mapping[int, float] | None = None,
     ) -> None:
         self.seats, self._swiss = tally.seats, swiss
         self._ids = sorted(bots)
+        self._factors = np.array([(variance_factors or {}).get(bot, 1) for bot in self._ids], float)
         self._anchors = self._index(sorted(anchors) or self._ids)
         rows = np.fromiter(chain.from_iterable(tally.meetings.values()), np.int64)
         rows = rows.reshape(-1, len(Meeting._fields))
@@ -45,7 +53,7 @@ class Fit:
             return {}
         elo, centre = self._elo(self._model), self._elo(self._for_errors)
         centre += self._model.say @ (elo - centre)  # the same field in both
-        margin = ELO_PER_LOGIT * Z_95 * np.sqrt(self._for_errors.errors.variance)
+        margin = ELO_PER_LOGIT * Z_95 * np.sqrt(self._variance)
         low, high = (
             np.minimum(centre - margin, elo - margin / 2),
             np.maximum(centre + margin, elo + margin / 2),
@@ -57,7 +65,7 @@ class Fit:
         bots = self._ids if among is None else among
         if not bots:
             return {}
-        group, shared, variance = self._for_errors.errors
+        (group, shared, _), variance = self._for_errors.errors, self._variance
         elo, centre, field = self._elo(self._model), self._elo(self._for_errors), self._index(bots)
         ranges = {}
         for bot, at in zip(bots, field, strict=True):
@@ -70,6 +78,10 @@ class Fit:
     @cached_property
     def _for_errors(self) -> Model:
         return self._model.with_measured_prior() if self._swiss else self._model
+
+    @property
+    def _variance(self) -> Array:
+        return self._for_errors.errors.variance * self._factors
 
     def _elo(self, model: Model) -> Array:
         """Rounded, so that bots with the same results have the same rating."""

@@ -123,7 +123,7 @@ def test_a_bot_keeps_its_games_when_a_file_in_its_folder_enters():
     assert executor.tries.total() == 6
 
 
-def test_a_renamed_bot_keeps_its_games_and_twins_keep_theirs():
+def test_a_renamed_bot_keeps_its_games_and_duplicates_keep_theirs():
     first = records(play(["a=weak", "b=weak", "third"], round_robin(10)))
     assert records(play(["third", "b=weak", "a=weak"], round_robin(10))) == first
     renamed = records(play(["c=weak", "a=weak", "third"], round_robin(10), executor := Scripted()))

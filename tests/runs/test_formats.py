@@ -215,3 +215,30 @@ def test_a_comparison_is_split_by_seat_and_ending_and_leads_to_short_losses():
 def test_too_many_games_are_refused_at_once():
     with pytest.raises(judger.CallerError, match="60,000,000 games"):
         play(field(4), {"games": 10_000_000})
+
+
+def test_more_rivals_that_lose_on_the_same_openings_do_not_narrow_a_challengers_interval():
+    class ByOpening(Scripted):
+        def collect(self, seconds):
+            self.moves = str(getattr(self.held[0][1], "seed", ""))
+            return super().collect(seconds)
+
+    def scores(names, luck):
+        return [luck.random() - 0.5 if name == "b0" else 0 for name in names]
+
+    def width(rivals):
+        plan = {"gauntlet": True, "games": 40}
+        result = play(field(1 + rivals), plan, ByOpening(scores=scores), out=f"against{rivals}")
+        (row,) = (row for row in result["standings"] if row["name"] == "b0")
+        return (row["rating_high"] - row["rating_low"]) * (1 + rivals) / rivals  # it is part of the average
+
+    assert width(8) == pytest.approx(width(1), rel=0.1)
+
+
+def test_the_standings_keep_their_first_columns_in_place():
+    play(["strong", "dead"], {"games": 2})
+    header, _, last = Path("run/standings.csv").read_text("utf-8-sig").splitlines()
+    assert header.startswith(
+        "rank,name,hash,games,wins,draws,losses,score,rating,rating_low,rating_high,distinct_pairs,RE,"
+    )
+    assert last.split(",")[12] == "2"

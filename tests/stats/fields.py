@@ -5,6 +5,7 @@ import numpy as np
 from judger.stats.fit import Fit
 from judger.stats.pairs import ELO_PER_LOGIT
 from judger.stats.round_robin import round_robin
+from judger.stats.shared_openings import variance_factors
 from judger.stats.spsa import Parameter, start_tuning
 from judger.stats.swiss import swiss_round
 from judger.stats.tally import Tally
@@ -39,6 +40,24 @@ def play_swiss(rng, elos, seats, rounds, style=STYLES[0]):
         for table in swiss_round(range(len(elos)), tally, seed, number):
             tally.add(play_set(rng, elos, table, style))
     return Fit(range(len(elos)), tally, swiss=True)
+
+
+def gauntlet_coverage(rivals, sets, shared, runs):
+    """For the challenger. With chance `shared`, an opening decides its set against a rival, for all alike."""
+    rng, held = np.random.default_rng([rivals, sets]), []
+    for _ in range(runs):
+        elos = rng.normal(0, 100, rivals + 1)
+        tally, openings = Tally(2), []
+        for common in rng.logistic(size=sets):
+            luck = np.where(rng.random(rivals) < shared, common, rng.logistic(size=rivals))
+            wins = (elos[0] - elos[1:]) / ELO_PER_LOGIT + luck > 0
+            openings.append([[{0: 1 - won, rival: int(won)}] * 2 for rival, won in enumerate(wins, start=1)])
+            for games in openings[-1]:
+                tally.add(games)
+        fit = Fit(range(rivals + 1), tally, variance_factors=variance_factors(tally, openings))
+        low, high = fit.intervals[0]
+        held.append(low <= elos[0] - elos.mean() <= high)
+    return np.mean(held)
 
 
 def ranks(elos):
@@ -96,6 +115,9 @@ if __name__ == "__main__":
     for bots, rounds, runs in ((120, 30, 60), (1000, 15, 2)):
         held, ranked, error = accuracy(play_swiss, bots, 2, rounds, STYLES[0], runs)
         print(f"{bots} bots, {rounds} Swiss rounds: {held:.1%} {ranked:.1%}, off by {error:.2f} places")
+    for shared in (0, 0.5, 1):
+        found = (f"{gauntlet_coverage(8, sets, shared, 1000):.1%}" for sets in (10, 40))
+        print(f"A gauntlet of 10 and of 40 sets against 8, with {shared:.0%} of the luck shared:", *found)
     for parameters, loss in ((1, 100), (4, 30), (4, 200), (12, 200)):
         left = [
             np.mean([elo_left_after_tuning(parameters, loss, pairs, seed) for seed in range(10)])

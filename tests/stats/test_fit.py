@@ -9,7 +9,7 @@ from judger.stats.fit import Fit
 from judger.stats.pairs import expected_score
 from judger.stats.round_robin import round_robin
 from judger.stats.tally import Meeting, Tally, meetings_in
-from tests.stats.fields import STYLES, accuracy, play_round_robin, play_set, play_swiss
+from tests.stats.fields import STYLES, accuracy, gauntlet_coverage, play_round_robin, play_set, play_swiss
 
 
 def tally_of(seats, sets):
@@ -122,3 +122,8 @@ def test_intervals_and_ranges_of_ranks_hold_the_truth(play, bots, length, seats)
     found = [accuracy(play, bots, seats, length, style, runs=240 // bots) for style in STYLES[:2]]
     held, ranked, _ = np.mean(found, axis=0)
     assert 0.925 <= held <= 0.997 and ranked >= 0.95
+
+
+@pytest.mark.parametrize("shared", [0, 1])
+def test_a_challengers_interval_holds_when_one_opening_decides_against_every_rival(shared):
+    assert 0.9 <= gauntlet_coverage(8, 30, shared, runs=80) <= 0.99
