@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from typing import Any
 
 from judger.bots.params import checked_params, spell_params
 from judger.bots.snapshot import Source, find_source, tell_apart
@@ -35,6 +36,11 @@ def listed(bots: Bots) -> list[tuple[str | None, BotLike]]:
     return list(bots.items()) if isinstance(bots, Mapping) else [(None, bot) for bot in bots]
 
 
+def plain_values(values: Mapping[str, Any]) -> dict[str, Any]:
+    """With Python's own numbers in place of NumPy's, which optimisers hand out."""
+    return {name: value.tolist() if hasattr(value, "tolist") else value for name, value in values.items()}
+
+
 def _find(given: BotLike, name: str | None, game: ResolvedGame) -> Source:
     bot = given if isinstance(given, Bot) else Bot(given)
     name = bot.name if name is None else name
@@ -43,7 +49,7 @@ def _find(given: BotLike, name: str | None, game: ResolvedGame) -> Source:
     if not isinstance(name, str | None):
         raise CallerError(f"A bot's name must be text, not {name!r}.")
     source = find_source(os.fspath(bot.path), game.samples)
-    params = checked_params({**source.params, **bot.params})
+    params = checked_params({**source.params, **plain_values(bot.params)})
     if bot.params:
         name = name or source.name.removesuffix(spell_params(source.params)) + spell_params(params)
     # A file's name need not be Unicode, and the store's text must be.

@@ -122,4 +122,7 @@ def _terms(given: dict[str, Any]) -> tuple[Settings, int, StartFrom | None]:
 
     named = chosen.pop("game", None), chosen.pop("logic", None)
     game = choose_game(*named) if any(named) else None
-    return play_on_from(given["from_log"], given.get("round"), game, seed=given.get("seed"), **chosen)
+    try:
+        return play_on_from(given["from_log"], given.get("round"), game, seed=given.get("seed"), **chosen)
+    except matchlog.LogError as error:
+        raise CallerError(str(error)) from None

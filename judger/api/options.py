@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from numbers import Integral, Real
 from typing import Any, TypedDict
 
-from judger.api.bots import Bots
+from judger.api.bots import Bots, plain_values
 from judger.errors import CallerError, parameter
 from judger.games import ResolvedGame
 from judger.match.settings import MEMORY_MB, SEEDS, TIME_SCALES, PathLike
@@ -84,16 +84,12 @@ NUMBERS = {
     "alpha": (1e-12, 0.499),
     "beta": (1e-12, 0.499),
 }
+_PATHS = ("out", "feedback", "handins", "seeding", "python", "from_log")
 _OTHERS: list[tuple[str, str, Callable[[Any], object]]] = [
     (
         "opening overwrite gauntlet site private anonymise",
         "True or False",
         lambda value: value in (True, False),
-    ),
-    (
-        "out feedback handins seeding python from_log",
-        "a path",
-        lambda value: isinstance(value, str | os.PathLike),
     ),
     ("format scheduler", "text", lambda value: isinstance(value, str)),
     ("progress", "a function", callable),
@@ -126,6 +122,12 @@ def _checked(name: str, value: Any) -> object:
                 f"{parameter(name)} must be a {'whole ' * is_whole}number from {ends[0]} to {ends[1]}."
             )
         return int(value) if is_whole else float(value)
+    if name in _PATHS:
+        if not (isinstance(value, str | os.PathLike) and (path := os.fsdecode(value))) or "\0" in path:
+            raise CallerError(f"{parameter(name)} must be a path, not {value!r}.")
+        return os.path.expanduser(path)
+    if name == "options" and isinstance(value, Mapping):
+        return plain_values(value)
     for names, kind, fits in _OTHERS:
         if name in names.split() and not fits(value):
             raise CallerError(f"{parameter(name)} must be {kind}, not {value!r}.")

@@ -4,6 +4,7 @@ import logging
 from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager, nullcontext
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any, Literal, Unpack, overload
 
@@ -13,6 +14,7 @@ from judger.api.match import MatchResult, match_result
 from judger.api.options import CompareOptions, TournamentOptions, among, checked, game_options
 from judger.api.reports import clear_site, write_report
 from judger.errors import CallerError, parameter
+from judger.games import ResolvedGame
 from judger.match.settings import PathLike, make_settings
 from judger.runs import database
 from judger.runs.coordinator import Coordinator, Estimate
@@ -24,8 +26,11 @@ from judger.runs.results import Run, open_run
 from judger.runs.summary import ComparisonResult, RunResult, summary
 from judger.runs.wording import plural
 from judger.sandbox.workspace import workspace
-from judger.web.site_games import stage
+from judger.web.payload import EVERYONE, ORGANISER
+from judger.web.site_games import pack, stage, whole_timeline
 from judger.workers.pool import open_pool
+
+_BYTES_BESIDE_A_REPLAY = 3000  # a game's rows on the site's pages, and the rest of its file's last block
 
 log = logging.getLogger(__name__)
 
@@ -68,7 +73,7 @@ def tournament(
     run would take.
     """
     given = checked(options, TournamentOptions)
-    if given.get("site") and not given.get("out"):
+    if given.get("site") and not (given.get("out") or dry_run):
         raise CallerError(f"{parameter('site')} needs {parameter('out')}, the folder to write it in.")
     contest = contest_for(bots, given)
     if dry_run:
@@ -117,7 +122,16 @@ def _estimate(contest: Contest, given: Mapping[str, Any]) -> Estimate:
         open_store(folder) as store,
         open_pool(given.get("jobs"), given.get("scheduler")) as pool,
     ):
-        return Coordinator(store, pool, given.get("seed"), *contest).estimate()
+        in_site = partial(_bytes_in_site, contest.settings.game, bool(given.get("private")))
+        coordinator = Coordinator(store, pool, given.get("seed"), *contest)
+        return coordinator.estimate(in_site if given.get("site") else lambda _log: 0)
+
+
+def _bytes_in_site(game: ResolvedGame, private: bool, log: Path) -> int:
+    timeline = whole_timeline(log, game)
+    return _BYTES_BESIDE_A_REPLAY + (
+        len(pack(timeline, ORGANISER if private else EVERYONE)) if timeline else 0
+    )
 
 
 @contextmanager

@@ -63,7 +63,7 @@ def estimate_lines(estimate: Estimate) -> list[str]:
         lines += [
             f"Judging by {plural(estimate.sampled_games, 'sample game')}, it would take:",
             f"  time: about {duration(estimate.seconds)} (h:mm:ss), playing {estimate.jobs} at once",
-            f"  disk: about {estimate.disk_mb:,.1f} MB, and more for the site",
+            f"  disk: about {estimate.disk_mb:,.1f} MB",
         ]
     return [*lines, "This was a dry run, so nothing was kept."]
 

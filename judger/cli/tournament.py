@@ -112,7 +112,7 @@ def command(
         return
     if given.pop("dry_run", False):
         with showing_progress():
-            estimate = tournament(bots, dry_run=True, **given)
+            estimate = tournament(bots, dry_run=True, site=wants_site, **given)
         click.echo(json.dumps(asdict(estimate)) if as_json else "\n".join(estimate_lines(estimate)))
         return
     with watching(given.pop("out", None), "tournament") as watched:

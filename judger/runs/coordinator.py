@@ -49,7 +49,7 @@ class Estimate:
     sampled_games: int
     jobs: int
     seconds: float  # for the games that are left
-    disk_mb: float  # likewise, without a site
+    disk_mb: float  # likewise, with any site
 
 
 class Coordinator:
@@ -98,7 +98,7 @@ class Coordinator:
         with self._store.db:
             self._store.put(is_finished=True)
 
-    def estimate(self) -> Estimate:
+    def estimate(self, bytes_in_site: Callable[[Path], int]) -> Estimate:
         """Plays a few of the games that are missing, so give it a store that may be thrown away."""
         samples: list[Fixture] = []
         for stage in self._schedule.stages():
@@ -110,7 +110,7 @@ class Coordinator:
                 break
         left = self._schedule.games - self._store.games_played()
         began: dict[str, float] = {}
-        seconds, sizes = [], []
+        seconds, logs = [], []
 
         def timed() -> Iterator[Fixture]:
             for fixture in samples:
@@ -120,7 +120,8 @@ class Coordinator:
         for fixture in self._play(timed()):
             if self._store.result(fixture):
                 seconds.append(time.monotonic() - began[fixture.id])
-                sizes.append((self._folder / fixture.log).stat().st_size + _BYTES_BESIDE_A_LOG)
+                logs.append(self._folder / fixture.log)
+        sizes = [path.stat().st_size + _BYTES_BESIDE_A_LOG + bytes_in_site(path) for path in logs]
         if samples and not seconds:
             raise JudgerFault(f"No sample game could be played. {next(self._store.faults())[1]}")
         jobs = self._pool.capacity

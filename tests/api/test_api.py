@@ -102,6 +102,14 @@ def test_parameters_reach_the_bot_and_its_command_and_an_unread_one_is_pointed_o
 BOTS = ["sample:idle", "sample:idle"]
 
 
+def test_numbers_may_be_numpys_and_paths_may_start_at_home(monkeypatch):
+    monkeypatch.setenv("HOME", os.path.abspath("home"))
+    bot = judger.Bot(BOTS[0], params={"a": np.float32(0.5), "b": np.int64(2), "c": np.True_})
+    result = judger.play_match([bot, BOTS[1]], options={"opening": np.int64(1)}, out="~/match.gz")
+    assert result.players[0].name == "idle,a=0.5,b=2,c=true"
+    assert judger.read_log("home/match.gz").header["options"] == {"opening": 1}
+
+
 @pytest.mark.parametrize(
     ("call", "message"),
     [
@@ -109,6 +117,8 @@ BOTS = ["sample:idle", "sample:idle"]
         (lambda: judger.play_match([1, 2]), "1 is not a bot"),
         (lambda: judger.play_match(BOTS * 2), "takes 2 bots, not 4"),
         (lambda: judger.play_match(BOTS, seed="7"), "`seed` must be a whole number"),
+        (lambda: judger.play_match(BOTS, from_log="lost.gz", round=3), "Cannot read lost.gz"),
+        (lambda: judger.play_match(BOTS, out="a\0"), "`out` must be a path"),
         (lambda: judger.play_match(BOTS, round=3), "`round` needs `from_log`"),
         (lambda: judger.play_match(BOTS, options={"openign": 1}), "has no option `openign`"),
         (lambda: judger.compare(*BOTS, games=0), "`games` must be a whole number from 1"),

@@ -93,6 +93,7 @@ def test_lists_of_bots_follow_their_flags_and_a_dry_run_keeps_nothing():
     estimate = tournament(*arguments, "--dry-run")
     assert (estimate["games"], estimate["games_left"], sorted(os.listdir())) == (4, 4, before)
     assert estimate["seconds"] >= 0 and estimate["disk_mb"] > 0
+    assert judger_json("tournament", *arguments, "--dry-run")["disk_mb"] > estimate["disk_mb"]  # with a site
     assert records(tournament(*arguments)) == {"a": (2, 0, 2), "h": (2, 0, 0), "l": (0, 0, 2)}
     stored = Path("run/run.sqlite").read_bytes()
     printed = judger("tournament", "--out", "run", f"--add={b}", "c=b", "--dry-run").stdout
