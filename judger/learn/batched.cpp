@@ -13,12 +13,12 @@
 
 namespace {
 
-using Game = GAME;
+using Rules = GAME;
 using std::int64_t;
 using std::uint64_t;
 
-static_assert(std::is_trivially_destructible_v<Game> && alignof(Game) <= 8, "it must hold only plain values");
-static_assert(Game::ACTIONS <= 1 << 16, "an index must fit 16 bits");
+static_assert(std::is_trivially_destructible_v<Rules> && alignof(Rules) <= 8, "it must hold only plain values");
+static_assert(Rules::ACTIONS <= 1 << 16, "an index must fit 16 bits");
 
 constexpr int64_t GAMES_PER_THREAD = 128;  // fewer are not worth starting a thread for
 
@@ -32,15 +32,15 @@ uint64_t draw(uint64_t& state) {
 
 // Where one game after another is played.
 struct Table {
-    Game game;
+    Rules game;
     uint64_t seed;
     uint64_t seed_luck, action_luck;  // apart, so that drawing an action does not change the games to come
     int legal_count;
-    std::uint16_t legal[Game::ACTIONS];
+    std::uint16_t legal[Rules::ACTIONS];
 
     void deal(const int* settings) {
         seed = draw(seed_luck) >> 33;
-        new (&game) Game(seed, settings);
+        new (&game) Rules(seed, settings);
     }
 };
 
@@ -57,10 +57,10 @@ struct Step {
         const int seat = table.game.seat_to_act();
         seats[row] = static_cast<std::int8_t>(seat);
         seeds[row] = static_cast<int64_t>(table.seed);
-        table.game.observe(seat, observations + row * Game::OBSERVATION_SIZE);
+        table.game.observe(seat, observations + row * Rules::OBSERVATION_SIZE);
         const int count = table.legal_count = table.game.legal_indices(table.legal);
-        bool* const mask = masks + row * Game::ACTIONS;
-        std::memset(mask, 0, Game::ACTIONS);
+        bool* const mask = masks + row * Rules::ACTIONS;
+        std::memset(mask, 0, Rules::ACTIONS);
 #pragma GCC unroll 4
         for (int i = 0; i < count; ++i) mask[table.legal[i]] = true;
     }
@@ -88,7 +88,7 @@ void for_each_row(int64_t rows, int64_t threads, Work work) {
 bool is_legal(const Table& table, int64_t action) {
     std::uint16_t found = 0;  // a loop with no early exit is vectorised
     for (int i = 0; i < table.legal_count; ++i) found |= table.legal[i] == static_cast<std::uint16_t>(action);
-    return found && 0 <= action && action < Game::ACTIONS;
+    return found && 0 <= action && action < Rules::ACTIONS;
 }
 
 }  // namespace
@@ -97,7 +97,7 @@ bool is_legal(const Table& table, int64_t action) {
 extern "C" {
 
 void sizes(int64_t* out) {
-    for (const int size : {int{sizeof(Table)}, Game::SEATS, Game::ACTIONS, Game::OBSERVATION_SIZE})
+    for (const int size : {int{sizeof(Table)}, Rules::SEATS, Rules::ACTIONS, Rules::OBSERVATION_SIZE})
         *out++ = size;
 }
 
@@ -124,8 +124,8 @@ int64_t step(Table* tables, int64_t rows, int64_t threads, const int* settings, 
         table.game.play(static_cast<int>(actions[row]));
         if (table.game.seat_to_act() < 0) {
             out->done[row] = true;
-            for (int seat = 0; seat < Game::SEATS; ++seat)
-                out->rewards[row * Game::SEATS + seat] = table.game.reward(seat);
+            for (int seat = 0; seat < Rules::SEATS; ++seat)
+                out->rewards[row * Rules::SEATS + seat] = table.game.reward(seat);
             table.deal(settings);
         }
         out->show(table, row);

@@ -17,7 +17,7 @@ from judger.runs.folder import claimed
 from judger.runs.schedule import BOTS, LOGS, shared_seed
 from judger.runs.standings import rounded
 from judger.runs.tuning_games import SelfPlay, Trial, with_values
-from judger.runs.tuning_journal import JOURNAL, Journal, Outcome, Setup
+from judger.runs.tuning_journal import JOURNAL, Journal, Setup, TrialResult
 from judger.runs.tuning_start import check_ranges, find_start
 from judger.runs.wording import why_no_interval
 from judger.stats.comparison import Answer, Criteria, compare
@@ -118,6 +118,8 @@ def _terms(settings: Settings, bot: Snapshot, parameters: Sequence[Parameter]) -
         "list of ranges": [list(one) for one in parameters],
         "game": settings.game.identity,
         "choice of options": settings.all_options(),
+        "sandbox": settings.sandbox,
+        "Python": settings.python,
         "time scale": settings.time_scale,
         "memory limit": settings.memory_mb,
     }
@@ -161,7 +163,7 @@ class _Tuner:
         for first in range(0, self._sets, setup.batch):
             numbered = zip(range(first, self._sets), tuning.trials(), strict=False)
             trials = [Trial(f"tune-{n + 1}", shared_seed(seed, n), *nudged) for n, nudged in numbered]
-            latest = [outcome.lead for outcome in self._outcomes(trials)]
+            latest = [result.lead for result in self._results(trials)]
             tuning = tuning.after(latest + [0] * (setup.batch - len(latest)))  # the last may be short
             self._history.append(TuningStep(self._done * self._size, tuning.latest()))
             leads += latest
@@ -178,7 +180,7 @@ class _Tuner:
         start, pairs, seen = self._setup.start, Pairs(), set()
         names = [f"check-{self._sets}-{n + 1}" for n in range(self._check_sets * (values != start))]
         trials = [Trial(name, derive_seed(self._setup.terms["seed"], name), values, start) for name in names]
-        for lead, fingerprint in self._outcomes(trials):
+        for lead, fingerprint in self._results(trials):
             pairs = pairs.plus(lead + 2, fingerprint not in seen)
             seen.add(fingerprint)
         return pairs
@@ -209,17 +211,17 @@ class _Tuner:
             why_no_interval=why_no_interval(pairs.distinct, games, self._size) if low is None else None,
         )
 
-    def _outcomes(self, trials: Sequence[Trial]) -> list[Outcome]:
+    def _results(self, trials: Sequence[Trial]) -> list[TrialResult]:
         """In their order. It plays only those that the journal lacks."""
-        missing = [trial for trial in trials if trial.name not in self._journal.outcomes]
+        missing = [trial for trial in trials if trial.name not in self._journal.results]
         is_checking = self._done >= self._sets
         self._done += len(trials) - len(missing)
         self._report(is_checking)
         for name, games in self._play.results(missing):
-            self._journal.add(name, self._play.outcome(games))
+            self._journal.add(name, self._play.trial_result(games))
             self._done, self._fresh = self._done + 1, self._fresh + 1
             self._report(is_checking)
-        return [self._journal.outcomes[trial.name] for trial in trials]
+        return [self._journal.results[trial.name] for trial in trials]
 
     def _report(self, is_checking: bool) -> None:
         if self._progress:

@@ -12,7 +12,7 @@ from judger.bots.snapshot import Snapshot
 from judger.match.log import LOG_SUFFIX
 from judger.match.spec import MatchResult, MatchSpec, PlayerResult, Settings
 from judger.runs.schedule import LOGS
-from judger.runs.tuning_journal import Outcome
+from judger.runs.tuning_journal import TrialResult
 from judger.runs.wording import failure_words
 from judger.stats.spsa import Values
 from judger.workers.pool import Pool
@@ -50,7 +50,6 @@ class SelfPlay:
         for (name, number), result in self._pool.perform(tasks):
             if isinstance(result, Exception):
                 raise result
-            result["log"] = self._log(name, number)  # and not where a cluster's worker wrote it
             games.setdefault(name, {})[number] = result
             if len(games[name]) == len(self.seatings):
                 yield name, [result for _, result in sorted(games.pop(name).items())]
@@ -58,18 +57,16 @@ class SelfPlay:
     def sets_for(self, games: int) -> int:
         return math.ceil(games / len(self.seatings))
 
-    def outcome(self, games: list[MatchResult]) -> Outcome:
+    def trial_result(self, games: list[MatchResult]) -> TrialResult:
         self._warn_of_failure(games)
-        return Outcome(self._lead(games), " ".join(sorted(game["fingerprint"] for game in games)))
+        return TrialResult(self._lead(games), " ".join(sorted(game["fingerprint"] for game in games)))
 
     def _spec(self, trial: Trial, number: int) -> MatchSpec:
         bots = tuple(
             with_values(self._bot, (trial.first, trial.second)[side]) for side in self.seatings[number]
         )
-        return MatchSpec(self._settings, bots, trial.seed, self._log(trial.name, number))
-
-    def _log(self, name: str, number: int) -> str:
-        return f"{self._logs}/{name}-{number + 1}{LOG_SUFFIX}"
+        path = f"{self._logs}/{trial.name}-{number + 1}{LOG_SUFFIX}"
+        return MatchSpec(self._settings, bots, trial.seed, path)
 
     def _lead(self, games: list[MatchResult]) -> int:
         tables = [

@@ -14,7 +14,7 @@ JOURNAL = "tuning.journal"
 _FORMAT = 1
 
 
-class Outcome(NamedTuple):
+class TrialResult(NamedTuple):
     lead: int  # of the first side, from -2 to 2: in a pair, its wins less its losses
     fingerprint: str  # equal for sets with the same games
 
@@ -31,7 +31,7 @@ class Journal:
 
     def __init__(self, folder: Path) -> None:
         self.setup: Setup | None = None
-        self.outcomes: dict[str, Outcome] = {}
+        self.results: dict[str, TrialResult] = {}
         self._path = folder / JOURNAL
         with writing_to(self._path):
             self._path.touch()
@@ -43,7 +43,7 @@ class Journal:
                 raise CallerError(f"{self._path} is damaged. Choose another {parameter('out')}.")
             fields = json.loads(text)
             if self.setup:
-                self.outcomes[fields["set"]] = Outcome(fields["lead"], fields["games"])
+                self.results[fields["set"]] = TrialResult(fields["lead"], fields["games"])
             elif fields.pop("format") == _FORMAT:
                 self.setup = Setup(
                     **fields | {"parameters": [Parameter(*one) for one in fields["parameters"]]}
@@ -64,9 +64,9 @@ class Journal:
         self.setup = setup
         self._append({"format": _FORMAT, **setup._asdict()})
 
-    def add(self, name: str, outcome: Outcome) -> None:
-        self.outcomes[name] = outcome
-        self._append({"set": name, "lead": outcome.lead, "games": outcome.fingerprint})
+    def add(self, name: str, result: TrialResult) -> None:
+        self.results[name] = result
+        self._append({"set": name, "lead": result.lead, "games": result.fingerprint})
 
     def _append(self, line: dict[str, Any]) -> None:
         with writing_to(self._path), self._path.open("ab") as file:

@@ -27,9 +27,7 @@ log = logging.getLogger(__name__)
 
 class Start(NamedTuple):
     parameters: list[Parameter]  # whole where the bot's default is
-    values: (
-        Values  # as it was given them, or else its defaults, or else the middles. They may be out of range
-    )
+    values: Values  # those given, or else its defaults, or else the middles; they may be out of range
 
 
 def check_ranges(bot: Snapshot, parameters: Sequence[Parameter]) -> Values:

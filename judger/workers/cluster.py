@@ -18,7 +18,7 @@ from judger.bots.snapshot import read_copy
 from judger.errors import CallerError, JudgerFault
 from judger.match.spec import MatchSpec
 from judger.workers import remote
-from judger.workers.tasks import Outcome, Task
+from judger.workers.tasks import Task, TaskResult
 
 _SECONDS_BETWEEN_COUNTS = 2
 
@@ -67,7 +67,7 @@ class ClusterExecutor:
         self._sent[future] = _Sent(ticket, task, time.monotonic())
         future.add_done_callback(self._ended.put)
 
-    def collect(self, seconds: float) -> list[tuple[int, Outcome]]:
+    def collect(self, seconds: float) -> list[tuple[int, TaskResult]]:
         try:
             future = self._ended.get(timeout=seconds)
         except queue.Empty:
@@ -107,7 +107,7 @@ class ClusterExecutor:
         return JudgerFault(f"Lost the Dask scheduler at {self._address}. Start it again, and resume the run.")
 
 
-def _keep_files(task: Task, reply: remote.Done) -> Outcome:
+def _keep_files(task: Task, reply: remote.Done) -> TaskResult:
     if isinstance(task, MatchSpec):
         for path, content in zip(remote.outputs(task.log), reply.files, strict=True):
             if content is not None:

@@ -5,7 +5,7 @@ import selectors
 from contextlib import ExitStack
 from typing import cast
 
-from judger.workers.tasks import Outcome, Task
+from judger.workers.tasks import Task, TaskResult
 from judger.workers.worker import Worker, release_worker, take_worker
 
 
@@ -25,7 +25,7 @@ class LocalExecutor:
         worker.send(task)
         self._busy.register(worker, selectors.EVENT_READ, ticket)
 
-    def collect(self, seconds: float) -> list[tuple[int, Outcome]]:
+    def collect(self, seconds: float) -> list[tuple[int, TaskResult]]:
         ended = []
         for key, _ in self._busy.select(seconds):
             worker = cast(Worker, key.fileobj)

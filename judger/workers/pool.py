@@ -15,7 +15,7 @@ from typing import Any, NamedTuple, Self, TypeVar
 from judger.errors import CallerError, JudgerFault, parameter
 from judger.match.spec import MatchSpec
 from judger.workers.local import LocalExecutor
-from judger.workers.tasks import Executor, Outcome, Task
+from judger.workers.tasks import Executor, Task, TaskResult
 
 ATTEMPTS = 3
 _WAITING_FOR_EACH_WORKER = 16  # how far it looks ahead for a match that may start
@@ -69,7 +69,7 @@ class Pool:
         if not self._start(job := _Job(label, task)):
             self._waiting.append(job)
 
-    def collect(self, seconds: float) -> list[tuple[Any, Outcome]]:
+    def collect(self, seconds: float) -> list[tuple[Any, TaskResult]]:
         """Wait at most so long for tasks to end, and give each one's label and outcome."""
         ended = []
         for ticket, outcome in self._executor.collect(seconds):
@@ -86,7 +86,7 @@ class Pool:
         self._waiting = [job for job in self._waiting if not self._start(job)]
         return ended
 
-    def perform(self, tasks: Iterable[tuple[Label, Task]]) -> Iterator[tuple[Label, Outcome]]:
+    def perform(self, tasks: Iterable[tuple[Label, Task]]) -> Iterator[tuple[Label, TaskResult]]:
         """Take tasks only as there is room for them, and yield outcomes as they come."""
         left = iter(tasks)
         while True:

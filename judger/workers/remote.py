@@ -18,7 +18,7 @@ from judger.match.log import LOG_SUFFIX
 from judger.match.play import logic_replay_path
 from judger.match.spec import MatchSpec, Settings
 from judger.sandbox.workspace import workspace
-from judger.workers.tasks import Build, Call, Outcome, Task
+from judger.workers.tasks import Build, Call, Task, TaskResult
 from judger.workers.worker import release_worker, take_worker
 
 _SECONDS_BETWEEN_CHECKS = 0.2
@@ -30,7 +30,7 @@ class Lacking(NamedTuple):
 
 
 class Done(NamedTuple):
-    outcome: Outcome
+    outcome: TaskResult
     files: tuple[bytes | None, ...] = (None, None)  # the match's `outputs`
 
 
@@ -85,7 +85,7 @@ def _here(part: Any) -> Any:
     return part._replace(folder=str(cache_folder("bots") / part.hash)) if isinstance(part, Snapshot) else part
 
 
-def _in_own_process(task: Task) -> Outcome:
+def _in_own_process(task: Task) -> TaskResult:
     worker = take_worker()
     try:
         worker.send(task)

@@ -21,7 +21,8 @@ class Call(NamedTuple):
 
 Task = Build | MatchSpec | Call  # a match replaces any log that is at its path
 # A match's result, None for a build, or what a call returned. A task that failed gives its `JudgerError`.
-Outcome = Any
+TaskResult = Any
+Outcome = TaskResult
 
 
 class Executor(Protocol):
@@ -30,7 +31,7 @@ class Executor(Protocol):
 
     def submit(self, ticket: int, task: Task) -> None: ...
 
-    def collect(self, seconds: float) -> list[tuple[int, Outcome]]:
+    def collect(self, seconds: float) -> list[tuple[int, TaskResult]]:
         """Wait at most so long for tasks to end. By then a match's log is whole, at its spec's path."""
 
     def close(self) -> None:

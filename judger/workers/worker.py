@@ -22,7 +22,7 @@ from contextlib import suppress
 from weakref import WeakSet
 
 from judger.errors import JudgerError, JudgerFault
-from judger.workers.tasks import Build, Call, Outcome, Task
+from judger.workers.tasks import Build, Call, Task, TaskResult
 
 _SECONDS_TO_STOP = 20
 
@@ -68,7 +68,7 @@ class Worker:
             self._tasks.write(pickle.dumps(task))
             self._tasks.flush()
 
-    def receive(self) -> Outcome:
+    def receive(self) -> TaskResult:
         """What the task logged is logged here."""
         try:
             outcome, notes = pickle.load(self._outcomes)
@@ -162,7 +162,7 @@ def serve(tasks: int, outcomes: int, lifeline: int) -> None:
             notes.kept = []
 
 
-def _perform(task: Task) -> Outcome:
+def _perform(task: Task) -> TaskResult:
     from judger.match.launch import build
     from judger.match.play import play_match
 

@@ -179,10 +179,10 @@ def test_the_board_is_drawn(game, text, capsys):
 @pytest.mark.parametrize("game", ["miracle", "diamond", NIM])
 def test_an_environment_is_copied_and_pickled(game):
     env = started(game)
-    for twin in (copy.deepcopy(env), pickle.loads(pickle.dumps(env))):
-        assert twin.position == env.position
-        twin.step(legal(twin)[0])
-        assert twin.position != env.position
+    for copied in (copy.deepcopy(env), pickle.loads(pickle.dumps(env))):
+        assert copied.position == env.position
+        copied.step(legal(copied)[0])
+        assert copied.position != env.position
 
 
 def test_faults_in_a_folders_declaration_are_named_and_leave_its_rules_version_alone():

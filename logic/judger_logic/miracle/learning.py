@@ -45,7 +45,7 @@ __all__ = [
 ]  # fmt: skip
 
 CPP_HEADER = "judger/miracle/learning.hpp"
-CPP_CLASS = "judger::miracle::learning::Game"
+CPP_CLASS = "judger::miracle::learning::Environment"
 
 
 def _numbers(names: str) -> list[Any]:

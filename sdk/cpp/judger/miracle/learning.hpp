@@ -143,12 +143,12 @@ inline Action action_at(const Simulator& game, int index) {
 }
 
 // One game of a batch, as judger/learn/batched.cpp needs it. `settings` come from Python's cpp_settings().
-class Game {
+class Environment {
   public:
     static constexpr int SEATS = 2, ACTIONS = learning::ACTIONS;
     static constexpr int OBSERVATION_SIZE = learning::OBSERVATION_SIZE;
 
-    Game(std::uint64_t seed, const int* settings) {
+    Environment(std::uint64_t seed, const int* settings) {
         const Deck first = deck(seed, 0, settings + 1);
         const Deck second = deck(seed, 1, settings + 2 + detail::DECK_SIZE);
         game_ = settings[0] ? Simulator(first, second, seed) : Simulator(first, second);
