@@ -2,7 +2,7 @@
 
 import secrets
 import textwrap
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import Annotated, Any, Literal
 from urllib.parse import urlsplit
 
@@ -21,6 +21,9 @@ _HEADING = """# A judger contest. Changes take effect within a second, and the o
 # this file too. Those marked (restart) wait until `judger serve` is started again.
 """
 _AFRESH = "Changing it starts the ratings afresh."
+_Moment = Annotated[
+    AwareDatetime, Field(gt=datetime(2000, 1, 1, tzinfo=UTC), lt=datetime(3000, 1, 1, tzinfo=UTC))
+]
 _Count = Annotated[int, Field(ge=0, le=10**9)]
 
 
@@ -35,11 +38,11 @@ class Config(BaseModel):
         "Contest"
     )
     opens: Annotated[
-        AwareDatetime | None,
+        _Moment | None,
         _about("Opens", "Uploads are taken from this moment.", datetime.fromisoformat("2030-02-01T09:00+01")),
     ] = None
     deadline: Annotated[
-        AwareDatetime | None,
+        _Moment | None,
         _about(
             "Deadline",
             "An upload counts if all of it has arrived by this moment.",

@@ -24,6 +24,7 @@ def test_the_first_file_and_each_of_its_examples_are_valid():
         ("deadline = 2030-03-01T18:00:00", "its zone"),
         ("deadline = 2030-03-01", "its zone"),
         ("opens = 2031-01-01T00:00:00Z\ndeadline = 2030-01-01T00:00:00Z", "after the contest opens"),
+        ("deadline = 9999-12-31T23:59:59-05:00", "less than"),
         ("sandbox = 'none'", "strangers' code"),
         ("upload_mb = 0", "`upload_mb`"),
         (f"memory = {'9' * 5000}", "memory|valid TOML"),

@@ -89,6 +89,7 @@ def test_an_earlier_version_returns_with_its_rating_however_it_is_asked_for(ann)
 
 def test_the_latest_wish_wins_in_whatever_order_trials_end(ann):
     first, second, third = (upload(ann, bot(bid)) for bid in (1, 2, 3))
+    first.hash, second.hash, third.hash = "abc"
     versions.accept(second)
     versions.accept(first)
     assert active(ann) == 2

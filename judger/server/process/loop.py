@@ -113,12 +113,8 @@ class Loop:
             (self._unpackers if is_unpacking else self._pool).submit((running, number), task)
 
     def _report(self) -> None:
-        state = (
-            "Paused: the disk is nearly full"
-            if self._is_disk_low
-            else "Playing"
-            if self._running
-            else "Resting"
-        )
+        state = "Playing" if self._running else "Resting"
+        if self._is_disk_low:
+            state = "Paused: the disk is nearly full"
         work = [(one.work.title, int(time.monotonic() - one.began)) for one in self._running]
         Status(state, self._pool.capacity, work, self._logs.bytes).write()

@@ -1,6 +1,7 @@
 """Unpacks, builds and tries what was uploaded. Only the bot's own mistake rejects it."""
 
 from pathlib import Path
+from typing import cast
 
 from judger.conformance.trial import Problem, try_bot
 from judger.errors import BuildFailed, CallerError, JudgerError
@@ -38,48 +39,44 @@ class Trials:
         version = Submission.objects.get(pk=min(ready, key=lambda pk: (self._use.of(self._waiting[pk]), pk)))
         self._use.add(version.team_id, 1)
         self._busy.add(version.team_id)
-        return Work(f"Trial of {version}", self._guarded(version))
+        return Work(f"Trial of {version}", self._try(version))
 
-    def _guarded(self, version: Submission) -> Steps:
+    def _try(self, version: Submission) -> Steps:
         try:
-            problem = yield from self._try(version)
+            if logic := self._settings.game.logic:  # first, so that its failure is not taken for the bot's
+                yield from _done(Build(self._settings, logic))
+            problem = yield from (self._try_upload if version.upload else self._try_house_bot)(version)
         except JudgerError as fault:
             problem = Problem("", str(fault), is_ours=True)  # the team is not shown the game's traceback
+        self._busy.remove(version.team_id)
         if problem and problem.is_ours:
             Fault.note(f"The trial of {version} will be tried again. {problem.cause or problem.output}")
             versions.delay(version, problem.cause)
             self._pauses.note([version.pk], is_fault=True)
+            return
+        self._waiting.pop(version.pk, None)
+        if problem:
+            versions.reject(version, problem.cause, problem.output)
         else:
-            if problem:
-                versions.reject(version, problem.cause, problem.output)
-            self._waiting.pop(version.pk, None)
-        self._busy.remove(version.team_id)
+            versions.accept(version)
 
-    def _try(self, version: Submission) -> Asking[Problem | None]:
-        """With no problem, the version has been accepted."""
-        if logic := self._settings.game.logic:  # first, so that its failure is not taken for the bot's
-            yield from _done(Build(self._settings, logic))
-        if not version.upload:  # a house bot may play as badly as it likes
-            try:
-                yield from _done(Build(self._settings, version.snapshot))
-            except BuildFailed as failure:
-                return Problem(failure.summary, failure.output)
-        else:
-            limit = _GROWTH * config().upload_mb
-            try:
-                version.hash = yield from _done(
-                    Call(unpack, (version.file, version.sha256, folder().bots, limit))
-                )
-            except CallerError as mistake:
-                return Problem(str(mistake))
-            if versions.accept_if_repeated(version):
-                return None
-            problem: Problem | None = yield from _done(
-                Call(try_bot, (self._settings, version.snapshot, self._seats))
-            )
-            if problem:
-                return problem
-        versions.accept(version)
+    def _try_upload(self, version: Submission) -> Asking[Problem | None]:
+        unpacking = Call(unpack, (version.file, version.sha256, folder().bots, _GROWTH * config().upload_mb))
+        try:
+            version.hash = yield from _done(unpacking)
+        except CallerError as mistake:
+            return Problem(str(mistake))
+        if versions.same_as(version):
+            return None
+        trial = Call(try_bot, (self._settings, version.snapshot, self._seats))
+        return cast(Problem | None, (yield from _done(trial)))
+
+    def _try_house_bot(self, version: Submission) -> Asking[Problem | None]:
+        """It may play as badly as it likes."""
+        try:
+            yield from _done(Build(self._settings, version.snapshot))
+        except BuildFailed as failure:
+            return Problem(failure.summary, failure.output)
         return None
 
 

@@ -107,8 +107,18 @@ def _activate(version: Submission, chosen_at: datetime) -> None:
 
 @transaction.atomic
 def accept(version: Submission) -> None:
-    _end_trial(version, State.WORKS)
-    _activate(version, version.received)
+    """Uploading the same bot again buys no new rating."""
+    if earlier := same_as(version):
+        _end_trial(version, State.SAME, f"It is the same as v{earlier.number}, which keeps its rating.")
+    else:
+        _end_trial(version, State.WORKS)
+    _activate(earlier or version, version.received)
+
+
+def same_as(version: Submission) -> Submission | None:
+    return version.team.submissions.filter(
+        hash=version.hash, params=version.params, state=State.WORKS
+    ).first()
 
 
 def delay(version: Submission, cause: str) -> None:
@@ -120,18 +130,6 @@ def reject(version: Submission, problem: str, output: str = "") -> None:
     if len(output) > _MAX_OUTPUT:  # a compiler's first error is at the start, and a traceback's at the end
         output = f"{output[: _MAX_OUTPUT // 2]}\n…\n{output[-_MAX_OUTPUT // 2 :]}"
     _end_trial(version, State.FAILED, one_line(problem, 600), printable(output))
-
-
-@transaction.atomic
-def accept_if_repeated(version: Submission) -> bool:
-    """Uploading the same bot again buys no new rating."""
-    earlier = version.team.submissions.filter(
-        hash=version.hash, params=version.params, state=State.WORKS
-    ).first()
-    if earlier:
-        _end_trial(version, State.SAME, f"It is the same as v{earlier.number}, which keeps its rating.")
-        _activate(earlier, version.received)
-    return earlier is not None
 
 
 def _end_trial(version: Submission, state: State, problem: str = "", output: str = "") -> None:
