@@ -22,7 +22,6 @@ class Call(NamedTuple):
 Task = Build | MatchSpec | Call  # a match replaces any log that is at its path
 # A match's result, None for a build, or what a call returned. A task that failed gives its `JudgerError`.
 TaskResult = Any
-Outcome = TaskResult
 
 
 class Executor(Protocol):

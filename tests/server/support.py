@@ -75,7 +75,7 @@ def _switch(contest, chosen):
 def begin():
     change(game=str(BIDS), games_per_version=4)
     open_contest(find_game(BIDS))
-    settle()
+    run_ladder()
 
 
 def change(**values):
@@ -93,7 +93,7 @@ def ladder(jobs=2):
         yield loop.Loop(Rules.current(), pool, unpackers)
 
 
-def settle():
+def run_ladder():
     """Runs the ladder until it rests."""
     with ladder() as running:
         while running.turn(0.02):
@@ -131,7 +131,7 @@ def upload(browser, content, name="main.py", **fields):
 
 def tried(browser, content, name="main.py"):
     version = upload(browser, content, name)
-    settle()
+    run_ladder()
     return Submission.objects.get(pk=version.pk)
 
 
@@ -156,9 +156,9 @@ def play_a_contest():
     upload(ann, bot(6, "ANN"), note="NOTE-OF-ANN")
     upload(ann, b"raise KeyError('TRACEBACK-OF-ANN')")
     upload(bob, bot(4, "BOB"))
-    settle()
+    run_ladder()
     ann.post(f"/teams/{bob.team.pk}/challenge")
-    settle()
+    run_ladder()
     pass_the_deadline()
     hold_finals(games=2)
     change(deadline=None)

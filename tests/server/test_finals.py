@@ -15,20 +15,21 @@ from tests.server.support import (
     organiser,
     pass_the_deadline,
     person,
-    settle,
+    run_ladder,
     upload,
 )
 
 FORM = {"format": "round robin", "house": "out", "games": 2}
 
 
+@pytest.mark.slow
 def test_finals_wait_for_the_deadline_and_for_the_last_uploads(played):
     olga = organiser()
     assert "after the deadline" in olga.post("/organiser/finals/", FORM).text
     upload(person("bob-login"), bot(99))
     pass_the_deadline()
     assert "still being tried" in olga.post("/organiser/finals/", FORM).text
-    settle()
+    run_ladder()
     assert "only for" in olga.post("/organiser/finals/", FORM | {"rounds": 3}).text
     games, ladder = Match.objects.count(), leaderboard()
     finals = hold_finals(**FORM)

@@ -31,7 +31,7 @@ from tests.server.support import (
     organiser,
     person,
     program,
-    settle,
+    run_ladder,
     tried,
     upload,
 )
@@ -61,7 +61,7 @@ def refitted():
 def test_the_house_bots_play_and_then_the_ladder_rests(contest):
     assert leaderboard().keys() == {"sample:starter", "sample:random"}
     games = Match.objects.count()
-    settle()
+    run_ladder()
     assert 4 <= games == Match.objects.count() <= 24
     assert Status.read().state == "Resting"
     check_counts()
@@ -147,7 +147,7 @@ def test_challenges_are_unrated_and_within_a_quota(played):
     assert bob.post(f"/teams/{house}/challenge").status_code == 302
     assert program(bob).post(f"/api/teams/{house}/challenge").json() == {"challenges_left": 0}
     assert bob.post(f"/teams/{house}/challenge").status_code == 429
-    settle()
+    run_ladder()
     assert Match.objects.filter(set__challenger=bob.team).count() == 4
     assert refitted() == before
     check_counts()
@@ -157,11 +157,11 @@ def test_a_fault_of_the_game_rates_nothing_and_leaves_nothing_queued(contest, mo
     monkeypatch.setattr("judger.server.process.sets._TRIES", 1)
     ann = person("ann", "Ants")
     breaker = upload(ann, bot("'break'"))
-    settle()
+    run_ladder()
     breaker.hash = max(contest.bots.iterdir(), key=lambda path: path.stat().st_mtime).name
     versions.accept(breaker)
     ann.post(f"/teams/{active('sample:random').team_id}/challenge")
-    settle()
+    run_ladder()
     assert leaderboard()["Ants"]["games"] == 0
     assert ann.team.challenges.get().state == "failed"
     assert "20 left" in ann.get(f"/teams/{active('sample:random').team_id}/").text
@@ -233,7 +233,7 @@ def test_games_that_are_played_again_count_once(played):
     rated = Match.objects.filter(set__challenger=None).first()
     for _ in range(2):
         olga.post(f"/organiser/games/{rated.pk}/again")
-    settle()
+    run_ladder()
     assert (Match.objects.count(), refitted()) == (games + 2, before)
     since = (timezone.now() - timedelta(days=1)).isoformat()
     olga.post("/organiser/again/", {"since": since, "team": active("Bees").team_id})
@@ -241,7 +241,7 @@ def test_games_that_are_played_again_count_once(played):
         running.turn(0)
         check_counts()
         assert leaderboard()["Bees"]["games"] == 0
-    settle()
+    run_ladder()
     assert refitted()["Bees"]["games"] >= before["Bees"]["games"]
     assert ">void<" in olga.get("/games/").text
     check_counts()
@@ -288,7 +288,7 @@ def test_three_seats(contest):
     ann = person("ann", "Ants")
     tried(ann, bot(50))
     ann.post(f"/teams/{active('sample:random').team_id}/challenge")
-    settle()
+    run_ladder()
     assert leaderboard()["Ants"]["rank"] == 1
     games = Client().get("/api/games", {"team": active("sample:random").team_id}).json()["games"]
     assert sum(not game["is_rated"] for game in games) == 3
@@ -329,5 +329,5 @@ def test_names_stay_text(played):
 def test_the_organiser_chooses_the_house_bots(contest, named):
     change(house_bots=named, games_per_version=2)
     open_contest(find_game(BIDS))
-    settle()
+    run_ladder()
     assert leaderboard().keys() == ({"sample:random", "easy"} if named else set())

@@ -63,6 +63,7 @@ def more_games():
     wait_until(lambda: Match.objects.count() > games)
 
 
+@slow
 def test_submit_and_what_it_remembers(contest, monkeypatch):
     monkeypatch.setenv("XDG_CONFIG_HOME", str(Path("config").absolute()))
     ann = person("ann", "Ants")

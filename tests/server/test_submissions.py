@@ -20,7 +20,7 @@ from tests.server.support import (
     person,
     post_file,
     program,
-    settle,
+    run_ladder,
     tried,
     upload,
 )
@@ -65,7 +65,7 @@ def test_a_broken_upload_shows_its_cause_and_replaces_nothing(ann, contest):
         ("bot.zip", bomb(), "more than 5 MB"),
     ]
     uploads = [upload(ann, content, name) for name, content, _ in broken]
-    settle()
+    run_ladder()
     for version, (_, _, cause) in zip(uploads, broken, strict=True):
         page = ann.get(f"/submissions/{version.pk}/").text
         assert cause in page

@@ -19,7 +19,7 @@ from judger.server.process.work import Queue, Work
 from judger.server.status import Status
 from judger.server.submissions.unpack import unpack
 from judger.workers.pool import Pool, open_pool
-from judger.workers.tasks import Call, Outcome
+from judger.workers.tasks import Call, TaskResult
 
 _SECONDS_BETWEEN_LOOKS = 0.4
 _SECONDS_WHILE_UNPACKING = 0.02
@@ -49,7 +49,7 @@ class _Running:
     scratch: Path
     began: float = field(default_factory=time.monotonic)
     tasks: int = 0
-    outcomes: dict[int, Outcome] = field(default_factory=dict)
+    outcomes: dict[int, TaskResult] = field(default_factory=dict)
 
 
 class Loop:
@@ -100,7 +100,7 @@ class Loop:
             if len(running.outcomes) == running.tasks:
                 self._advance(running, [running.outcomes[number] for number in range(running.tasks)])
 
-    def _advance(self, running: _Running, outcomes: Sequence[Outcome] | None) -> None:
+    def _advance(self, running: _Running, outcomes: Sequence[TaskResult] | None) -> None:
         try:
             tasks = next(running.work.steps) if outcomes is None else running.work.steps.send(outcomes)
         except StopIteration:

@@ -23,7 +23,8 @@ from judger.stats.ladder import next_tables
 _SHORTEST_WAIT_TO_FIT = 1.0  # seconds
 _SHARE_FOR_FITTING = 0.04  # of the time; workers that end meanwhile stand idle
 _TRIES = 3  # of a queued set
-_AT_A_LOOK = 200
+_MOST_VOIDED_AT_A_LOOK = 200
+_MOST_IN_VIEW = 2000  # of the queued sets
 
 
 class Ladder:
@@ -38,6 +39,7 @@ class Ladder:
         self._enough = 0
         self._active: dict[int, int] = {}  # each version's team
         self._uploads = Counter[int]()
+        self.queued: dict[int, tally.Table] = {}  # rated sets that are to be played again, by id
         self._playing: list[tally.Table] = []
         self._unfitted: list[tally.Table] = []
         self._use, self._pauses = Use(), Pauses()
@@ -65,7 +67,7 @@ class Ladder:
         ready = {
             pk: team for pk, team in self._active.items() if pk in self._fit.games and pk not in self._pauses
         }
-        under_way, seed = [*self._playing, *self._unfitted], random_seed()
+        under_way, seed = [*self.queued.values(), *self._playing, *self._unfitted], random_seed()
         tables = next_tables(
             self._fit,
             ready,
@@ -86,7 +88,6 @@ class Ladder:
     def _rate(self, games: GameSet, versions: list[Submission], scratch: Path) -> Steps:
         is_stored = yield from self.play(games, versions, scratch)
         self._playing.remove(table := tuple(games.versions))
-        self._unfitted += [table] * is_stored
         self._use.add(versions[0].team_id, len(table))
         self._pauses.note(table, is_fault=not is_stored)
 
@@ -104,6 +105,8 @@ class Ladder:
         games.rules, size = self.rules, sum(log.stat().st_size for log in logs)
         self.count(results.store(games, list(zip(rotations, outcomes, logs, strict=True))))
         self._logs.added(size)
+        if games.is_rated:
+            self._unfitted.append(tuple(games.versions))
         return True
 
     def count(self, meetings: list[tally.Meeting]) -> None:
@@ -123,12 +126,14 @@ class Requests:
         self._playing: set[int] = set()
 
     def look(self) -> None:
-        for games in GameSet.objects.filter(state=GameSet.State.AGAIN)[:_AT_A_LOOK]:
+        for games in GameSet.objects.filter(state=GameSet.State.AGAIN)[:_MOST_VOIDED_AT_A_LOOK]:
             taken = results.void(games)
             self._ladder.count(taken if games.rules == self._ladder.rules else [])
         queued = GameSet.objects.filter(state=GameSet.State.QUEUED)
-        oldest = queued.order_by(F("challenger").asc(nulls_last=True), "pk").values_list("pk", "challenger")
-        self._waiting = {pk: team or 0 for pk, team in oldest[: 50 * _AT_A_LOOK]}
+        challenges_first = queued.order_by(F("challenger").asc(nulls_last=True), "pk")
+        rows = challenges_first.values_list("pk", "challenger", "versions")[:_MOST_IN_VIEW]
+        self._waiting = {pk: team or 0 for pk, team, _ in rows}
+        self._ladder.queued = {pk: tuple(versions) for pk, team, versions in rows if not team}
 
     def take(self, scratch: Path) -> Work | None:
         ready = [pk for pk in self._waiting if pk not in self._playing and pk not in self._pauses]
@@ -149,6 +154,7 @@ class Requests:
             GameSet.objects.filter(pk=games.pk).update(state=GameSet.State.FAILED)
         self._playing.remove(games.pk)
         self._waiting.pop(games.pk, None)
+        self._ladder.queued.pop(games.pk, None)
 
 
 def versions_of(games: GameSet) -> list[Submission]:

@@ -11,7 +11,7 @@ from judger.server.process.work import Asking, Pauses, Steps, Use, Work
 from judger.server.submissions import versions
 from judger.server.submissions.models import Submission
 from judger.server.submissions.unpack import unpack
-from judger.workers.tasks import Build, Call, Outcome, Task
+from judger.workers.tasks import Build, Call, Task, TaskResult
 
 _GROWTH = 5  # how many times the upload limit an archive may unpack to
 
@@ -80,7 +80,7 @@ class Trials:
         return None
 
 
-def _done(task: Task) -> Asking[Outcome]:
+def _done(task: Task) -> Asking[TaskResult]:
     [outcome] = yield [task]
     if isinstance(outcome, JudgerError):
         raise outcome

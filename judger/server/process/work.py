@@ -6,10 +6,10 @@ from collections.abc import Generator, Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple, Protocol, TypeVar
 
-from judger.workers.tasks import Outcome, Task
+from judger.workers.tasks import Task, TaskResult
 
 _Result = TypeVar("_Result")
-Asking = Generator[Sequence[Task], Sequence[Outcome], _Result]  # it yields tasks, and is sent their outcomes
+Asking = Generator[Sequence[Task], Sequence[TaskResult], _Result]  # yields tasks, and is sent their results
 Steps = Asking[None]
 
 _HALF_LIFE = 600  # seconds
