@@ -1,5 +1,6 @@
 """Works out who is to play in a tournament, and how, from a call and from what its folder remembers."""
 
+import random
 import re
 from collections.abc import Mapping
 from contextlib import closing
@@ -68,6 +69,10 @@ def contest_for(bots: Bots, given: Mapping[str, Any]) -> Contest:
                 f"{parameter('seeding')} is only for {parameter('format')} knockout. Leave it out."
             )
         entrants = _seeded(entrants, Path(given["seeding"]))
+    elif format == KNOCKOUT and "handins" in given:
+        # An export's order is the alphabet's, so lots are drawn. Those of before keep their places.
+        random.Random(given.get("seed")).shuffle(entrants)
+        entrants = _in_order(entrants, [entry.name for entry in stored.entries] if stored else [])
     baselines = [Entry(bot.name, bot, is_baseline=True) for bot in rivals for _ in range(plan.seats - 1)]
     if earlier and not baselines:
         baselines = [entry for entry in earlier.entries if entry.is_baseline]
@@ -142,9 +147,15 @@ def _usual_format(
 
 
 def _seeded(entrants: list[Entry], folder: Path) -> list[Entry]:
-    """In the order of an earlier run's standings, by name. Those that it lacks come last."""
+    """In the order of an earlier run's standings."""
     with open_run(folder) as run:
-        places = {row.name: place for place, row in enumerate(standings(run))}
-    if not any(entry.name in places for entry in entrants):
+        names = [row.name for row in standings(run)]
+    if {entry.name for entry in entrants}.isdisjoint(names):
         raise CallerError(f"No bot here has the name of one in {folder}. Check {parameter('seeding')}.")
+    return _in_order(entrants, names)
+
+
+def _in_order(entrants: list[Entry], names: list[str]) -> list[Entry]:
+    """Those that `names` lacks come last."""
+    places = {name: place for place, name in enumerate(names)}
     return sorted(entrants, key=lambda entry: places.get(entry.name, len(places)))

@@ -43,6 +43,7 @@ class PlayedGame(NamedTuple):
     result: MatchResult  # the seed and each `detail` are secrets; `rounds` is None for a game of format 1
     log: Path
     round: int | None  # of a Swiss tournament or a knockout
+    played_as: list[str]  # the seats' names at the time, which the game's own words may hold
 
 
 @dataclass(frozen=True)
@@ -51,6 +52,7 @@ class Unbuilt:
     summary: str
     output: str  # the compiler's, and the contestant's secret
     original: str | None  # the exact name of its hand-in
+    lacks_tool: bool  # this machine has no compiler for it
 
 
 @dataclass(frozen=True)
@@ -107,9 +109,12 @@ class Run:
             f"FROM sets CROSS JOIN matches ON {COUNTED} ORDER BY bots, number, rotation"
         ):
             fixture, result = Fixture(self._store.set_from(*row), rotation), json.loads(text)
+            played_as = [player["name"] for player in result["players"]]
             for player, bot in zip(result["players"], seats := fixture.seats, strict=True):
                 player["name"] = bot.name
-            yield PlayedGame(fixture.id, seats, result, self.folder / fixture.log, fixture.set.round)
+            yield PlayedGame(
+                fixture.id, seats, result, self.folder / fixture.log, fixture.set.round, played_as
+            )
 
     @cached_property
     def totals(self) -> Totals:
@@ -164,7 +169,9 @@ class Run:
     def unbuilt(self) -> list[Unbuilt]:
         entered = self._store.entered()
         return [
-            Unbuilt(bot.name, error.summary, error.output, bot.original) for bot, error in entered if error
+            Unbuilt(bot.name, error.summary, error.output, bot.original, error.lacks_tool)
+            for bot, error in entered
+            if error
         ]
 
     def faults(self) -> list[Fault]:

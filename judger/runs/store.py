@@ -77,7 +77,8 @@ class Store:
         self.put(plan=plan.as_json(), is_finished=False)
         self.db.execute("UPDATE bots SET position = NULL")
         for position, bot in enumerate(bots):
-            failure = (error := failures.get(bot.id)) and json.dumps([error.summary, error.output])
+            error = failures.get(bot.id)
+            failure = error and json.dumps([error.summary, error.output, error.lacks_tool])
             self.db.execute(
                 "UPDATE bots SET name = ?, is_baseline = ?, original = ?, position = ?, failure = ? "
                 "WHERE id = ?",

@@ -242,3 +242,13 @@ def test_the_standings_keep_their_first_columns_in_place():
         "rank,name,hash,games,wins,draws,losses,score,rating,rating_low,rating_high,distinct_pairs,RE,"
     )
     assert last.split(",")[12] == "2"
+
+
+def test_hand_ins_are_seeded_by_lot_and_keep_their_seeds():
+    Path("class").mkdir()
+    for name in field(8):
+        Path(digit_bot(name, name)).rename(f"class/{name}.py")
+    plan = {"format": "knockout", "handins": "class", "games": 2, "tiebreaks": 0}
+    bracket = play([], plan)["bracket"]
+    assert (bracket[0][0]["first"], bracket[0][0]["second"]) != ("b0", "b7")
+    assert play([], plan, again := Scripted(), seed=None)["bracket"] == bracket and not again.tries
