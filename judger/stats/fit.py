@@ -81,7 +81,7 @@ class Fit:
 
     @property
     def _variance(self) -> Array:
-        return self._for_errors.errors.variance * self._factors
+        return np.asarray(self._for_errors.errors.variance * self._factors)
 
     def _elo(self, model: Model) -> Array:
         """Rounded, so that bots with the same results have the same rating."""
