@@ -5,6 +5,7 @@ import os
 import platform
 import tempfile
 from collections.abc import Iterator
+from importlib.util import find_spec
 from pathlib import Path
 
 from benchmarks import matches, rules, simulator
@@ -53,8 +54,8 @@ def learning_rows(_scratch: Path) -> Iterator[Row]:
 
     (yardstick, chess), *others = rates().items()
     for name, rate in others:
-        target = "at least 100" if name == "batch of 256" else ""
-        yield row(f"steps a second, {name}", (rate, chess), "", yardstick, target)
+        target = "at least 100" if name == "a batch of 256" else ""
+        yield row(f"steps a second of {name}", (rate, chess), "", yardstick, target)
 
 
 def cold_rows(scratch: Path) -> Iterator[Row]:
@@ -118,6 +119,8 @@ def main() -> None:
     names = parser.parse_args().names or list(ROWS)
     if unknown := [name for name in names if name not in ROWS]:
         parser.error(f"no rows are called {unknown[0]}. Choose from {', '.join(ROWS)}.")
+    if "learning" in names and not all(map(find_spec, ("pettingzoo", "chess", "pygame"))):
+        parser.error('the learning rows need more packages: pip install ".[learn]" chess pygame-ce')
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed judger has its bytecode
     machine = f"{platform.machine()}, {os.cpu_count()} cores, {platform.system()} {platform.release()}"
     print(f"{machine}, Python {platform.python_version()}, sandbox {choose_sandbox('auto').name}\n")

@@ -1,7 +1,7 @@
 """The learning environments beside PettingZoo's chess: steps a second of CPU time, on one core.
 
 Each step makes an observation and a mask, and draws one of the legal actions at random.
-Run `python -m benchmarks.learning`, after `pip install chess pygame-ce`.
+Chess needs `pip install chess pygame-ce`.
 """
 
 import time
@@ -12,7 +12,7 @@ import numpy as np
 
 from judger import learn
 
-REPEATS = 5
+REPEATS = 3
 
 
 def turn_rate(env: Any, steps: int) -> Callable[[], float]:
@@ -56,16 +56,10 @@ def rates() -> dict[str, float]:
 
     measures = {
         "PettingZoo's chess": turn_rate(raw_env(), 600),
-        "env": turn_rate(learn.env("miracle"), 1200),
-        "batch of 256": batch_rate(256, 1500),  # about the length of a random game
-        "batch of 256, drawn in NumPy": batch_rate(256, 1500, in_numpy=True),
-        "batch of 16": batch_rate(16, 3000),
+        "`learn.env`": turn_rate(learn.env("miracle"), 1200),
+        "a batch of 256": batch_rate(256, 1500),  # about the length of a random game
+        "a batch of 256, with actions drawn in NumPy": batch_rate(256, 1500, in_numpy=True),
+        "a batch of 16": batch_rate(16, 3000),
     }
     runs = [{name: measure() for name, measure in measures.items()} for _ in range(REPEATS)]
     return {name: max(run[name] for run in runs) for name in measures}
-
-
-if __name__ == "__main__":
-    found = rates()
-    for name, rate in found.items():
-        print(f"{name:30}{rate:12,.0f} steps/s{rate / next(iter(found.values())):8.1f}x")
