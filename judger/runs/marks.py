@@ -21,6 +21,8 @@ def _mark(row: Standing) -> float | None:
     """
     if not row.games:
         return None
+    if not row.score and sum(row.failures.values()) == row.games:
+        return 0  # like one that does not build. A rating is always finite, and would give it some
     expected: float = 1 / (1 + 10 ** (-row.rating / 400))
     return round(100 * (expected if row.baseline_score is None else row.baseline_score), 1)
 

@@ -113,6 +113,11 @@ def test_a_course_gets_marks_feedback_and_aliases_that_stay(export):
     assert "Alan Turing" in contents(report("run", anonymise=False).site)
 
 
+def test_a_bot_that_never_runs_gets_no_more_than_one_that_does_not_build():
+    play(["strong", "weak", "dead"], {"games": 2})
+    assert rows("run/marks.csv")["dead"]["mark"] == "0"
+
+
 def test_feedback_goes_neither_over_other_files_nor_into_the_site():
     play(["strong", "weak"], {"games": 2})
     Path("out/weak").mkdir(parents=True)
