@@ -69,12 +69,12 @@ class _Notes:
                 self.refusals[code] += count
                 self.refused_in.setdefault(code, replay)
         if result["winner"] == replay.seat:
-            self._offer("A win against its strongest beaten rival", -rivals_rating, replay)
+            self._offer("Its best win", -rivals_rating, replay)
         elif player["place"] == 1:
-            self._offer("A draw", -rivals_rating, replay)
+            self._offer("Its best draw", -rivals_rating, replay)
         else:
             self._offer("Its shortest loss", result["rounds"] or 0, replay)
-            self._offer("A loss to the weakest rival that beat it", rivals_rating, replay)
+            self._offer("Its worst loss", rivals_rating, replay)
 
     @property
     def commonest_failure(self) -> tuple[_Failure, int] | None:
