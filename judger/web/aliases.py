@@ -60,10 +60,15 @@ def drawn_aliases(run: Run) -> Aliases:
     if not (numbers or chosen["anonymous"]):
         return Aliases()
     originals = {bot.name: bot.original for bot in run.entrants} | {b.name: b.original for b in run.unbuilt()}
-    if new := [name for name in originals if name not in numbers]:
-        free = set(range(1000, 10_000 + len(numbers))) - set(numbers.values())
-        numbers |= zip(new, random.SystemRandom().sample(sorted(free), len(new)), strict=True)
-        _write(run.folder, chosen)
+    # One that is renamed, as when a namesake hands in late, is known by its hand-in or its id.
+    names = {f"/{bot.id}": bot.name for bot in run.entrants} | {b: a for a, b in originals.items() if b}
+    for key, before in chosen.get("names", {}).items():
+        if key in names and names[key] not in numbers and before in numbers and before not in originals:
+            numbers[names[key]] = numbers.pop(before)
+    new = [name for name in originals if name not in numbers]
+    free = set(range(1000, 10_000 + len(numbers))) - set(numbers.values())
+    numbers |= zip(new, random.SystemRandom().sample(sorted(free), len(new)), strict=True)
+    _write(run.folder, chosen | {"names": names})
     aliases = Aliases(numbers)
     if chosen["anonymous"]:
         named = sorted(originals.keys() - {bot.name for bot in run.entrants if bot.is_baseline})

@@ -16,7 +16,7 @@ from judger.runs.summary import ComparisonResult, RunResult
 from judger.web.aliases import Aliases
 from judger.web.page import read_files, render_viewer, templates
 from judger.web.records import Bot, Game, Records, Row
-from judger.web.site_folder import open_site, own_pages
+from judger.web.site_folder import keep_earlier_replays, open_site, own_pages
 from judger.web.site_games import write_data_files
 from judger.workers.pool import Pool
 
@@ -35,8 +35,10 @@ def write_site(
     """Brings a site up to date. Returns its folder, and how many of its games have no replay."""
     site = open_site(run.folder, private)
     missing = write_data_files(run, site, private, aliases, drawn, pool)
+    earlier = keep_earlier_replays(site, missing)
+    missing -= earlier
     stale = set(own_pages(site))
-    for name, text in _Pages(run, result, private, aliases, missing).all():
+    for name, text in _Pages(run, result, private, aliases, missing, earlier).all():
         with replacing(site / name) as file:
             file.write(text)
         stale.discard(site / name)
@@ -60,7 +62,13 @@ def page_templates(run: Run) -> Environment:
 
 class _Pages:
     def __init__(
-        self, run: Run, result: RunResult, private: bool, aliases: Aliases, missing: Collection[str]
+        self,
+        run: Run,
+        result: RunResult,
+        private: bool,
+        aliases: Aliases,
+        missing: Collection[str],
+        earlier: Collection[str],
     ) -> None:
         self._run, self._result, self._private, self._aliases = run, result, private, aliases
         self._records = Records(run, result.standings, aliases, private)
@@ -71,6 +79,7 @@ class _Pages:
             "private": private,
             "bots": self._bots,
             "missing": missing,
+            "earlier": earlier,
             "rounds": sorted(self._records.rounds) if run.format == SWISS else [],
             "links": {  # to all of a bot's games against a rival
                 (bot, rival): f"{page}#vs-{rival.number}"

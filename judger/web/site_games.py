@@ -112,12 +112,17 @@ def pack(timeline: Timeline, audience: Readers) -> str:
     return pack_for(replace(timeline, result=result), audience)
 
 
+def is_stub(file: Path) -> bool:
+    """The first release wrote one for each missing log."""
+    return file.read_bytes().startswith(b"notify(")
+
+
 def has_seed(file: Path) -> bool:
     """Whether this may be a private data file, of any release."""
-    if (content := file.read_bytes()).startswith(b"notify("):  # it stood for a missing log
+    if is_stub(file):
         return False
     try:
-        document = gzip.decompress(b64decode(content.split(b'"')[1])).partition(b"\n")[0]
+        document = gzip.decompress(b64decode(file.read_bytes().split(b'"')[1])).partition(b"\n")[0]
         return json.loads(document)["seed"] is not None
     except (LookupError, ValueError, OSError, EOFError, zlib.error):
         return True

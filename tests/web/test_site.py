@@ -209,6 +209,28 @@ def test_an_earlier_private_site_is_moved_out_even_if_none_is_written(run, has_b
     assert "SECRET_PRINT" in secrets_in(run / "old-site")
 
 
+def test_an_earlier_public_site_keeps_the_replays_whose_logs_are_gone(run):
+    before = data_files(site := write_site(run))
+    (site / ".judger-site").unlink()
+    kept, stub, *_ = sorted(name.removesuffix(".js") for name in before)
+    (site / "games" / f"{stub}.js").write_text('notify("The log of this game is missing or damaged.");')
+    for game in (kept, stub):
+        (run / "logs" / f"{game}.jsonl.gz").unlink()
+    for _ in range(2):
+        assert report(run).missing_replays == 1
+        assert data_files(site / "earlier") == {f"{kept}.js": before[f"{kept}.js"]}
+    assert f'"earlier/replay.html#game={kept}&' in contents(site) and (site / "earlier/replay.html").exists()
+    assert report(run, anonymise=True).missing_replays == 2
+    assert not re.search(r"\brush\b", contents(site)) and list(data_files(run / "old-site")) == [f"{kept}.js"]
+
+
+def test_a_renamed_bot_keeps_its_alias_and_its_replays(run):
+    before = data_files(write_site(run, anonymise=True))
+    shutil.rmtree(run / "logs")
+    tournament(run.parent, "quiet=leaky.py", "dasher=sample:rush", "sample:idle")
+    assert data_files(run / "site") == before
+
+
 def test_removed_bots_go_and_renamed_ones_are_renamed(run):
     (write_site(run) / "CNAME").write_text("the organiser's own file")
     tournament(run.parent, "dasher=sample:rush", "sample:idle")
