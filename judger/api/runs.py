@@ -101,11 +101,14 @@ def _play(contest: Contest, given: Mapping[str, Any]) -> RunResult:
         open_pool(given.get("jobs"), given.get("scheduler")) as pool,
         open_store(Path(folder)) as store,
     ):
+        place = store.folder.absolute()
         if out:
             clear_site(store.folder, given.get("anonymise"))
         afterwards = stage if given.get("site") and not given.get("private") else None
         with pool:  # no match may go on without the folder's lock
             Coordinator(store, pool, given.get("seed"), *contest, given.get("progress"), afterwards).play()
+        if store.folder.absolute() != place:  # the caller has changed its working folder meanwhile
+            store.folder = place
         result = summary(run := Run(store))
         if out:
             write_exports(run, result)

@@ -88,7 +88,7 @@ def tune_in(
     progress: Callable[[TuningProgress], object] | None,
 ) -> TuningResult:
     """Plays what `folder` still lacks."""
-    bot = take_snapshot(source)
+    bot, results = take_snapshot(source), folder.absolute() / "results.json"
     check_ranges(bot, parameters)
     with claimed(folder, JOURNAL), open_pool(jobs, scheduler) as pool:
         journal, terms = Journal(folder), _terms(settings, bot, parameters)
@@ -106,7 +106,7 @@ def tune_in(
         source = source._replace(name=tuned.name, params=tuned.params)
         result = tuner.result(pairs, values, settings, source, folder)
         with writing_to(folder):
-            (folder / "results.json").write_text(json.dumps(result.as_json(), indent=1) + "\n")
+            results.write_text(json.dumps(result.as_json(), indent=1) + "\n")
         return result
 
 

@@ -32,7 +32,7 @@ class Journal:
     def __init__(self, folder: Path) -> None:
         self.setup: Setup | None = None
         self.results: dict[str, TrialResult] = {}
-        self._path = folder / JOURNAL
+        self._folder, self._path = folder, folder.absolute() / JOURNAL
         with writing_to(self._path):
             self._path.touch()
             whole = b"".join(self._path.read_bytes().rpartition(b"\n")[:2])
@@ -54,7 +54,7 @@ class Journal:
     def check_terms(self, terms: dict[str, Any]) -> None:
         stored = self.setup.terms if self.setup else terms
         if changed := next((name for name in terms if terms[name] != stored[name]), None):
-            folder = self._path.parent
+            folder = self._folder
             copy = f", or name its copy of the bot, {folder / BOTS / stored['bot']}" * (changed == "bot")
             raise CallerError(
                 f"{folder} holds a tuning with another {changed}. Choose another {parameter('out')}{copy}."

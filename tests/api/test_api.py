@@ -71,6 +71,15 @@ def test_threads_play_at_once_and_leave_nothing():
     assert sorted(os.listdir()) == before
 
 
+def test_a_run_stays_in_its_folder_when_the_caller_moves():
+    digit_game()
+    bots, run = [digit_bot("high", 9), digit_bot("low", 1)], Path("run").absolute()
+    result = judger.compare(
+        *bots, logic="digits", games=2, out="run", progress=lambda _: os.chdir(run / "logs")
+    )
+    assert result.out == str(run) and (run / "standings.csv").exists()
+
+
 def test_a_run_has_the_keys_of_the_json_and_reads_back():
     bots = [digit_bot("high", 9), digit_bot("low", 1)]
     plain = judger_json("compare", *bots, *digit_game(), "--max-games", 2, "--out", "run")
