@@ -38,6 +38,11 @@ class Aliases:
     def number(self, bot: Entrant) -> int:
         return self._numbers[bot.name] if self else bot.id
 
+    def renaming(self, game: PlayedGame) -> "Renaming":
+        """From what the game called its players, which may not be their names now."""
+        without_nicknames = [re.sub(r' ".*"$', "", name) for name in game.played_as]
+        return Renaming(game.played_as + without_nicknames, list(map(self.name, game.seats)) * 2)
+
     def game_id(self, game: PlayedGame) -> str:
         if not self:
             return game.id

@@ -173,7 +173,7 @@ def _notes(run: Run, result: RunResult, aliases: Aliases) -> dict[int, _Notes]:
         names = list(map(aliases.name, game.seats))
         for seat, bot in enumerate(game.seats):
             if aliases and (player := game.result["players"][seat])["detail"]:  # the game may name a rival
-                player["detail"] = Renaming([one.name for one in game.seats], names)(player["detail"])
+                player["detail"] = aliases.renaming(game)(player["detail"])
             rivals_rating = max(ratings[rival.id] for rival in game.seats if rival is not bot)
             notes[bot.id].add(game, _Replay(aliases.game_id(game), game.log, seat, names), rivals_rating)
     return notes

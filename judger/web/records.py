@@ -11,7 +11,7 @@ from judger.runs.progress import Results
 from judger.runs.results import PlayedGame, Run
 from judger.runs.splits import Splits
 from judger.runs.standings import Standing
-from judger.web.aliases import Aliases, Renaming
+from judger.web.aliases import Aliases
 
 _LABEL_WIDTH = 16
 _SHORTEST = 3
@@ -25,7 +25,7 @@ class Side(NamedTuple):
     detail: str  # empty unless the site is private
 
 
-class Game(NamedTuple):
+class ListedGame(NamedTuple):
     id: str
     sides: tuple[Side, ...]  # by seat
     reason: str
@@ -41,7 +41,7 @@ class Game(NamedTuple):
 class Row(NamedTuple):
     """A game from one seat."""
 
-    game: Game
+    game: ListedGame
     seat: int
 
     @property
@@ -102,24 +102,27 @@ class Records:
             bot.label = label
             met = ((rival, run.crosstable.get((bot.standing.id, id))) for id, rival in self.bots.items())
             bot.rivals = {rival: results for rival, results in met if results}
-        self.rounds: dict[int, dict[str, list[Game]]] = defaultdict(lambda: defaultdict(list))  # by table
+        self.rounds: dict[int, dict[str, list[ListedGame]]] = defaultdict(
+            lambda: defaultdict(list)
+        )  # by table
         for game in sorted(map(self._add, run.games()), key=lambda game: game.order):
             for seat, side in enumerate(game.sides):
                 side.bot.rows.append(Row(game, seat))
             if game.round:
                 self.rounds[game.round][game.order[0]].append(game)
 
-    def _add(self, game: PlayedGame) -> Game:
+    def _add(self, game: PlayedGame) -> ListedGame:
         result, bots = game.result, [self.bots[entrant.id] for entrant in game.seats]
         if self._aliases:
-            rename = Renaming([entrant.name for entrant in game.seats], [bot.name for bot in bots])
-            result["reason"] = rename(result["reason"])
+            result["reason"] = self._aliases.renaming(game)(result["reason"])
         sides = []
         for seat, (bot, player) in enumerate(zip(bots, result["players"], strict=True)):
             bot.splits.add(game, seat)
             detail = player["detail"].partition("\n")[0] if self._private else ""
             sides.append(Side(bot, player["place"], player["score"], player["verdict"], detail))
-        return Game(self._aliases.game_id(game), tuple(sides), result["reason"], result["rounds"], game.round)
+        return ListedGame(
+            self._aliases.game_id(game), tuple(sides), result["reason"], result["rounds"], game.round
+        )
 
 
 def labels(names: Sequence[str]) -> Iterable[str]:

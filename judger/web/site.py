@@ -15,7 +15,7 @@ from judger.runs.standings import comparison
 from judger.runs.summary import ComparisonResult, RunResult
 from judger.web.aliases import Aliases
 from judger.web.page import read_files, render_viewer, templates
-from judger.web.records import Bot, Game, Records, Row
+from judger.web.records import Bot, ListedGame, Records, Row
 from judger.web.site_folder import keep_earlier_replays, open_site, own_pages
 from judger.web.site_games import write_data_files
 from judger.workers.pool import Pool
@@ -152,7 +152,7 @@ def _paged(bot: Bot) -> Iterator[tuple[str, dict[Bot, list[Row]]]]:
         yield f"bot-{bot.number}{f'-{number}' * (number > 1)}.html", groups
 
 
-def _meeting(games: list[Game]) -> dict[Bot, Results]:
+def _meeting(games: list[ListedGame]) -> dict[Bot, Results]:
     """How each bot at one table did, best first."""
     met: dict[Bot, Results] = {}
     for game in games:

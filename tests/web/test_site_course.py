@@ -14,9 +14,10 @@ from judger.api import CallerError, check, report
 from judger.bots.snapshot import Source, take_snapshot
 from judger.conformance import trial
 from judger.match.settings import make_settings
+from judger.runs.results import open_run
 from judger.web.aliases import Renaming
 from tests.runs.runs import LOGIC, digit_bot, digit_game
-from tests.runs.scripted import play
+from tests.runs.scripted import Scripted, play
 from tests.support import BOTS, judger, judger_json
 from tests.web.test_site import contents
 
@@ -116,6 +117,30 @@ def test_a_course_gets_marks_feedback_and_aliases_that_stay(export):
 def test_a_bot_that_never_runs_gets_no_more_than_one_that_does_not_build():
     play(["strong", "weak", "dead"], {"games": 2})
     assert rows("run/marks.csv")["dead"]["mark"] == "0"
+
+
+def test_aliases_hide_the_name_under_which_a_bot_played():
+    class Naming(Scripted):
+        def collect(self, seconds):
+            [(ticket, result)] = super().collect(seconds)
+            return [(ticket, result and result | {"reason": f"{result['players'][0]['name']} gave up"})]
+
+    play(["strong", "weak"], {"games": 2}, Naming())
+    play({"Ada": "strong", "Bo": "weak"}, {"games": 2})
+    public = contents(report("run", anonymise=True).site)
+    assert re.search(r"Bot \d+ gave up", public) and not re.search("(strong|weak) gave up", public)
+
+
+def test_an_unseeded_knockout_of_hand_ins_is_drawn_by_lot_and_once():
+    names = [f"b{n:02}" for n in range(12)]
+    for name in names:
+        digit_bot(f"export/{name}/bot.sh", name)
+    orders = []
+    for seed in (7, None):
+        play([], {"handins": "export", "format": "knockout", "games": 2}, seed=seed)
+        with open_run(Path("run")) as run:
+            orders.append([bot.name for bot in run.entrants])
+    assert orders[0] == orders[1] != names
 
 
 def test_feedback_goes_neither_over_other_files_nor_into_the_site():
