@@ -146,7 +146,8 @@ class _Build:
         problem, output = run_to_end(self._sandbox, job, BUILD_SECONDS)
         if problem:
             output = re.sub(r"Picked up JAVA_TOOL_OPTIONS.*\n", "", output.replace(f"{self._folder}/", ""))
-            raise self._failure(self._missing_tool(command[0]) or f"{title} {problem}.", output)
+            missing = self._missing_tool(command[0])
+            raise self._failure(missing or f"{title} {problem}.", output, lacks_tool=bool(missing))
         return output
 
     def _missing_tool(self, program: str) -> str | None:
@@ -172,8 +173,8 @@ class _Build:
                     if is_program(file.read(4)):
                         yield name
 
-    def _failure(self, cause: str, output: str = "") -> BuildFailed:
+    def _failure(self, cause: str, output: str = "", lacks_tool: bool = False) -> BuildFailed:
         # With the output, since it may quote the source and the summary is public.
         if hint := advice(self._bot, output):
             output = f"{output.rstrip()}\n{hint}"
-        return BuildFailed(f"{self._bot.name} does not build: {cause}", output)
+        return BuildFailed(f"{self._bot.name} does not build: {cause}", output, lacks_tool)
