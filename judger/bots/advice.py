@@ -51,15 +51,10 @@ def _missing_module(name: str, files: Files) -> str:
     return f"The bots' Python lacks {name}. If that is your own file, hand it in too. If not: {ask.lower()}"
 
 
-def is_for_lack_of_a_tool(summary: str) -> bool:
-    """Whether a build failed because this machine lacks its compiler, which is no fault of the bot's."""
-    return summary.endswith("which is not installed here. `judger doctor` lists the languages.")
-
-
-def build_cause(summary: str, output: str) -> str:
+def build_cause(summary: str, output: str, lacks_tool: bool) -> str:
     """One line for the bot's owner. It may quote the source."""
     lines = [line.strip() for line in output.splitlines() if line.strip()]
-    if not lines or is_for_lack_of_a_tool(summary):
+    if not lines or lacks_tool:
         cause = summary.partition(" does not build: ")[2] or summary
         return cause[:1].upper() + cause[1:]
     if _NO_MODULE.search(output) or any(re.search(pattern, output) for pattern in _CAUSES):

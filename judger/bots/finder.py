@@ -120,7 +120,7 @@ def _search(label: str, given: Files) -> Files:
 def _why_no_program(names: list[str]) -> str:
     advice = "Add the bot's source, such as main.py."
     if not names:
-        return f"holds no files. {advice}"
+        return f"holds no files, and links do not count. {advice}"
     for name in names:
         stem, _, suffix = name.rpartition("/")[2].rpartition(".")
         if suffix.lower() == "ipynb":

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from typing import Any, NamedTuple
 
-from judger.bots.advice import build_cause, crash_cause, is_for_lack_of_a_tool
+from judger.bots.advice import build_cause, crash_cause
 from judger.bots.snapshot import Snapshot
 from judger.errors import BuildFailed, JudgerFault
 from judger.match.log import LOG_SUFFIX, LogWriter
@@ -49,8 +49,8 @@ class CheckResult:
 def trial_problem(bot: Snapshot, outcome: MatchResult | BuildFailed) -> Problem | None:
     """What is wrong with a bot, given its failed build or a game in which it had every seat."""
     if isinstance(outcome, BuildFailed):
-        cause = build_cause(outcome.summary, outcome.output)
-        is_ours = is_for_lack_of_a_tool(outcome.summary)
+        is_ours = outcome.lacks_tool
+        cause = build_cause(outcome.summary, outcome.output, is_ours)
         return Problem(cause if is_ours else f"It does not build. {cause}", outcome.output, is_ours)
     return _first_failure(bot, outcome["players"])
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from judger.bots.advice import build_cause, is_for_lack_of_a_tool
+from judger.bots.advice import build_cause
 from judger.runs.standings import Standing
 from judger.runs.summary import RunResult
 from judger.runs.wording import failure_words, plural
@@ -46,9 +46,9 @@ def mark_rows(result: RunResult) -> Iterator[Sequence[object]]:
         ]
     for bot in result.did_not_build:
         rows[bot.name] = [
-            *((None, "not played") if is_for_lack_of_a_tool(bot.summary) else (0, "did not build")),
+            *((None, "not played") if bot.lacks_tool else (0, "did not build")),
             *(0 if figure == "games" else None for figure in _FIGURES),
-            *(None, None, build_cause(bot.summary, bot.output), bot.original),
+            *(None, None, build_cause(bot.summary, bot.output, bot.lacks_tool), bot.original),
         ]
     yield ["name", "mark", "status", *_FIGURES, "failures", "same_as", "problem", "handin"]
     yield from ([name, *rows[name]] for name in sorted(rows, key=str.casefold))

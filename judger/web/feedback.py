@@ -137,7 +137,8 @@ def write_feedback(
             for earlier in folder.glob("replay-*.html"):
                 earlier.unlink()
     for unbuilt in result.did_not_build:
-        write(unbuilt.name, bot=None, unbuilt=unbuilt, cause=build_cause(unbuilt.summary, unbuilt.output))
+        cause = build_cause(unbuilt.summary, unbuilt.output, unbuilt.lacks_tool)
+        write(unbuilt.name, bot=None, unbuilt=unbuilt, cause=cause)
     calls = [
         Call(
             _write_replays,

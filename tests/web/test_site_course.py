@@ -3,6 +3,7 @@
 import csv
 import json
 import os
+import pickle
 import re
 import shutil
 import zipfile
@@ -11,9 +12,13 @@ from pathlib import Path
 import pytest
 
 from judger.api import CallerError, check, report
+from judger.bots import build
 from judger.bots.snapshot import Source, take_snapshot
 from judger.conformance import trial
+from judger.errors import BuildFailed
+from judger.match.play import play_match
 from judger.match.settings import make_settings
+from judger.match.spec import MatchSpec
 from judger.runs.results import open_run
 from judger.web.aliases import Renaming
 from tests.runs.runs import LOGIC, digit_bot, digit_game
@@ -141,6 +146,30 @@ def test_an_unseeded_knockout_of_hand_ins_is_drawn_by_lot_and_once():
         with open_run(Path("run")) as run:
             orders.append([bot.name for bot in run.entrants])
     assert orders[0] == orders[1] != names
+
+
+def test_a_missing_compiler_costs_no_marks(monkeypatch):
+    Path("main.cpp").write_text("int main() {}  // for a machine without g++")
+    real = build.bots_runtime
+    monkeypatch.setattr(
+        build,
+        "bots_runtime",
+        lambda *given: (found := real(*given))._replace(env=found.env | {"PATH": "/no"}),
+    )
+    bot = take_snapshot(Source("cpp", Path("main.cpp").resolve()))
+    with pytest.raises(BuildFailed) as caught:
+        play_match(MatchSpec(make_settings(), (bot, bot), 1, "game.jsonl.gz"))
+    failure = pickle.loads(pickle.dumps(caught.value))  # as it comes from a worker
+    assert trial.trial_problem(bot, failure).is_ours
+
+    class Lacking(Scripted):
+        def collect(self, seconds):
+            return [(id, failure if id == 3 and not made else made) for id, made in super().collect(seconds)]
+
+    play(["strong", "weak", "cpp"], {"games": 2}, Lacking())
+    row = rows("run/marks.csv")["cpp"]
+    assert (row["mark"], row["status"]) == ("", "not played") and "needs g++" in row["problem"]
+    assert "no fault of yours" in contents(report("run", feedback="out").feedback["cpp"])
 
 
 def test_feedback_goes_neither_over_other_files_nor_into_the_site():
