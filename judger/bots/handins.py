@@ -5,7 +5,6 @@ import logging
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from itertools import chain, takewhile
 from pathlib import Path
 from typing import NamedTuple
 
@@ -127,11 +126,16 @@ def _unwrapped(folder: _Child, archives: ExitStack, depth: int = 0) -> tuple[str
         return folder.name, children
     if len(children) == 1 and _is_wrapper(children[0]):
         return _unwrapped(children[0], archives, depth + 1)
-    groups = list(takewhile(bool, (_export_in(child, archives) for child in children)))
-    if len(groups) < len(children):
-        return folder.name, children
-    inner = (_unwrapped(group, archives, depth + 1)[1] for group in filter(None, groups))
-    return folder.name, list(chain.from_iterable(inner))
+    found = [child for child in children if not _may_hold_a_program(child)]
+    for child in sorted(filter(_may_hold_a_program, children), key=lambda child: child.name):
+        if not (group := _export_in(child, archives)):
+            return folder.name, children
+        found += _unwrapped(group, archives, depth + 1)[1]
+    return folder.name, found
+
+
+def _may_hold_a_program(child: _Child) -> bool:
+    return child.is_folder or bool(ARCHIVE.search(child.name) or language_of(child.name))
 
 
 def _export_in(child: _Child, archives: ExitStack) -> _Child | None:
@@ -161,8 +165,7 @@ def _is_wrapper(only: _Child, depth: int = 0) -> bool:
         return True
     if len(children) == 1:
         return _is_wrapper(children[0], depth + 1)
-    programs = [one for one in children if one.is_folder or ARCHIVE.search(one.name) or language_of(one.name)]
-    return len(programs) > 1 and not is_bot({child.name: b"" for child in children})
+    return sum(map(_may_hold_a_program, children)) > 1 and not is_bot({child.name: b"" for child in children})
 
 
 def _take(owner: Owner, children: dict[str, _Child], into: Path | None) -> Handin:

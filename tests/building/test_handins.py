@@ -189,3 +189,7 @@ def test_the_wrong_kind_of_file_gets_its_own_advice(read):
 
 def test_names_that_only_look_like_canvas_are_not_one_owner(read):
     assert len(read({"lab_2_20230001_ada.py": PY, "lab_2_20230002_bo.py": PY})) == 2
+
+
+def test_a_stray_document_does_not_make_the_class_one_entrant(read):
+    assert set(read(inside("class", moodle("a", "b")) | {"task.pdf": ""})) == {"a", "b", "task"}
