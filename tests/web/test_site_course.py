@@ -21,6 +21,7 @@ from judger.match.settings import make_settings
 from judger.match.spec import MatchSpec
 from judger.runs.results import open_run
 from judger.web.aliases import Renaming
+from judger.workers.tasks import Build
 from tests.runs.runs import LOGIC, digit_bot, digit_game
 from tests.runs.scripted import Scripted, play
 from tests.support import BOTS, judger, judger_json
@@ -164,7 +165,11 @@ def test_a_missing_compiler_costs_no_marks(monkeypatch):
 
     class Lacking(Scripted):
         def collect(self, seconds):
-            return [(id, failure if id == 3 and not made else made) for id, made in super().collect(seconds)]
+            is_cpp = isinstance(task := self.held[0][1], Build) and task.program.name == "cpp"
+            [(ticket, result)] = super().collect(seconds)
+            for player in result["players"] if result else ():
+                player["refusals"] = {}
+            return [(ticket, failure if is_cpp else result)]
 
     play(["strong", "weak", "cpp"], {"games": 2}, Lacking())
     row = rows("run/marks.csv")["cpp"]
