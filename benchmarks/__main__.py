@@ -65,19 +65,17 @@ def cold_rows(scratch: Path) -> Iterator[Row]:
 
 def relay_rows(scratch: Path) -> Iterator[Row]:
     bot = str(write_parrot(scratch, long_game()))
-    figures = matches.cpu_per_game(scratch, bot, bot, 60, "--no-opening")
-    yield row("CPU for a long game in a tournament", figures, "ms", "the bare relay", "at most 3")
-    figures = matches.cpu_per_game(scratch, bot, bot, 60, "--no-opening", "--no-site")
-    yield row("the same with `--no-site`", figures, "ms", "the bare relay")
+    usual, no_site = matches.cpu_per_game(
+        scratch, bot, [bot, "--no-opening"], [bot, "--no-opening", "--no-site"]
+    )
+    yield row("CPU for a long game in a tournament", usual, "ms", "the bare relay", "at most 3")
+    yield row("the same with `--no-site`", no_site, "ms", "the bare relay")
 
 
 def idle_rows(scratch: Path) -> Iterator[Row]:
-    figures = matches.cpu_per_game(scratch, matches.IDLE, matches.IDLE, 100)
-    yield row("CPU for a game of idle bots in a tournament", figures, "ms", "the bare relay", "at most 2")
-    figures = matches.cpu_per_game(scratch, "sample:idle", matches.IDLE, 100)
-    yield row(
-        "the same with `sample:idle`, which loads the SDK", figures, "ms", "the bare relay", "at most 3"
-    )
+    plain, sdk = matches.cpu_per_game(scratch, matches.IDLE, [matches.IDLE], ["sample:idle"])
+    yield row("CPU for a game of idle bots in a tournament", plain, "ms", "the bare relay", "at most 2")
+    yield row("the same with `sample:idle`, which loads the SDK", sdk, "ms", "the bare relay", "at most 3")
 
 
 def jobs_rows(scratch: Path) -> Iterator[Row]:

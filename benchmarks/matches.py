@@ -17,6 +17,8 @@ from judger_logic.matchlog import read_log
 BOTS = Path(__file__).with_name("bots")
 IDLE = str(BOTS / "idle.py")
 JUDGER = str(Path(sys.executable).with_name("judger"))
+GAMES = 100
+_BARE_GAMES = 50  # fewer will do, as the bare relay has no start-up to spread
 REPEATS = 3
 USUAL_MESSAGES = 6  # in a round; games between the samples have about this many
 
@@ -29,14 +31,23 @@ def cold_match(scratch: Path, runs: int = 21) -> tuple[float, float]:
     return statistics.median(ours for ours, _ in times), statistics.median(bare for _, bare in times)
 
 
-def cpu_per_game(scratch: Path, bot: str, bare_bot: str, games: int, *options: str) -> tuple[float, float]:
-    """Median CPU seconds of the whole machine for one game of a tournament, and of the bare relay."""
-    _run([JUDGER, "match", bot, bot], scratch)  # so that the measured runs have nothing to build
-    ours, bare = [], []
+def cpu_per_game(scratch: Path, bare_bot: str, *tournaments: list[str]) -> list[tuple[float, float]]:
+    """Median CPU seconds of the whole machine for a game of each tournament, and of the bare relay.
+
+    A tournament is a bot, which plays itself, and then its options.
+    """
+    for bot, *_ in tournaments:
+        _run([JUDGER, "match", bot, bot], scratch)  # so that the measured runs have nothing to build
+    repeats = []
     for _ in range(REPEATS):
-        ours.append(_cpu_seconds(partial(_run, _tournament(scratch, [bot, bot], games, *options), scratch)))
-        bare.append(_cpu_seconds(partial(bare_relay, Path(bare_bot), _sent_in_a_game(scratch), games)))
-    return statistics.median(ours) / games, statistics.median(bare) / games
+        seconds = [
+            _cpu_seconds(partial(_run, _tournament(scratch, [bot, bot], GAMES, *options), scratch)) / GAMES
+            for bot, *options in tournaments
+        ]
+        relay = partial(_bare_relay, Path(bare_bot), _sent_in_a_game(scratch))
+        repeats.append([*seconds, _cpu_seconds(relay) / _BARE_GAMES])
+    *ours, bare = map(statistics.median, zip(*repeats, strict=True))
+    return [(seconds, bare) for seconds in ours]
 
 
 def games_per_second(scratch: Path, bots: list[str], games: int) -> tuple[float, float]:
@@ -67,10 +78,10 @@ def peak_memory(scratch: Path) -> tuple[float, float]:
     return peaks[0], peaks[1]
 
 
-def bare_relay(bot: Path, frames: list[tuple[int, bytes]], games: int) -> None:
+def _bare_relay(bot: Path, frames: list[tuple[int, bytes]]) -> None:
     """Start two bots, and read an answer to each frame, with no rules, clocks, log or sandbox."""
     pipe = subprocess.PIPE
-    for _ in range(games):
+    for _ in range(_BARE_GAMES):
         bots = [
             subprocess.Popen([sys.executable, bot], stdin=pipe, stdout=pipe, bufsize=0, cwd=bot.parent)
             for _ in range(2)
