@@ -1,1 +1,1 @@
-"""Every HTML page: the viewer of one match, and the site of a run."""
+"""Every HTML page: the viewer, play by hand, a run's site and its feedback."""
