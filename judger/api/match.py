@@ -11,8 +11,9 @@ from judger.api.options import MatchOptions, checked, game_options
 from judger.bots.snapshot import take_snapshot
 from judger.errors import CallerError, parameter
 from judger.match.log import LOG_SUFFIX
-from judger.match.settings import PathLike, choose_game, choose_seed, make_settings
-from judger.match.spec import MatchSpec, Settings, StartFrom
+from judger.match.settings import PathLike
+from judger.match.spec import MatchSpec
+from judger.replay.terms import check_not_a_bot, match_terms
 from judger.runs.progress import warn_of_unread
 from judger.sandbox.workspace import workspace
 from judger.workers.pool import open_pool
@@ -69,16 +70,19 @@ def play_match(bots: Bots, **options: Unpack[MatchOptions]) -> MatchResult:
     file, which must be new unless `overwrite` is true. What a bot does wrong is in the result.
     """
     given = checked(options, MatchOptions)
-    settings, seed, start = _terms(given)
+    try:
+        settings, seed, start = match_terms(
+            given.get("seed"), given.get("from_log"), given.get("round"), **game_options(given)
+        )
+    except matchlog.LogError as error:
+        raise CallerError(str(error)) from None
     sources = find_sources(bots, settings.game)
     settings.game.check_seats(len(sources))
-    if out := given.get("out"):
-        if any(os.path.realpath(out) in (str(bot.path), str(bot.path / "main.py")) for bot in sources):
-            raise CallerError(f"{out} is one of the bots. Choose another {parameter('out')}.")
-        if os.path.isfile(out) and not given.get("overwrite"):
-            raise CallerError(
-                f"{out} exists already. Choose another {parameter('out')}, or pass {parameter('overwrite')}."
-            )
+    check_not_a_bot(out := given.get("out"), sources)
+    if out and os.path.isfile(out) and not given.get("overwrite"):
+        raise CallerError(
+            f"{out} exists already. Choose another {parameter('out')}, or pass {parameter('overwrite')}."
+        )
     snapshots = tuple(take_snapshot(source, sources) for source in sources)
     with ExitStack() as stack:
         log = os.path.abspath(out or f"{stack.enter_context(workspace().folder())}/match{LOG_SUFFIX}")
@@ -108,21 +112,3 @@ def match_result(plain: Mapping[str, Any], log: PathLike | None) -> MatchResult:
 
     players = [PlayerResult(**fields_of(PlayerResult, player)) for player in plain["players"]]
     return MatchResult(**fields_of(MatchResult, {**plain, "players": players, "log": log and os.fspath(log)}))
-
-
-def _terms(given: dict[str, Any]) -> tuple[Settings, int, StartFrom | None]:
-    chosen = game_options(given)
-    if "from_log" not in given:
-        if "round" in given:
-            raise CallerError(
-                f"{parameter('round')} needs {parameter('from_log')}, the match to play on from."
-            )
-        return make_settings(**chosen), choose_seed(given.get("seed")), None
-    from judger.replay.play_on import play_on_from
-
-    named = chosen.pop("game", None), chosen.pop("logic", None)
-    game = choose_game(*named) if any(named) else None
-    try:
-        return play_on_from(given["from_log"], given.get("round"), game, seed=given.get("seed"), **chosen)
-    except matchlog.LogError as error:
-        raise CallerError(str(error)) from None

@@ -2,7 +2,6 @@
 
 import atexit
 import gc
-import os
 import signal
 import sys
 from importlib import import_module
@@ -30,10 +29,6 @@ GROUPS = {
     ],
     "For organisers": ["check", "tournament", "report", "serve", "backup", "host", "doctor"],
     "For game designers": ["new-game", "check", "logic"],
-}
-GROUPS = {
-    title: [name for name in names if os.path.exists(f"{__path__[0]}/{name.replace('-', '_')}.py")]
-    for title, names in GROUPS.items()
 }
 COMMANDS = list(dict.fromkeys(name for names in GROUPS.values() for name in names))
 
@@ -96,7 +91,7 @@ def main() -> None:
 
 
 def _flag(parameter: str) -> str:
-    return "--" + parameter.replace("_", "-")
+    return "--from" if parameter == "from_log" else "--" + parameter.replace("_", "-")
 
 
 def _fail(message: str, status: int) -> NoReturn:

@@ -19,7 +19,12 @@ from judger.replay.logs import game_for
 @click.command()
 @click.argument("bot")
 @click.argument("log", required=False, type=click.Path(path_type=Path))
-@click.option("--seat", type=click.IntRange(0), metavar="N", help="[default: the seat with the bot's name]")
+@click.option(
+    "--seat",
+    type=click.IntRange(0),
+    metavar="N",
+    help="The seat that it plays.  [default: the one with the bot's name]",
+)
 @click.option("--round", type=int, metavar="N", help="Play this round again, and stop at breakpoint() there.")
 @log_game_options
 @settings_options("python")

@@ -1,18 +1,16 @@
 import json
-import os
 import shlex
 from collections.abc import Callable, Sequence
 
 import click
 
 from judger.bots.snapshot import find_source, take_snapshot, tell_apart
-from judger.cli.options import SEED, Choices, json_option, named_game, settings_from, settings_options
-from judger.errors import CallerError
+from judger.cli.options import SEED, Choices, as_keywords, json_option, settings_options
 from judger.match.play import play_match
-from judger.match.settings import choose_seed
 from judger.match.spec import MatchSpec
 from judger.replay.latest import new_log_path, remember_log
 from judger.replay.summary import summary_lines
+from judger.replay.terms import check_not_a_bot, match_terms
 from judger.text import printable
 
 
@@ -31,28 +29,9 @@ def match_spec(
     round: int | None,
     people: Sequence[str] = (),  # their names
 ) -> MatchSpec:
-    if from_log is None:
-        if round is not None:
-            raise CallerError("--round needs --from LOG, the match to play on from.")
-        settings, seed, start = settings_from(choices), choose_seed(seed), None
-    else:
-        from judger.replay.play_on import play_on_from
-
-        settings, seed, start = play_on_from(
-            from_log,
-            round,
-            named_game(choices.game, choices.logic),
-            seed=seed,
-            options=choices.option or None,
-            opening=choices.opening,
-            sandbox=choices.sandbox,
-            time_scale=choices.time_scale,
-            memory=choices.memory,
-            python=choices.python,
-        )
+    settings, seed, start = match_terms(seed, from_log, round, **as_keywords(choices))
     sources = tell_apart([find_source(bot, settings.game.samples) for bot in bots])
-    if out and any(os.path.realpath(out) in (str(bot.path), str(bot.path / "main.py")) for bot in sources):
-        raise CallerError(f"{out} is one of the bots. Choose another --out.")
+    check_not_a_bot(out, sources)
     snapshots = tuple(take_snapshot(source, sources) for source in sources)
     log = out or new_log_path([*people, *(source.name for source in sources)])
     return MatchSpec(settings, snapshots, seed, log, start)
@@ -78,7 +57,7 @@ def command(
 ) -> None:
     """Play one match and log it.
 
-    A BOT is a Python or C++ file, a program, a folder, a zip or sample:NAME.
+    A BOT is a source file, a program, a folder, an archive or sample:NAME.
     Write NAME=BOT to rename it, and BOT,depth=3 to give it a parameter.
 
     \b

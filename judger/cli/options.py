@@ -42,16 +42,18 @@ class Choices(NamedTuple):
 
 _OPTIONS = {
     "game": game_option,
-    "logic": click.option("--logic", metavar="PATH", help="Play an outside game logic instead."),
+    "logic": click.option("--logic", metavar="PATH", help="Play an outside logic instead."),
     "option": click.option(
         "--option", multiple=True, metavar="NAME=N", help="Set one of the game's options."
     ),
     "opening": click.option(
         "--opening/--no-opening",
         default=None,
-        help="Start from a position drawn from the seed.  [default: only in compare and tournament]",
+        help="Start from a position drawn from the seed.  [default: on, except in match and play]",
     ),
-    "sandbox": click.option("--sandbox", type=click.Choice(CHOICES), help="[default: auto]"),
+    "sandbox": click.option(
+        "--sandbox", type=click.Choice(CHOICES), help="What confines the bots.  [default: auto]"
+    ),
     "time_scale": click.option(
         "--time-scale", type=TIME_SCALE, metavar="X", help="Multiply every time limit.  [default: 1]"
     ),
@@ -95,7 +97,9 @@ def settings_from(
 def log_game_options(command: Callable[..., None]) -> Callable[..., None]:
     """For a command that reads a log, whose game may not be at hand."""
     game = click.option("--game", metavar="GAME", help="The log's game, if it has not been played here.")
-    logic = click.option("--logic", metavar="PATH", help="Likewise, the log's outside logic.")
+    logic = click.option(
+        "--logic", metavar="PATH", help="The log's outside logic, if it has not been played here."
+    )
     return game(logic(command))
 
 

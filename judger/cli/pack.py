@@ -11,7 +11,9 @@ from judger.text import printable
 
 @click.command()
 @click.argument("bot")
-@click.option("--out", type=click.Path(dir_okay=False, path_type=Path), help="[default: NAME.zip]")
+@click.option(
+    "--out", type=click.Path(dir_okay=False, path_type=Path), help="The zip to write.  [default: NAME.zip]"
+)
 @click.option("--overwrite", is_flag=True, help="Replace the zip if it exists.")
 @game_option
 def command(bot: str, out: Path | None, overwrite: bool, game: str | None) -> None:

@@ -21,7 +21,13 @@ from judger.text import printable
 @from_options
 @click.option("--out", metavar="FILE", help="Where the log goes.  [default: a new file in judger-logs/]")
 @click.option("--overwrite", is_flag=True, help="Replace --out if it exists.")
-@click.option("--port", type=click.IntRange(0, 65535), default=0, metavar="N", help="[default: any free one]")
+@click.option(
+    "--port",
+    type=click.IntRange(0, 65535),
+    default=0,
+    metavar="N",
+    help="The page's port.  [default: any free one]",
+)
 @click.option("--open/--no-open", "browse", default=True, help="Open a browser, or only print the address.")
 def command(
     bots: tuple[str, ...],

@@ -49,7 +49,7 @@ def command(
     """Watch, read or verify a logged match.
 
     LOG defaults to the newest. In a terminal, step through it with the arrow
-    keys; when piped, it prints an account of the match.
+    keys; when piped, it prints the match as text.
 
     \b
     Examples:

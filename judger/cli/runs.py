@@ -1,4 +1,4 @@
-"""What `compare` and `tournament` share: their options, and what they print around a run."""
+"""What `compare`, `tournament` and `tune` share: their options, and what they print around a run."""
 
 import json
 import re

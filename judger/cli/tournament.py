@@ -63,7 +63,7 @@ class _WithLists(click.Command):
     "--baselines",
     multiple=True,
     metavar="BOT...",
-    help="Play every entrant against each of these. They meet each other only with --format.",
+    help="Play every entrant against each of these. Entrants meet each other only with --format.",
 )
 @count_option("games", f"Games for each pairing.  [default: {USUAL_GAMES}; one set in a Swiss round]")
 @count_option("seats", "Bots in each game.  [default: the fewest that the game takes]")
@@ -74,7 +74,7 @@ class _WithLists(click.Command):
     "--dry-run", is_flag=True, default=None, help="Only tell the number of games, the time and the disk."
 )
 @settings_options()
-@click.option("--site/--no-site", default=None, help="Write the report to DIR/site.  [default: site]")
+@click.option("--site/--no-site", default=None, help="Write the site to DIR/site.  [default: site]")
 @click.option(
     "--private/--public",
     default=None,
@@ -124,7 +124,7 @@ def command(
             click.echo("\n".join([*tournament_lines(result), "", *where_to_look(run)]))
     if wants_site:
         index = watched["out"] / (PRIVATE_SITE if given.get("private") else SITE) / "index.html"
-        click.echo(printable(f"The report is at {index}"), err=as_json)
+        click.echo(printable(f"The site is at {index}"), err=as_json)
     if not as_json and ("handins" in given or "baselines" in given):
         click.echo(printable(f"The marks are in {watched['out'] / MARKS}"))
     fail_if_unplayed(result)

@@ -1,1 +1,1 @@
-"""One match: the relay loop, framing, clocks, verdicts, and the adapter for logic processes."""
+"""One match: the loop, seats, clocks, outside logics, and writing the log. `play` is the way in."""

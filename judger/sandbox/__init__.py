@@ -6,7 +6,7 @@ docs/sandbox.md says what each back end does and does not protect.
 from functools import cache
 from importlib import import_module
 
-from judger.errors import JudgerFault
+from judger.errors import JudgerFault, parameter
 from judger.sandbox.base import Sandbox, Unavailable
 
 BACKENDS = ("bubblewrap", "landlock", "docker")  # in the order that `auto` tries them
@@ -32,7 +32,8 @@ def choose_sandbox(name: str) -> Sandbox:
             [
                 "No sandbox works here." if name == "auto" else "That sandbox does not work here.",
                 *problems,
-                "Run `judger doctor` to see the choices, or pass `--sandbox none` if you trust the bots.",
+                "Run `judger doctor` to see the choices, "
+                f"or pass {parameter('sandbox')} none if you trust the bots.",
             ]
         )
     )

@@ -5,14 +5,14 @@ A game is a folder, here or anywhere else, that holds:
     referee.py   `GAME`, a `Game`
     view.py      optionally, `draw` and `describe`, as in `View`
     board.js     optionally, its board for the HTML viewer
+    menu.py      optionally, the moves that a person can click in `judger play` (docs/play.md)
     learning.py  optionally, its actions and observations as numbers (docs/learning.md)
     client.py    optionally, what `judger join` needs, as in `Client`
 """
 
 import os
 from collections.abc import Callable, Mapping, Sequence
-from importlib import import_module
-from typing import Any, NamedTuple, Protocol, cast
+from typing import Any, NamedTuple, Protocol
 
 from judger_logic.referee import Audience, Referee
 
@@ -20,7 +20,7 @@ _ROOT = os.path.dirname(__file__)
 
 
 class Option(NamedTuple):
-    """A whole-number setting. One named `opening` is switched on by `compare` and `tournament`."""
+    """A whole-number setting. One named `opening` is switched on wherever bots are rated."""
 
     default: int
     allowed: range
@@ -107,7 +107,3 @@ class OpenClient(Client, Protocol):
 def game_names() -> list[str]:
     """Of the built-in games."""
     return sorted(name for name in os.listdir(_ROOT) if os.path.isfile(f"{_ROOT}/{name}/referee.py"))
-
-
-def load_game(name: str) -> Game:
-    return cast(Game, import_module(f"judger_logic.{name}.referee").GAME)

@@ -10,7 +10,8 @@ from contextlib import ExitStack
 
 import pytest
 
-from judger_logic.games import load_game
+from judger_logic.diamond.referee import GAME as DIAMOND
+from judger_logic.miracle.referee import GAME as MIRACLE
 from judger_logic.stdio_wire import parse_start
 from tests.support import JUDGER, ROOT
 
@@ -121,12 +122,10 @@ def test_a_crash_loses(aborts):
 
 @pytest.mark.parametrize("config", [None, "", "{}", 7, [1], True, {"random_seed": None}])
 def test_config_may_be_anything(config):
-    assert parse_start(load_game("miracle"), {"player_list": [1, 1], "config": config}).options == {
-        "opening": 0
-    }
+    assert parse_start(MIRACLE, {"player_list": [1, 1], "config": config}).options == {"opening": 0}
 
 
 def test_a_seed_of_any_kind_repeats():
     firsts = [{"player_list": [1, 1], "config": {"random_seed": seed}} for seed in ("a", "a", 0.5, 7)]
-    seeds = [parse_start(load_game("diamond"), first).seed for first in firsts]
+    seeds = [parse_start(DIAMOND, first).seed for first in firsts]
     assert seeds[0] == seeds[1] != seeds[2] and seeds[3] == 7

@@ -10,7 +10,9 @@ from pathlib import Path
 
 import pytest
 
-from judger_logic.games import Game, game_names, load_game
+from judger.games import find_game
+from judger_logic.games import Game, game_names
+from judger_logic.miracle.referee import GAME as MIRACLE
 from judger_logic.referee import Failed, Finish, Listen, Message, Send, SetTimer, Show, TimerEnded
 from judger_logic.stdio import serve
 from tests.logic.miracle.games import init, message
@@ -88,7 +90,7 @@ def start(monkeypatch):
 
 
 def in_round_0(start, **config):
-    judger = start(load_game("miracle"), **config)
+    judger = start(MIRACLE, **config)
     for camp in (0, 1):
         assert judger.prompt() == (camp, b'000010{"camp":%d}' % camp)
         assert (judger.listed, judger.limits) == ([camp], (10, 1024))
@@ -149,14 +151,14 @@ def test_spectators_get_only_what_is_public(start):
 
 
 def test_a_bad_init_is_reported_as_an_illegal_action(start):
-    judger = start(load_game("miracle"))
+    judger = start(MIRACLE)
     judger.prompt()
     judger.say(0, "{}")
     assert (judger.prompt(), judger.ending) == (None, ({"0": 0, "1": 1}, ["IA", "OK"]))
 
 
 def test_a_seat_that_did_not_start_fails(start):
-    judger = start(load_game("miracle"), [1, 0])
+    judger = start(MIRACLE, [1, 0])
     judger.say(0, init(0))
     while judger.prompt():
         pass
@@ -164,7 +166,7 @@ def test_a_seat_that_did_not_start_fails(start):
 
 
 def test_a_seat_that_did_not_start_is_not_ok_even_if_it_is_never_asked(start):
-    judger = start(load_game("miracle"), [0, 0])
+    judger = start(MIRACLE, [0, 0])
     while judger.prompt():
         pass
     assert judger.ending[1] == ["RE", "RE"]
@@ -255,15 +257,14 @@ def test_the_command_ends_quietly_with_its_input_and_names_a_judgers_mistake(sen
 @pytest.mark.parametrize("game", game_names())
 def test_every_game_ends_as_a_logic_process_as_it_does_built_in(game):
     Path("logic.py").write_text(
-        "from judger_logic.games import load_game\nfrom judger_logic.stdio import serve\n"
-        f"serve(load_game({game!r}))"
+        f"from judger_logic.{game}.referee import GAME\nfrom judger_logic.stdio import serve\nserve(GAME)"
     )
     bot = Path(__file__).parents[2] / "sample_bots" / game / "starter"
-    options = ["--option", "rounds=1"] if "rounds" in load_game(game).options else []
+    options = ["--option", "rounds=1"] if "rounds" in find_game(game).options else []
     built_in, outside = (
         judger_json("match", bot, bot, "--seed", 1, *options, *how)["players"]
         for how in (["--game", game], ["--logic", "logic.py"])
     )
     assert [player["verdict"] for player in outside] == ["OK", "OK"]
-    if load_game(game).seats == range(2, 3):  # where several speak at once, their order is not repeatable
+    if find_game(game).seats == range(2, 3):  # where several speak at once, their order is not repeatable
         assert [player["score"] for player in outside] == [player["score"] for player in built_in]

@@ -188,8 +188,7 @@ def test_a_broken_logic_is_our_failure(logic, words):
 
 def test_our_own_game_plays_the_same_as_an_outside_logic():
     Path("logic.py").write_text(
-        "from judger_logic.games import load_game\nfrom judger_logic.stdio import serve\n"
-        "serve(load_game('miracle'))\n"
+        "from judger_logic.miracle.referee import GAME\nfrom judger_logic.stdio import serve\nserve(GAME)\n"
     )
     for name in ("a", "b"):
         judger("new", name)

@@ -1,1 +1,1 @@
-"""Nim as a built-in game. Take 1 to 3 stones in turn; whoever takes the last one wins."""
+"""Nim. Take 1 to 3 stones in turn; whoever takes the last one wins."""
