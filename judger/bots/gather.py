@@ -17,7 +17,6 @@ from judger.bots.files import (
     is_generated,
     is_python,
 )
-from judger.bots.files import OUTPUT_MARKER as OUTPUT_MARKER
 from judger.bots.languages import language_of
 from judger.bots.sources import INCLUDE, imports
 from judger_logic.matchlog import FORMAT

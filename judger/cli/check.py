@@ -20,7 +20,7 @@ from judger.text import one_line, printable
 
 @click.command()
 @click.argument("bots", nargs=-1, metavar="[BOT...]")
-@click.option("--handins", metavar="PATH", help="A folder or an archive that has one entrant in each child.")
+@click.option("--handins", metavar="PATH", help="A folder or an archive with one item for each entrant.")
 @count_option("seats", "Copies of a bot in its game.  [default: the fewest that the game takes]")
 @count_option("jobs", "Bots to try at once.  [default: one for each core]")
 @settings_options()

@@ -48,7 +48,7 @@ class _WithLists(click.Command):
 
 @click.command(cls=_WithLists)
 @click.argument("bots", nargs=-1, metavar="[FILE.toml] BOT...")
-@click.option("--handins", metavar="PATH", help="A folder or an archive that has one entrant in each child.")
+@click.option("--handins", metavar="PATH", help="A folder or an archive with one item for each entrant.")
 @click.option(
     "--add", multiple=True, metavar="BOT...", help="Add these to the run in --out, which keeps the rest."
 )

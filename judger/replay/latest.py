@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from judger.bots.cache import cache_folder, digest
-from judger.bots.gather import OUTPUT_MARKER
+from judger.bots.files import OUTPUT_MARKER
 from judger.errors import CallerError, writing_to
 from judger.match.log import LOG_SUFFIX
 

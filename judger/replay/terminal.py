@@ -9,9 +9,10 @@ from rich.live import Live
 from rich.table import Table
 from rich.text import Text
 
+from judger.match.past import round_name
 from judger.pipes.keys import read_keys, single_keys
 from judger.replay.timeline import Timeline
-from judger.replay.transcript import board_lines, ending, print_lines, round_name, step_lines, title
+from judger.replay.transcript import board_lines, ending, print_lines, step_lines, title
 
 _HELP = "←→ step  ↑↓ round  g/G ends  t {}  q quit"
 _ALIASES = {"l": "right", " ": "right", "enter": "right", "h": "left", "j": "down", "k": "up"}
