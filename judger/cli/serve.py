@@ -11,13 +11,25 @@ from judger.text import printable
 
 @click.command()
 @click.argument("folder", metavar="DIR", type=click.Path(file_okay=False, path_type=Path))
-@click.option("--port", type=click.IntRange(0, 65535), default=8000, metavar="N", show_default=True)
+@click.option(
+    "--port",
+    type=click.IntRange(0, 65535),
+    default=8000,
+    metavar="N",
+    show_default=True,
+    help="The port to listen on. 0 picks a free one.",
+)
 @click.option("--host", default="127.0.0.1", show_default=True, help="0.0.0.0 lets other machines in.")
 @click.option("--address", metavar="URL", help="Where contestants reach it, if through a proxy.")
-@click.option("--seats", type=int, metavar="N", help="Bots in a game.  [default: the game's fewest]")
+@click.option(
+    "--seats", type=int, metavar="N", help="Bots in a game.  [default: the fewest that the game takes]"
+)
 @settings_options()
 @click.option(
-    "--jobs", type=click.IntRange(1, 4096), metavar="N", help="Games at once.  [default: one a core]"
+    "--jobs",
+    type=click.IntRange(1, 4096),
+    metavar="N",
+    help="Matches at a time.  [default: one for each core]",
 )
 @click.option("--scheduler", metavar="ADDRESS", help="Play on this Dask cluster.")
 @click.option("--new-organiser", is_flag=True, help="Print a link that creates another organiser.")

@@ -83,7 +83,7 @@ class Version(Schema):
     note: str
     state: Submission.State
     is_active: bool
-    is_delayed: bool = Field(description="Its trial met a fault of the server's, and will be tried again.")
+    is_delayed: bool = Field(description="Its trial met a fault of the server's. It still counts.")
     problem: str
     output: str = Field(description="The compiler's message, or the traceback.")
     url: str
@@ -183,5 +183,5 @@ def challenge(request: HttpRequest, pk: int) -> Status[dict[str, int]]:
     """Ask for unrated games against a team or a house bot."""
     if not (team := _user(request).team):
         raise Refused("You are in no team yet.", 403)
-    games.challenge(team, get_object_or_404(Team, pk=pk))
+    games.queue_challenge(team, get_object_or_404(Team, pk=pk))
     return Status(201, {"challenges_left": games.challenges_left(team)})

@@ -40,7 +40,7 @@ def _copy_to(draft: ContestFolder) -> None:
     contest = folder()
     if connection.vendor == "sqlite":
         connection.cursor().execute("VACUUM INTO %s", [str(draft.database)])
-    elif not contest.in_postgresql.exists() or not Rules.objects.exists():
+    elif not (Rules.objects.exists() and database.is_its_own()):
         raise CallerError(f"DATABASE_URL does not name the database of {contest.path}.")
     with database.sqlite_file(draft.database) as copy:
         if connection.vendor != "sqlite":

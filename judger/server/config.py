@@ -50,6 +50,10 @@ class Config(BaseModel):
         ),
     ] = None
     public: Annotated[bool, _about("Public", "Whether visitors see the ladder without signing in.")] = True
+    share_game: Annotated[
+        bool,
+        _about("Share the game", "Whether a game of your own can be downloaded, with its code and samples."),
+    ] = False
     sign_up: Annotated[
         Literal["open", "code", "roster"],
         _about("Sign-up", "open: anyone. code: with the invitation code. roster: only by your links."),
@@ -66,6 +70,7 @@ class Config(BaseModel):
         _about("Upload size, MB", "The largest upload. It may unpack to five times as much."),
     ] = 10
     uploads_per_hour: Annotated[_Count, _about("Uploads an hour", "For each team.")] = 20
+    team_disk_mb: Annotated[_Count, _about("Disk for a team, MB", "For all its uploads together.")] = 2000
     challenges_per_day: Annotated[_Count, _about("Challenges a day", "For each team, in any 24 hours.")] = 20
     games_per_version: Annotated[
         int,
@@ -139,7 +144,7 @@ class Config(BaseModel):
     def is_over(self, now: datetime) -> bool:
         return self.deadline is not None and now > self.deadline
 
-    def deciding(self, game: ResolvedGame) -> dict[str, Any]:
+    def rules_for(self, game: ResolvedGame) -> dict[str, Any]:
         """The settings that decide games, checked against the game."""
         settings = make_settings(game, options=self.options, opening=self.opening, usual_opening=True)
         seats = next((count for count in game.seats if count > 1), 1) if self.seats is None else self.seats

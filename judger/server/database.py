@@ -12,6 +12,7 @@ from django.core.management import call_command
 from django.core.management.color import no_style
 from django.db import DEFAULT_DB_ALIAS, connection, connections, transaction
 from django.db.migrations.executor import MigrationExecutor
+from django.db.migrations.recorder import MigrationRecorder
 
 from judger.errors import CallerError
 from judger.server.contest import folder
@@ -31,17 +32,29 @@ def prepare() -> None:
         contest.in_postgresql.unlink(missing_ok=True)
         return
     is_empty = not Rules.objects.exists()
-    if not is_empty and not contest.in_postgresql.exists():
+    if not is_empty and not is_its_own():
         raise CallerError("DATABASE_URL names the database of another contest's folder. Name an empty one.")
     if is_empty and contest.uploads.exists() and not contest.database.exists():
         raise CallerError(f"DATABASE_URL names an empty database, and not that of {contest.path}.")
-    write_safely(contest.in_postgresql, [])
+    write_safely(contest.in_postgresql, [_birth()])
     if contest.database.exists():
         if is_empty:
             logging.getLogger(__name__).info("Moving the contest from SQLite to PostgreSQL.")
             with sqlite_file(contest.database) as source:
                 copy(source, DEFAULT_DB_ALIAS)
         contest.database.rename(contest.database.with_suffix(".moved"))
+
+
+def is_its_own() -> bool:
+    """Whether the PostgreSQL database is the one that this folder was paired with."""
+    mark = folder().in_postgresql
+    return mark.exists() and mark.read_bytes() == _birth()
+
+
+def _birth() -> bytes:
+    """When it was first migrated. That tells it from any other, and survives a dump and a new URL."""
+    moments = MigrationRecorder(connection).migration_qs.values_list("applied", flat=True)
+    return str(min(moments).timestamp()).encode()
 
 
 def check_is_named() -> None:

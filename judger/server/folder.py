@@ -26,7 +26,7 @@ class ContestFolder:
         self.config_file = path / "contest.toml"
         self.key_file = path / "secret.key"
         self.database = path / "server.sqlite3"
-        self.in_postgresql = path / ".in-postgresql"  # a mark that the database is not here
+        self.in_postgresql = path / ".in-postgresql"  # the database is not here, and this tells which it is
         self.about = path / "about.md"  # the organiser's own words, above the game's rules
         self.uploads = path / "uploads"  # as they were received
         self.bots = path / "bots"  # unpacked, by hash
@@ -62,6 +62,8 @@ class ContestFolder:
         """As the file is now. A mistake made in it later leaves the last good settings in force."""
         try:
             if (text := self._read_config()) != self._text:
+                if self._config and not text.strip():  # as an editor saves it; the defaults have no deadline
+                    raise CallerError(f"{self.config_file} is empty.")
                 self._config, self._text = config.parse(text, str(self.config_file)), text
             self.config_problem = None
         except CallerError as error:

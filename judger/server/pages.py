@@ -3,11 +3,14 @@
 import csv
 import io
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from typing import Any
 
+from django.core.exceptions import ValidationError
+from django.db import IntegrityError, transaction
 from django.forms import BaseForm
 from django.http import FileResponse, HttpRequest, HttpResponse, HttpResponseBase, JsonResponse, QueryDict
 from django.shortcuts import render
@@ -16,7 +19,6 @@ from django.utils import timezone
 from django.views.decorators.cache import cache_control
 
 import judger.web
-from judger.runs.export import as_text
 from judger.server.contest import Refused, config
 from judger.web.page import read_files
 
@@ -47,6 +49,18 @@ def posted(request: HttpRequest) -> QueryDict | None:
     return request.POST if request.method == "POST" else None
 
 
+@contextmanager
+def saving(form: BaseForm) -> Iterator[None]:
+    """One transaction. If it fails, the form says why and the code after the block runs."""
+    try:
+        with transaction.atomic():
+            yield
+    except ValidationError as error:
+        form.add_error(None, error.messages)
+    except IntegrityError:
+        form.add_error(None, "Someone has just taken that name.")
+
+
 def form_page(request: HttpRequest, heading: str, form: BaseForm, button: str = "") -> HttpResponse:
     return render(request, "form.html", {"heading": heading, "form": form, "button": button})
 
@@ -56,8 +70,9 @@ def download(name: str, content: bytes) -> FileResponse:
 
 
 def csv_download(name: str, rows: Iterable[Sequence[str]]) -> FileResponse:
+    """Put what users wrote through `as_text` first, or a spreadsheet may take it for a formula."""
     text = io.StringIO()
-    csv.writer(text).writerows(map(as_text, row) for row in rows)
+    csv.writer(text).writerows(rows)
     return download(name, text.getvalue().encode("utf-8-sig"))
 
 

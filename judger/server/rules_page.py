@@ -8,9 +8,10 @@ from django.shortcuts import render
 from django.utils.safestring import mark_safe
 from markdown_it import MarkdownIt
 
+from judger.bots.snapshot import read_snapshot
 from judger.bots.starter import starter_files, starters
 from judger.server.client import zipped
-from judger.server.contest import folder
+from judger.server.contest import config, folder
 from judger.server.ladder.models import Rules
 from judger.server.pages import download
 from judger.server.permissions import for_visitors
@@ -34,8 +35,23 @@ def starter(request: HttpRequest, language: str) -> FileResponse:
     game = Rules.current().game
     if language not in starters(game.samples):
         raise Http404
-    files = starter_files(game.samples, game.lent_files(), language)
+    files = starter_files(game.samples, lent := game.lent_files(), language)
+    if language == "python" and not game.is_built_in:  # so that it runs on a machine without the game
+        files = lent | files
     return download("mybot.zip", zipped({f"mybot/{name}": content for name, content in files.items()}))
+
+
+@for_visitors
+def game(request: HttpRequest) -> FileResponse:
+    shared = Rules.current().game
+    if shared.is_built_in or not config().share_game:
+        raise Http404
+    return download(f"{shared.name}.zip", _zipped_folder(shared.name, shared.folder))
+
+
+@lru_cache(maxsize=1)
+def _zipped_folder(name: str, frozen: str) -> bytes:
+    return zipped({f"{name}/{file}": content for file, content in read_snapshot(frozen).items()})
 
 
 @lru_cache(maxsize=4)

@@ -11,7 +11,7 @@ from django.conf import settings
 from django.db import Error, connection
 from django.utils import timezone
 
-from judger.bots.snapshot import SAMPLE_PREFIX, find_source, take_snapshot
+from judger.bots.snapshot import SAMPLE_PREFIX, Snapshot, find_source, take_snapshot
 from judger.errors import CallerError, JudgerFault
 from judger.games import ResolvedGame
 from judger.server import database
@@ -21,7 +21,8 @@ from judger.server.contest import config, folder
 from judger.server.durable import flush_tree
 from judger.server.ladder.models import Fault, Rules
 from judger.server.ladder.rules import adopt
-from judger.server.submissions.versions import keep_house
+from judger.server.submissions.models import Submission
+from judger.server.submissions.versions import set_house_bots, try_again
 from judger.server.supervisor import Supervisor
 from judger.server.web import WebServer
 
@@ -43,7 +44,7 @@ def run(
     address = _address(listener)
     with ExitStack() as stack:
         stack.callback((ladder := Supervisor(jobs, scheduler)).stop)
-        ladder.tend()
+        ladder.keep_running()
         stack.callback((web := WebServer(listener)).stop)
         say(f"{config().title} is at {address}/")
         if new_organiser or not User.objects.filter(is_organiser=True, is_active=True).exists():
@@ -52,8 +53,8 @@ def run(
         followed, problem = config(), None
         while web.thread.is_alive():
             time.sleep(_SECONDS_BETWEEN_LOOKS)
-            ladder.tend()
-            if (wanted := config()) != followed and _follow(game):
+            ladder.keep_running()
+            if (wanted := config()) != followed and _adopt_changes(game):
                 followed = wanted
                 web.apply_limits()
             if problem != (problem := folder().config_problem) and problem:
@@ -69,7 +70,20 @@ def open_contest(game: ResolvedGame) -> ResolvedGame:
         log.warning(
             "The rules have changed, so the ratings start afresh. Earlier games can still be watched."
         )
-    samples, named = rules.game.samples, config().house_bots
+    try:
+        bots = _house_bots(rules.game)
+    except CallerError as error:  # as in a backup, which has only its own copies
+        if not Submission.objects.filter(team__is_house=True).exists():
+            raise
+        log.warning("%s\nThe contest goes on with its own copies of the house bots that it had.", error)
+    else:
+        set_house_bots(bots, timezone.now())
+    try_again(Submission.objects.filter(state=Submission.State.HELD))  # a restart may have mended the cause
+    return rules.game
+
+
+def _house_bots(game: ResolvedGame) -> list[Snapshot]:
+    samples, named = game.samples, config().house_bots
     with chdir(folder().path):
         words = [SAMPLE_PREFIX + name for name in samples] if named is None else named
         sources = [find_source(word, samples) for word in words]
@@ -80,11 +94,10 @@ def open_contest(game: ResolvedGame) -> ResolvedGame:
     bots = [take_snapshot(source, into=folder().bots) for source in sources]
     for bot in bots:
         flush_tree(folder().bots / bot.hash)
-    keep_house(bots, timezone.now())
-    return rules.game
+    return bots
 
 
-def _follow(game: ResolvedGame) -> bool:
+def _adopt_changes(game: ResolvedGame) -> bool:
     """Whether the changed settings have been dealt with. The ladder notices new rules by itself."""
     try:
         adopt(game, config())

@@ -41,7 +41,7 @@ def serve(
     game, about_game = _choose_game(contest, changes.get("game"), changes.get("logic"))
     wanted = contest.config_with(changes := changes | about_game)
     if game:
-        wanted.deciding(game)
+        wanted.rules_for(game)
     _check_is_private(contest, wanted, scheduler)
     _check_disk(contest)
     open_pool(jobs, scheduler).close()

@@ -19,7 +19,7 @@ class Supervisor:
         self._process: subprocess.Popen[bytes] | None = None
         self._started = self._due = self._wait = 0.0
 
-    def tend(self) -> None:
+    def keep_running(self) -> None:
         if self._process and self._process.poll() is not None:
             last_words = self._process.communicate()[0].decode(errors="replace").strip()
             status, self._process = self._process.returncode, None

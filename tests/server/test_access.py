@@ -27,6 +27,7 @@ URLS = {
     "style": (ANYONE, "get"),
     "rules": (ANYONE, "get"),
     "starter": (ANYONE, "get", "python"),
+    "game-download": (NOBODY, "get"),
     "team": (ANYONE, "get", "team"),
     "rivals": (ANYONE, "get", "team"),
     "challenge": (TEAMS, "post", "house"),
@@ -59,6 +60,7 @@ URLS = {
     "roster": (ORGANISER, "get"),
     "team-versions": (ORGANISER, "get", "team"),
     "disqualify": (ORGANISER, "post", "team"),
+    "retry-upload": (ORGANISER, "post", "failed"),
     "again": (ORGANISER, "get"),
     "again-one": (ORGANISER, "post", "match"),
     "manage-finals": (ORGANISER, "get"),
@@ -235,9 +237,11 @@ def test_no_file_of_published_finals_holds_a_secret_or_leads_out(played):
 def test_a_contest_that_is_not_public_shows_strangers_nothing(played):
     walk = Walk()
     Finals.objects.update(state="published")
-    change(public=False)
+    change(public=False, share_game=True)
     assert {name for name in URLS if walk.visit("stranger", name)[0]} == set(WITHOUT_AN_ACCOUNT.split())
-    assert all(walk.visit("rival", name)[0] for name in ("leaderboard", "api:leaderboard", "game"))
+    assert all(
+        walk.visit("rival", name)[0] for name in ("leaderboard", "api:leaderboard", "game", "game-download")
+    )
 
 
 def test_no_form_acts_without_its_csrf_token_or_on_a_get(played):

@@ -9,7 +9,16 @@ from judger.server import limits
 from judger.server.accounts.links import organiser_path
 from judger.server.accounts.models import Team, User
 from tests.server.live import bot
-from tests.server.support import PASSWORD, change, organiser, person, post_file, program, upload
+from tests.server.support import (
+    PASSWORD,
+    change,
+    organiser,
+    pass_the_deadline,
+    person,
+    post_file,
+    program,
+    upload,
+)
 
 pytestmark = pytest.mark.usefixtures("contest")
 
@@ -78,6 +87,28 @@ def test_one_may_change_team_only_before_it_has_uploaded():
     assert "No team has that" in sign_up("dee", team_code=ann.team.join_code)
 
 
+def test_whoever_leaves_a_team_cannot_come_back_by_its_old_code():
+    _, amy, al = (person(name, "Ants") for name in ("ann", "amy", "al"))
+    amy.post("/account/", {"team_name": "Bees"})
+    assert "No team has that" in amy.post("/account/", {"team_code": amy.team.join_code}).text
+    code = Team.objects.get(name="Ants").join_code
+    organiser().post(f"/admin/accounts/user/{al.user.pk}/change/", {"username": "al", "is_active": "on"})
+    assert "No team has that" in al.post("/account/", {"team_code": code}).text
+    assert members("Ants") == ["ann"]
+
+
+def test_nobody_joins_a_team_for_its_marks_after_the_deadline():
+    code = person("ann", "Ants").team.join_code
+    pass_the_deadline()
+    assert "deadline has passed" in person("bob", "Bees").post("/account/", {"team_code": code}).text
+    assert "deadline has passed" in sign_up("cy", team_code=code)
+
+
+def test_an_email_address_does_not_become_a_teams_name_by_default():
+    assert "Give a name" in sign_up("ann@example.org")
+    assert "Give a name" in person("bob@example.org").post("/account/", {"team_name": ""}).text
+
+
 def test_the_organisers_link_works_once():
     link = organiser_path()
     assert Client().get(link).status_code == 200
@@ -100,6 +131,7 @@ def enrol(content):
     [
         "username,team\nann,=Äpfel\namy,=äpfel\nbob,\n",
         '\ufeffFirst name;Email address;Group\r\nA;ann;"=Äpfel"\r\n;;\r\nA; amy ;=Äpfel\r\nB;bob\r\n\r\n',
+        "sep=;\nAutumn, group 2;\n\nlogin_id;group_name\nann;=Äpfel\namy;=Äpfel\nbob;\n",
         "Team\tUser Name\r=Äpfel\tann\r=Äpfel\tamy\r\tbob",
     ],
 )
@@ -122,6 +154,8 @@ def test_a_roster_gives_links_that_work_once(roster):
     ("roster", "problem"),
     [
         (b"username\nann\nb o b\n", "Line 3"),
+        (b"\n\nusername\nann\nb o b\n", "Line 5"),
+        (b"username,team\nann,Ants, Bees and Co\n", "more cells"),
         (b"username\nann\nANN\n", "listed twice"),
         (b"username,team\nann,sample:random\n", "is taken"),
         (b"ann,Ants\nbob,Bees\n", "first line"),
@@ -132,6 +166,13 @@ def test_a_roster_gives_links_that_work_once(roster):
 def test_a_bad_roster_adds_nobody(roster, problem):
     assert problem in enrol(roster)
     assert not User.objects.filter(is_organiser=False).exists()
+
+
+def test_a_corrected_roster_moves_those_who_have_not_begun():
+    ann, *_ = enrol(b"email,team\nann,Red\no'hara@example.org,Red\nbob,\n")
+    set_password(ann["link"])
+    rows = enrol(b"email,team\nann,Blue\no'hara@example.org,Blue\nbob,Blue\n")
+    assert [row["team"] for row in rows] == ["Red", "Blue", "Blue"]
 
 
 def test_a_reset_link_ends_the_old_password_sessions_and_tokens():

@@ -10,6 +10,7 @@ from judger.server.ladder.models import Match
 from judger.server.process.finals import play_finals
 from tests.server.live import bot
 from tests.server.support import (
+    change,
     hold_finals,
     leaderboard,
     organiser,
@@ -40,11 +41,30 @@ def test_finals_wait_for_the_deadline_and_for_the_last_uploads(played):
 
 def test_finals_show_only_while_they_are_published(played):
     olga, finals = organiser(), Finals.objects.get()
-    for change, is_shown in (("", False), ("publish", True), ("hide", False)):
-        olga.post(f"/organiser/finals/{finals.pk}/change", {"change": change})
+    for step, is_shown in (("", False), ("publish", True), ("hide", False)):
+        olga.post(f"/organiser/finals/{finals.pk}/change", {"change": step})
         assert ("Ants" in Client().get("/finals/", follow=True).text) == is_shown
+
+
+def test_marks_have_a_row_for_each_person(played):
+    olga, finals = organiser(), Finals.objects.get()
+    person("amy", "Ants"), person("cy", "=Cats"), person("dee")
+    olga.post(f"/organiser/teams/{person('bob-login').team.pk}/disqualify")
     marks = olga.get(f"/organiser/finals/{finals.pk}/marks.csv").getvalue().decode("utf-8-sig")
-    assert {row["name"] for row in csv.DictReader(io.StringIO(marks))} == {"Ants", "Bees"}
+    rows = csv.DictReader(io.StringIO(marks))
+    assert [(row["username"], row["name"], row["status"], bool(row["mark"])) for row in rows] == [
+        ("amy", "Ants", "played", True),
+        ("ann-login", "Ants", "played", True),
+        ("bob-login", "Bees", "disqualified", False),
+        ("cy", "'=Cats", "no working version", False),
+        ("dee", "", "no team", False),
+    ]
+    assert "since these finals began: Bees." in olga.get("/organiser/finals/").text
+
+
+def test_the_organiser_is_told_of_versions_from_after_a_deadline_that_was_moved(played):
+    change(deadline=person("ann-login").team.chose_at)
+    assert "after it: Bees." in organiser().get("/organiser/finals/").text
 
 
 @pytest.mark.slow
@@ -70,7 +90,7 @@ def test_stopped_finals_resume(played):
     pass_the_deadline()
     olga.post("/organiser/finals/", FORM)
     finals = Finals.objects.latest("pk")
-    for change, state in (("stop", "stopped"), ("publish", "stopped"), ("resume", "done")):
-        olga.post(f"/organiser/finals/{finals.pk}/change", {"change": change})
+    for step, state in (("stop", "stopped"), ("publish", "stopped"), ("resume", "done")):
+        olga.post(f"/organiser/finals/{finals.pk}/change", {"change": step})
         play_finals(finals, 1, None)
         assert Finals.objects.latest("pk").state == state

@@ -76,3 +76,5 @@ def test_a_mistake_made_while_it_runs_leaves_the_settings_in_force(contest):
     page = organiser().get("/organiser/").text
     assert "Cup" in page
     assert "not valid TOML" in page
+    contest.config_file.write_text("")
+    assert contest.config.title == "Cup"

@@ -8,13 +8,26 @@ from django.core.management import call_command
 from django.db import connection
 from django.test import Client
 
+from judger.api import read_run
 from judger.errors import CallerError
+from judger.games import find_game
 from judger.server import database
 from judger.server.backup import write_backup
 from judger.server.finals.models import Finals
 from judger.server.ladder.models import Match
-from tests.server.live import bot
-from tests.server.support import check_counts, empty_database, leaderboard, organiser, person, tried, using
+from judger.server.running import open_contest
+from tests.server.live import BIDS, bot
+from tests.server.support import (
+    change,
+    check_counts,
+    empty_database,
+    leaderboard,
+    organiser,
+    person,
+    run_ladder,
+    tried,
+    using,
+)
 
 
 def check_is_whole():
@@ -27,6 +40,7 @@ def check_is_whole():
         f"/finals/{Finals.objects.get().pk}/site/index.html",
     ):
         assert olga.get(address).status_code == 200
+    assert [row.name for row in read_run(Finals.objects.get().run).standings] == ["Ants", "Bees"]
     assert leaderboard()["Ants"]["games"] > 0
     assert tried(ann, bot(7)).number == leaderboard()["Ants"]["version"] == 3
     check_counts()
@@ -40,6 +54,17 @@ def test_a_backup_is_restored_by_serving_it(played):
         assert (Client().get("/api/games").json(), leaderboard()) == before
         check_is_whole()
     assert Path("copy").stat().st_mode & 0o077 == 0
+
+
+def test_a_backup_plays_on_without_the_files_of_its_house_bots(contest):
+    (contest.path / "easy.py").write_bytes(bot(1))
+    change(house_bots=["easy.py"])
+    open_contest(find_game(BIDS))
+    write_backup(Path("copy"))
+    with using("copy"):
+        open_contest(find_game(BIDS))
+        run_ladder()
+        assert leaderboard().keys() == {"easy"}
 
 
 def test_a_backup_replaces_nothing(contest):
@@ -64,6 +89,10 @@ def test_every_change_to_the_models_has_a_migration(contest):
 def test_a_folder_is_never_paired_with_the_wrong_database(played, database_url):
     if database_url:
         with pytest.raises(CallerError, match="Set DATABASE_URL"), using(played.path):
+            pass
+        with pytest.raises(CallerError, match="another contest"), using("other", database_url):
+            pass
+        with empty_database() as url, using("other", url):
             pass
         with pytest.raises(CallerError, match="another contest"), using("other", database_url):
             pass

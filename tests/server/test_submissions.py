@@ -3,19 +3,23 @@ import io
 import os
 import zipfile
 from datetime import timedelta
+from pathlib import Path
 
 import pytest
 from django.utils import timezone
 
+from judger.games import find_game
 from judger.server.client import zipped
 from judger.server.contest import RECEIVED
 from judger.server.ladder.models import Fault, GameSet
+from judger.server.running import open_contest
 from judger.server.submissions import versions
 from judger.server.submissions.models import Submission
 from tests.server.live import bot
 from tests.server.support import (
     change,
     leaderboard,
+    organiser,
     pass_the_deadline,
     person,
     post_file,
@@ -24,6 +28,7 @@ from tests.server.support import (
     tried,
     upload,
 )
+from tests.support import judger
 
 
 @pytest.fixture
@@ -156,6 +161,36 @@ def test_a_fault_of_ours_delays_an_upload_and_never_rejects_it(ann, contest):
     assert active(ann) == 1
 
 
+def test_an_upload_that_meets_only_faults_is_held_for_the_organiser(ann, monkeypatch):
+    monkeypatch.setattr("judger.server.process.trials._TRIES", 1)
+    olga, version = organiser(), upload(ann, bot(1))
+    version.file.write_bytes(b"damaged on the disk")
+    run_ladder()
+    assert "Tell the organiser" in ann.get(f"/submissions/{version.pk}/").text
+    assert "Ants v1</a>." in olga.get("/organiser/").text
+    pass_the_deadline()
+    assert "held: Ants v1" in olga.post("/organiser/finals/", {"format": "swiss", "house": "entrants"}).text
+    version.file.write_bytes(bot(1))
+    olga.post(f"/organiser/uploads/{version.pk}/again")
+    run_ladder()
+    assert active(ann) == 1
+
+
+def test_a_failed_upload_that_is_tried_again_keeps_its_turn(ann):
+    failed, later = upload(ann, bot(1)), upload(ann, bot(2))
+    versions.reject(failed, "The bots' Python lacks numpy.")
+    for version in (failed, later):
+        organiser().post(f"/organiser/uploads/{version.pk}/again")
+    run_ladder()
+    assert (Submission.objects.get(pk=failed.pk).state, active(ann)) == ("works", 2)
+
+
+def test_one_team_cannot_fill_the_disk(ann):
+    change(team_disk_mb=1)
+    assert [post_file(ann, bytes(400_000)).status_code for _ in range(3)] == [302, 302, 413]
+    assert post_file(person("bob", "Bees"), bytes(400_000)).status_code == 302
+
+
 def test_a_bot_can_read_nothing_of_the_server(ann, contest):
     rival = tried(person("bob", "Bees"), bot(1))
     paths = [contest.database, contest.key_file, contest.config_file, rival.file, contest.log(1)]
@@ -171,3 +206,15 @@ assert "DATABASE_URL" not in os.environ
 """
     assert tried(ann, bot(1, first=reading)).output == ""
     assert active(ann) == 1
+
+
+def test_contestants_get_what_a_game_lends_and_the_rest_only_if_it_is_shared(ann):
+    judger("new-game", "mygame")
+    open_contest(find_game(Path("mygame")))
+    starter = zipfile.ZipFile(io.BytesIO(ann.get("/starter/python.zip").getvalue()))
+    assert starter.namelist() == ["mybot/judger_game/rules.py", "mybot/judger_game/sdk.py", "mybot/main.py"]
+    assert ann.get("/game.zip").status_code == 404
+    change(share_game=True)
+    assert "--game ./mygame" in ann.get("/rules/").text
+    zipfile.ZipFile(io.BytesIO(ann.get("/game.zip").getvalue())).extractall("home")
+    assert find_game(Path("home/mygame")).hash == find_game(Path("mygame")).hash

@@ -2,6 +2,7 @@
 
 from django.contrib import admin
 from django.contrib.auth.models import Group
+from django.forms import BaseForm
 from django.http import HttpRequest
 
 from judger.server.accounts.models import Team, User
@@ -24,6 +25,12 @@ class _OnlyChanges(admin.ModelAdmin):  # type: ignore[type-arg]
 class UserAdmin(_OnlyChanges):
     fields = list_display = ("username", "team", "is_organiser", "is_active")
     search_fields = ("username", "team__name")
+
+    def save_model(self, request: HttpRequest, user: User, form: BaseForm, change: bool) -> None:
+        """Whoever is moved or barred knows their team's code."""
+        if {"team", "is_active"} & set(form.changed_data) and (former := form.initial["team"]):
+            Team.objects.get(pk=former).renew_code()
+        user.save()
 
 
 @admin.register(Team)

@@ -1,28 +1,13 @@
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
 from django import forms
 from django.contrib.auth.forms import BaseUserCreationForm, UsernameField
 from django.core.exceptions import ValidationError
-from django.db import IntegrityError, transaction
 from django.utils.crypto import constant_time_compare
 
 from judger.server.accounts import teams
 from judger.server.accounts.models import User, name_key
 from judger.server.contest import config
-
-
-@contextmanager
-def saving(form: forms.BaseForm) -> Iterator[None]:
-    """One transaction. If it fails, the form says why and the code after the block runs."""
-    try:
-        with transaction.atomic():
-            yield
-    except ValidationError as error:
-        form.add_error(None, error.messages)
-    except IntegrityError:
-        form.add_error(None, "Someone has just taken that name.")
 
 
 class AccountForm(BaseUserCreationForm):  # type: ignore[type-arg]
@@ -45,7 +30,9 @@ class TeamForm(forms.Form):
 
     def place(self, user: User) -> None:
         name, code = self.cleaned_data["team_name"], self.cleaned_data["team_code"]
-        teams.join(user, teams.team_with_code(code) if code else teams.new_team(name or user.username))
+        if not (name or code):
+            raise ValidationError("Give a name for a new team, or a team code.")
+        teams.join(user, teams.team_with_code(code) if code else teams.new_team(name))
 
 
 class SignUpForm(TeamForm, AccountForm):
@@ -61,6 +48,11 @@ class SignUpForm(TeamForm, AccountForm):
             del self.fields["invitation_code"]
         if config().team_size == 1:
             self.fields["team_code"].widget = forms.HiddenInput()
+
+    def place(self, user: User) -> None:
+        if not self.cleaned_data["team_name"] and "@" not in user.username:  # an address is not for everyone
+            self.cleaned_data["team_name"] = user.username
+        super().place(user)
 
     def clean_invitation_code(self) -> None:
         given = self.cleaned_data["invitation_code"]

@@ -4,12 +4,14 @@ import unicodedata
 from typing import Any, ClassVar
 
 from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
-from django.contrib.auth.validators import UnicodeUsernameValidator
 from django.core.exceptions import ValidationError
+from django.core.validators import RegexValidator
 from django.db import models
 from django.utils import timezone
 
 from judger.bots.snapshot import SAMPLE_PREFIX
+
+_USER_NAME = RegexValidator(r"^[\w.@+'-]+\Z", "A user name has only letters, digits and . @ + ' - _")
 
 
 def name_key(name: str) -> str:
@@ -47,6 +49,9 @@ class Team(models.Model):
         if is_reserved or Team.objects.filter(key=name_key(self.name)).exclude(pk=self.pk).exists():
             raise ValidationError("That team name is taken. To join a team, ask it for its team code.")
 
+    def renew_code(self) -> None:
+        Team.objects.filter(pk=self.pk).update(join_code=new_code())
+
     def locked(self) -> "Team":
         """As it is now. Others who change it wait until this transaction ends."""
         return Team.objects.select_for_update(no_key=True).get(pk=self.pk)
@@ -58,9 +63,7 @@ class _Users(BaseUserManager["User"]):
 
 
 class User(AbstractBaseUser):
-    username = models.CharField(
-        "user name", max_length=150, unique=True, validators=[UnicodeUsernameValidator()]
-    )
+    username = models.CharField("user name", max_length=150, unique=True, validators=[_USER_NAME])
     key = models.TextField(unique=True, editable=False)
     team = models.ForeignKey(Team, models.SET_NULL, null=True, blank=True, related_name="members")
     is_organiser = models.BooleanField(default=False)

@@ -1,6 +1,7 @@
 """Making and joining teams. Call these in a transaction; they raise `ValidationError`."""
 
 from django.core.exceptions import ValidationError
+from django.utils import timezone
 
 from judger.server.accounts.models import Team, User
 from judger.server.contest import config
@@ -16,6 +17,8 @@ def new_team(name: str) -> Team:
 
 
 def team_with_code(code: str) -> Team:
+    if config().is_over(timezone.now()):
+        raise ValidationError("The deadline has passed, so only an organiser can add you to a team.")
     if not (team := Team.objects.filter(join_code=code.strip().lower(), is_house=False).first()):
         raise ValidationError("No team has that team code. Ask a member for it again.")
     return team
@@ -31,5 +34,7 @@ def join(user: User, team: Team) -> None:
         raise ValidationError(f"The team {team} is full: a team has at most {config().team_size}.")
     user.team = team
     user.save()
-    if former and not former.members.exists():
+    if former and former.members.exists():
+        former.renew_code()  # or whoever left could come back for its source
+    elif former:
         former.delete()

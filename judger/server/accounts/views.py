@@ -11,11 +11,11 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from judger.server import limits
-from judger.server.accounts.forms import AccountForm, SignUpForm, TeamForm, saving
+from judger.server.accounts.forms import AccountForm, SignUpForm, TeamForm
 from judger.server.accounts.links import organiser_keys
-from judger.server.accounts.models import Team, Token, User, name_key, new_code
+from judger.server.accounts.models import Team, Token, User, name_key
 from judger.server.contest import Refused, config, link
-from judger.server.pages import form_page, posted
+from judger.server.pages import form_page, posted, saving
 from judger.server.permissions import for_teams, for_users
 
 MAX_TOKENS = 10
@@ -126,7 +126,7 @@ def account(request: HttpRequest, user: User) -> HttpResponse:
 @for_teams
 @require_POST
 def renew_team_code(request: HttpRequest, user: User, team: Team) -> HttpResponse:
-    Team.objects.filter(pk=team.pk).update(join_code=new_code())
+    team.renew_code()
     messages.success(request, "Your team has a new code, and the old one no longer works.")
     return redirect("account")
 

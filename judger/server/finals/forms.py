@@ -2,6 +2,7 @@ from typing import Any
 
 from django import forms
 from django.core.exceptions import ValidationError
+from django.db.models import F, Q
 from django.utils import timezone
 
 from judger.errors import CallerError
@@ -46,22 +47,26 @@ class FinalsForm(forms.Form):
         required=False, min_value=1, max_value=1000, help_text=f"Only for Swiss. By default {USUAL_ROUNDS}."
     )
     house = forms.ChoiceField(label="House bots", choices=HOUSE.items())
-    hurry = forms.BooleanField(label="Go on without uploads that are still being tried", required=False)
+    hurry = forms.BooleanField(label="Go on without uploads that have not been tried", required=False)
 
     def __init__(self, data: Any) -> None:
         super().__init__(data)
-        self._waiting = Submission.objects.filter(
-            state=Submission.State.WAITING, team__is_disqualified=False, team__is_house=False
+        untried = Submission.objects.filter(
+            Q(team__chose_at=None) | Q(received__gte=F("team__chose_at")),  # others would not become active
+            state__in=[Submission.State.WAITING, Submission.State.HELD],
+            team__is_disqualified=False,
+            team__is_house=False,
         )
-        if not self._waiting.exists():
+        self._waiting = ", ".join(map(str, untried.select_related("team").order_by("pk")[:20]))
+        if not self._waiting:
             del self.fields["hurry"]
 
     def clean(self) -> None:
         if not config().is_over(timezone.now()):
             raise ValidationError("Finals come after the deadline. Set one in the settings, and let it pass.")
-        if self._waiting.exists() and not self.cleaned_data.get("hurry"):
+        if self._waiting and not self.cleaned_data.get("hurry"):
             raise ValidationError(
-                "Some uploads from before the deadline are still being tried. Wait for them."
+                f"Uploads from before the deadline are still being tried, or are held: {self._waiting}."
             )
         if Finals.objects.filter(state=Finals.State.PLAYING).exists():
             raise ValidationError("Finals are being played already.")

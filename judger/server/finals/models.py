@@ -3,6 +3,7 @@ from pathlib import Path
 from django.db import models
 from django.utils import timezone
 
+from judger.server.accounts.models import Team
 from judger.server.contest import folder
 from judger.server.ladder.models import Rules
 
@@ -29,6 +30,10 @@ class Finals(models.Model):
     @property
     def run(self) -> Path:
         return folder().finals / str(self.pk)
+
+    def disqualified(self) -> models.QuerySet[Team]:
+        """Its entrants that have been disqualified since it began."""
+        return Team.objects.filter(is_disqualified=True, submissions__in=[pk for _, pk in self.entrants])
 
     @property
     def feedback(self) -> Path:

@@ -6,12 +6,13 @@ from django.views.decorators.http import require_POST
 from django.views.static import serve
 
 from judger.runs.marks import MARKS
-from judger.server.accounts.forms import saving
-from judger.server.accounts.models import User
+from judger.server.accounts.models import Team, User
 from judger.server.client import zipped
+from judger.server.contest import config
 from judger.server.finals.forms import FinalsForm
+from judger.server.finals.marks import marks_by_person
 from judger.server.finals.models import Finals
-from judger.server.pages import download, own_policy, posted
+from judger.server.pages import csv_download, download, own_policy, posted, saving
 from judger.server.permissions import for_organisers, for_users, for_visitors, may_see_secrets, user_of
 from judger.server.status import Status
 
@@ -64,7 +65,7 @@ def feedback(request: HttpRequest, user: User, pk: int, team: int) -> FileRespon
 
 @for_organisers
 def marks(request: HttpRequest, pk: int) -> FileResponse:
-    return download(MARKS, (_visible(user_of(request), pk).run / MARKS).read_bytes())
+    return csv_download(MARKS, marks_by_person(_visible(user_of(request), pk)))
 
 
 @for_organisers
@@ -75,7 +76,11 @@ def manage(request: HttpRequest) -> HttpResponse:
             form.start()
         if not form.errors:
             return redirect("manage-finals")
-    context = {"form": form, "all": Finals.objects.order_by("-pk"), "status": Status.read()}
+    deadline = config().deadline
+    late = (
+        Team.objects.filter(chose_at__gt=deadline, is_house=False, is_disqualified=False) if deadline else []
+    )
+    context = {"form": form, "late": late, "all": Finals.objects.order_by("-pk"), "status": Status.read()}
     return render(request, "finals/manage.html", context)
 
 

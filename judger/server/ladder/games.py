@@ -60,7 +60,7 @@ def challenges_left(team: Team) -> int:
 
 
 @transaction.atomic
-def challenge(team: Team | None, rival: Team) -> GameSet:
+def queue_challenge(team: Team | None, rival: Team) -> GameSet:
     """One unrated set between the versions that are active now. The rival fills all the other seats."""
     own, theirs = (one and active_versions().filter(team=one).first() for one in (team, rival))
     if not (team and own):

@@ -14,7 +14,7 @@ from judger.server.ladder.models import Rules
 
 def adopt(game: ResolvedGame, contest: Config) -> Rules:
     """Rules that were in force before take up their own results again."""
-    deciding = contest.deciding(game)
+    deciding = contest.rules_for(game)
     if game.hash:
         game.kept_in(folder().games)
         flush_tree(folder().games / game.hash)

@@ -14,8 +14,15 @@ from django.views.decorators.http import conditional_page, require_POST
 
 from judger.server.accounts.models import Team, User
 from judger.server.contest import Refused
-from judger.server.ladder import games as finding
 from judger.server.ladder import replays
+from judger.server.ladder.games import (
+    PAGE,
+    challenges_left,
+    find_games,
+    own_seats,
+    queue_challenge,
+    with_players,
+)
 from judger.server.ladder.models import GameSet, HeadToHead, Result, Rules
 from judger.server.ladder.standings import Rating, Standing, board
 from judger.server.pages import own_policy
@@ -67,10 +74,10 @@ def team(request: HttpRequest, pk: int) -> HttpResponse:
         "versions": [(version, rating if rating and rating.games else None) for version, rating in versions],
         "scale": _scale(rating for _, rating in versions if rating and rating.games),
         "records": _records(shown, rules)[:_SHOWN],
-        "games": finding.find_games(pk, count=_SHOWN),
+        "games": find_games(pk, count=_SHOWN),
         "is_insider": may_see_secrets(user, pk),
         "queued": shown.challenges.filter(state=GameSet.State.QUEUED).count() if own == shown else 0,
-        "challenges_left": finding.challenges_left(own) if own and own != shown else None,
+        "challenges_left": challenges_left(own) if own and own != shown else None,
     }
     return render(request, "ladder/team.html", context)
 
@@ -100,15 +107,15 @@ def games(request: HttpRequest) -> HttpResponse:
     if not form.is_valid():
         raise Refused("There is no such list of games.", 404)
     wanted: dict[str, Any] = {name: getattr(value, "pk", value) for name, value in form.cleaned_data.items()}
-    found = finding.find_games(**wanted, count=finding.PAGE + 1)
+    found = find_games(**wanted, count=PAGE + 1)
     context = {
         "wanted": wanted,
         "rules": Rules.current(),
         "team": form.cleaned_data["team"],
         "teams": list(Team.objects.order_by("key").values_list("pk", "name")),
         "results": Result.choices,
-        "games": found[: finding.PAGE],
-        "older": found[-2].pk if len(found) > finding.PAGE else None,
+        "games": found[:PAGE],
+        "older": found[-2].pk if len(found) > PAGE else None,
     }
     return render(request, "ladder/games.html", context)
 
@@ -116,19 +123,19 @@ def games(request: HttpRequest) -> HttpResponse:
 @for_visitors
 @gzip_page
 def game(request: HttpRequest, pk: int) -> HttpResponseBase:
-    match, user = get_object_or_404(finding.with_players(), pk=pk), user_of(request)
-    query = f"?team={user.team_id}" if user and finding.own_seats(user, match) else ""
+    match, user = get_object_or_404(with_players(), pk=pk), user_of(request)
+    query = f"?team={user.team_id}" if user and own_seats(user, match) else ""
     return own_policy(HttpResponse(replays.viewer_page(request, user, match, reverse("games") + query)))
 
 
 @for_users
 def log(request: HttpRequest, user: User, pk: int) -> FileResponse:
-    return replays.log_download(user, get_object_or_404(finding.with_players(), pk=pk))
+    return replays.log_download(user, get_object_or_404(with_players(), pk=pk))
 
 
 @for_teams
 @require_POST
 def challenge(request: HttpRequest, user: User, team: Team, pk: int) -> HttpResponse:
-    finding.challenge(team, rival := get_object_or_404(Team, pk=pk))
+    queue_challenge(team, rival := get_object_or_404(Team, pk=pk))
     messages.success(request, f"You have challenged {rival}. The games will appear below, and are not rated.")
     return redirect("team", team.pk)

@@ -10,6 +10,8 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from judger.errors import CallerError
+from judger.runs.export import as_text
+from judger.runs.wording import plural
 from judger.server.accounts.links import password_link
 from judger.server.accounts.models import Team, User
 from judger.server.accounts.roster import enrol
@@ -21,7 +23,8 @@ from judger.server.organiser.forms import AgainForm, RosterForm, SettingsForm
 from judger.server.pages import csv_download, form_page, posted
 from judger.server.permissions import for_organisers
 from judger.server.status import Status
-from judger.server.submissions.models import Submission
+from judger.server.submissions.models import Submission, untried_versions
+from judger.server.submissions.versions import try_again
 from judger.text import one_line
 
 
@@ -30,7 +33,8 @@ def overview(request: HttpRequest) -> HttpResponse:
     uploads = Submission.objects.select_related("team").defer("output")
     context = {
         "status": Status.read(),
-        "waiting_uploads": uploads.filter(state=Submission.State.WAITING).count(),
+        "waiting_uploads": untried_versions().count(),
+        "held": uploads.filter(state=Submission.State.HELD, team__is_disqualified=False).order_by("-pk")[:20],
         "waiting_sets": GameSet.objects.filter(state__in=[GameSet.State.QUEUED, GameSet.State.AGAIN]).count(),
         "free_bytes": shutil.disk_usage(folder().path).free,
         "folder": folder(),
@@ -86,8 +90,8 @@ def roster(request: HttpRequest) -> HttpResponseBase:
         else:
             rows = [
                 (
-                    user.username,
-                    user.team.name if user.team else "",
+                    as_text(user.username),
+                    as_text(user.team.name) if user.team else "",
                     "has an account already" if user.has_usable_password() else password_link(request, user),
                 )
                 for user in users
@@ -109,6 +113,13 @@ def team_versions(request: HttpRequest, pk: int) -> HttpResponse:
     team = get_object_or_404(Team, pk=pk)
     listed = team.submissions.defer("output").order_by("-number")
     return render(request, "organiser/versions.html", {"team": team, "versions": listed})
+
+
+@for_organisers
+@require_POST
+def retry_upload(request: HttpRequest, pk: int) -> HttpResponse:
+    try_again(Submission.objects.filter(pk=pk))
+    return redirect("submission", pk)
 
 
 @for_organisers
@@ -140,8 +151,7 @@ def again_one(request: HttpRequest, pk: int) -> HttpResponse:
 
 
 def _queued(request: HttpRequest, sets: int) -> HttpResponse:
-    plural = "" if sets == 1 else "s"
     messages.success(
-        request, f"{sets} set{plural} of games will be taken out of the ratings and played again."
+        request, f"{plural(sets, 'set')} of games will be taken out of the ratings and played again."
     )
     return redirect("organiser")

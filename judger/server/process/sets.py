@@ -14,7 +14,7 @@ from judger.server.ladder import results
 from judger.server.ladder.models import Fault, GameSet, Meeting, Rules
 from judger.server.ladder.standings import UNPLAYED, publish
 from judger.server.process.disk import Logs
-from judger.server.process.work import Asking, Pauses, Steps, Use, Work
+from judger.server.process.work import Asking, Pauses, RecentUse, Steps, Work
 from judger.server.submissions.models import Submission, active_versions
 from judger.stats import tally
 from judger.stats.fit import Fit
@@ -42,7 +42,7 @@ class Ladder:
         self.queued: dict[int, tally.Table] = {}  # rated sets that are to be played again, by id
         self._playing: list[tally.Table] = []
         self._unfitted: list[tally.Table] = []
-        self._use, self._pauses = Use(), Pauses()
+        self._use, self._pauses = RecentUse(), Pauses()
 
     def look(self) -> None:
         seen = dict(active_versions().values_list("pk", "team")), config().games_per_version
@@ -121,7 +121,7 @@ class Requests:
 
     def __init__(self, ladder: Ladder) -> None:
         self._ladder = ladder
-        self._use, self._pauses = Use(), Pauses()
+        self._use, self._pauses = RecentUse(), Pauses()
         self._waiting: dict[int, int] = {}  # each set's challenger, or 0
         self._playing: set[int] = set()
 

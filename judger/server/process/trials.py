@@ -7,13 +7,14 @@ from judger.conformance.trial import Problem, try_bot
 from judger.errors import BuildFailed, CallerError, JudgerError
 from judger.server.contest import config, folder
 from judger.server.ladder.models import Fault, Rules
-from judger.server.process.work import Asking, Pauses, Steps, Use, Work
+from judger.server.process.work import Asking, Pauses, RecentUse, Steps, Work
 from judger.server.submissions import versions
-from judger.server.submissions.models import Submission
+from judger.server.submissions.models import Submission, untried_versions
 from judger.server.submissions.unpack import unpack
 from judger.workers.tasks import Build, Call, Task, TaskResult
 
 _GROWTH = 5  # how many times the upload limit an archive may unpack to
+_TRIES = 10  # of a trial that meets faults; with the pauses between them, about a quarter of an hour
 
 
 class Trials:
@@ -21,14 +22,12 @@ class Trials:
 
     def __init__(self, rules: Rules) -> None:
         self._settings, self._seats = rules.settings(), rules.seats
-        self._use, self._pauses = Use(), Pauses()
+        self._use, self._pauses = RecentUse(), Pauses()
         self._busy: set[int] = set()  # teams
         self._waiting: dict[int, int] = {}  # each version's team
 
     def look(self) -> None:
-        self._waiting = dict(
-            Submission.objects.filter(state=Submission.State.WAITING).values_list("pk", "team")
-        )
+        self._waiting = dict(untried_versions().values_list("pk", "team"))
 
     def take(self, scratch: Path) -> Work | None:
         ready = [
@@ -49,13 +48,16 @@ class Trials:
         except JudgerError as fault:
             problem = Problem("", str(fault), is_ours=True)  # the team is not shown the game's traceback
         self._busy.remove(version.team_id)
-        if problem and problem.is_ours:
-            Fault.note(f"The trial of {version} will be tried again. {problem.cause or problem.output}")
-            versions.delay(version, problem.cause)
-            self._pauses.note([version.pk], is_fault=True)
-            return
         self._waiting.pop(version.pk, None)
-        if problem:
+        if problem and problem.is_ours:
+            self._pauses.note([version.pk], is_fault=True)
+            is_held = self._pauses.faults[version.pk] >= _TRIES
+            fate = "is held until you have it tried again" if is_held else "will be tried again"
+            Fault.note(f"{version} {fate}. {problem.cause or problem.output}")
+            versions.delay(version, problem.cause, is_held)
+            if is_held:
+                self._pauses.note([version.pk], is_fault=False)
+        elif problem:
             versions.reject(version, problem.cause, problem.output)
         else:
             versions.accept(version)

@@ -31,7 +31,7 @@ class Queue(Protocol):
         """`scratch` is a folder for the work's logs, which is there while it lasts."""
 
 
-class Use:
+class RecentUse:
     """How much each team has had of the workers lately."""
 
     def __init__(self) -> None:

@@ -15,6 +15,7 @@ class Submission(models.Model):
         WAITING = "waiting"  # for its build and its trial game
         WORKS = "works"
         FAILED = "failed"
+        HELD = "held"  # its trial met a fault of ours again and again, so it waits for an organiser
         SAME = "same"  # as an earlier version, which plays in its place and keeps its rating
 
     team = models.ForeignKey(Team, models.PROTECT, related_name="submissions")
@@ -42,6 +43,10 @@ class Submission(models.Model):
         return f"{self.team} v{self.number}"
 
     @property
+    def may_be_tried_again(self) -> bool:
+        return self.state in (self.State.FAILED, self.State.HELD)
+
+    @property
     def file(self) -> Path:
         return folder().uploads / self.upload
 
@@ -52,3 +57,8 @@ class Submission(models.Model):
 
 def active_versions() -> models.QuerySet[Submission]:
     return Submission.objects.filter(is_active=True, team__is_disqualified=False)
+
+
+def untried_versions() -> models.QuerySet[Submission]:
+    """The queue of trials. A disqualified team's uploads wait until it is reinstated."""
+    return Submission.objects.filter(state=Submission.State.WAITING, team__is_disqualified=False)

@@ -4,18 +4,19 @@ import hashlib
 import re
 import secrets
 import shutil
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from pathlib import PurePath
 
 from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
-from django.db.models import Max
+from django.db.models import Max, QuerySet
 
 from judger.bots.params import parse_params, spell_params
 from judger.bots.snapshot import Snapshot
 from judger.errors import CallerError
 from judger.server.accounts.models import Team, User, name_key
-from judger.server.contest import Refused, config
+from judger.server.contest import Refused, config, folder
 from judger.server.durable import write_safely
 from judger.server.submissions.models import Submission
 from judger.text import one_line, printable
@@ -39,6 +40,7 @@ def receive(
     except CallerError as error:
         raise Refused(str(error)) from None
     _check_may_upload(team, at)
+    _check_has_room(team, file.size)
     version = Submission(team=team, sender=user, received=at, note=one_line(note.strip()), params=params)
     # Alone in a folder, as a single file brings the helpers that lie beside it.
     version.upload = f"{team.pk}/{secrets.token_hex(8)}/{_plain_name(file.name or '')}"
@@ -69,6 +71,15 @@ def _check_may_upload(team: Team, at: datetime) -> None:
     _check_is_open(team, at)
     if team.submissions.filter(received__gt=at - timedelta(hours=1)).count() >= config().uploads_per_hour:
         raise Refused(f"A team may upload {config().uploads_per_hour} times an hour. Try again later.", 429)
+
+
+def _check_has_room(team: Team, size: int) -> None:
+    """Uploads are never removed, so without this one team could fill the disk for everyone."""
+    for file in (folder().uploads / str(team.pk)).glob("*/*"):
+        with suppress(FileNotFoundError):  # a teammate's upload that is being written
+            size += file.stat().st_size
+    if size > (limit := config().team_disk_mb) << 20:
+        raise Refused(f"A team's uploads may take {limit:,} MB in all. Ask the organiser for more.", 413)
 
 
 def _check_is_open(team: Team, at: datetime) -> None:
@@ -121,9 +132,17 @@ def same_as(version: Submission) -> Submission | None:
     ).first()
 
 
-def delay(version: Submission, cause: str) -> None:
+def delay(version: Submission, cause: str, is_held: bool) -> None:
     """By a fault of ours."""
-    Submission.objects.filter(pk=version.pk).update(is_delayed=True, problem=one_line(cause, 600))
+    Submission.objects.filter(pk=version.pk).update(
+        state=State.HELD if is_held else State.WAITING, is_delayed=True, problem=one_line(cause, 600)
+    )
+
+
+def try_again(versions: QuerySet[Submission]) -> None:
+    """They keep their time of receipt, so they count as they would have then."""
+    ended = versions.filter(state__in=[State.FAILED, State.HELD])
+    ended.update(state=State.WAITING, is_delayed=False, problem="", output="")
 
 
 def reject(version: Submission, problem: str, output: str = "") -> None:
@@ -139,7 +158,7 @@ def _end_trial(version: Submission, state: State, problem: str = "", output: str
 
 
 @transaction.atomic
-def keep_house(bots: list[Snapshot], now: datetime) -> None:
+def set_house_bots(bots: list[Snapshot], now: datetime) -> None:
     """These are the house bots from now on. One that has changed, or failed before, is tried afresh."""
     teams = []
     for bot in bots:
@@ -157,4 +176,4 @@ def keep_house(bots: list[Snapshot], now: datetime) -> None:
             team.submissions.filter(pk=known.pk).update(state=State.WAITING, received=now)
     gone = Submission.objects.filter(team__is_house=True).exclude(team__in=teams)
     gone.update(is_active=False)
-    gone.filter(state=State.WAITING).delete()
+    gone.filter(state__in=[State.WAITING, State.HELD]).delete()

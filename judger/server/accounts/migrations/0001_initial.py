@@ -1,4 +1,4 @@
-import django.contrib.auth.validators
+import django.core.validators
 import django.db.models.deletion
 import django.utils.timezone
 from django.conf import settings
@@ -51,7 +51,11 @@ class Migration(migrations.Migration):
                     models.CharField(
                         max_length=150,
                         unique=True,
-                        validators=[django.contrib.auth.validators.UnicodeUsernameValidator()],
+                        validators=[
+                            django.core.validators.RegexValidator(
+                                "^[\\w.@+'-]+\\Z", "A user name has only letters, digits and . @ + ' - _"
+                            )
+                        ],
                         verbose_name="user name",
                     ),
                 ),

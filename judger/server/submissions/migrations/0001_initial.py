@@ -35,6 +35,7 @@ class Migration(migrations.Migration):
                             ("waiting", "Waiting"),
                             ("works", "Works"),
                             ("failed", "Failed"),
+                            ("held", "Held"),
                             ("same", "Same"),
                         ],
                         db_index=True,

@@ -1,0 +1,26 @@
+"""The marks of finals as a gradebook needs them: a row for each person, and nobody left out."""
+
+import csv
+from collections.abc import Iterator, Sequence
+
+from judger.runs.export import as_text
+from judger.runs.marks import MARKS
+from judger.server.accounts.models import User
+from judger.server.finals.models import Finals
+
+
+def marks_by_person(finals: Finals) -> Iterator[Sequence[str]]:
+    """Whoever has no place in the finals has no mark, and a status that says why."""
+    with (finals.run / MARKS).open(encoding="utf-8-sig", newline="") as file:
+        reader = csv.DictReader(file)
+        by_name, columns = {row["name"]: row for row in reader}, reader.fieldnames or []
+    by_team = {row["team"]: by_name.get(as_text(row["name"])) for row in finals.standings}
+    yield ["username", *columns]
+    for user in User.objects.exclude(is_organiser=True, team=None).select_related("team").order_by("key"):
+        if not (team := user.team):
+            row = {"status": "no team"}
+        elif team.is_disqualified:
+            row = {"name": as_text(team.name), "status": "disqualified"}
+        else:
+            row = by_team.get(team.pk) or {"name": as_text(team.name), "status": "no working version"}
+        yield [as_text(user.username), *(row.get(column, "") for column in columns)]
