@@ -153,7 +153,7 @@ def test_other_bad_zips_are_refused():
     for bot, words in [
         (zipped({link: "/etc"}, "link.zip"), "is a link"),
         (zipped({"a": "", "a/b": ""}, "clash.zip"), "both a file and a folder"),
-        (zipped({}, "empty.zip"), "holds no bot.toml"),
+        (zipped({}, "empty.zip"), "holds no files"),
         ("broken.zip", "cannot be unzipped"),
         ("big.zip", "more than 256 MB"),
     ]:
