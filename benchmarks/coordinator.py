@@ -47,7 +47,7 @@ def _run(games: int, options: Sequence[str]) -> tuple[float, float]:
             bot.write_text(f"#!/bin/sh\n# {bot.name}\n")
         call = ["tournament", *map(str, bots), "--games", str(games // _PAIRINGS), "--no-site", *options]
         done = subprocess.run(
-            [sys.executable, "-c", _COORDINATOR, *call], cwd=folder, stdout=subprocess.PIPE, check=True
+            [sys.executable, "-c", _COORDINATOR, *call], cwd=folder, capture_output=True, check=True
         )
     seconds, peak_mb = json.loads(done.stdout.splitlines()[-1])
     return seconds, peak_mb
