@@ -19,7 +19,13 @@ from judger.text import printable
     show_default=True,
     help="The port to listen on. 0 picks a free one.",
 )
-@click.option("--host", default="127.0.0.1", show_default=True, help="0.0.0.0 lets other machines in.")
+@click.option(
+    "--listen",
+    default="127.0.0.1",
+    metavar="ADDRESS",
+    show_default=True,
+    help="0.0.0.0 lets other machines in.",
+)
 @click.option("--address", metavar="URL", help="Where contestants reach it, if through a proxy.")
 @click.option(
     "--seats", type=int, metavar="N", help="Bots in a game.  [default: the fewest that the game takes]"
@@ -36,7 +42,7 @@ from judger.text import printable
 def command(
     folder: Path,
     port: int,
-    host: str,
+    listen: str,
     address: str | None,
     seats: int | None,
     choices: Choices,
@@ -62,7 +68,7 @@ def command(
         serve(
             folder,
             {name: value for name, value in given.items() if value not in (None, {})},
-            host=host,
+            listen=listen,
             port=port,
             jobs=jobs,
             scheduler=scheduler,

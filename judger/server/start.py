@@ -29,7 +29,7 @@ def serve(
     path: Path,
     changes: dict[str, Any],
     *,
-    host: str,
+    listen: str,
     port: int,
     jobs: int | None,
     scheduler: str | None,
@@ -45,7 +45,7 @@ def serve(
     _check_is_private(contest, wanted, scheduler)
     _check_disk(contest)
     open_pool(jobs, scheduler).close()
-    with _listen(host, port) as listener:
+    with _listener(listen, port) as listener:
         contest.create()
         with contest.locked("server", patience=1):
             contest.change_config(changes | {"invitation_code": wanted.invitation_code})
@@ -135,12 +135,12 @@ def _check_disk(contest: ContestFolder) -> None:
     )
 
 
-def _listen(host: str, port: int) -> socket.socket:
+def _listener(host: str, port: int) -> socket.socket:
     try:
         family, *_, address = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0]
         return socket.create_server(address, family=family)
     except (OSError, UnicodeError) as error:
         number = getattr(error, "errno", None)
-        wrong = parameter("port" if number in (errno.EADDRINUSE, errno.EACCES) else "host")
+        wrong = parameter("port" if number in (errno.EADDRINUSE, errno.EACCES) else "listen")
         cause = str(getattr(error, "strerror", error)).partition(" (")[0]
         raise CallerError(f"Cannot listen on {host}, port {port}: {cause}. Choose another {wrong}.") from None

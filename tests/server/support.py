@@ -1,9 +1,14 @@
 """Contests in this process, where a test turns the ladder by hand."""
 
+import gzip
+import io
 import os
+import re
 import secrets
+import zipfile
+from base64 import b64decode
 from collections import Counter
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import timedelta
 from pathlib import Path
 from unittest.mock import patch
@@ -137,6 +142,17 @@ def tried(browser, content, name="main.py"):
 
 def leaderboard():
     return {row["name"]: row for row in Client().get("/api/leaderboard").json()["standings"]}
+
+
+def revealed(content):
+    """With all that is packed in it: archives, logs, and the viewer's data."""
+    parts = [content]
+    if content.startswith(b"\x1f\x8b"):
+        parts.append(revealed(gzip.decompress(content)))
+    with suppress(zipfile.BadZipFile), zipfile.ZipFile(io.BytesIO(content)) as archive:
+        parts += [revealed(archive.read(name)) for name in archive.namelist()]
+    parts += [revealed(b64decode(packed)) for packed in re.findall(rb"H4sI[\w+/=]+", content)]
+    return b"".join(parts)
 
 
 def pass_the_deadline():

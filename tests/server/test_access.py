@@ -1,11 +1,7 @@
 """Every URL, as a stranger, a rival, the owner and the organiser."""
 
-import gzip
 import io
 import re
-import zipfile
-from base64 import b64decode
-from contextlib import suppress
 
 import pytest
 from django.db import transaction
@@ -15,7 +11,7 @@ from django.urls import URLResolver, get_resolver, reverse
 from judger.server.accounts.models import Token
 from judger.server.finals.models import Finals
 from judger.server.ladder.models import GameSet, Match
-from tests.server.support import change, organiser, person
+from tests.server.support import change, organiser, person, revealed
 
 ANYONE, USERS, TEAMS = "stranger rival owner organiser", "rival owner organiser", "rival owner"
 OWNER, INSIDERS, ORGANISER, NOBODY = "owner", "owner organiser", "organiser", ""
@@ -113,17 +109,6 @@ def names(patterns, prefix=""):
 
 def test_the_walk_knows_every_url():
     assert set(names(get_resolver().url_patterns)) == URLS.keys()
-
-
-def revealed(content):
-    """With all that is packed in it: archives, logs, and the viewer's data."""
-    parts = [content]
-    if content.startswith(b"\x1f\x8b"):
-        parts.append(revealed(gzip.decompress(content)))
-    with suppress(zipfile.BadZipFile), zipfile.ZipFile(io.BytesIO(content)) as archive:
-        parts += [revealed(archive.read(name)) for name in archive.namelist()]
-    parts += [revealed(b64decode(packed)) for packed in re.findall(rb"H4sI[\w+/=]+", content)]
-    return b"".join(parts)
 
 
 class Walk:

@@ -16,6 +16,9 @@ from tests.server.support import (
     organiser,
     pass_the_deadline,
     person,
+    post_file,
+    program,
+    revealed,
     run_ladder,
     upload,
 )
@@ -83,6 +86,30 @@ def test_every_format(played, form, entrants):
     assert (finals.state, finals.problem) == ("done", "")
     assert sum(row["rank"] is not None for row in finals.standings) == entrants
     assert organiser().get(f"/finals/{finals.pk}/").status_code == 200
+
+
+@pytest.mark.slow
+def test_odd_names_and_parameters_come_through_and_stay_private(contest):
+    names = {"a": "=1,x=2", "b": "../index", "c": "a=sample:random#2"}
+    for user, name in names.items():
+        browser = program(person(user, name))
+        post_file(browser, bot(1), address="/api/submissions", params="plan=PLAN-OF-A" * (user == "a"))
+    run_ladder()
+    pass_the_deadline()
+    olga, finals = organiser(), hold_finals(games=2)
+    for step in ("retry", "publish"):
+        olga.post(f"/organiser/finals/{finals.pk}/change", {"change": step})
+        play_finals(finals, 1, None)
+    marks = olga.get(f"/organiser/finals/{finals.pk}/marks.csv").getvalue().decode("utf-8-sig")
+    assert [row["status"] for row in csv.DictReader(io.StringIO(marks))] == ["played"] * 3
+    shown = [revealed(file.read_bytes()) for file in (finals.run / "site").rglob("*.*")]
+    for rival in map(person, "bc"):
+        feedback = rival.get(f"/finals/{finals.pk}/feedback/{rival.team.pk}.zip")
+        assert feedback.status_code == 200
+        shown.append(revealed(feedback.getvalue()))
+    for match in Match.objects.filter(players__version__team__name=names["a"])[:2]:
+        shown.append(revealed(Client().get(f"/games/{match.pk}/").content))
+    assert not any(b"PLAN-OF-A" in content for content in shown)
 
 
 def test_stopped_finals_resume(played):

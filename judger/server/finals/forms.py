@@ -22,6 +22,7 @@ from judger.server.ladder.models import Rules
 from judger.server.ladder.standings import board
 from judger.server.submissions.models import Submission, active_versions
 
+_MOST_FOR_A_ROUND_ROBIN = 40  # teams, by default; 500 would play millions of games
 FORMATS = {
     ROUND_ROBIN: "Round robin",
     SWISS: "Swiss",
@@ -50,7 +51,8 @@ class FinalsForm(forms.Form):
     hurry = forms.BooleanField(label="Go on without uploads that have not been tried", required=False)
 
     def __init__(self, data: Any) -> None:
-        super().__init__(data)
+        is_crowded = active_versions().count() > _MOST_FOR_A_ROUND_ROBIN
+        super().__init__(data, initial={"format": SWISS if is_crowded else ROUND_ROBIN})
         untried = Submission.objects.filter(
             Q(team__chose_at=None) | Q(received__gte=F("team__chose_at")),  # others would not become active
             state__in=[Submission.State.WAITING, Submission.State.HELD],
