@@ -153,6 +153,13 @@ def test_challenges_are_unrated_and_within_a_quota(played):
     check_counts()
 
 
+def test_a_challenge_stays_in_sight_while_rated_games_go_on(played):
+    ann = person("ann-login")
+    for number in range(6):
+        store(active("Bees"), active("Ants"), number)
+    assert ann.get(f"/teams/{ann.team.pk}/").text.count(">unrated<") == 2
+
+
 def test_a_fault_of_the_game_rates_nothing_and_leaves_nothing_queued(contest, monkeypatch):
     monkeypatch.setattr("judger.server.process.sets._TRIES", 1)
     ann = person("ann", "Ants")
@@ -190,7 +197,7 @@ def test_games_are_filtered_by_rival_and_result_and_paged(played):
     lost = [game for game in own if places(game)["Ants"] > places(game).get("Bees", 9)]
     assert found(team=ants.team_id, rival=bees.team_id, result="loss") == lost
     page = Client().get("/games/", {"team": ants.team_id, "rival": bees.team_id, "result": "loss"}).text
-    assert list(map(int, re.findall(r'id="game-(\d+)', page))) == [game["id"] for game in lost[:50]]
+    assert list(map(int, re.findall(r'data-game="(\d+)', page))) == [game["id"] for game in lost[:50]]
     assert f"before={lost[49]['id']}" in page
     assert (
         f'"number loss">{sum(game["is_rated"] for game in lost)}<'

@@ -15,6 +15,7 @@ from judger.server.ladder.models import GameSet, Listing, Match, Participation, 
 from judger.server.submissions.models import active_versions
 
 PAGE = 50
+_CHALLENGES_SHOWN = 5
 
 
 def find_games(
@@ -35,6 +36,12 @@ def find_games(
         listed = listed.filter(match__lt=before) if before else listed
         numbers = listed.order_by("-match_id").values_list("match_id", flat=True)
     return list(with_players().filter(pk__in=list(numbers[:count])).order_by("-pk"))
+
+
+def challenge_games(team: Team) -> list[Match]:
+    """Of its latest challenges, which rated games soon push out of its list of all."""
+    sets = team.challenges.order_by("-created").values_list("pk", flat=True)
+    return list(with_players().filter(set__in=list(sets[:_CHALLENGES_SHOWN])).order_by("-pk"))
 
 
 def with_players() -> QuerySet[Match]:

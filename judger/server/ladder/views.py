@@ -17,6 +17,7 @@ from judger.server.contest import Refused
 from judger.server.ladder import replays
 from judger.server.ladder.games import (
     PAGE,
+    challenge_games,
     challenges_left,
     find_games,
     own_seats,
@@ -75,6 +76,7 @@ def team(request: HttpRequest, pk: int) -> HttpResponse:
         "scale": _scale(rating for _, rating in versions if rating and rating.games),
         "records": _records(shown, rules)[:_SHOWN],
         "games": find_games(pk, count=_SHOWN),
+        "challenge_games": challenge_games(shown) if own == shown else [],
         "is_insider": may_see_secrets(user, pk),
         "queued": shown.challenges.filter(state=GameSet.State.QUEUED).count() if own == shown else 0,
         "challenges_left": challenges_left(own) if own and own != shown else None,
