@@ -1,5 +1,6 @@
 """Makes a bot stand alone, so that it runs on a judger that has never heard of our SDK."""
 
+import io
 import logging
 import os
 import re
@@ -22,6 +23,7 @@ _USES_LENT = re.compile(rb'(?m)^[ \t]*(from|import|#\s*include)\s*["<]?judger_ga
 
 _LAUNCHER_TITLE = "# Starts the bot in its own folder, from wherever a judger runs this file."
 _LAUNCHER = """{title}
+import io
 import os
 import sys
 
@@ -60,7 +62,7 @@ def pack(source: Source, lent: Files, out: Path, overwrite: bool = False) -> int
         )
     with writing_to(out):
         out.parent.mkdir(parents=True, exist_ok=True)
-        _write_zip(files, out)
+        out.write_bytes(zipped(files))
     return len(files)
 
 
@@ -83,13 +85,14 @@ def _standalone(files: Files, lent: Files, params: Params) -> Files:
     return sdk | (without_stale_outputs(files) if find_recipe(files).uses_make else files)
 
 
-def _write_zip(files: Files, path: Path) -> None:
-    with zipfile.ZipFile(path, "w") as archive:
+def zipped(files: Files) -> bytes:
+    with zipfile.ZipFile(data := io.BytesIO(), "w") as archive:
         for name, content in sorted(files.items()):
             member = zipfile.ZipInfo(os.fsencode(name).decode(errors="replace"))
             mode = 0o40755 if name.endswith("/") else 0o100755 if is_program(content) else 0o100644
             member.external_attr = mode << 16
             archive.writestr(member, content, zipfile.ZIP_DEFLATED)
+    return data.getvalue()
 
 
 def sdk_for(files: Files, lent: Files) -> Files:

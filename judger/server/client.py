@@ -1,31 +1,20 @@
 """The other end of the API, for `judger submit`. It needs nothing from the `server` extra."""
 
-import io
 import json
 import secrets
-import zipfile
 from http.client import HTTPException
 from typing import Any
 from urllib.error import HTTPError
 from urllib.parse import quote, urlsplit
 from urllib.request import HTTPRedirectHandler, Request, build_opener
 
-from judger.bots.files import Files, is_program
+from judger.bots.pack import zipped
 from judger.bots.params import spell_params
 from judger.bots.snapshot import Source, read_source
 from judger.errors import CallerError, JudgerFault, parameter
 from judger.text import one_line
 
 _SECONDS = 120
-
-
-def zipped(files: Files) -> bytes:
-    with zipfile.ZipFile(content := io.BytesIO(), "w") as archive:
-        for name, data in sorted(files.items()):
-            member = zipfile.ZipInfo(name.encode(errors="replace").decode())
-            member.external_attr = (0o755 if is_program(data) or name.endswith("/") else 0o644) << 16
-            archive.writestr(member, data, zipfile.ZIP_DEFLATED)
-    return content.getvalue()
 
 
 class _NoRedirects(HTTPRedirectHandler):

@@ -8,9 +8,9 @@ from django.shortcuts import render
 from django.utils.safestring import mark_safe
 from markdown_it import MarkdownIt
 
+from judger.bots.pack import zipped
 from judger.bots.snapshot import read_snapshot
 from judger.bots.starter import starter_files, starters
-from judger.server.client import zipped
 from judger.server.contest import config, folder
 from judger.server.ladder.models import Rules
 from judger.server.pages import download

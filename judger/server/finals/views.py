@@ -5,9 +5,9 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 from django.views.static import serve
 
+from judger.bots.pack import zipped
 from judger.runs.marks import MARKS
 from judger.server.accounts.models import Team, User
-from judger.server.client import zipped
 from judger.server.contest import config
 from judger.server.finals.forms import FinalsForm
 from judger.server.finals.marks import marks_by_person
