@@ -174,7 +174,7 @@ def test_it_writes_in_its_own_copy_and_closes_its_replay_late(backend):
         ("raw(-1, b'{oops'); time.sleep(60)", "{oops"),
         ("listen(1, 7); time.sleep(60)", "no seat 7"),
         ("say(state=-1, end_info='{}')", "a score for each"),
-        ("while True: listen(1, 1); read()", "listens for ever"),
+        pytest.param("while True: listen(1, 1); read()", "listens for ever", marks=pytest.mark.slow),
         ("listen(1, 1); read(); time.sleep(60)", "hangs"),
     ],
 )

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from judger.games import find_game
 from judger.games.new import write_new_game
 from judger.replay.logs import verify_log
 from judger.replay.side import write_side
@@ -78,7 +79,7 @@ def test_a_crash_is_undone_and_a_bot_that_dies_catching_up_starts_again():
 def test_a_netroboter_bot_of_another_name_gets_its_turns():
     settings = ["--game", "netroboter", "--option", "rounds=6", "--seed", 1]
     judger("match", "sample:random", "sample:random", *settings, "--out", "old")
-    source = (ROOT / "sample_bots/netroboter/solver/main.py").read_text()
+    source = (find_game("netroboter").samples["solver"] / "main.py").read_text()
     Path("mine.py").write_text(source.replace("    def think", "    nickname = 'mine'\n\n    def think"))
     assert play_on(3, "mine.py", "sample:random")["players"][0]["score"] >= 3
 

@@ -284,9 +284,9 @@ def test_a_full_disk_loses_nothing_and_passes(small_disk, templates, database_ur
 
 
 @slow
+@pytest.mark.postgresql
 def test_a_lost_database_connection_passes(contest, database_url):
-    if not database_url:
-        pytest.skip("only PostgreSQL has connections to lose; set JUDGER_TEST_POSTGRESQL")
+    require(database_url, "only PostgreSQL has connections to lose; set JUDGER_TEST_POSTGRESQL")
     change(games_per_version=10_000)
     with Server(contest.path) as server:
         ann = client(server)

@@ -34,6 +34,7 @@ def test_over_many_pairs_the_llr_is_the_normal_one():
     assert log_likelihood_ratio(pairs, 0, 5) == pytest.approx(normal, rel=0.01)
 
 
+@pytest.mark.slow
 def test_the_sprt_keeps_its_error_rates_and_its_interval_stays_valid():
     """Hypotheses 50 Elo apart take a sixth of the games that the usual ones do."""
     false_better, false_not_better = [], []

@@ -289,6 +289,7 @@ def test_a_fault_before_the_first_position_is_told(page, match):
     expect(page.locator("#round")).to_have_text("Setup")
 
 
+@pytest.mark.slow
 def test_the_noisiest_match_is_trimmed_to_a_megabyte(match):
     noise, timeline = random.Random(1), copy.copy(match)
 

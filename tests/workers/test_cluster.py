@@ -59,6 +59,7 @@ def cluster():
         yield Cluster(address(), scheduler, workers)
 
 
+@pytest.mark.slow
 def test_a_cluster_gives_the_local_standings_through_the_loss_of_a_worker(cluster):
     """One story, since a cluster takes seconds to start."""
     bots = [digit_bot(name, digit) for name, digit in zip("abc", (3, 4, 5), strict=True)]

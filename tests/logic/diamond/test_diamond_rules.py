@@ -98,6 +98,7 @@ def mover_gets(least, free):
     return any(not mover_gets(1 - least, after) for _, after in sorted(options))
 
 
+@pytest.mark.slow
 def test_with_both_orders_ascending_every_opening_is_a_draw():
     for opening in (cell for cell in CELLS if cell <= MIRROR[cell]):
         assert mover_gets(0, leads([opening])) and not mover_gets(1, leads([opening]))
