@@ -39,11 +39,11 @@ class Table:
         settings, seed = self._spec.settings, self._spec.seed
         with ExitStack() as stack:
             log = stack.enter_context(open_log(self._spec.log))
-            for bot in self._spec.bots:
-                seat = seat_bot(bot, len(self._seats), settings, seed, self._poller)
-                self._seats.append(stack.enter_context(seat))
-            sandbox = choose_sandbox(settings.sandbox).name if self._spec.bots else "none"
-            log.begin(settings, seed, sandbox, self._seats)
+            bots = dict(enumerate(self._spec.bots, start=len(self._seats)))
+            for seat, bot in bots.items():
+                self._seats.append(stack.enter_context(seat_bot(bot, seat, settings, seed, self._poller)))
+            sandbox = choose_sandbox(settings.sandbox).name if bots else "none"
+            log.begin(settings, seed, sandbox, self._seats, {seat: bot.params for seat, bot in bots.items()})
             self._tell_seats()
             self._referee = self._game.referee()
             self._match = Match(self, self._seats, log, self._poller, settings.time_scale)

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from judger.network import limits
+from judger_logic.matchlog import read_log
 from tests.logic.netroboter.example import PPR, SLIDES, requests
 from tests.support import judger, wait_until
 
@@ -134,6 +135,14 @@ def test_a_table_where_nobody_moves_gives_way(host):
     wait_until(lambda: time.sleep(0.5) or server.connect().json()["can_play"])
     assert all(play_diamond(server.player("ann"), server.player("bob")))
     assert "Game 2" in server.until("Called off") and len(idle.rest()) == 1
+
+
+def test_a_hosted_bots_parameters_are_in_the_log(host):
+    server = host("diamond", "--bot", "sample:random,depth=3")
+    ann = server.player("ann")
+    ann.line()
+    ann.close()
+    assert next(read_log(server.next_log()))["players"][1]["params"] == {"depth": 3}
 
 
 def test_the_tables_end_with_their_server(host):
