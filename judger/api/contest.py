@@ -97,7 +97,7 @@ def _settings(chosen: dict[str, Any], earlier: Settings | None) -> Settings:
         }
         if not chosen.keys() & {"game", "logic"}:
             # A built-in game is looked up again, since its rules may have changed with judger.
-            usual["game"] = earlier.game if earlier.game.hash else find_game(earlier.game.name)
+            usual["game"] = find_game(earlier.game.name) if earlier.game.is_built_in else earlier.game
         if isinstance(options := chosen.get("options", {}), Mapping):
             chosen = usual | chosen | {"options": {**earlier.options, **options}}
     return make_settings(**chosen, usual_opening=True)

@@ -30,7 +30,7 @@ def refuse_changes(store: Store, settings: Settings, seed: int, plan: Plan) -> N
 def _described(settings: Settings, seed: int, plan: Plan) -> dict[str, object]:
     game = settings.game
     return {
-        parameter("game"): None if game.hash else game.name,
+        parameter("game"): game.name if game.is_built_in else None,
         "the rules whose version is": game.version,
         **{f"the option `{name}` at": value for name, value in settings.all_options().items()},
         parameter("sandbox"): settings.sandbox,

@@ -101,7 +101,7 @@ def _choose_game(
             f"{contest.path} is a contest of {filed}, not of {game.name}. "
             "Name a new folder, or change the game in its contest.toml."
         )
-    name = game.name if game.hash is None else _from_anywhere(name)
+    name = game.name if game.is_built_in else _from_anywhere(name)
     title = {"title": game.title[:80]} if before.title == Config.model_fields["title"].default else {}
     return game, {"game": name, "logic": _from_anywhere(logic), **title}
 
