@@ -235,12 +235,15 @@ def test_a_log_of_ones_own_side_works_in_the_debugger(played):
     assert "PRINT-OF-ANN" in done.stdout + done.stderr
 
 
-def test_games_that_are_played_again_count_once(played):
+def test_games_that_are_played_again_count_once(played, monkeypatch):
     olga, before, games = organiser(), refitted(), Match.objects.count()
     rated = Match.objects.filter(set__challenger=None).first()
     for _ in range(2):
         olga.post(f"/organiser/games/{rated.pk}/again")
-    run_ladder()
+    with monkeypatch.context() as patch:
+        # The ratings without the void set may call for a new one, by the luck of the contest's games.
+        patch.setattr("judger.server.process.sets.next_tables", lambda *_, **__: [])
+        run_ladder()
     assert (Match.objects.count(), refitted()) == (games + 2, before)
     since = (timezone.now() - timedelta(days=1)).isoformat()
     olga.post("/organiser/again/", {"since": since, "team": active("Bees").team_id})
