@@ -74,6 +74,7 @@ class Coordinator:
         self._settings = settings._replace(game=settings.game.kept_in(self._folder / BOTS))
         bots, failures = enter(store, pool, self._settings, entries)
         self._bots = _able_to_play(plan, bots, failures)
+        pool.trusted = {bot.hash for bot in self._bots if bot.is_baseline}
         self._failed_before = {fixture.id for fixture, _ in store.faults()}
         self._failing: list[Fixture] = []
         with store.db:

@@ -76,8 +76,11 @@ class Schedule:
     def _gauntlet(self) -> None:
         (challenger, *rivals), others = self._entrants, self._plan.seats - 1
         groups = [(rivals * 2)[n : n + others] for n in range(0, len(rivals), others)]
-        for number in range(self._plan.sets):
+        sets = self._plan.sets
+        for step in range(sets):
             for turn, group in enumerate(groups):
+                # The challenger plays a seed in one match at a time, so each rival begins with another.
+                number = (step + turn * max(1, sets // len(groups))) % sets
                 table, first = table_of([challenger, *group]), group[0] if turn % 2 else challenger
                 self._add(table, number, self._one_rival_seed(table, number), self._plan.games, first)
 

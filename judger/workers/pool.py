@@ -34,11 +34,14 @@ class _Job(NamedTuple):
 class Pool:
     """A task that ends in a `JudgerFault` gets `ATTEMPTS` tries, and its last outcome is the one given.
 
-    A bot never sits in two different seats of one seed at once, where it could signal one seat's secrets to
-    the other. So the games of a set take turns, and later tasks go ahead of those that wait.
+    A bot never plays one seed in two matches at once, where it could signal one's secrets to the other. So
+    such matches take turns, and later tasks go ahead of those that wait.
     """
 
     def __init__(self, executor: Executor) -> None:
+        # Hashes of bots that may, if they have the same seat in both. All entrants meet a baseline on a few
+        # seeds, and must not have to queue for it.
+        self.trusted: set[str] = set()
         self._executor = executor
         self._tickets = itertools.count()
         self._running: dict[int, _Job] = {}
@@ -108,12 +111,19 @@ class Pool:
         if len(self._running) >= self.capacity:
             return False
         if isinstance(task := job.task, MatchSpec):
-            if any(_could_signal(task, other) for other in self._playing.get(task.seed, ())):
+            if any(self._could_signal(task, other) for other in self._playing.get(task.seed, ())):
                 return False
             self._playing.setdefault(task.seed, []).append(task)
         self._running[ticket := next(self._tickets)] = job
         self._executor.submit(ticket, task)
         return True
+
+    def _could_signal(self, one: MatchSpec, other: MatchSpec) -> bool:
+        return any(
+            bot.hash == same.hash and (seat != other_seat or bot.hash not in self.trusted)
+            for seat, bot in enumerate(one.bots)
+            for other_seat, same in enumerate(other.bots)
+        )
 
 
 def open_pool(jobs: int | None = None, scheduler: str | None = None) -> Pool:
@@ -127,11 +137,3 @@ def open_pool(jobs: int | None = None, scheduler: str | None = None) -> Pool:
             f"{parameter('scheduler')} needs Dask. Install it with: pip install 'dask[distributed]'"
         ) from None
     return Pool(ClusterExecutor(scheduler, jobs))
-
-
-def _could_signal(one: MatchSpec, other: MatchSpec) -> bool:
-    return any(
-        bot.hash == same.hash and seat != other_seat
-        for seat, bot in enumerate(one.bots)
-        for other_seat, same in enumerate(other.bots)
-    )

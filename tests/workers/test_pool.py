@@ -79,7 +79,9 @@ def rotations(table, seed):
 def test_the_games_of_a_set_take_turns_while_all_workers_stay_busy(sets):
     tasks = [task for table, seed in sets for task in rotations(table, seed)]
     recorder = Recorder(4)
-    assert len(list(Pool(recorder).perform(tasks))) == len(tasks)
+    pool = Pool(recorder)
+    pool.trusted = {"baseline"}
+    assert len(list(pool.perform(tasks))) == len(tasks)
     for running in recorder.moments:
         assert len({(spec.seed, frozenset(bot.hash for bot in spec.bots)) for spec in running}) == len(
             running
