@@ -15,6 +15,7 @@ _MOST_CLAIMS_ON_A_CORE = 16
 
 class Cores:
     def __init__(self) -> None:
+        self.stays_home = False  # this process too, which then takes no time from another match's bots
         self._order: list[int] = []
         self._jobs = 0
 
@@ -24,6 +25,7 @@ class Cores:
         if not self._jobs:
             self._claim = _socket.socket(_socket.AF_UNIX)
             self._order = _home_first(self._claim)
+            self._hold_self(self._order[:1])
         self._jobs += 1
         try:
             yield self._jobs - 1
@@ -31,10 +33,15 @@ class Cores:
             self._jobs -= 1
             if not self._jobs:
                 self._claim.close()
+                self._hold_self(self._order)
 
     def at(self, place: int) -> int | None:
         """None on a system that cannot hold a program to a core."""
         return self._order[place % len(self._order)] if self._order else None
+
+    def _hold_self(self, cores: list[int]) -> None:
+        if self.stays_home and cores:
+            os.sched_setaffinity(0, cores)
 
 
 def _home_first(claim: _socket.socket) -> list[int]:

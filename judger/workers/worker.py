@@ -11,6 +11,7 @@ since that comes as soon as the thread that started the worker ends.
 
 import atexit
 import fcntl
+import gc
 import logging
 import os
 import pickle
@@ -22,6 +23,7 @@ from contextlib import suppress
 from weakref import WeakSet
 
 from judger.errors import JudgerError, JudgerFault
+from judger.sandbox.cores import CORES
 from judger.workers.tasks import Build, Call, Task, TaskResult
 
 _SECONDS_TO_STOP = 20
@@ -143,6 +145,8 @@ class _Notes(logging.Handler):
 
 
 def serve(tasks: int, outcomes: int, lifeline: int) -> None:
+    gc.set_threshold(50_000)  # a match makes many objects and few cycles
+    CORES.stays_home = True
     for descriptor in (tasks, outcomes, lifeline):
         os.set_inheritable(descriptor, False)
     signal.signal(signal.SIGTERM, lambda _number, _frame: sys.exit())  # an exception, to stop the bots
