@@ -61,17 +61,17 @@ def _not_json(constant: str) -> NoReturn:
     raise ValueError(constant)
 
 
-_decode = json.JSONDecoder(parse_constant=_not_json).decode
+_decode = json.JSONDecoder(parse_constant=_not_json).raw_decode
 
 
 def _open_envelope(text: str, camp: int, round_number: int) -> tuple[str, Fields]:
     if len(text) > MAX_BYTES:
         raise IllegalAction("malformed", f"The message is longer than {MAX_BYTES} bytes.")
     try:
-        message = _decode(text)
+        message, end = _decode(stripped := text.strip(" \t\n\r"))
     except (ValueError, RecursionError):
         message = None
-    if not isinstance(message, dict):
+    if not isinstance(message, dict) or end < len(stripped):
         raise IllegalAction("malformed", f"The message must be one JSON object, not {_quote(text)}.")
     if (player := _number(message, "player")) != camp:
         raise IllegalAction("wrong player", f'"player" is {player}, but you are camp {camp}.')

@@ -1,11 +1,10 @@
 """Miracle in a terminal and in words."""
 
 import json
-from functools import lru_cache
 from typing import Any
 
 from judger_logic.games import Span
-from judger_logic.miracle.actions import Attack, EndRound, Move, Summon, Surrender
+from judger_logic.miracle.actions import Attack, Move, Summon, Surrender, Use
 from judger_logic.miracle.board import (
     ABYSS,
     BARRACKS,
@@ -18,8 +17,8 @@ from judger_logic.miracle.board import (
     name_cell,
     spawn_points,
 )
-from judger_logic.miracle.cards import COOLING
-from judger_logic.miracle.decoder import decode_piece, decode_state
+from judger_logic.miracle.cards import ARTIFACT_NAMES, COOLING, CREATURE_NAMES
+from judger_logic.miracle.decoder import decode_state
 from judger_logic.miracle.parser import parse_action, parse_deck
 from judger_logic.miracle.state import FIRST_UNIT_ID, Piece, State
 
@@ -34,6 +33,9 @@ _LEGEND = [
 ]
 
 Canvas = list[list[Span]]  # one character in each span
+Fields = list[str]  # a unit's text in a frame, cut at each comma
+_TYPE, _ATK, _HP, _CELL, _SHIELD, _READY = 2, 4, 6, slice(11, 14), 18, 20
+_LONGEST_UNIT = 80  # characters
 
 
 def draw(frame: Any) -> list[list[Span]]:
@@ -116,54 +118,61 @@ def describe(before: str | None, seat: int, message: str, after: str | None) -> 
     if before is None:
         deck = parse_deck(message, seat)
         return f"chooses {', '.join(deck.creatures)} and {deck.artifact}"
-    action = parse_action(message, seat, int(before.rpartition('"round":')[2].partition(",")[0]))
-    if isinstance(action, EndRound | Surrender):
-        return "surrenders" if isinstance(action, Surrender) else "ends the round"
-    old, after = _rows(before), after or before
+    action = parse_action(message, seat, int(before[before.rindex('"round":') + 8 : before.rindex(",")]))
+    after = after or before
     if isinstance(action, Move):
-        mover = _unit(old, action.mover)
-        return f"{mover} moves from {name_cell(mover.pos)} to {name_cell(action.position)}"
-    new = _rows(after)
-    if isinstance(action, Summon):
-        return f"summons {_piece(new[-1])}, level {action.level}, at {name_cell(action.position)}"
+        mover = _unit(before, action.mover)
+        return f"{_name(mover)} moves from {_cell(mover)} to {name_cell(action.position)}"
     if isinstance(action, Attack):
-        attacker = _unit(old, action.attacker)
+        attacker = _unit(before, action.attacker)
         if action.target >= FIRST_UNIT_ID:
-            return f"{attacker} attacks {_unit(old, action.target)}{_outcome(old, new)}"
+            return f"{_name(attacker)} attacks {_name(_unit(before, action.target))}{_outcome(before, after)}"
         left = json.loads(after)["map"]["miracles"][action.target]
-        return f"{attacker} hits the miracle for {attacker.atk}, leaving {left} hp"
-    target = action.target
-    aim = f"on {_unit(old, target)}" if isinstance(target, int) else f"at {name_cell(target)}"
-    return f"uses {decode_state(json.loads(before)).sides[seat].artifact.name} {aim}{_outcome(old, new)}"
+        return f"{_name(attacker)} hits the miracle for {attacker[_ATK]}, leaving {left} hp"
+    if isinstance(action, Summon):
+        newest = _units(after).rpartition("],[")[2].split(",")
+        return f"summons {_name(newest)}, level {action.level}, at {name_cell(action.position)}"
+    if isinstance(action, Use):
+        target = action.target
+        aim = f"on {_name(_unit(before, target))}" if isinstance(target, int) else f"at {name_cell(target)}"
+        artifact = ARTIFACT_NAMES[json.loads(before)["players"][seat][0][0][1]]
+        return f"uses {artifact} {aim}{_outcome(before, after)}"
+    return "surrenders" if isinstance(action, Surrender) else "ends the round"
 
 
-def _rows(frame: str) -> list[str]:
-    """Each unit's text, as the encoder wrote it but for the outer brackets."""
-    units = frame[len('{"map":{"units":[') : frame.rindex('],"barracks"')]
-    return units[1:-1].split("],[") if units else []
+def _units(frame: str) -> str:
+    """As the encoder wrote them, but for the outer brackets."""
+    return frame[len('{"map":{"units":[[') : frame.rindex('],"barracks"') - 1]
 
 
-@lru_cache(maxsize=256)
-def _piece(row: str) -> Piece:
-    return decode_piece(json.loads(f"[{row}]"))
+def _unit(frame: str, unit_id: int) -> Fields:
+    start = f"[{unit_id},"
+    if not frame.startswith(start, at := len('{"map":{"units":[')):
+        at = frame.index(f"],{start}") + 2
+    return frame[at + 1 : at + _LONGEST_UNIT].split(",")
 
 
-def _unit(rows: list[str], unit_id: int) -> Piece:
-    start = f"{unit_id},"
-    return _piece(next(row for row in rows if row.startswith(start)))
+def _name(unit: Fields) -> str:
+    return f"{CREATURE_NAMES[int(unit[_TYPE])]} {unit[0]}"
 
 
-def _outcome(old: list[str], new: list[str]) -> str:
-    changed = {unit.id: unit for unit in (_piece(row) for row in new if row not in old)}
+def _cell(unit: Fields) -> str:
+    return f"({','.join(unit[_CELL])[1:-1]})"
+
+
+def _outcome(before: str, after: str) -> str:
+    old, new = (units.split("],[") if units else [] for units in (_units(before), _units(after)))
+    different = set(old).symmetric_difference(new)
+    changed = {row.partition(",")[0]: row.split(",") for row in new if row in different}
     changes = []
-    for unit in (_piece(row) for row in old if row not in new):
-        if (now := changed.pop(unit.id, None)) is None:
-            changes.append(f"{unit} dies")
-        elif now.hp != unit.hp:
-            changes.append(f"{unit} {'gains' if now.hp > unit.hp else 'loses'} {abs(now.hp - unit.hp)} hp")
-        elif unit.holy_shield and not now.holy_shield:
-            changes.append(f"{unit} loses its shield")
-        elif now.ready and not unit.ready:
-            changes.append(f"{unit} is ready")
-    changes += [f"{unit} appears" for unit in changed.values()]
+    for unit in [row.split(",") for row in old if row in different]:
+        if (now := changed.pop(unit[0], None)) is None:
+            changes.append(f"{_name(unit)} dies")
+        elif gain := int(now[_HP]) - int(unit[_HP]):
+            changes.append(f"{_name(unit)} {'gains' if gain > 0 else 'loses'} {abs(gain)} hp")
+        elif now[_SHIELD] < unit[_SHIELD]:
+            changes.append(f"{_name(unit)} loses its shield")
+        elif now[_READY] > unit[_READY]:
+            changes.append(f"{_name(unit)} is ready")
+    changes += [f"{_name(unit)} appears" for unit in changed.values()]
     return ": " + ", ".join(changes) if changes else ""
