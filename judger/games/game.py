@@ -164,15 +164,19 @@ class ResolvedGame(NamedTuple):
             raise CallerError(f"{self.name} is an outside logic. Name a game with a referee.py for this.")
         return load_declaration(self.name, self.folder)
 
-    def referee(self) -> GuardedReferee:
-        """A new one, for one match. Whatever it does wrong is raised as a `GameFault`."""
-        return GuardedReferee(self.name, self.folder, self.declaration().referee)
+    def referee(self, is_tested: bool = False) -> GuardedReferee:
+        """A new one, for one match. Whatever it does wrong is raised as a `GameFault`.
+
+        The checks cost a third as much as the rules, so ours have them only where the game `is_tested`.
+        """
+        is_trusted = self.is_built_in and not is_tested
+        return GuardedReferee(self.name, self.folder, self.declaration().referee, is_trusted=is_trusted)
 
     def referee_at(self, frames: Sequence[str]) -> GuardedReferee | None:
         """One that awaits a move in the last of the frames that a seat has seen, if the game can make it."""
         if self.is_logic or (make := self.declaration().referee_at) is None:
             return None
-        return GuardedReferee(self.name, self.folder, lambda: make(frames), self.seats[-1])
+        return GuardedReferee(self.name, self.folder, lambda: make(frames), self.seats[-1], self.is_built_in)
 
     def module(self, name: str) -> ModuleType | None:
         """One of its optional Python files. An outside logic's never run outside the sandbox."""
@@ -190,7 +194,7 @@ class ResolvedGame(NamedTuple):
         declared = self.logic_messages if self.is_logic else self.declaration().messages
         if callable(declared):
             return run_game_code(self.name, self.folder, lambda: Audience(declared(message)))
-        return Audience(declared)
+        return declared
 
 
 @lru_cache(maxsize=8)  # it is asked for each seat of each match

@@ -5,7 +5,7 @@ import math
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
-from judger.games.watch import Misbehaviour, is_built_in, run_game_code
+from judger.games.watch import Misbehaviour, run_game_code
 from judger.text import one_line
 from judger_logic.referee import (
     Command,
@@ -38,12 +38,15 @@ class _Nonsense(Exception):
 
 
 class GuardedReferee:
-    def __init__(self, name: str, folder: str, make: Callable[[], Referee], seats: int = 0) -> None:
+    def __init__(
+        self, name: str, folder: str, make: Callable[[], Referee], seats: int = 0, is_trusted: bool = False
+    ) -> None:
+        """The commands of one that `is_trusted` go unchecked."""
         self.listened: dict[int, Listen] = {}
         self.timers: dict[str, float] = {}  # when each ends
         self._name, self._folder = name, folder
         self._referee = run_game_code(name, folder, make)
-        self._parses_frames = not is_built_in(folder)  # which is slow, and our own tests cover those
+        self._is_trusted = is_trusted
         self._seats = range(seats)  # until a `Start` says
         self._has_guests = False
         self._now = 0.0
@@ -60,7 +63,8 @@ class GuardedReferee:
         }
 
     def handle(self, event: Event, now: float) -> list[Command]:
-        return run_game_code(self._name, self._folder, self._handle, event, now)
+        handle = self._referee.handle if self._is_trusted else self._handle
+        return run_game_code(self._name, self._folder, handle, event, now)
 
     def copy(self) -> "GuardedReferee | None":
         """None if the referee holds something, such as a closure, that a copy would share with it."""
@@ -70,7 +74,7 @@ class GuardedReferee:
             referee = pickle.loads(pickle.dumps(self._referee))
         except Exception:  # whatever the game's own classes raise
             return None
-        copy = GuardedReferee(self._name, self._folder, lambda: referee, len(self._seats))
+        copy = GuardedReferee(self._name, self._folder, lambda: referee, len(self._seats), self._is_trusted)
         copy.listened, copy.timers = dict(self.listened), dict(self.timers)
         copy._has_guests = self._has_guests
         return copy
@@ -97,10 +101,7 @@ class GuardedReferee:
         return commands
 
     def _awaits_a_seat(self) -> bool:
-        for listen in self.listened.values():  # noqa: SIM110, as this runs for every message
-            if self._has_guests or not listen.optional:
-                return True
-        return False
+        return any(self._has_guests or not listen.optional for listen in self.listened.values())
 
     def _note(self, event: Event) -> None:
         if type(event) is Message:
@@ -169,11 +170,10 @@ class GuardedReferee:
     def _check_frame(self, frame: object) -> None:
         if not isinstance(frame, str) or len(frame) > MAX_FRAME:
             raise _Nonsense(f"a frame must be JSON text of at most {MAX_FRAME >> 20} MB. Use json.dumps")
-        if self._parses_frames:
-            try:
-                json.loads(frame, parse_constant=_refuse_constant)
-            except (ValueError, RecursionError) as error:
-                raise _Nonsense(f"a frame must be JSON text ({error}). Use json.dumps") from None
+        try:
+            json.loads(frame, parse_constant=_refuse_constant)
+        except (ValueError, RecursionError) as error:
+            raise _Nonsense(f"a frame must be JSON text ({error}). Use json.dumps") from None
 
     def _check_finish(self, finish: Finish) -> None:
         scores, count = finish.scores, len(self._seats)

@@ -50,14 +50,18 @@ def run_game_code(
     name: str, folder: str, function: Callable[..., Value], *arguments: Any, seconds: int | None = None
 ) -> Value:
     """Raises `GameFault` if the function raises, prints, exits or hangs."""
+    if is_built_in(folder):  # the watch is slow, so the games that our own tests cover go without
+        try:
+            return function(*arguments)
+        except (Exception, Misbehaviour) as error:
+            raise _blame(name, folder, error) from None
     with _stdout_lock:
         before, thread = sys.stdout, _no_printing.thread
         if not thread:
             _no_printing.thread, _no_printing.real = threading.get_ident(), before
         sys.stdout = _no_printing
         try:
-            # The closer watch costs system calls, so the games that our own tests cover go without.
-            if thread or is_built_in(folder) or threading.current_thread() is not threading.main_thread():
+            if thread or threading.current_thread() is not threading.main_thread():
                 return function(*arguments)
             with _time_limit(seconds or SECONDS_FOR_A_CALL), _no_writing(), _no_exit():
                 return function(*arguments)

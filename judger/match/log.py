@@ -10,8 +10,9 @@ from binascii import b2a_base64
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from io import FileIO
-from json.encoder import encode_basestring_ascii as quote
 from typing import Any
+
+import orjson
 
 from judger import __version__
 from judger.errors import CallerError, GameFault, JudgerFault, parameter, writing_to
@@ -38,18 +39,16 @@ _ROOM_FOR_THE_END = 16 << 20
 
 
 class LogWriter:
-    """The commonest records are formatted by hand, which is five times as fast as `json.dumps`."""
-
     def __init__(self, path: str, file: FileIO) -> None:
         self.path = path
-        self.set_time(0.0)
+        self.now = 0.0  # the time of the records that follow
         self.kept: list[Record] | None = None  # make it a list, to have `read_log`'s records without reading
         self.header: Record = {}
         self.rounds = 0
         self.allowances = Allowances()
         self._file = file
         self._gzip = zlib.compressobj(level=3, wbits=31)  # the highest of zlib's quick levels
-        self._pending: list[str] = []
+        self._pending: list[bytes] = []
         self._size = self._flushed_size = 0  # as readers count it
         self._max_size = MAX_BYTES - _ROOM_FOR_THE_END
         self._has_frames = False
@@ -88,64 +87,55 @@ class LogWriter:
         }
         if from_round is not None:
             self.header["from_round"] = from_round
-        self._add(json.dumps(self.header, separators=(",", ":")) + "\n")
+        self._add(self.header)
         self.flush()
-
-    def set_time(self, seconds: float) -> None:
-        """For the records that follow."""
-        self.now = seconds
-        self._start = f'{{"t":{seconds},"type":'
 
     def record(self, kind: str, **fields: Any) -> None:
         self.allowances.end_reply(self._size)
-        self._add(json.dumps({"t": self.now, "type": kind, **fields}, separators=(",", ":")) + "\n")
+        self._add({"t": self.now, "type": kind, **fields})
 
     def send(self, seat: int, body: str | bytes) -> None:
-        if isinstance(body, str):
-            line = f'{self._start}"send","seat":{seat}{self._unless_repeated(body)}}}\n'
-            self._add(line, {"t": self.now, "type": "send", "seat": seat, "text": body})
-        else:
-            text, exact = _decode(body)
+        record: Record = {"t": self.now, "type": "send", "seat": seat}
+        if isinstance(body, bytes):
             self._hash_traffic(seat, "to", body)
-            line = f'{self._start}"send","seat":{seat},"raw":true{self._unless_repeated(text)}{exact}}}\n'
-            self._add(line, {"t": self.now, "type": "send", "seat": seat, "raw": True, "text": text})
+            record["raw"] = True
+            body = _decode(body, record)
+        self._add_unless_repeated(record, body)
 
     def message(self, seat: int, body: bytes, used: float) -> str:
         """Returns the text that the referee gets."""
-        text, exact = _decode(body)
         self.allowances.begin_message(seat, len(body), self._size)
         if not self._has_frames:
             self._hash_traffic(seat, "from", body)
-        line = f'{self._start}"message","seat":{seat},"used":{used},"text":{quote(text)}{exact}}}\n'
-        self._add(line, {"t": self.now, "type": "message", "seat": seat, "used": used, "text": text})
+        record: Record = {"t": self.now, "type": "message", "seat": seat, "used": used}
+        record["text"] = text = _decode(body, record)
+        self._add(record)
         return text
 
     def refusal(self, seat: int, code: str, reason: str) -> None:
-        line = f'{self._start}"refusal","seat":{seat},"code":{quote(code)},"reason":{quote(reason)}}}\n'
-        self._add(line, {"t": self.now, "type": "refusal", "seat": seat, "code": code, "reason": reason})
+        self._add({"t": self.now, "type": "refusal", "seat": seat, "code": code, "reason": reason})
 
     def frame(self, show: Show) -> None:
+        frame, seats, public = show
         self._has_frames = not self.header["logic"]  # a logic's may hold anything, such as times
-        self._frames.update(show.frame.encode(errors="replace"))
-        record: Record = {"t": self.now, "type": "frame", "text": show.frame}
-        views = ""
-        if show.public is not None:
-            record["public"], views = show.public, f',"public":{quote(show.public)}'
-        if show.seats is not None:
-            record["seats"] = {str(seat): frame for seat, frame in show.seats.items()}
-            views += f',"seats":{json.dumps(record["seats"], separators=(",", ":"))}'
-        self._add(f'{self._start}"frame"{self._unless_repeated(show.frame)}{views}}}\n', record)
+        self._frames.update(frame.encode("utf-8", "replace"))
+        record: Record = {"t": self.now, "type": "frame"}
+        if public is not None:
+            record["public"] = public
+        if seats is not None:
+            record["seats"] = {str(seat): view for seat, view in seats.items()}
+        self._add_unless_repeated(record, frame)
 
     def clock(self, seat: int, used: float, limit: float) -> None:
-        shown = limit if math.isfinite(limit) else "null"
-        self._add(f'{self._start}"clock","seat":{seat},"used":{used:.5f},"limit":{shown}}}\n')
+        shown = limit if math.isfinite(limit) else None
+        self._add({"t": self.now, "type": "clock", "seat": seat, "used": round(used, 5), "limit": shown})
 
     def round(self, number: int) -> None:
         self.rounds += 1
         self.allowances.end_reply(self._size)
         self.allowances.begin_round(self.rounds)
         self.flush()
-        self._add(f'{self._start}"round","number":{number}}}\n')
+        self._add({"t": self.now, "type": "round", "number": number})
 
     def fingerprint(self) -> str:
         """From a referee's positions, or else from all that each seat heard and said."""
@@ -155,7 +145,7 @@ class LogWriter:
         return hashlib.sha256(b"".join(streams)).hexdigest()[:32]
 
     def flush(self, mode: int = zlib.Z_SYNC_FLUSH) -> None:
-        data = self._gzip.compress("".join(self._pending).encode()) + self._gzip.flush(mode)
+        data = self._gzip.compress(b"".join(self._pending)) + self._gzip.flush(mode)
         self.allowances.charge(len(data) / max(self._size - self._flushed_size, 1))
         self._pending, self._flushed_size = [], self._size
         try:
@@ -167,36 +157,51 @@ class LogWriter:
                 f"Free some space, or change {parameter('out')}."
             ) from None
 
-    def _add(self, line: str, record: Record | None = None) -> None:
-        """`record` spares parsing the line. It need not have the exact bytes of a broken text."""
-        self._size += len(line) + RECORD_BYTES
-        if self._size > self._max_size or len(line) >= MAX_LINE_BYTES:
-            self._size, self._max_size = self._size - len(line) - RECORD_BYTES, MAX_BYTES
+    def _add(self, record: Record) -> None:
+        line = _line(record)
+        size = self._size + len(line) + RECORD_BYTES
+        if size > self._max_size or len(line) >= MAX_LINE_BYTES:
+            self._max_size = MAX_BYTES
             cause = f"sends too much or never ends: its log has outgrown {MAX_BYTES >> 20} MB"
             raise game_fault(self.header["game"], cause)
+        self._size = size
         self._pending.append(line)
-        if self._size > _MAX_KEPT:
+        if size > _MAX_KEPT:
             self.kept = None
         elif self.kept is not None:
-            self.kept.append(record or json.loads(line))
-        if self._size - self._flushed_size > _MAX_PENDING:
+            self.kept.append(record)
+        if size - self._flushed_size > _MAX_PENDING:
             self.flush()
 
-    def _unless_repeated(self, text: str) -> str:
+    def _add_unless_repeated(self, record: Record, text: str) -> None:
+        """The line leaves out a text that is the same as the last one."""
         if text == self._last_text:
             self._size += len(text) // REPEAT_DISCOUNT
-            return ""
-        self._last_text = text
-        return f',"text":{quote(text)}'
+        else:
+            record["text"] = self._last_text = text
+        self._add(record)
+        record["text"] = text
 
     def _hash_traffic(self, seat: int, direction: str, body: bytes) -> None:
         self._traffic.setdefault((seat, direction), hashlib.sha256()).update(b"%d:%s" % (len(body), body))
 
 
-def _decode(body: bytes) -> tuple[str, str]:
-    """The text, and a field with the exact bytes if the text has lost some."""
-    text = body.decode(errors="replace")
-    return text, f',"base64":"{b2a_base64(body, newline=False).decode()}"' if "\ufffd" in text else ""
+def _decode(body: bytes, record: Record) -> str:
+    """The record gets the exact bytes if the text has lost some."""
+    text = body.decode("utf-8", "replace")
+    if "\ufffd" in text:
+        record["base64"] = b2a_base64(body, newline=False).decode()
+    return text
+
+
+def _line(record: Record) -> bytes:
+    """In ASCII. orjson is several times as fast, but escapes nothing and refuses some values."""
+    try:
+        if (line := orjson.dumps(record, option=orjson.OPT_APPEND_NEWLINE)).isascii():
+            return line
+    except TypeError:
+        pass
+    return json.dumps(record, separators=(",", ":")).encode() + b"\n"
 
 
 @contextmanager

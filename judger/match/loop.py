@@ -172,7 +172,7 @@ class Match:
                 self._handlers[type(item)](item)
                 continue
             self._head_start = item["t"]
-            self._log.set_time(item["t"])
+            self._log.now = item["t"]
             if item["type"] == "timer":
                 self._time.set_timer(item["name"], None)
                 self._log.record("timer", name=item["name"])
@@ -243,7 +243,7 @@ class Match:
 
     def _stamp(self) -> None:
         """The referee gets the very time that the log shows, so that a log can be verified."""
-        self._log.set_time(round((self._head_start + self._time.now()) * 1e5) / 1e5)
+        self._log.now = round((self._head_start + self._time.now()) * 1e5) / 1e5
 
     def _tell(self, event: Event) -> None:
         for command in self._referee.handle(event, self._log.now):

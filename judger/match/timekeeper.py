@@ -29,6 +29,7 @@ class Timekeeper:
         self._timers: dict[str, _Timer] = {}
         self._played = 0.0  # real time, less our checks and any time that we were suspended
         self._played_at_check = 0.0
+        self._safe_until = 0.0  # no clock or timer can run out before so much is played
         self._checks = 0
         self._apart_until = 0.0
         self._random = random.Random()
@@ -56,6 +57,7 @@ class Timekeeper:
             return False
         self.advance()
         self._running.add(clock)
+        self._safe_until = 0.0
         return True
 
     def pause(self, clock: Clock) -> None:
@@ -66,7 +68,7 @@ class Timekeeper:
     def answered(self, clock: Clock) -> float:
         """Its seat has sent a message. Returns the time used, as the referee is told it."""
         clock.end_startup()
-        return round(min(clock.used, clock.seconds), 4)
+        return round(min(clock.used, clock.seconds) * 1e4) / 1e4  # quicker than rounding to digits
 
     def ran_out(self, clock: Clock) -> bool:
         """Ask straight after `check`."""
@@ -80,6 +82,7 @@ class Timekeeper:
             seconds *= self._time_scale
             waited = {clock: clock.waited for clock in self._seats}
             self._timers[name] = _Timer(self._played + seconds, seconds, waited)
+            self._safe_until = 0.0
 
     def ended_timers(self) -> Iterator[str]:
         """Earliest first. A timer that is set anew or cancelled meanwhile is left out."""
@@ -91,7 +94,9 @@ class Timekeeper:
 
     def time_to_wait(self) -> float:
         """Until a check or a timer is due; 0 or less if one is."""
-        return min(self._next_check - time.monotonic(), self._next_end())
+        if self._safe_until <= self._played:
+            self._safe_until = self._played + self._next_end()
+        return min(self._next_check - time.monotonic(), self._safe_until - self._played)
 
     def advance(self) -> None:
         now = time.monotonic()
@@ -114,6 +119,7 @@ class Timekeeper:
             clock.read(gap, excused=self._own_wait - before)  # its answer may have lain waiting for us
             if clock.waited > waited:
                 seat.tell_wait(clock.waited)
+        self._safe_until = 0.0
         self._place_seats()
         self._advanced = time.monotonic()  # one bot can make a check slow, which must not cost another
         self._next_check = now + CHECK_SECONDS * self._random.uniform(0.5, 1.5)

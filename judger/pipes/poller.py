@@ -1,7 +1,7 @@
 """One thread's readiness loop. A match, its logic process and a lobby all share it."""
 
 import math
-import selectors
+import select
 from collections.abc import Callable
 
 Callback = Callable[[], object]
@@ -9,7 +9,7 @@ Callback = Callable[[], object]
 
 class Poller:
     def __init__(self) -> None:
-        self._selector = selectors.DefaultSelector()
+        self._poll = select.poll()  # `selectors` would take as long as the call itself
         self._readers: dict[int, Callback] = {}
         self._writers: dict[int, Callback] = {}
         self._patience = math.inf
@@ -31,16 +31,18 @@ class Poller:
         self._patience = min(self._patience, seconds)
 
     def poll(self, timeout: float) -> None:
-        timeout, self._patience = min(timeout, self._patience), math.inf
-        for key, events in self._selector.select(timeout):
-            # Looked up late, as an earlier callback may have dropped this one.
-            if events & selectors.EVENT_READ and (callback := self._readers.get(key.fd)):
+        if self._patience < math.inf:
+            timeout, self._patience = min(timeout, self._patience), math.inf
+        for fd, events in self._poll.poll(timeout * 1000 if timeout > 0 else 0):
+            # Looked up late, as an earlier callback may have dropped this one. Both hear of a hang-up.
+            if events != select.POLLOUT and (callback := self._readers.get(fd)):
                 callback()
-            if events & selectors.EVENT_WRITE and (callback := self._writers.get(key.fd)):
+            if events != select.POLLIN and (callback := self._writers.get(fd)):
                 callback()
 
     def close(self) -> None:
-        self._selector.close()
+        for fd in [*self._readers, *self._writers]:
+            self.forget(fd)
 
     def _watch(self, callbacks: dict[int, Callback], fd: int, callback: Callback | None) -> None:
         before = self._events(fd)
@@ -48,13 +50,10 @@ class Poller:
             callbacks[fd] = callback
         else:
             callbacks.pop(fd, None)
-        after = self._events(fd)
-        if before and after:
-            self._selector.modify(fd, after)
-        elif after:
-            self._selector.register(fd, after)
+        if after := self._events(fd):
+            self._poll.register(fd, after)
         elif before:
-            self._selector.unregister(fd)
+            self._poll.unregister(fd)
 
     def _events(self, fd: int) -> int:
-        return selectors.EVENT_READ * (fd in self._readers) | selectors.EVENT_WRITE * (fd in self._writers)
+        return select.POLLIN * (fd in self._readers) | select.POLLOUT * (fd in self._writers)
