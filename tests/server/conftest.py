@@ -21,12 +21,18 @@ from tests.server import support  # noqa: E402
 def templates(tmp_path_factory):
     """A contest with only its house bots, and one in which teams have played."""
     folder = tmp_path_factory.mktemp("contests")
-    with support.using(folder / "new"):
+    with support.using(folder / "new"), support.seeded("new"):
         support.begin()
     shutil.copytree(folder / "new", folder / "played")
-    with support.using(folder / "played"):
+    with support.using(folder / "played"), support.seeded("played"):
         support.play_a_contest()
     return folder
+
+
+@pytest.fixture(autouse=True)
+def same_luck():
+    with support.seeded("test"):
+        yield
 
 
 @pytest.fixture

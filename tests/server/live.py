@@ -73,14 +73,16 @@ class Server:
         return psutil.Process(self.process.pid).children(recursive=True)
 
     def ladder(self):
-        return wait_until(lambda: self._running("server.process"))[0]
+        return wait_until(lambda: _children(self.process, "server.process"))[0]
 
     def workers(self):
-        return self._running("judger.workers.worker")
+        return _children(self.ladder(), "judger.workers.worker")
 
-    def _running(self, word):
-        found = []
-        for process in self.family():
-            with suppress(psutil.Error):
-                found += [process] * (word in " ".join(process.cmdline()))
-        return found
+
+def _children(parent, word):
+    """Not their own children, which have the same command line for a moment, and may soon be gone."""
+    found = []
+    for process in psutil.Process(parent.pid).children():
+        with suppress(psutil.Error):
+            found += [process] * (word in " ".join(process.cmdline()))
+    return found

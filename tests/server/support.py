@@ -1,14 +1,15 @@
-"""Contests in this process, where a test turns the ladder by hand."""
+"""Contests in this process, where a test turns the ladder by hand. They go the same way each time."""
 
 import gzip
 import io
 import os
+import random
 import re
 import secrets
 import zipfile
 from base64 import b64decode
 from collections import Counter
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from datetime import timedelta
 from pathlib import Path
 from unittest.mock import patch
@@ -23,6 +24,7 @@ from django.test import Client
 from django.utils import timezone
 
 from judger.games import find_game
+from judger.match.spec import SEED_BITS
 from judger.server import database
 from judger.server.accounts.models import Team, Token, User
 from judger.server.contest import folder
@@ -88,20 +90,40 @@ def change(**values):
 
 
 @contextmanager
-def ladder(jobs=2):
-    """It fits at every look."""
+def seeded(seed):
+    """Fixes the ladder's choices, and the seeds of its sets, of challenges and of finals."""
+    luck = random.Random(seed)
+    with ExitStack() as stack:
+        for module in ("process.sets", "ladder.games", "finals.forms"):
+            stack.enter_context(
+                patch(f"judger.server.{module}.random_seed", lambda: luck.getrandbits(SEED_BITS))
+            )
+        yield
+
+
+@contextmanager
+def ladder():
+    """It fits at every look, and has one worker, so that work ends in the order in which it began."""
     with (
         patch.multiple(sets, _SHORTEST_WAIT_TO_FIT=0, _SHARE_FOR_FITTING=1e9),
-        open_pool(jobs) as pool,
+        open_pool(1) as pool,
         open_pool(1) as unpackers,
     ):
         yield loop.Loop(Rules.current(), pool, unpackers)
 
 
+def step(running):
+    """Unlike a turn, it looks before every choice, however fast the games are. False if there was no work."""
+    running.look()
+    was_busy = running.work(0.05)
+    running.report()
+    return was_busy
+
+
 def run_ladder():
     """Runs the ladder until it rests."""
     with ladder() as running:
-        while running.turn(0.02):
+        while step(running):
             pass
 
 
@@ -151,7 +173,8 @@ def revealed(content):
         parts.append(revealed(gzip.decompress(content)))
     with suppress(zipfile.BadZipFile), zipfile.ZipFile(io.BytesIO(content)) as archive:
         parts += [revealed(archive.read(name)) for name in archive.namelist()]
-    parts += [revealed(b64decode(packed)) for packed in re.findall(rb"H4sI[\w+/=]+", content)]
+    # Only at the start of a word, as a random CSRF token may hold these letters.
+    parts += [revealed(b64decode(packed)) for packed in re.findall(rb"\bH4sI[\w+/=]+", content)]
     return b"".join(parts)
 
 

@@ -32,6 +32,7 @@ from tests.server.support import (
     person,
     program,
     run_ladder,
+    step,
     tried,
     upload,
 )
@@ -95,14 +96,14 @@ def test_the_order_of_games_does_not_matter(played):
 def test_a_result_after_a_new_upload_goes_to_the_version_that_played(contest):
     ann = person("ann", "Ants")
     old = upload(ann, bot(9, first="time.sleep(0.2)"))
-    with ladder(jobs=1) as running:
+    with ladder() as running:
         while not any("Ladder: Ants v1" in title for title, _ in Status.read().work):
-            running.turn(0.01)
+            step(running)
         new = upload(ann, bot(0))
         new.hash = active("sample:random").hash
         versions.accept(new)
         while not Participation.objects.filter(version__team=ann.team).exists():
-            running.turn(0.01)
+            step(running)
     assert {player.version for player in Participation.objects.filter(version__team=ann.team)} == {old}
     assert re.search(r">Ants</a> <span class=\"soft\">v1<", ann.get(f"/games/?team={ann.team.pk}").text)
     assert (refitted()["Ants"]["version"], refitted()["Ants"]["games"]) == (2, 0)
@@ -115,9 +116,9 @@ def test_a_new_version_starts_below_and_plays_first(played):
     versions.accept(new)
     change(games_per_version=400)
     assert refitted()["Cats"]["rank"] == 5
-    with ladder(jobs=1) as running:
+    with ladder() as running:
         while not (games := Match.objects.filter(pk__gt=last)).exists():
-            running.turn(0.01)
+            step(running)
     assert games.first().players.filter(version=new).exists()
 
 
@@ -129,11 +130,11 @@ def test_a_team_that_floods_the_server_waits_for_the_others(played):
         ann.post(f"/teams/{bob.team.pk}/challenge")
     late = upload(bob, bot(7))
     bob.post(f"/teams/{ann.team.pk}/challenge")
-    with ladder(jobs=1) as running:
+    with ladder() as running:
         while Submission.objects.get(pk=late.pk).state == "waiting" or bob.team.challenges.filter(
             state="queued"
         ):
-            running.turn(0.01)
+            step(running)
     assert ann.team.submissions.filter(state="waiting").count() >= 5
     assert ann.team.challenges.filter(state="queued").count() >= 5
     assert GameSet.objects.filter(pk__gt=last, challenger=None).exists()
@@ -241,7 +242,7 @@ def test_games_that_are_played_again_count_once(played, monkeypatch):
     for _ in range(2):
         olga.post(f"/organiser/games/{rated.pk}/again")
     with monkeypatch.context() as patch:
-        # The ratings without the void set may call for a new one, by the luck of the contest's games.
+        # The ratings without the void set may call for a new one.
         patch.setattr("judger.server.process.sets.next_tables", lambda *_, **__: [])
         run_ladder()
     assert (Match.objects.count(), refitted()) == (games + 2, before)

@@ -36,7 +36,7 @@ from tests.server.support import (
     person,
     using,
 )
-from tests.support import ROOT, judger, require, wait_until
+from tests.support import ROOT, judger, require, reserved_port, wait_until
 
 slow = pytest.mark.slow
 
@@ -161,9 +161,10 @@ def ask(address, path, headers=None):
 
 @slow
 def test_an_https_address_passes_the_deployment_check(contest):
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
-    with Server(contest.path, "--address", "https://bots.example.org", port=port) as server:
+    with (
+        reserved_port() as port,
+        Server(contest.path, "--address", "https://bots.example.org", port=port) as server,
+    ):
         assert server.organiser_link.startswith("https://bots.example.org/")
         local, proxied = f"http://127.0.0.1:{port}", {"Host": "bots.example.org"}
         reply = ask(local, "/sign-in/", proxied | {"X-Forwarded-Proto": "https"})
@@ -326,7 +327,7 @@ def test_finals_resume_after_kill_9(played):
     organiser().post("/organiser/finals/", {"format": "round robin", "house": "out", "games": 20})
     finals = Finals.objects.latest("pk")
     with Server(played.path) as server:
-        wait_until(lambda: list(finals.run.rglob("*.jsonl.gz")))
+        wait_until(lambda: list(finals.run.glob("logs/*.jsonl.gz")))
         server.ladder().send_signal(signal.SIGKILL)
         wait_until(lambda: Finals.objects.latest("pk").state == "done")
     assert [row["games"] for row in Finals.objects.latest("pk").standings] == [20, 20]

@@ -103,10 +103,10 @@ def test_the_latest_wish_wins_in_whatever_order_trials_end(ann):
     assert active(ann) == 1
 
 
-def test_the_deadline_goes_by_receipt(ann):
+def test_the_deadline_goes_by_receipt(ann, contest):
     first = tried(ann, bot(1))
-    in_time = timezone.now()
     pass_the_deadline()
+    in_time = contest.config.deadline - timedelta(microseconds=1)
     assert "after the deadline" in post_file(ann, bot(2)).text
     assert post_file(program(ann), bot(2), address="/api/submissions").status_code == 403
     ann.defaults[RECEIVED] = in_time  # it waited for a thread until after the deadline

@@ -1,8 +1,6 @@
 """The viewer in a second browser."""
 
 import shutil
-import socket
-from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -10,7 +8,7 @@ import pytest
 from judger.replay.timeline import load_timeline
 from judger.web.page import render_page
 from tests.browser import playing
-from tests.support import ROOT, require, wait_until
+from tests.support import ROOT, require, reserved_port, wait_until
 
 pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore:.telnetlib")]
 
@@ -21,13 +19,12 @@ def firefox(tmp_path_factory):
     require(binary, "needs firefox-esr on PATH")
     from marionette_driver.marionette import Marionette
 
-    with closing(socket.create_server(("127.0.0.1", 0))) as spare:
-        port = spare.getsockname()[1]
     folder = tmp_path_factory.mktemp("firefox")
-    browser = Marionette(
-        bin=binary, port=port, headless=True, workspace=folder, gecko_log=str(folder / "log")
-    )
-    browser.start_session()
+    with reserved_port() as port:
+        browser = Marionette(
+            bin=binary, port=port, headless=True, workspace=folder, gecko_log=str(folder / "log")
+        )
+        browser.start_session()
     yield browser
     browser.cleanup()
 

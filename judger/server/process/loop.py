@@ -62,19 +62,26 @@ class Loop:
         self._numbers = itertools.count()
         self._is_disk_low = False
 
-    def turn(self, seconds: float) -> bool:
-        """Looks at the database, and then keeps the workers busy for so long. Returns whether they were."""
+    def turn(self, seconds: float) -> None:
+        """Looks at the database, and then keeps the workers busy for so long."""
+        self.look()
+        end = time.monotonic() + seconds
+        while (left := end - time.monotonic()) > 0:
+            self.work(left)
+        self.report()
+
+    def look(self) -> None:
         for queue in self._queues:
             queue.look()
         self._logs.prune()
         self._is_disk_low = is_disk_low()
-        end, was_busy = time.monotonic() + seconds, False
-        while (left := end - time.monotonic()) > 0:
-            while self._pool.has_room and len(self._running) < self._pool.capacity and self._start():
-                pass
-            was_busy |= bool(self._running)
-            self._collect(left)
-        self._report()
+
+    def work(self, seconds: float) -> bool:
+        """Gives idle workers work, and waits at most so long for a task. Returns whether there was any."""
+        while self._pool.has_room and len(self._running) < self._pool.capacity and self._start():
+            pass
+        was_busy = bool(self._running)
+        self._collect(seconds)
         return was_busy
 
     def _start(self) -> bool:
@@ -112,7 +119,7 @@ class Loop:
             is_unpacking = isinstance(task, Call) and task.function is unpack
             (self._unpackers if is_unpacking else self._pool).submit((running, number), task)
 
-    def _report(self) -> None:
+    def report(self) -> None:
         state = "Playing" if self._running else "Resting"
         if self._is_disk_low:
             state = "Paused: the disk is nearly full"
