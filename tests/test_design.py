@@ -15,8 +15,8 @@ from tests.support import ROOT, judger, judger_json
 
 EXAMPLES = ROOT / "docs" / "examples"
 LAYERS = [
-    "text", "errors", "pipes", "sandbox", "bots", "games", "match", "replay", "workers stats", "runs",
-    "network web", "conformance", "api learn", "cli server", "__main__",
+    "text", "errors interrupts", "pipes", "sandbox", "bots", "games", "match", "replay", "workers stats",
+    "runs", "network web", "conformance", "api learn", "cli server", "__main__",
 ]  # fmt: skip
 
 

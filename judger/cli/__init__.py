@@ -11,6 +11,7 @@ import click
 
 from judger import __version__
 from judger.errors import CallerError, JudgerFault
+from judger.interrupts import interruptible
 from judger.text import printable
 from judger_logic.matchlog import LogError
 
@@ -53,7 +54,8 @@ class _LazyGroup(click.Group):
 
     def invoke(self, ctx: click.Context) -> object:
         try:
-            return super().invoke(ctx)
+            with interruptible():
+                return super().invoke(ctx)
         except KeyboardInterrupt:
             _fail("Interrupted.", 128 + signal.SIGINT)
 
@@ -75,8 +77,6 @@ def main() -> None:
     # Searching the modules for garbage, as they load and again at the exit, is a tenth of a short command.
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
-    # As an exception, so that bots are stopped and logs are closed on the way out.
-    signal.signal(signal.SIGTERM, lambda number, _frame: sys.exit(128 + number))
     try:
         judger(prog_name="judger")
     except CallerError as error:

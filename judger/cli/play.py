@@ -1,6 +1,6 @@
 import shlex
-import signal
 import threading
+import time
 import webbrowser
 from contextlib import suppress
 
@@ -70,4 +70,4 @@ def command(
         click.echo(printable(f"To watch it with nothing hidden:\n  judger replay {shlex.quote(log)} --open"))
         click.echo("Press Ctrl-C when you are done with the page.")
         while True:
-            signal.pause()
+            time.sleep(0.2)  # `signal.pause` would miss a Ctrl-C that came just before it

@@ -1,15 +1,16 @@
 """Whatever goes wrong here ends the process. `judger serve` starts another, which needs only the database."""
 
 import os
-import signal
 import sys
 import threading
 import traceback
+from contextlib import suppress
 
 import django
 from django.db import InterfaceError, OperationalError
 
 from judger.errors import JudgerError
+from judger.interrupts import interruptible
 
 
 def _end_with_the_server() -> None:
@@ -19,21 +20,19 @@ def _end_with_the_server() -> None:
 
 def main(jobs: str, scheduler: str) -> None:
     threading.Thread(target=_end_with_the_server, daemon=True).start()
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit())
     # The server reads why we ended from our stdout, which a game's prints must not reach.
     last_words = os.fdopen(os.dup(1), "w")
     os.dup2(2, 1)
     try:
-        django.setup()
-        from judger.server.process.loop import run
+        with suppress(SystemExit), interruptible():  # being told to stop is no fault
+            django.setup()
+            from judger.server.process.loop import run
 
-        run(int(jobs) or None, scheduler or None)
+            run(int(jobs) or None, scheduler or None)
     except Exception as error:
         is_outside = isinstance(error, JudgerError | OSError | OperationalError | InterfaceError)
         print((str(error) if is_outside else traceback.format_exc())[-3000:], file=last_words, flush=True)
         sys.exit(1)
-    finally:
-        signal.signal(signal.SIGTERM, signal.SIG_IGN)  # it is stopping its workers already
 
 
 main(*sys.argv[1:])
