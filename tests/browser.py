@@ -84,6 +84,8 @@ def show(page, timeline, moment="", **options):
     file.write_text(render_page(timeline, **options), encoding="utf-8")
     page.goto(f"{file.as_uri()}#{moment}")
     page.locator("#actions li").first.wait_for()
+    # The board learns its size only as a frame is drawn.
+    page.evaluate("new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))")
     return file
 
 

@@ -200,7 +200,7 @@ def test_a_new_game_serves_its_designer_and_its_students():
     assert "exists already" in judger("new-game", "cycles", status=2).stderr
     judger("new", "mybot", "--game", "./cycles")
     Path("nosy.py").write_text("import judger_game.rules, judger_game.referee")
-    result = judger_json("match", "--game", "./cycles", "mybot", "sample:seeker", "nosy.py")
+    result = judger_json("match", "--game", "./cycles", "mybot", "sample:seeker", "nosy.py", "--seed", 1)
     assert [player["verdict"] for player in result["players"]] == ["OK", "OK", "RE"]
     assert "No module named 'judger_game.referee'" in result["players"][2]["detail"]
     assert "▓▓▓" in judger("replay").stdout

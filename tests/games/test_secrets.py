@@ -113,7 +113,7 @@ def test_a_side_works_in_debug_and_replay():
                 "Bot().run()", f"import sys; print('{name} WAS HERE', file=sys.stderr); Bot().run()"
             )
         )
-    judger("match", "--game", "cycles", "a.py", "b.py", "--option", "rounds=8", "--out", LOG)
+    judger("match", "--game", "cycles", "a.py", "b.py", "--option", "rounds=8", "--seed", 1, "--out", LOG)
     write_side(LOG, 1, "side")
     shown = judger("replay", "side").stdout
     assert "b WAS HERE" in shown and "a WAS HERE" not in shown and "seed" not in shown

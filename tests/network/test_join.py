@@ -23,7 +23,7 @@ from tests.support import JUDGER, judger
 )
 def test_an_unchanged_bot_plays_a_hosted_bot(host, game, options, outcome):
     rival = "sample:idle" if game == "miracle" else "sample:random"
-    server = host(game, "--bot", rival, "--time-scale", 20, *options)
+    server = host(game, "--bot", rival, "--time-scale", 20, "--seed", 1, *options)
     mine = "sample:solver" if game == "netroboter" else "sample:starter"
     said = judger("join", server.address, "--bot", mine, "--nick", "ada").stdout
     assert f"a game of {game}" in said and outcome in said

@@ -55,7 +55,7 @@ def test_bots_that_repeat_themselves_end_early_with_no_interval():
 
 
 def test_a_bot_that_never_starts_loses_from_every_opening():
-    result = judger_json("compare", BOTS / "idle.py", BOTS / "exits_at_once.py", "--games", 11)
+    result = judger_json("compare", BOTS / "idle.py", BOTS / "exits_at_once.py", "--games", 11, "--seed", 1)
     assert (result["games"], result["distinct_games"], result["verdict"]) == (11, 11, "better")
     assert result["standings"][0]["rating_high"] == -result["standings"][1]["rating_low"] == 1200  # no bound
     assert " or more" in (report(result["out"]).site / "index.html").read_text()

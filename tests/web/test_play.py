@@ -140,9 +140,8 @@ def test_only_the_page_with_the_secret_may_look_or_move_and_there_is_no_clock():
 
 def test_a_new_game_can_be_played_without_seeing_through_its_fog_or_its_simultaneous_moves():
     judger("new-game", "lanterns")
-    with playing(
-        "sample:seeker", "sample:random", "--game", "lanterns", "--option", "rounds=3", "--seat", 1
-    ) as address:
+    game = ["--game", "lanterns", "--option", "rounds=3", "--seed", 1]
+    with playing("sample:seeker", "sample:random", *game, "--seat", 1) as address:
         news = next_turn(address)
         while news["menu"]:
             assert news["match"]["seed"] is None

@@ -53,7 +53,8 @@ def write_site(run, **options):
 
 
 def tournament(home, *bots):
-    return judger_json("tournament", *bots, "--games", 2, "--out", "run", cwd=home)
+    seed = 9876543210  # long, as the tests look for it in the pages
+    return judger_json("tournament", *bots, "--games", 2, "--seed", seed, "--out", "run", cwd=home)
 
 
 @pytest.fixture(scope="module")
