@@ -74,6 +74,8 @@ class HandshakeLobby(Lobby):
                 guest.send(encode_json(accepted=False, reason=reason, game=self._game))
                 if request.get("nick") != "":  # which only asks what game this is
                     self._remark(f"{guest.address} is refused: {reason}")
+            elif guest.has_hung_up():  # it would cost a table, and a rival its game
+                guest.see_off()
             else:
                 guest.player = Player(nick, remote=True)
                 guest.wants_seat_line = request.get("tell_seat") is True

@@ -57,6 +57,11 @@ class RemoteSeat(Seat):
     def is_gone(self) -> bool:
         return self._lines.is_closed
 
+    def has_hung_up(self) -> bool:
+        """Looks now, since the end of its input comes one poll after its last line."""
+        self._lines.inbox.drain()
+        return self._lines.inbox.ended
+
     def send(self, body: str | bytes) -> None:
         if self._seen_off:
             return
