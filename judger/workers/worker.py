@@ -23,6 +23,7 @@ from contextlib import suppress
 from weakref import WeakSet
 
 from judger.errors import JudgerError, JudgerFault
+from judger.interrupts import interruptible
 from judger.sandbox.cores import CORES
 from judger.workers.tasks import Build, Call, Task, TaskResult
 
@@ -144,12 +145,12 @@ class _Notes(logging.Handler):
         self.kept.append((record.name, record.levelno, self.format(record)))
 
 
+@interruptible()
 def serve(tasks: int, outcomes: int, lifeline: int) -> None:
     gc.set_threshold(50_000)  # a match makes many objects and few cycles
     CORES.stays_home = True
     for descriptor in (tasks, outcomes, lifeline):
         os.set_inheritable(descriptor, False)
-    signal.signal(signal.SIGTERM, lambda _number, _frame: sys.exit())  # an exception, to stop the bots
     signal.signal(signal.SIGIO, signal.SIG_DFL if sys.platform == "linux" else lambda *_: sys.exit())
     fcntl.fcntl(lifeline, fcntl.F_SETOWN, os.getpid())
     fcntl.fcntl(lifeline, fcntl.F_SETFL, os.O_ASYNC | os.O_NONBLOCK)

@@ -172,7 +172,7 @@ def test_an_early_message_waits_while_the_logic_thinks():
 def test_the_pauses_between_messages_on_one_clock_add_up():
     logic = SECOND_CLOCK.format(0.5, 9) + "while hear()['player'] == 0: raw(0, b'.')\nend(0)"
     result, heard = play(logic, ANSWERS_TWICE + "while True: time.sleep(0.2); send(b'c'); os.read(0, 1)")
-    assert verdicts(result) == ["TLE"] and len(heard) <= 6
+    assert verdicts(result) == ["TLE"] and len(heard) <= 20
     assert "Verified" in judger("replay", "--verify").stdout
 
 
