@@ -19,12 +19,11 @@ class Finalized: __del__ = send
 main()
 """
 MOMENTS = {
-    "with a pipe half registered": """
+    "with a pipe half watched, which cannot be forgotten": """
 import judger.match.play
 class Poller(judger.match.play.Poller):
-    def __init__(self):
-        super().__init__()
-        self._selector.register = send
+    on_readable = send
+    def forget(self, fd): raise KeyError(fd)
 judger.match.play.Poller = Poller
 """,
     "in a finalizer": "import judger.match.log as log; log.LogWriter.round = lambda *_: Finalized() and None",
