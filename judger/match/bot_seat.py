@@ -102,6 +102,9 @@ class BotSeat(Seat):
     def is_working(self) -> bool:
         return not self.cause_of_death and self._process.meter.is_awake
 
+    def may_be_waiting(self) -> bool:
+        return not self._crash if self.cause_of_death else self._process.meter.awaits_input()
+
     def tell_wait(self, seconds: float) -> None:
         self._process.tell_wait(seconds)
 

@@ -4,10 +4,11 @@ The protocol keeps a seat listened to until the logic says otherwise. Passing on
 would race with the logic's reply: a slow logic would use up the bot's time, and a bot that left after its
 last answer would be reported as a crash. So there is one rule: after an answer, nothing more of that seat
 counts until the logic asks for it, either by listing the seat again or by reading on (see logic_input.py).
+
+A logic that reads ahead also reads on while it pauses, which is no such request (see logic_pause.py).
 """
 
 import json
-import math
 import os
 import shutil
 import stat
@@ -22,6 +23,7 @@ from judger.match import logic_wire as wire
 from judger.match.clock import LONGEST_TURN, STARTUP_SECONDS, Clock
 from judger.match.launch import job_for, running
 from judger.match.logic_input import LogicInput
+from judger.match.logic_pause import LogicPause
 from judger.match.seat import Seat
 from judger.match.spec import Settings
 from judger.pipes.capture import Capture
@@ -51,7 +53,6 @@ SILENCE_SECONDS = 10.0  # that a logic may take while no bot owes an answer
 _CHECK_SECONDS = 0.005
 _MESSAGE_PATIENCE = 0.02  # that a logic has to reply in, before it is offered a seat's next message,
 _TIMEOUT_PATIENCE = 1.0  # or a seat's timeout
-_IDLE_SECONDS = 0.1  # without work, after which a logic is no longer thinking
 _CRASH_SECONDS = 0.1  # in which a crash after a last answer still reaches the end states
 _MAX_FAILURES_IN_A_ROW = 20_000
 _GRACE_SECONDS = 1.0  # after the end, to close its replay; ten times that while it keeps working
@@ -68,7 +69,9 @@ class LogicProcess:
         self._inbox = Inbox(poller, process.stdout, FROM_LOGIC.size + MAX_FRAME)
         self._input = LogicInput(poller, process.stdin)
         self._clock = Clock(process.meter.usage, STARTUP_SECONDS)
-        self._clocked = self._checked = self._told = self._worked = time.monotonic()
+        self._pause = LogicPause(process.meter)
+        self._clocked = self._checked = self._told = time.monotonic()
+        self._awaited = 0.0  # when all the bots that have answered were last seen to wait for input
         self._seconds, self._max_bytes = 3.0, 2048
         self._state = self._failures_in_a_row = 0
         self._verdicts: list[str] = []
@@ -77,12 +80,11 @@ class LogicProcess:
         # Seats that have answered since they were listed, and how long each has slept in silence.
         # That time is the seat's own only if the logic turns out to be waiting for it.
         self._answered: dict[int, float] = {}
-        self._nap, self._nap_is_work, self._napped = b"", False, -math.inf
         self._end_states_due: float | None = None
         self.asked_for_end_states = False
 
     def handle(self, event: Event, now: float) -> list[Command]:
-        self._nap, self._nap_is_work = self._process.meter.nap(), False
+        self._pause.restart()
         match event:
             case Start(players, seed, options):
                 self._verdicts = [Verdict.OK] * len(players)
@@ -110,19 +112,24 @@ class LogicProcess:
         """Call on every turn of the loop. A rerun has no seats or clocks, and says who is heard next."""
         now = time.monotonic()
         elapsed, self._clocked = min(now - self._clocked, LONGEST_TURN), now
-        speaking = {n for n in self._answered if n == next_seat or (clocks and self._seats[n].has_message())}
         if not self._owing:
             self._clock.advance(elapsed)
-            for seat in self._answered.keys() - speaking if clocks else ():
-                self._answered[seat] += elapsed * clocks[seat].asleep  # its clock sees CPU time by itself
+            for seat in self._answered if clocks else ():
+                if not self._seats[seat].has_message():
+                    asleep = 1 if self._seats[seat].cause_of_death else clocks[seat].asleep
+                    self._answered[seat] += elapsed * asleep  # its clock sees CPU time by itself
         commands = self._read()
         if now - self._checked >= _CHECK_SECONDS and not _finishes(commands):
             # First, so that whatever it wrote before it took the header is read before we act on that.
-            reads_on = self._reads_on()
+            reads_on = self._input.header_was_taken()
             commands += self._check()
-            if not _finishes(commands):
-                commands += self._listen_again(speaking, clocks) if reads_on else []
-                self._offer_more(speaking, clocks)
+            if not _finishes(commands) and self._checked - self._told >= _MESSAGE_PATIENCE:
+                seats = self._with_news(clocks, reads_on) if clocks else self._answered.keys() & {next_seat}
+                if reads_on:
+                    commands += [self._listen_again(seat, clocks) for seat in seats]
+                # Only for a seat with news, so that most logics never see a header alone.
+                elif seats and self._input.send_header_ahead(self._max_bytes):
+                    self._pause.excuse_waking()
         if self._end_states_due and now >= self._end_states_due:
             self._send_end_states()
         if self._answered or self._end_states_due or self._inbox.ended:
@@ -133,7 +140,8 @@ class LogicProcess:
         """Give the logic a moment to close its own replay, and copy that out."""
         began = time.monotonic()
         while self._process.exit_status() is None and not self._process.check_limits():
-            if time.monotonic() - began > _GRACE_SECONDS * (10 if self._is_working() else 1):
+            self._look()
+            if time.monotonic() - began > _GRACE_SECONDS * (10 if self._pause.is_working else 1):
                 break
             self._inbox.take(len(self._inbox.data))
             self._poller.poll(_CHECK_SECONDS)
@@ -152,6 +160,7 @@ class LogicProcess:
 
     def _check(self) -> list[Command]:
         status, breach = self._process.exit_status(), self._process.check_limits()
+        self._look()
         # Only now is it safe to say that the logic has nothing more to tell us.
         self._inbox.drain()
         commands = self._read()
@@ -165,47 +174,36 @@ class LogicProcess:
             )
         return commands
 
-    def _is_working(self) -> bool:
+    def _look(self) -> None:
         before, self._checked = self._checked, time.monotonic()
-        cpu = self._clock.cpu
         self._clock.read()
-        if self._clock.cpu - cpu > (self._checked - before) / 4 or self._clock.asleep < 0.5:
-            self._worked = self._checked
-        return self._checked - self._worked < _IDLE_SECONDS
+        self._pause.look(self._checked - max(before, self._told))
 
-    def _is_napping(self) -> bool:
-        """Whether it is in a `sleep` that began with its work. A loop that polls soon begins another."""
-        nap, before = self._process.meter.nap(), self._nap
-        if nap != before:
-            self._nap, self._nap_is_work = nap, self._checked - max(self._told, self._worked) < _IDLE_SECONDS
-        if nap and self._nap_is_work:
-            self._napped = time.monotonic()
-        return self._checked - self._napped < _IDLE_SECONDS
+    def _with_news(self, clocks: Sequence[Clock], reads_on: bool) -> list[int]:
+        """The seats that have answered, and now have another message in time or else have run out of it."""
+        now, is_overdue = self._checked, self._clock.left <= 0
+        left = {seat: clocks[seat].left - silence for seat, silence in sorted(self._answered.items())}
+        speaking = [seat for seat in left if left[seat] > 0 and self._seats[seat].has_message()]
+        busy = [seat for seat in left if not self._seats[seat].may_be_waiting()]
+        if not busy:
+            self._awaited = now
+        if reads_on and self._pause.is_certain and not is_overdue:
+            return []
+        if speaking or self._owing:  # the logic is taken to wait for a seat that owes its answer
+            return speaking
+        if is_overdue:
+            return busy or list(left)
+        is_excused = reads_on and self._pause.is_possible and now - self._awaited < _TIMEOUT_PATIENCE
+        if is_excused or now - self._told < _TIMEOUT_PATIENCE:
+            return []
+        return [seat for seat in busy or left if left[seat] <= 0]
 
-    def _reads_on(self) -> bool:
-        """Where another thread or a relay may read for it, taking the header counts only once it is idle."""
-        may_read_ahead = self._process.relayed or self._process.meter.tasks > 1
-        is_napping = may_read_ahead and self._is_napping()
-        may_be_thinking = (self._is_working() or is_napping) and may_read_ahead and self._clock.left > 0
-        return bool(self._answered) and not may_be_thinking and self._input.header_was_taken()
-
-    def _offer_more(self, speaking: set[int], clocks: Sequence[Clock]) -> None:
-        """Only when a seat has a message or is out of time, so most logics never see a header alone."""
-        quiet = time.monotonic() - self._told
-        left = min((clocks[seat].left for seat in self._answered if clocks), default=math.inf)
-        is_late = not self._owing and (quiet >= max(left, _TIMEOUT_PATIENCE) or self._clock.left <= 0)
-        if self._answered and (is_late or (speaking and quiet >= _MESSAGE_PATIENCE)):
-            self._input.send_header_ahead(self._max_bytes)
-
-    def _listen_again(self, speaking: set[int], clocks: Sequence[Clock]) -> list[Command]:
-        """While one seat owes its answer, the logic is taken to wait for that one, not for a silent one."""
-        seats = sorted(seat for seat in self._answered if seat in speaking or not self._owing)
-        for seat in seats:
-            silence = self._answered.pop(seat)
-            if clocks:
-                clocks[seat].advance(silence)
-        self._owing.update(seats)
-        return [Listen(seat, self._max_bytes) for seat in seats]
+    def _listen_again(self, seat: int, clocks: Sequence[Clock]) -> Command:
+        silence = self._answered.pop(seat)
+        if clocks:
+            clocks[seat].advance(silence)
+        self._owing.add(seat)
+        return Listen(seat, self._max_bytes)
 
     def _report(self, seat: int, verdict: Verdict) -> None:
         self._owing.discard(seat)

@@ -60,6 +60,8 @@ class Rerun:
             if (event := logged_event(record := past.records[index])) is None:
                 continue
             if isinstance(event, Message | Failed):
+                # A logic that reads ahead would take the message in the middle of a pause.
+                add(self.wait(None, partial(logged.all_came_before, record["t"])))
                 add(self.wait(event.seat, partial(self.listened.get, event.seat)))
             if index >= end:
                 break
@@ -111,6 +113,9 @@ class _Replies:
             and left.popleft()["text"] != command.frame
         ):
             raise self.differs()
+
+    def all_came_before(self, time: float) -> bool:
+        return all(left[0]["t"] >= time for left in self._left.values() if left)
 
     def differs(self) -> NoRerun:
         kind = "logic" if self._is_logic else "game"

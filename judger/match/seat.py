@@ -38,6 +38,10 @@ class Seat(ABC):
         """Whether it wanted a core at the last `check_limits`."""
         return False
 
+    def may_be_waiting(self) -> bool:
+        """Whether it may have nothing to do until it is sent more."""
+        return True
+
     def tell_wait(self, seconds: float) -> None:  # noqa: B027
         """How long it has waited for a core, over all its clocks."""
 

@@ -1,6 +1,7 @@
 """Verifies the log of an outside logic, by running the logic again on the logged messages."""
 
 import time
+from bisect import bisect
 from collections import defaultdict
 from contextlib import closing
 from typing import NamedTuple
@@ -72,7 +73,7 @@ class _Rerun:
         for line, record in enumerate(records, start=2):
             event = logged_event(record)
             if isinstance(event, Message | Failed):
-                self._wait_for(event.seat)
+                self._wait_for(event.seat, line)
                 if event.seat not in self._listened and not self._logic.asked_for_end_states:
                     return self._differs(line, f"seat {event.seat} answers", "it is not listened to", False)
                 self._listened.discard(event.seat)
@@ -80,7 +81,7 @@ class _Rerun:
                     failures.setdefault(event.seat, event.verdict)
                 self._logic.handle(event, record["t"])
             elif record["type"] == "result":
-                self._wait_for(None)
+                self._wait_for(None, line)
                 logged = describe(record)
                 spoke = {one["seat"] for one in records if one["type"] == "message"}
                 result = self._finish and result_record(self._finish, failures, record, spoke)
@@ -90,13 +91,15 @@ class _Rerun:
                 return self._first_wrong_send(is_whole=True)
         return self._first_wrong_send(is_whole=False)
 
-    def _wait_for(self, seat: int | None) -> None:
+    def _wait_for(self, seat: int | None, line: int) -> None:
         began = time.monotonic()
         while seat not in self._listened and not self._finish and time.monotonic() < began + SILENCE_SECONDS:
             if seat is not None and self._logic.asked_for_end_states:
                 return  # what the log has left of the seats are crashes that those will report
             self._poller.poll(0.05)
-            for command in self._logic.commands(next_seat=seat if time.monotonic() > began + 0.1 else None):
+            # A logic that reads ahead would take the message in the middle of a pause.
+            is_due = time.monotonic() > began + 0.1 and self._has_sent_all_before(line)
+            for command in self._logic.commands(next_seat=seat if is_due else None):
                 if isinstance(command, Send) and isinstance(command.body, bytes):
                     self._sent[command.seat].append(command.body)
                 elif isinstance(command, Listen):
@@ -107,6 +110,9 @@ class _Rerun:
                     self._finish = command
             if self._listened and self._first_wrong_send(is_whole=False, only_latest=True):
                 return
+
+    def _has_sent_all_before(self, line: int) -> bool:
+        return all(len(self._sent[seat]) >= bisect(sends, (line,)) for seat, sends in self._logged.items())
 
     def _differs(self, line: int, logged: str, replayed: str, is_whole: bool) -> _Difference:
         text = f"The first difference is at line {line}.\n{contrast(logged, replayed)}"

@@ -60,7 +60,6 @@ class Process(ABC):
     stderr: int
     meter: Meter
     can_fork = True
-    relayed = False  # its stdin is read by a relay, not by the program itself
     max_tasks = MAX_TASKS
 
     def __init__(self, job: Job, cleanup: ExitStack) -> None:

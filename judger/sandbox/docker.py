@@ -92,7 +92,7 @@ class _Container(Process):
         self._api.start(self._name)
         pid = self._local_pid()
         self.meter = Meter(pid, helpers=1, cgroup=cgroup_of(pid) if pid else None)
-        self.relayed, relayed = not pid, {}
+        relayed = {}
         if pid:
             self.stdin = self._named_pipe("0", os.O_RDWR)
             self.stdout, self.stderr = self._named_pipe("1", os.O_RDONLY), self._named_pipe("2", os.O_RDONLY)

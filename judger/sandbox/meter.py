@@ -114,11 +114,6 @@ class Meter:
         tasks = (f"/proc/{pid}/task/{thread}" for pid, ids in self.threads.items() for thread in ids)
         return not self._awake and any(_INPUT_WAITS.search(procfs.read(f"{task}/wchan")) for task in tasks)
 
-    def nap(self) -> bytes:
-        """Empty unless the main thread of a process is in `sleep`. It stays the same until that next runs."""
-        napping = (pid for pid in self.threads if b"nanosleep" in procfs.read(f"/proc/{pid}/wchan"))
-        return b"".join(procfs.read(f"/proc/{pid}/schedstat") for pid in napping)
-
     def _find_tasks(self) -> None:
         self.threads, self._awake, self._cpu_of_reaped = {}, {}, 0.0
         pending = [(self._root, 0)] if self._root else []

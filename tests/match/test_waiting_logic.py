@@ -57,10 +57,21 @@ def read():
     return inbox.get()
 """
 )
+WAYS["thread and timeouts"] = (
+    WAYS["thread"]
+    + """
+def read():
+    while True:
+        try: return inbox.get(timeout=0.1)
+        except queue.Empty: pass
+"""
+)
+WAYS["reads and naps"] = WAYS["spins"].replace("BlockingIOError: pass", "BlockingIOError: time.sleep(0.01)")
 # A first clock has extra time to start up in, so the tests use the second.
 SECOND_CLOCK = "say(state=0, time={}, length={}); listen(1, 0); hear(); raw(0, b'.'); listen(2, 0); hear()\n"
 ANSWERS_TWICE = "send(b'a'); os.read(0, 1); send(b'b')\n"
 SILENT = ANSWERS_TWICE + "time.sleep(60)"
+STUCK = ANSWERS_TWICE + "os.read(0, 1)"  # it forgot to end its turn
 ON_TIME = 5  # seconds, with room for a busy machine; a logic may be silent for ten
 
 NODE = """
@@ -98,12 +109,39 @@ public class Main {
     }
 }
 """
+GO = """
+package main
+import ("encoding/binary"; "io"; "os")
+func hear() {
+    var size int32
+    binary.Read(os.Stdin, binary.BigEndian, &size)
+    io.ReadFull(os.Stdin, make([]byte, size))
+}
+func say(text string) {
+    binary.Write(os.Stdout, binary.BigEndian, []int32{int32(len(text)), -1})
+    os.Stdout.WriteString(text)
+}
+func main() {
+    hear(); say(`{"state":0,"time":0.5}`)
+    say(`{"state":1,"listen":[0]}`); hear()
+    say(`{"state":2,"listen":[0]}`); hear(); hear()
+    say(`{"state":-1,"end_info":{"0":0}}`)
+}
+"""
+NODE_PAUSES = NODE.replace("if (count == 4) say(", "if (count == 3) setTimeout(say, 1600, ")
+JAVA_PAUSES = JAVA.replace("hear(); hear();", """hear();
+        new Thread(() -> { try { hear(); } catch (IOException end) {} }).start();
+        try { Thread.sleep(1600); } catch (InterruptedException never) {}""")  # fmt: skip
+
+
+def seconds_to_fail(result):
+    times = {record.get("type"): record.get("t") for record in read_log(result["log"])}
+    return times["failed"] - times["message"]
 
 
 def assert_timed_out_on_time(result):
-    times = {record.get("type"): record.get("t") for record in read_log(result["log"])}
     assert verdicts(result) == ["TLE"]
-    assert 0.4 < times["failed"] - times["message"] < ON_TIME
+    assert 0.4 < seconds_to_fail(result) < ON_TIME
 
 
 def slow_but(*quick):
@@ -118,17 +156,48 @@ def test_a_silent_bot_times_out_however_the_logic_waits(way):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(
-    ("program", "name", "source"),
-    [("node", "main.js", NODE), ("javac", "Main.java", JAVA)],
-    ids=["node", "java"],
-)
-def test_a_silent_bot_times_out_under_other_runtimes(program, name, source):
+@pytest.mark.parametrize("way", WAYS)
+def test_a_bot_that_waits_for_a_waiting_logic_times_out_on_time(way):
+    assert_timed_out_on_time(play(WAYS[way] + SECOND_CLOCK.format(0.5, 9) + "hear(); end(0)", STUCK)[0])
+
+
+@pytest.mark.slow
+def test_a_bot_that_hangs_times_out_on_time_under_a_long_wait_with_a_timeout():
+    logic = WAYS["thread"] + "read = lambda: inbox.get(timeout=30)\n" + SECOND_CLOCK.format(0.5, 9)
+    assert_timed_out_on_time(play(logic + "hear(); end(0)", SILENT)[0])
+
+
+@pytest.mark.slow
+def test_of_two_seats_that_have_answered_the_one_that_hangs_times_out():
+    logic = "say(state=0, time=0.5, length=9); listen(1, 0, 1); hear(); hear()\n"
+    logic += "raw(0, b'.'); raw(1, b'.'); listen(2, 0, 1); hear(); hear(); hear(); end(1, 0)"
+    assert verdicts(play(logic, STUCK, SILENT)[0]) == ["OK", "TLE"]
+
+
+def play_under(program, name, source, then):
     require(which(program), f"needs {program}")
     Path("rules").mkdir()
     Path("rules", name).write_text(source)
-    bot = script("", "send(b'a'); time.sleep(0.1); send(b'b'); time.sleep(60)")[-1]
-    assert_timed_out_on_time(judger_json("match", "--logic", "rules", bot))
+    bot = script("", f"send(b'a'); time.sleep(0.1); send(b'b'); {then}")[-1]
+    return judger_json("match", "--logic", "rules", bot)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "logic",
+    [("node", "main.js", NODE), ("javac", "Main.java", JAVA), ("go", "main.go", GO)],
+    ids=["node", "java", "go"],
+)
+def test_a_silent_bot_times_out_under_other_runtimes(logic):
+    assert_timed_out_on_time(play_under(*logic, "os.read(0, 1)"))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "logic", [("node", "main.js", NODE_PAUSES), ("javac", "Main.java", JAVA_PAUSES)], ids=["node", "java"]
+)
+def test_the_timers_of_other_runtimes_cost_a_bot_nothing(logic):
+    assert verdicts(play_under(*logic, "os.read(0, 1)")) == ["OK"]
 
 
 @pytest.mark.slow
@@ -141,26 +210,52 @@ def test_a_silent_bot_times_out_without_proc():
     )
 
 
-WORK = "began = time.monotonic()\nwhile time.monotonic() < began + 1.6: pass\n"
+WORK = "began = time.monotonic()\nwhile time.monotonic() < began + 1.6: pass"
+PAUSES = {
+    "sleeps": ("blocking", "time.sleep(1.6)", 2000),
+    "long answers": ("blocking", "time.sleep(1.6)", 1 << 20),
+    "unbuffered": ("unbuffered", "time.sleep(1.6)", 2000),
+    "an event loop's timer": ("asyncio", "loop.run_until_complete(asyncio.sleep(1.6))", 2000),
+    "works beside a reader": ("thread", WORK, 2000),
+    "sleeps beside one": ("thread", "time.sleep(1.6)", 2000),
+    "a timed wait": ("thread", "threading.Event().wait(1.6)", 2000),
+    "a select": ("thread", "import select; select.select([], [], [], 1.6)", 2000),
+}
 
 
 @pytest.mark.parametrize(
-    ("way", "pause", "length"),
+    ("name", "reply"),
     [
-        ("blocking", "time.sleep(1.6)\n", 2000),
-        pytest.param("blocking", "time.sleep(1.6)\n", 1 << 20, marks=pytest.mark.slow),
-        pytest.param("unbuffered", "time.sleep(1.6)\n", 2000, marks=pytest.mark.slow),
-        pytest.param("thread", WORK, 2000, marks=pytest.mark.slow),
-        pytest.param("thread", "time.sleep(1.6)\n", 2000, marks=pytest.mark.slow),
+        *((name, "listen(2, 0)") for name in ("sleeps", "an event loop's timer")),
+        *(pytest.param(name, "pass", marks=pytest.mark.slow) for name in PAUSES),
     ],
-    ids=["sleeps", "long answers", "unbuffered", "works beside a reader", "sleeps beside one"],
 )
-@pytest.mark.parametrize("reply", ["listen(2, 0)", pytest.param("pass", marks=pytest.mark.slow)])
-def test_a_logic_that_thinks_for_longer_than_the_clock_costs_the_bot_nothing(way, pause, length, reply):
-    logic = WAYS[way] + SECOND_CLOCK.format(1, length) + f"{pause}raw(0, b'.'); {reply}; hear(); end(0)"
+def test_a_logic_that_thinks_for_longer_than_the_clock_costs_the_bot_nothing(name, reply):
+    way, pause, length = PAUSES[name]
+    logic = WAYS[way] + SECOND_CLOCK.format(1, length) + f"{pause}\nraw(0, b'.'); {reply}; hear(); end(0)"
     result, heard = play(logic, ANSWERS_TWICE + "os.read(0, 1); send(bytes(2000))")
     assert (verdicts(result), heard[-1]["content"]) == (["OK"], "\0" * 2000)
     assert heard[-1]["time"] < 500
+
+
+@pytest.mark.slow
+def test_a_bot_may_leave_while_a_logic_that_reads_ahead_pauses():
+    logic = WAYS["thread"] + SECOND_CLOCK.format(0.5, 9) + "threading.Event().wait(1.6); end(0)"
+    assert verdicts(play(logic, ANSWERS_TWICE)[0]) == ["OK"]
+
+
+@pytest.mark.slow
+def test_a_crash_in_the_middle_of_a_turn_is_reported_on_time():
+    logic = WAYS["thread and naps"] + SECOND_CLOCK.format(0.5, 9) + "hear(); end(0)"
+    result, _ = play(logic, ANSWERS_TWICE + "1 / 0")
+    assert verdicts(result) == ["RE"] and seconds_to_fail(result) < ON_TIME
+
+
+@pytest.mark.slow
+def test_a_logic_that_reads_ahead_gets_no_message_during_its_pause_when_it_is_verified():
+    pause = "time.sleep(0.6); raw(0, b'.' if inbox.empty() else b'!'); listen(3, 0); hear(); end(0)"
+    play(WAYS["thread"] + SECOND_CLOCK.format(3, 9) + pause, STUCK + "; send(b'c')")
+    assert "Verified" in judger("replay", "--verify").stdout
 
 
 def test_an_early_message_waits_while_the_logic_thinks():
