@@ -132,6 +132,9 @@ class _Build:
             # Where `chmod` cannot be confined, the build's own did nothing.
             (self._folder / name).chmod(0o755)
         command = recipe.run or [f"./{self._pick_output(made, output)}"]
+        script = command[0].removeprefix("./")
+        if script.endswith(".sh") and script not in programs and os.path.isfile(self._folder / script):
+            return ["/bin/sh", *command]  # as a shell does with a script that has no #! line
         if command[0] not in (PYTHON, "python3"):
             if "/" not in command[0] and command[0] in programs:
                 command = [f"./{command[0]}", *command[1:]]

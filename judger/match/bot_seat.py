@@ -30,6 +30,10 @@ _OUT_OF_MEMORY = re.compile(
     re.MULTILINE,
 )
 _FORK_DENIED = re.compile(r"(?is)(fork|subprocess|multiprocessing).*(not permitted|denied)|Cannot fork")
+_RUN_DENIED = re.compile(
+    r"(?is)(_execute_child|execv|fork/exec|spawn(Sync)? |run program).*(permission denied|EACCES)|status 126"
+)
+_CANNOT_RUN = 126  # a shell's status for a file that is not executable
 _WRITE_DENIED = re.compile(r"Read-only file system|Permission denied")
 _RECURSION = ". That was a stack overflow: look for a recursion that never ends"
 _SIGNALS: dict[int, str] = {
@@ -200,6 +204,10 @@ class BotSeat(Seat):
             cause += f". {_SIGNALS[-status]}"
         elif not self._process.can_fork and _FORK_DENIED.search(last):
             cause += ". In this sandbox a bot can start threads but not processes"
+            cause += ", and a shell script can start a program only with `exec`"
+        elif status == _CANNOT_RUN or _RUN_DENIED.search(last):
+            cause += ". It could not run a file. A bot's `chmod` may do nothing here, so make programs in"
+            cause += " its build, and run a script that it writes as `sh FILE`"
         elif _WRITE_DENIED.search(last):
             cause += ". A bot can read only its own files, and write only in its folder and $TMPDIR"
             cause += ". Its large files are read-only"

@@ -1,0 +1,35 @@
+"""Bots that a shell script starts, and bots that start programs."""
+
+from pathlib import Path
+
+import pytest
+
+from tests.sandboxes import each_backend, play_cleanly, require_backend
+from tests.support import ROOT
+
+PLAYER = (ROOT / "sample_bots/diamond/starter/main.py").read_text()
+
+
+def play(backend, script):
+    require_backend(backend)
+    Path("bot").mkdir()
+    Path("bot/bot.toml").write_text('run = "./run.sh"')
+    Path("bot/run.sh").write_text(script)
+    Path("bot/ai.py").write_text(PLAYER)
+    return play_cleanly(backend, "--game", "diamond", "bot", "sample:random")["players"][0]
+
+
+@each_backend
+def test_a_script_needs_no_first_line(backend):
+    assert play(backend, "exec python3 ai.py\n")["verdict"] == "OK"
+
+
+def test_a_script_that_cannot_fork_is_told_to_use_exec():
+    assert "only with `exec`" in play("landlock", "#!/bin/sh\npython3 ai.py\n")["detail"]
+
+
+@pytest.mark.parametrize("run", ["exec ./made", "exec python3 start.py"])
+def test_a_file_that_cannot_be_run_is_explained(run):
+    start = "echo \"import os; os.execv('./made', ['made'])\" > start.py"
+    player = play("bubblewrap", f"#!/bin/sh\n: > made\n{start}\n{run}\n")
+    assert player["verdict"] == "RE" and "`chmod` may do nothing" in player["detail"]
