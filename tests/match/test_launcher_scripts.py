@@ -4,10 +4,10 @@ from pathlib import Path
 
 import pytest
 
+import sample_bots
 from tests.sandboxes import each_backend, play_cleanly, require_backend
-from tests.support import ROOT
 
-PLAYER = (ROOT / "sample_bots/diamond/starter/main.py").read_text()
+PLAYER = Path(sample_bots.__file__).with_name("diamond").joinpath("starter/main.py").read_text()
 
 
 def play(backend, script):
