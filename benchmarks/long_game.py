@@ -59,8 +59,7 @@ def long_game(seed: int = SEED) -> list[list[str]]:
 
 def write_parrot(folder: Path, answers: list[list[str]]) -> Path:
     """The bot's file. It plays either camp."""
-    for camp, lines in enumerate(answers):
-        (folder / f"camp{camp}.txt").write_text("\n".join(lines) + "\n")
+    (folder / "answers.json").write_text(json.dumps(answers))
     return Path(shutil.copy(Path(__file__).with_name("bots") / "parrot.py", folder))
 
 

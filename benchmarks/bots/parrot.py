@@ -1,12 +1,14 @@
-"""A Miracle bot that only repeats the answers in `camp0.txt` or `camp1.txt` beside it, one on each line."""
+"""A Miracle bot that only repeats its camp's answers, which are in `answers.json` beside it."""
 
+import json
 import sys
 
 answers = None
 while header := sys.stdin.buffer.read(6):
     state = sys.stdin.buffer.read(int(header))
     if answers is None:
-        answers = open("camp0.txt" if state == b'{"camp":0}' else "camp1.txt", "rb")  # noqa: SIM115
-    body = answers.readline().removesuffix(b"\n")
+        with open("answers.json") as file:
+            answers = iter(json.load(file)[json.loads(state)["camp"]])
+    body = next(answers).encode()
     sys.stdout.buffer.write(len(body).to_bytes(4, "big") + body)
     sys.stdout.buffer.flush()
