@@ -1,8 +1,6 @@
 """Writes the state message. A step changes few pieces, so the text of the others is remembered."""
 
 from functools import cache, lru_cache
-from itertools import compress
-from operator import is_not
 
 from judger_logic.miracle.board import GRID, NOWHERE
 from judger_logic.miracle.cards import (
@@ -21,24 +19,25 @@ class Encoder:
     """Takes the states of one game, in order."""
 
     def __init__(self) -> None:
-        self._roster = 0, 0  # changes whenever a unit comes or goes
-        self._pieces: dict[int, Piece | None] = {}  # as last written
+        self._pieces: dict[int, Piece] = {}  # as last written
         self._texts: dict[int, str] = {}
+        self._sides: list[Side] = []
+        self._players = ""
 
     def encode(self, state: State) -> str:
-        if (len(state.units), state.next_id) != self._roster:
-            self._roster = len(state.units), state.next_id
-            self._pieces = {unit_id: self._pieces.get(unit_id) for unit_id in state.units}
-            self._texts = {unit_id: self._texts.get(unit_id, "") for unit_id in state.units}
-        for unit in compress(state.units.values(), map(is_not, state.units.values(), self._pieces.values())):
-            self._pieces[unit.id] = unit
-            self._texts[unit.id] = _unit(unit)
-        units = ",".join(self._texts.values())
-        first, second = state.sides
+        pieces, texts = self._pieces, self._texts
+        for unit_id, unit in state.units.items():
+            if pieces.get(unit_id) is not unit:
+                pieces[unit_id], texts[unit_id] = unit, _unit(unit)
+        if len(texts) > len(state.units):
+            for dead in texts.keys() - state.units.keys():
+                del pieces[dead], texts[dead]
+        if state.sides != self._sides:
+            first, second = self._sides = state.sides.copy()
+            self._players = f"{_side(0, first)},{_side(1, second)}"
         return (
-            f'{{"map":{{"units":[{units}],{_sites(*state.barracks, *state.miracles)}}},'
-            f'"players":[{_side(0, first)},{_side(1, second)}],'
-            f'"round":{state.round},"camp":{state.round % 2}}}'
+            f'{{"map":{{"units":[{",".join(texts.values())}],{_sites(*state.barracks, *state.miracles)}}},'
+            f'"players":[{self._players}],"round":{state.round},"camp":{state.round % 2}}}'
         )
 
 
