@@ -5,7 +5,6 @@ import json
 import math
 import os
 import time
-import zlib
 from binascii import b2a_base64
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
@@ -13,6 +12,7 @@ from io import FileIO
 from typing import Any
 
 import orjson
+from zlib_ng import zlib_ng
 
 from judger import __version__
 from judger.errors import CallerError, GameFault, JudgerFault, parameter, writing_to
@@ -47,7 +47,7 @@ class LogWriter:
         self.rounds = 0
         self.allowances = Allowances()
         self._file = file
-        self._gzip = zlib.compressobj(level=3, wbits=31)  # the highest of zlib's quick levels
+        self._gzip = zlib_ng.compressobj(level=3, wbits=31)
         self._pending: list[bytes] = []
         self._size = self._flushed_size = 0  # as readers count it
         self._max_size = MAX_BYTES - _ROOM_FOR_THE_END
@@ -144,7 +144,7 @@ class LogWriter:
         streams = (self._traffic[key].digest() for key in sorted(self._traffic))
         return hashlib.sha256(b"".join(streams)).hexdigest()[:32]
 
-    def flush(self, mode: int = zlib.Z_SYNC_FLUSH) -> None:
+    def flush(self, mode: int = zlib_ng.Z_SYNC_FLUSH) -> None:
         data = self._gzip.compress(b"".join(self._pending)) + self._gzip.flush(mode)
         self.allowances.charge(len(data) / max(self._size - self._flushed_size, 1))
         self._pending, self._flushed_size = [], self._size
@@ -217,11 +217,11 @@ def open_log(path: str, overwrite: bool = False) -> Iterator[LogWriter]:
                     "fault", detail=str(error), by="game" if isinstance(error, GameFault) else "judger"
                 )
             with suppress(JudgerFault):
-                log.flush(zlib.Z_FINISH)
+                log.flush(zlib_ng.Z_FINISH)
             if (not log.header or isinstance(error, NoRerun)) and os.path.isfile(path):
                 os.unlink(path)
             raise
-        log.flush(zlib.Z_FINISH)
+        log.flush(zlib_ng.Z_FINISH)
 
 
 def _create(path: str, overwrite: bool) -> FileIO:

@@ -3,12 +3,13 @@
 The result is base64 of gzip. Its first line is a JSON document, and each further line is a frame.
 """
 
-import gzip
 import json
 from base64 import b64encode
 from collections.abc import Collection
 from itertools import groupby
 from typing import Any, Final, Literal, NamedTuple
+
+from zlib_ng import zlib_ng
 
 from judger.replay.summary import headline
 from judger.replay.timeline import SeatRound, Step, Timeline
@@ -68,7 +69,7 @@ def pack_views(views: list[View], is_live: bool = False) -> str:
     """Gives up what the bots wrote, by degrees, until it fits. Positions are never left out."""
     for allowance in _ALLOWANCES:
         text = _Packer(views, allowance).text(is_live).encode(errors="replace")
-        packed = gzip.compress(text, compresslevel=3, mtime=0)
+        packed = zlib_ng.compress(text, level=2, wbits=31)
         if len(packed) <= MAX_PACKED_BYTES and len(text) <= MAX_JSON_BYTES:
             break
     return b64encode(packed).decode()
