@@ -7,7 +7,8 @@ import statistics
 import subprocess
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
@@ -45,7 +46,8 @@ def cpu_per_game(scratch: Path, bare_bot: str, *tournaments: list[str]) -> list[
             for bot, *options in tournaments
         ]
         relay = partial(_bare_relay, Path(bare_bot), _sent_in_a_game(scratch))
-        repeats.append([*seconds, _cpu_seconds(relay) / _BARE_GAMES])
+        with _on_one_core():
+            repeats.append([*seconds, _cpu_seconds(relay) / _BARE_GAMES])
     *ours, bare = map(statistics.median, zip(*repeats, strict=True))
     return [(seconds, bare) for seconds in ours]
 
@@ -95,6 +97,17 @@ def _bare_relay(bot: Path, frames: list[tuple[int, bytes]]) -> None:
         for process in bots:
             with process:
                 process.kill()
+
+
+@contextmanager
+def _on_one_core() -> Iterator[None]:
+    """Waking another core for each message can double the bare relay's cost, as the scheduler chooses."""
+    cores = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, [min(cores)])
+    try:
+        yield
+    finally:
+        os.sched_setaffinity(0, cores)
 
 
 def _tournament(scratch: Path, bots: list[str], games: int, *options: str) -> list[str]:
