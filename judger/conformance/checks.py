@@ -84,9 +84,9 @@ def _moves_in(records: list[Record]) -> list[list[bytes]]:
 
 class _Tests:
     def __init__(self, settings: Settings, folder: str) -> None:
-        self._game = game = settings.game
+        self._game = game = settings.game._replace(is_under_test=True)
         opening = {"opening": 1} if game.has_openings else {}
-        self._settings = settings._replace(options={**settings.options, **opening})
+        self._settings = settings._replace(game=game, options={**settings.options, **opening})
         self._folder = folder
         is_undeclared = len(game.seats) == MAX_SEATS
         self._counts = [2] if is_undeclared else sorted({game.seats[0], game.seats[:8][-1]})

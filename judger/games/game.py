@@ -1,7 +1,7 @@
 """A game as the rest of judger knows it, whatever its origin."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
 from pathlib import Path
 from types import ModuleType
@@ -15,9 +15,9 @@ from judger.errors import CallerError
 from judger.games.code import load_declaration, load_module
 from judger.games.guard import GuardedReferee
 from judger.games.view import GuardedView
-from judger.games.watch import BUILT_IN, run_game_code
+from judger.games.watch import BUILT_IN, is_shipped, run_game_code
 from judger_logic.games import Client, Game, Option
-from judger_logic.referee import Audience
+from judger_logic.referee import Audience, Referee
 
 LENT_PACKAGE = "judger_game"  # bots import what a game lends them under this name
 SAMPLES = "samples"
@@ -41,6 +41,7 @@ class ResolvedGame(NamedTuple):
     # Who sees an outside logic's traffic. A referee says so in code.
     logic_frames: Audience = Audience.SENDER
     logic_messages: Audience = Audience.SENDER
+    is_under_test: bool = False  # then even a game that comes with judger has its commands checked
 
     @property
     def is_built_in(self) -> bool:
@@ -130,7 +131,9 @@ class ResolvedGame(NamedTuple):
             name: [option.default, _range_as_json(option.allowed), option.help]
             for name, option in (self.options or {}).items()
         }
-        return self._asdict() | {
+        stored = self._asdict()
+        del stored["is_under_test"]
+        return stored | {
             "seats": _range_as_json(self.seats),
             "options": self.options and options,
             "folder": "",
@@ -164,19 +167,19 @@ class ResolvedGame(NamedTuple):
             raise CallerError(f"{self.name} is an outside logic. Name a game with a referee.py for this.")
         return load_declaration(self.name, self.folder)
 
-    def referee(self, is_tested: bool = False) -> GuardedReferee:
-        """A new one, for one match. Whatever it does wrong is raised as a `GameFault`.
-
-        The checks cost a third as much as the rules, so ours have them only where the game `is_tested`.
-        """
-        is_trusted = self.is_built_in and not is_tested
-        return GuardedReferee(self.name, self.folder, self.declaration().referee, is_trusted=is_trusted)
+    def referee(self) -> GuardedReferee:
+        """A new one, for one match. Whatever it does wrong is raised as a `GameFault`."""
+        return self._guarded(self.declaration().referee)
 
     def referee_at(self, frames: Sequence[str]) -> GuardedReferee | None:
         """One that awaits a move in the last of the frames that a seat has seen, if the game can make it."""
         if self.is_logic or (make := self.declaration().referee_at) is None:
             return None
-        return GuardedReferee(self.name, self.folder, lambda: make(frames), self.seats[-1], self.is_built_in)
+        return self._guarded(lambda: make(frames), self.seats[-1])
+
+    def _guarded(self, make: Callable[[], Referee], seats: int = 0) -> GuardedReferee:
+        is_trusted = is_shipped(self.folder) and not self.is_under_test  # checks cost a third of the rules
+        return GuardedReferee(self.name, self.folder, make, seats, is_trusted)
 
     def module(self, name: str) -> ModuleType | None:
         """One of its optional Python files. An outside logic's never run outside the sandbox."""

@@ -39,7 +39,7 @@ class _Nonsense(Exception):
 
 class GuardedReferee:
     def __init__(
-        self, name: str, folder: str, make: Callable[[], Referee], seats: int = 0, is_trusted: bool = False
+        self, name: str, folder: str, make: Callable[[], Referee], seats: int, is_trusted: bool
     ) -> None:
         """The commands of one that `is_trusted` go unchecked."""
         self.listened: dict[int, Listen] = {}

@@ -7,7 +7,7 @@ from types import ModuleType
 from typing import Any, cast
 
 from judger.errors import GameFault
-from judger.games.watch import Misbehaviour, Value, is_built_in, run_game_code
+from judger.games.watch import Misbehaviour, Value, is_shipped, run_game_code
 from judger.text import one_line, printable
 from judger_logic.games import Span, View
 from judger_logic.matchlog import LogError
@@ -52,7 +52,7 @@ class GuardedView:
         try:
             return run_game_code(self._name, self._folder, function, *arguments)
         except GameFault:
-            if is_built_in(self._folder):
+            if is_shipped(self._folder):
                 raise LogError("The log is damaged: it holds positions that its game cannot show.") from None
             raise
 

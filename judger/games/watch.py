@@ -17,6 +17,7 @@ from judger.text import one_line
 BUILT_IN = Path(judger_logic.__file__).parent
 SECONDS_FOR_A_CALL = 10
 _BUILT_IN_FOLDER = str(BUILT_IN) + os.sep
+_SHIPPED_FOLDERS = {_BUILT_IN_FOLDER + name for name in judger_logic.SHIPPED_GAMES}
 _OUR_FOLDER = str(Path(__file__).parent.parent) + os.sep
 
 Value = TypeVar("Value")
@@ -50,7 +51,7 @@ def run_game_code(
     name: str, folder: str, function: Callable[..., Value], *arguments: Any, seconds: int | None = None
 ) -> Value:
     """Raises `GameFault` if the function raises, prints, exits or hangs."""
-    if is_built_in(folder):  # the watch is slow, so the games that our own tests cover go without
+    if is_shipped(folder):  # the watch is slow
         try:
             return function(*arguments)
         except (Exception, Misbehaviour) as error:
@@ -73,6 +74,11 @@ def run_game_code(
 
 def is_built_in(folder: str) -> bool:
     return folder.startswith(_BUILT_IN_FOLDER)
+
+
+def is_shipped(folder: str) -> bool:
+    """Whether it is one of the games that come with judger, which our own tests cover."""
+    return folder in _SHIPPED_FOLDERS
 
 
 def package_name(folder: str) -> str:

@@ -38,7 +38,7 @@ def contrast(logged: str, replayed: str) -> str:
 
 
 def verify_referee(game: ResolvedGame, header: Record, records: Iterator[Record]) -> Finding:
-    rerun = _Rerun(game.referee(is_tested=True), has_views=header["version"] > 1)
+    rerun = _Rerun(game._replace(is_under_test=True).referee(), has_views=header["version"] > 1)
     line, round_number, is_whole = 1, SETUP, False
     try:
         rerun.tell(start_event(header), 0.0)
