@@ -2,6 +2,7 @@
 
 The jobs of one process belong to one match. While any of them runs, the process claims a home core, the one
 that the fewest other judgers have claimed. Place 0 is that core, place 1 the next, and so on.
+A process that `stays_home` runs on that core meanwhile, and so takes no time from another match's bots.
 """
 
 import _socket  # `socket` takes milliseconds to import
@@ -15,7 +16,7 @@ _MOST_CLAIMS_ON_A_CORE = 16
 
 class Cores:
     def __init__(self) -> None:
-        self.stays_home = False  # this process too, which then takes no time from another match's bots
+        self.stays_home = False
         self._order: list[int] = []
         self._jobs = 0
 
@@ -41,7 +42,8 @@ class Cores:
 
     def _hold_self(self, cores: list[int]) -> None:
         if self.stays_home and cores:
-            os.sched_setaffinity(0, cores)
+            with suppress(OSError):  # its cpuset has changed, and the kernel has moved it already
+                os.sched_setaffinity(0, cores)
 
 
 def _home_first(claim: _socket.socket) -> list[int]:
