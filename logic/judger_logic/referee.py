@@ -176,7 +176,7 @@ def places_of(scores: Sequence[float], unplaced: Container[int] = ()) -> list[in
     """From 1 for the highest score. Equal scores share a place, as in 1, 1, 3."""
     ranked = [score for seat, score in enumerate(scores) if seat not in unplaced]
     return [
-        None if seat in unplaced else 1 + sum(other > score for other in ranked)
+        None if seat in unplaced else 1 + sum(1 for other in ranked if other > score)
         for seat, score in enumerate(scores)
     ]
 

@@ -126,6 +126,12 @@ def test_scores_may_be_truth_values():
     assert [(repr(one["score"]), one["place"]) for one in result["players"]] == [("0", 2), ("1", 1)]
 
 
+def test_scores_may_be_numpys_floats():
+    play(game_with("import numpy; return [Finish(list(numpy.array([0.5, 2.0])), '')]"), [], [])
+    players = list(read_log("log.jsonl.gz"))[-1]["result"]["players"]
+    assert [(one["score"], one["place"]) for one in players] == [(0.5, 2), (2.0, 1)]
+
+
 def failed_checks(game):
     return {check.name: check.problem for check in check_game(make_settings(game)).checks if not check.ok}
 
