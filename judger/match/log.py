@@ -92,7 +92,9 @@ class LogWriter:
 
     def record(self, kind: str, **fields: Any) -> None:
         self.allowances.end_reply(self._size)
-        self._add({"t": self.now, "type": kind, **fields})
+        record = {"t": self.now, "type": kind, **fields}
+        # What is kept must be plain JSON, and a game's own values may be enums, tuples and the like.
+        self._add(record if self.kept is None else json.loads(_line(record)))
 
     def send(self, seat: int, body: str | bytes) -> None:
         record: Record = {"t": self.now, "type": "send", "seat": seat}
@@ -195,7 +197,7 @@ def _decode(body: bytes, record: Record) -> str:
 
 
 def _line(record: Record) -> bytes:
-    """In ASCII. orjson is several times as fast, but escapes nothing and refuses some values."""
+    """In ASCII. orjson is several times as fast, but leaves other text unescaped and refuses some values."""
     try:
         if (line := orjson.dumps(record, option=orjson.OPT_APPEND_NEWLINE)).isascii():
             return line

@@ -128,7 +128,7 @@ class _Packer:
     def _is_chatter(self, index: int) -> bool:
         return not self._timeline.has_board or (
             self._timeline.steps[index].kind in ("message", "logic_stderr")
-            and all(seen.steps[index].frame is seen.steps[index - 1].frame for _, seen in self._views)
+            and all(seen.steps[index].frame == seen.steps[index - 1].frame for _, seen in self._views)
         )
 
     def _packed_views(self, kept: list[int]) -> list[dict[str, Any]]:
