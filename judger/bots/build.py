@@ -122,19 +122,18 @@ class _Build:
         for name, content in files.items():
             if is_compiled(name, content) or is_program(content):
                 os.utime(self._folder / name, (_LONG_AGO, _LONG_AGO))
+            elif name.endswith(".sh"):  # so that a shell runs it with no #! line
+                (self._folder / name).chmod(0o755)
         self._folder.chmod(0o755)
 
     def _build(self, recipe: Recipe) -> list[str]:
-        output = "".join(self._step(step) for step in recipe.build)
-        programs = set(self._programs())
+        output = "".join(self._step(self._with_shell(step)) for step in recipe.build)
+        programs = {name for name, start in self._file_starts() if is_program(start)}
         made = {name for name in programs if (self._folder / name).stat().st_mtime != _LONG_AGO}
         for name in made:
             # Where `chmod` cannot be confined, the build's own did nothing.
             (self._folder / name).chmod(0o755)
-        command = recipe.run or [f"./{self._pick_output(made, output)}"]
-        script = command[0].removeprefix("./")
-        if script.endswith(".sh") and script not in programs and os.path.isfile(self._folder / script):
-            return ["/bin/sh", *command]  # as a shell does with a script that has no #! line
+        command = self._with_shell(recipe.run or [f"./{self._pick_output(made, output)}"])
         if command[0] not in (PYTHON, "python3"):
             if "/" not in command[0] and command[0] in programs:
                 command = [f"./{command[0]}", *command[1:]]
@@ -142,6 +141,12 @@ class _Build:
             test = 'found=$(command -v "$0") && test -f "$found" -a -x "$found" || { echo "$1"; exit 127; }'
             self._step(["/bin/sh", "-c", test, command[0], complaint], "its run command")
         return command
+
+    def _with_shell(self, command: list[str]) -> list[str]:
+        """Runs a script that has no #! line, as a shell does."""
+        script = os.path.normpath(command[0])
+        start = dict(self._file_starts()).get(script) if script.endswith(".sh") else None
+        return command if start is None or is_program(start) else ["/bin/sh", f"./{script}", *command[1:]]
 
     def _step(self, command: list[str], title: str = "its build") -> str:
         job = self._tools._replace(command=_with_python(command, self._runtime.python)).job(BUILD_MEMORY_MB)
@@ -168,13 +173,12 @@ class _Build:
         found = f"several programs ({', '.join(sorted(made)[:5])})" if made else "no program"
         raise self._failure(f"its build made {found}. Have it make one called `main`.", output)
 
-    def _programs(self) -> Iterator[str]:
-        """Never follows a link: the build could point it at anything."""
+    def _file_starts(self) -> Iterator[tuple[str, bytes]]:
+        """Each file's name and first bytes. Never follows a link: the build could point it at anything."""
         for name, status in walk(self._folder):
             if stat.S_ISREG(status.st_mode) and os.access(self._folder / name, os.R_OK):
                 with open(self._folder / name, "rb") as file:
-                    if is_program(file.read(4)):
-                        yield name
+                    yield name, file.read(4)
 
     def _failure(self, cause: str, output: str = "", lacks_tool: bool = False) -> BuildFailed:
         # With the output, since it may quote the source and the summary is public.

@@ -121,7 +121,9 @@ class DebuggedBot:
         """A script runs where it lies, so that the debugger shows the files that the user edits."""
         source, command = self._source, self._job.command
         home = source if source.is_dir() else source.parent
-        if not ARCHIVE.search(source.name) and len(command) > 1 and os.path.isfile(home / command[1]):
+        is_script = len(command) > 1 and os.path.isfile(home / command[1])
+        # A shell script only starts the bot, which may be what the build made.
+        if is_script and not (command[1].endswith(".sh") or ARCHIVE.search(source.name)):
             return home
         copy = self._running.enter_context(workspace().folder())
         return Path(shutil.copytree(self._job.folder, copy, symlinks=True, dirs_exist_ok=True))
