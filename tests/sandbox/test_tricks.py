@@ -51,7 +51,10 @@ DELETES = """
         for n in range(15):
             with open(path := %r + "/hoard", "wb+", buffering=0) as file:
                 os.remove(path)
-                assert file.write(bytes(10 << 20)) == 10 << 20
+                try:
+                    file.write(bytes(10 << 20))
+                except OSError:  # its 64 MB are full. It must not die before a poll can see that
+                    break
                 libc.mmap(None, 4096, mmap.PROT_READ, mmap.MAP_SHARED, file.fileno(), ctypes.c_long(0))
     """
 HOARDS |= {f"deleted files in {folder}": DELETES % folder for folder in (".", "/dev/shm")}
