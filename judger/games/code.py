@@ -84,6 +84,8 @@ def _complaint_about(game: Game, folder: str) -> str | None:
         return '`options` must look like {"size": Option(9, range(5, 20), "help")}, with an allowed default'
     if type(game.version) is not int:
         return "`version` must be a whole number"
+    if type(game.same_deal) is not bool:
+        return "`same_deal` must be True or False"
     if not (callable(game.messages) or game.messages in list(Audience)):
         return "`messages` must be an `Audience`, or a function from a message to one"
     return complaint_about_lends(lends, folder)

@@ -104,6 +104,7 @@ def _describe(name: str, folder: Path, key: str | None) -> ResolvedGame:
         lends=tuple(declared.lends),
         open_lobby=bool(declared.open_lobby),
         varies_rematches=bool(declared.varies_rematches),
+        same_deal=declared.same_deal,
     )
     return _with_hash_in_version(game) if key else game
 

@@ -38,6 +38,7 @@ class ResolvedGame(NamedTuple):
     lends: tuple[str, ...] = ()
     open_lobby: bool = False
     varies_rematches: bool = False
+    same_deal: bool = False  # the games of a set share one seed
     # Who sees an outside logic's traffic. A referee says so in code.
     logic_frames: Audience = Audience.SENDER
     logic_messages: Audience = Audience.SENDER

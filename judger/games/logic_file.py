@@ -10,7 +10,7 @@ from judger.games.game import ResolvedGame
 from judger_logic.games import Option
 from judger_logic.referee import Audience
 
-_KEYS = ("title", "version", "seats", "openings", "options", "lends", "frames", "messages")
+_KEYS = ("title", "version", "seats", "openings", "same_deal", "options", "lends", "frames", "messages")
 _OPENING = Option(0, range(2), "1 starts from a position drawn from the seed")
 _AUDIENCES = {"private": Audience.SENDER, "players": Audience.PLAYERS, "public": Audience.PUBLIC}
 
@@ -42,6 +42,7 @@ def _declare(game: ResolvedGame, table: dict[str, Any]) -> ResolvedGame:
         seats=_seats(table["seats"]) if "seats" in table else game.seats,
         options=options,
         lends=tuple(lends),
+        same_deal=_typed(table.get("same_deal", False), bool, "`same_deal` must be true or false"),
         logic_frames=_audience(table, "frames"),
         logic_messages=_audience(table, "messages"),
     )

@@ -40,6 +40,7 @@ class Game(NamedTuple):
     # Both are for playing on from a log (docs/new-game.md).
     introductions: Callable[[str], bool] | None = None  # whether a bot's message gives it a name
     referee_at: Callable[[Sequence[str]], Referee] | None = None  # from the frames that a seat has seen
+    same_deal: bool = False  # knowing one game of a set is no help in another, so they share a seed
 
 
 Span = tuple[str, str]  # text, and its style in rich's notation, such as "bold blue"; "" is plain

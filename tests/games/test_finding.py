@@ -45,6 +45,23 @@ def test_a_game_is_plain_data_that_a_run_can_keep():
     assert not list(Path(game.folder).rglob("*.pyc"))
 
 
+def test_only_a_game_that_says_so_has_the_same_deal():
+    assert [name for name in built_in_names() if find_game(name).same_deal] == ["miracle"]
+    assert not find_game(nim()).same_deal
+    assert find_game(nim("open", "seats=range(2, 3)", "seats=range(2, 3), same_deal=True")).same_deal
+    assert not find_logic(nim_logic()).same_deal
+    assert find_logic(nim_logic("same_deal = true")).same_deal
+
+
+def test_a_game_stored_before_same_deal_loads_without_it():
+    game = find_game("miracle")
+    stored = game.as_json()
+    assert ResolvedGame.from_json(stored, Path()) == game
+    del stored["same_deal"]
+    old = ResolvedGame.from_json(stored, Path())
+    assert (old.same_deal, old.identity) == (False, "miracle 1")
+
+
 def test_two_games_of_one_name_load_side_by_side():
     for parent, score in (("a", 1), ("b", 2)):
         Path(parent).mkdir()

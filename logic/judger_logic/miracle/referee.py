@@ -145,4 +145,5 @@ GAME = Game(
     },
     messages=Audience.PUBLIC,
     referee_at=MiracleReferee.at,
+    same_deal=True,
 )
