@@ -12,6 +12,14 @@ from judger.pipes.poller import Poller
 from judger.sandbox.base import SEE_DOCTOR, Job, Sandbox, Unavailable
 from judger.sandbox.workspace import workspace
 
+_TRIAL = """
+fail() { echo "$1"; exit 1; }
+if read -r line 2>/dev/null <"$1"; then fail "it can read outside files"; fi
+command -v "$2" >/dev/null || fail "it cannot run $2"
+echo 2>/dev/null >written || fail "it cannot write in its working folder"
+echo 2>/dev/null >"$TMPDIR/written" || fail "it cannot write in its scratch folder"
+"""
+
 
 class Finished(NamedTuple):
     problem: str | None  # None if it exited with status 0
@@ -46,20 +54,21 @@ def describe_exit(status: int) -> str:
     return f"exited with status {status}"
 
 
-def check_confinement(sandbox: Sandbox) -> None:
-    """The probe: a shell in the sandbox must run, see Python, and fail to read a file outside."""
+def check_confinement(sandbox: Sandbox, as_build: bool = False) -> None:
+    """Give the sandbox its trial run, and raise `Unavailable` if it fails."""
     runtime = sandbox.runtime(None)
-    script = 'if read -r line 2>/dev/null <"$1"; then echo "it can read outside files"; exit 1; fi; '
-    script += 'command -v "$2" >/dev/null || { echo "it cannot run $2"; exit 1; }'
     with workspace().folder() as inside, workspace().folder() as outside:
         canary = os.path.join(outside, "canary")
-        with open(canary, "w") as file:
-            file.write("canary\n")
-        command = ["/bin/sh", "-c", script, "probe", canary, runtime.python]
+        with open(canary, "wb") as file:
+            file.write(b"canary\n")
+        command = ["/bin/sh", "-c", _TRIAL, "trial", canary, runtime.python]
+        job = Job(command, inside, runtime.env, runtime.shown, 256, writable=as_build)
         try:
-            problem, output = run_to_end(sandbox, Job(command, inside, runtime.env, runtime.shown, 256), 30)
+            problem, output = run_to_end(sandbox, job, 30)
         except (OSError, JudgerFault) as error:
             raise Unavailable(str(error).removesuffix(SEE_DOCTOR)) from None
+        if as_build and not problem and not os.access(os.path.join(inside, "written"), os.R_OK):
+            problem = "what it writes cannot be read here"
     if problem:
         raise Unavailable(f"a trial run failed: {output.strip() or problem}")
 

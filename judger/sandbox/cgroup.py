@@ -13,6 +13,8 @@ from judger.sandbox import procfs
 from judger.sandbox.workspace import workspace
 
 _TOP = "/sys/fs/cgroup"
+_LEAF = "judger.own"  # where our own processes go, in a group that was delegated to us
+_TRIES_TO_VACATE = 10
 
 
 class Cgroup(NamedTuple):
@@ -87,12 +89,43 @@ def cgroup_of(process: int | str) -> Cgroup | None:
 
 
 def find_parent() -> Cgroup | None:
-    """The group in which this user may make new ones."""
+    """Return the group in which this user may make new ones, if there is one."""
     parent = cgroup_of("self")
-    if parent and parent.version == 2 and parent.memory != _TOP:
-        # A version 2 group that holds processes cannot give controllers to children, unless it is the root.
-        parent = Cgroup(2, *[os.path.dirname(parent.memory)] * 4)
+    if parent and parent.version == 2:
+        parent = Cgroup(2, *[_version_2_parent(parent.memory)] * 4)
     return parent if parent and all(os.access(folder, os.W_OK) for folder in parent.folders) else None
+
+
+def _version_2_parent(own: str) -> str:
+    """Choose the parent, given that only the root may both hold processes and have limited children."""
+    is_root = not os.path.exists(f"{own}/cgroup.type")
+    if is_root or (os.path.basename(own) != _LEAF and _is_delegated(own) and _vacate(own)):
+        return own
+    return own if own == _TOP else os.path.dirname(own)
+
+
+def _is_delegated(group: str) -> bool:
+    """Tell whether the group was handed to us, as by systemd's `Delegate=yes`."""
+    if not os.access(f"{group}/cgroup.subtree_control", os.W_OK):
+        return False
+    with suppress(OSError):
+        if os.getxattr(group, "user.delegate") == b"1":  # from systemd 251
+            return True
+    return not os.access(f"{os.path.dirname(group)}/cgroup.procs", os.W_OK)
+
+
+def _vacate(group: str) -> bool:
+    """Move its processes into a leaf, give its children controllers, and return whether that worked."""
+    offered = procfs.read(f"{group}/cgroup.controllers").decode().split()
+    wanted = " ".join(f"+{name}" for name in ("memory", "pids", "cpu") if name in offered)
+    for _ in range(_TRIES_TO_VACATE):  # a process may start another meanwhile
+        with suppress(OSError):
+            os.makedirs(f"{group}/{_LEAF}", exist_ok=True)
+            for pid in Path(group, "cgroup.procs").read_bytes().split():
+                procfs.write(f"{group}/{_LEAF}/cgroup.procs", int(pid))
+            Path(group, "cgroup.subtree_control").write_bytes(wanted.encode())
+            return True
+    return False
 
 
 @cache

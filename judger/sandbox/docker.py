@@ -43,7 +43,10 @@ _ULIMITS = ("core", "nofile", "fsize", "stack")
 class Docker(Sandbox):
     name = "docker"
 
-    def __init__(self, client: docker.DockerClient, image: str, search_path: str, machine: str) -> None:
+    def __init__(
+        self, client: docker.DockerClient, image: str, search_path: str, machine: str, user: tuple[int, int]
+    ) -> None:
+        self._user = user
         self._filter = build_filter(Policy(True, True, file_metadata=True, cgroup=True, machine=machine))
         self._client = client
         self._image = image
@@ -52,7 +55,7 @@ class Docker(Sandbox):
     def _spawn(self, job: Job, cleanup: ExitStack) -> Process:
         container = _Container(job, cleanup, self._client)
         with _engine_errors():
-            container.start(self._image, self._filter)
+            container.start(self._image, self._filter, self._user)
         return container
 
     def protections(self) -> dict[str, str]:
@@ -78,11 +81,11 @@ class _Container(Process):
         self._state: dict[str, Any] | None = None  # once it has ended
         self._lost: JudgerFault | None = None
 
-    def start(self, image: str, call_filter: bytes) -> None:
+    def start(self, image: str, call_filter: bytes, user: tuple[int, int]) -> None:
         self.cleanup.enter_context(workspace().noted("container", self._name))
         self.cleanup.callback(self._join_threads)
         self.cleanup.callback(self._remove)
-        self._create(image, call_filter)
+        self._create(image, call_filter, user)
         streams = {"stdin": 1, "stdout": 1, "stderr": 1, "stream": 1}
         attachment = self._api.attach_socket(self._name, streams)
         # A copy of our own: the library's has a timeout, and closes when it is collected.
@@ -143,10 +146,9 @@ class _Container(Process):
         thread.start()
         self._threads.append(thread)
 
-    def _create(self, image: str, call_filter: bytes) -> None:
+    def _create(self, image: str, call_filter: bytes, user: tuple[int, int]) -> None:
         job = self.job
-        user = (_NOBODY, _NOBODY) if os.getuid() == 0 else (os.getuid(), os.getgid())
-        if job.writable and os.getuid() == 0:
+        if job.writable and user[0] == _NOBODY and os.getuid() == 0:
             for path in (Path(job.folder), *Path(job.folder).rglob("*")):
                 os.lchown(path, *user)
         inside.write_notices(self, user, call_filter)
@@ -268,13 +270,24 @@ def open_sandbox() -> Sandbox:
         client = docker.from_env()
         if not client.api.base_url.startswith("http+docker://localhost"):
             raise Unavailable("the engine must be on this machine, behind a unix socket; check DOCKER_HOST")
-        image = client.images.get(name).attrs
+        image, engine = client.images.get(name).attrs, client.info()
     except ImageNotFound:
         raise Unavailable(f"there is no image `{name}`; run `docker build -t {name} .` in a clone") from None
     except (DockerException, OSError):
         raise Unavailable("no Docker engine answers; start one, or set DOCKER_HOST") from None
+    if not (engine.get("MemoryLimit") and engine.get("PidsLimit")):
+        raise Unavailable("its engine cannot limit memory and processes; a rootless one needs cgroup v2")
     variables = dict(entry.split("=", 1) for entry in image["Config"].get("Env") or [])
     search_path = variables.get("PATH", "/usr/local/bin:/usr/bin:/bin")
-    sandbox = Docker(client, image["Id"], search_path, _MACHINES.get(image["Architecture"], "this image"))
+    machine = _MACHINES.get(image["Architecture"], "this image")
+    sandbox = Docker(client, image["Id"], search_path, machine, _container_user(engine))
     check_confinement(sandbox)
+    check_confinement(sandbox, as_build=True)  # only a build writes to a folder of this machine's
     return sandbox
+
+
+def _container_user(engine: dict[str, Any]) -> tuple[int, int]:
+    """Return the user and group that can write to our folders, and are not this machine's root."""
+    if "name=rootless" in (engine.get("SecurityOptions") or ()):
+        return 0, 0  # which such an engine maps to the user who runs it
+    return (_NOBODY, _NOBODY) if os.getuid() == 0 else (os.getuid(), os.getgid())
