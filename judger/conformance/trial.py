@@ -79,10 +79,10 @@ def try_bots(
     pool: Pool, settings: Settings, seats: int, bots: Sequence[tuple[str, Snapshot | str]]
 ) -> CheckResult:
     """Each name comes with its bot, or with why it has none. Identical bots are tried once."""
-    if logic := settings.game.logic:  # first, so that its failure is not taken for a bot's
-        for _, failure in pool.perform([(logic, Build(settings, logic))]):
-            if failure:
-                raise failure
+    # The game is built first, so that its failure is not taken for a bot's.
+    for _, failure in pool.perform((None, Build(settings, program)) for program in settings.game.programs):
+        if failure:
+            raise failure
     firsts = {bot.identity: (name, bot) for name, bot in reversed(bots) if isinstance(bot, Snapshot)}
     problems: dict[str, Problem | None] = {}
     tasks = ((identity, Call(try_bot, (settings, bot, seats))) for identity, (_, bot) in firsts.items())

@@ -1,4 +1,4 @@
-"""From what the user names, or what a log says, to a resolved game."""
+"""Finds the game that a user names, or that a log was played by."""
 
 import os
 import re
@@ -11,19 +11,19 @@ from judger.bots.files import Files, write_files
 from judger.bots.snapshot import Snapshot, Source, content_hash, find_source, read_snapshot, read_source
 from judger.errors import CallerError, parameter
 from judger.games.code import MAX_SEATS, load_declaration
-from judger.games.game import RULES_PAGE, SAMPLES, ResolvedGame
+from judger.games.game import HASH, RULES_PAGE, SAMPLES, OutsideLogic, ResolvedGame
 from judger.games.watch import BUILT_IN
 from judger_logic import DEFAULT_GAME
 from judger_logic.games import game_names
 
 ENTRY_POINTS = "judger.games"
 DECLARATION = "game.toml"  # of an outside logic
-# Apart from each other and from bots, as only what was named as a game may run outside the sandbox.
+# Each kind has a cache of its own, since only what was named as a game may run outside the sandbox.
 _GAMES, _LOGICS = "games", "logics"
 
 
 def find_game(game: str | os.PathLike[str] | None = None) -> ResolvedGame:
-    """`game` is a built-in or installed game's name, or a folder, perhaps after `NAME=`."""
+    """Find a built-in or installed game by its name, or a folder, which may come after `NAME=`."""
     text = DEFAULT_GAME if game is None else os.fspath(game)
     if not (isinstance(game, os.PathLike) and _is_game(text)) and text.lower() in game_names():
         return _describe(text.lower(), BUILT_IN / text.lower(), None)
@@ -39,7 +39,7 @@ def find_game(game: str | os.PathLike[str] | None = None) -> ResolvedGame:
 
 
 def find_logic(logic: str | os.PathLike[str]) -> ResolvedGame:
-    """An outside logic is named as a bot is."""
+    """Find an outside logic, which is named as a bot is."""
     source = find_source(os.fspath(logic))
     if source.params:
         raise CallerError(f"A logic takes no parameters, as {source.name} has. Give it options instead.")
@@ -47,23 +47,34 @@ def find_logic(logic: str | os.PathLike[str]) -> ResolvedGame:
 
 
 def game_of_log(header: Mapping[str, Any]) -> ResolvedGame | None:
-    """A built-in game, or a copy of one that this user has named before. Never a path from the log."""
-    name, key = header["game"], header["game_hash"]
+    return game_at_hand(header["game"], header["game_hash"], logged_kind(header))
+
+
+def game_at_hand(name: str, key: str | None, kind: str) -> ResolvedGame | None:
+    """Find a built-in game, or the cached copy of one that this user has named before.
+
+    It never follows a path, so `name` and `key` may come from a stranger's log or run.
+    """
     if key is None:
-        return find_game(name) if name in game_names() else None
-    if not re.fullmatch("[0-9a-f]{32}", key):
+        return _describe(name, BUILT_IN / name, None) if name in game_names() else None
+    if not re.fullmatch(HASH, key):
         return None
-    if not (folder := find_cached(_LOGICS if header["logic"] else _GAMES, key)):
-        return None
-    return (
-        describe_logic(Snapshot(name, key, str(folder))) if header["logic"] else _describe(name, folder, key)
-    )
+    if kind == "logic":
+        folder = find_cached(_LOGICS, key)
+        return describe_logic(Snapshot(name, key, str(folder))) if folder else None
+    folder = find_cached(_GAMES, key)
+    return _describe(name, folder, key) if folder else None
+
+
+def logged_kind(header: Mapping[str, Any]) -> str:
+    """Return the `ResolvedGame.kind` of a log's game, which need not be at hand."""
+    return "logic" if header["logic"] else "game"
 
 
 def describe_logic(copy: Snapshot) -> ResolvedGame:
-    """The outside logic whose frozen copy this is."""
-    game = ResolvedGame(
-        copy.name, copy.name, "1", range(1, MAX_SEATS + 1), None, copy.folder, copy.hash, True
+    """Describe the outside logic whose frozen copy this is."""
+    game: ResolvedGame = OutsideLogic(
+        copy.name, copy.name, "1", range(1, MAX_SEATS + 1), None, copy.folder, copy.hash
     )
     if (declaration := Path(copy.folder, DECLARATION)).is_file():
         from judger.games.logic_file import declare_logic
@@ -110,7 +121,7 @@ def _describe(name: str, folder: Path, key: str | None) -> ResolvedGame:
 
 
 def _with_hash_in_version(game: ResolvedGame) -> ResolvedGame:
-    """So that rules differ even if their author kept the number. Files that only show a game do not count."""
+    """Add a hash of the rules to the version, so that it changes even if their author kept the number."""
     files = {
         name: content
         for name, content in read_snapshot(game.folder).items()
@@ -118,7 +129,7 @@ def _with_hash_in_version(game: ResolvedGame) -> ResolvedGame:
             name.startswith(f"{SAMPLES}/") or name in (RULES_PAGE, "README.md") or game.is_board_file(name)
         )
     }
-    for name in () if game.is_logic else ("client", "learning", "menu", "view"):
+    for name in game.optional_modules:
         imported = re.compile(rb"(?m)^\s*(from|import)\b(?! judger_).*\b%s\b" % name.encode())
         if not any(imported.search(files[other]) for other in files if other.endswith(".py")):
             files.pop(f"{name}.py", None)

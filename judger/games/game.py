@@ -1,6 +1,7 @@
 """A game as the rest of judger knows it, whatever its origin."""
 
 import os
+import re
 from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
 from pathlib import Path
@@ -17,15 +18,19 @@ from judger.games.guard import GuardedReferee
 from judger.games.view import GuardedView
 from judger.games.watch import BUILT_IN, is_shipped, run_game_code
 from judger_logic.games import Client, Game, Option
-from judger_logic.referee import Audience, Referee
+from judger_logic.referee import Audience, Referee, Show
 
 LENT_PACKAGE = "judger_game"  # bots import what a game lends them under this name
 SAMPLES = "samples"
 RULES_PAGE = "rules.md"
+HASH = "[0-9a-f]{32}"
 
 
 class ResolvedGame(NamedTuple):
-    """Plain data that can be pickled. Only `declaration` and the methods that use it run the game's code."""
+    """A game with a referee in Python. `OutsideLogic` is the other kind, and overrides what differs.
+
+    It is plain data that can be pickled. Only `declaration` and the methods that use it run the game's code.
+    """
 
     name: str
     title: str
@@ -34,7 +39,6 @@ class ResolvedGame(NamedTuple):
     options: Mapping[str, Option] | None  # None: an outside logic that declares nothing, and takes any
     folder: str
     hash: str | None = None  # of the frozen copy in `folder`; None for a game that comes with judger
-    is_logic: bool = False
     lends: tuple[str, ...] = ()
     open_lobby: bool = False
     varies_rematches: bool = False
@@ -42,7 +46,21 @@ class ResolvedGame(NamedTuple):
     # Who sees an outside logic's traffic. A referee says so in code.
     logic_frames: Audience = Audience.SENDER
     logic_messages: Audience = Audience.SENDER
-    is_under_test: bool = False  # then even a game that comes with judger has its commands checked
+    is_under_test: bool = False  # then even a game that comes with judger is not trusted
+
+    @property
+    def kind(self) -> str:
+        """The option that names a game of this kind, which is "game" or "logic"."""
+        return "game"
+
+    @property
+    def programs(self) -> tuple[Snapshot, ...]:
+        """The programs that the game needs built before a match."""
+        return ()
+
+    @property
+    def is_logic(self) -> bool:
+        return self.kind == "logic"
 
     @property
     def is_built_in(self) -> bool:
@@ -62,7 +80,7 @@ class ResolvedGame(NamedTuple):
 
     @property
     def samples(self) -> dict[str, Path]:
-        """The bots that `sample:NAME` means. `starter` and `starter_LANGUAGE` are for `judger new`."""
+        """Find the bots that `sample:NAME` means. `starter` and `starter_LANGUAGE` are for `judger new`."""
         shipped = Path(sample_bots.__file__).with_name(self.name) if self.is_built_in else None
         folder = shipped if shipped and shipped.is_dir() else Path(self.folder, SAMPLES)
         paths = sorted(folder.glob("[!_.]*"))
@@ -70,7 +88,7 @@ class ResolvedGame(NamedTuple):
 
     @property
     def rules_page(self) -> Path | None:
-        """The rules for players, in Markdown."""
+        """Find the rules for players, which are in Markdown."""
         pages = [Path(self.folder, RULES_PAGE)]
         if self.is_built_in:  # in a source tree; a wheel has it in the game's folder
             pages.append(BUILT_IN.parent.with_name("docs") / f"{self.name}.md")
@@ -83,24 +101,27 @@ class ResolvedGame(NamedTuple):
     @property
     def has_menu(self) -> bool:
         """Whether a person can play it by hand."""
-        return not self.is_logic and os.path.isfile(os.path.join(self.folder, "menu.py"))
+        return os.path.isfile(os.path.join(self.folder, "menu.py"))
 
     def board_files(self, suffix: str) -> list[Path]:
-        """The viewer's `.js` or `.css` files: by name, but board.js last, since it uses the others."""
+        """List the viewer's `.js` or `.css` files by name, with board.js last as it uses the others."""
         files = [path for path in Path(self.folder).glob(f"*{suffix}") if self.is_board_file(path.name)]
         return sorted(files, key=lambda file: (file.stem == "board", file.name)) if self.has_board else []
 
     def is_board_file(self, name: str) -> bool:
-        # An outside logic may itself be written in JavaScript.
-        is_candidate = "/" not in name and (name.startswith("board") or not self.is_logic)
-        return is_candidate and name.endswith((".js", ".css"))
+        return "/" not in name and name.endswith((".js", ".css"))
+
+    @property
+    def optional_modules(self) -> tuple[str, ...]:
+        """The Python files that judger loads besides the referee. They do not count as rules."""
+        return ("client", "learning", "menu", "view")
 
     def lent_files(self) -> Files:
-        """What bots may import or include, by its names beside a bot."""
+        """Read the files that bots may import or include, under the names that they have beside a bot."""
         return dict(_lent_files(self.folder, self.lends)) if self.lends else {}
 
     def lent_folder(self) -> Path | None:
-        """A folder of `lent_files`, for a bot's import and include paths."""
+        """Write `lent_files` to a cached folder, for a bot's import and include paths."""
         if not (files := self.lent_files()):
             return None
         return cached("lent", content_hash(files), lambda draft: write_files(files, draft))
@@ -117,17 +138,17 @@ class ResolvedGame(NamedTuple):
         return self.copy if self.is_logic else None
 
     def found_in(self, parent: Path) -> "ResolvedGame":
-        """The game whose copy is `parent`/HASH, as on another machine or in a run that was moved."""
+        """Return the game whose copy is `parent`/HASH, as on another machine or in a run that was moved."""
         return self._replace(folder=str(parent / self.hash if self.hash else BUILT_IN / self.name))
 
     def kept_in(self, parent: Path) -> "ResolvedGame":
-        """Like `found_in`, but makes the copy first."""
+        """Copy the game to `parent`/HASH, and return the game that is there."""
         if self.copy:
             freeze(self.name, read_copy(self.copy), parent)
         return self.found_in(parent.resolve())
 
     def as_json(self) -> dict[str, Any]:
-        """For a store, which should compare games by `identity`."""
+        """Give the game's stored form. A store should compare games by `identity`, and not by this."""
         options = {
             name: [option.default, _range_as_json(option.allowed), option.help]
             for name, option in (self.options or {}).items()
@@ -138,16 +159,22 @@ class ResolvedGame(NamedTuple):
             "seats": _range_as_json(self.seats),
             "options": self.options and options,
             "folder": "",
+            "is_logic": self.kind == "logic",
         }
 
     @staticmethod
     def from_json(stored: Mapping[str, Any], parent: Path) -> "ResolvedGame":
-        """The game as it was stored, with its copy under `parent`. It runs none of the game's code."""
+        """Load a stored game, with its copy under `parent`. It runs none of the game's code."""
+        key = stored["hash"]
+        if not (re.fullmatch(r"\w+", stored["name"]) if key is None else re.fullmatch(HASH, key)):
+            raise CallerError("The stored game is damaged: its name or hash is not one that judger writes.")
         options = stored["options"] and {
             name: Option(default, range(*allowed), help)
             for name, (default, allowed, help) in stored["options"].items()
         }
-        game = ResolvedGame(**stored)._replace(
+        fields = dict(stored)
+        kind = OutsideLogic if fields.pop("is_logic") else ResolvedGame
+        game = kind(**fields)._replace(
             seats=range(*stored["seats"]),
             options=options,
             lends=tuple(stored["lends"]),
@@ -158,33 +185,30 @@ class ResolvedGame(NamedTuple):
 
     @property
     def identity(self) -> str:
-        """Equal for games whose results may be pooled. A folder may be renamed, as its version is a hash."""
+        """A text that is equal for games whose results may be pooled, even if a folder was renamed."""
         return self.version if self.hash else f"{self.name} {self.version}"
 
     # Its code.
 
     def declaration(self) -> Game:
-        if self.is_logic:
-            raise CallerError(f"{self.name} is an outside logic. Name a game with a referee.py for this.")
         return load_declaration(self.name, self.folder)
 
     def referee(self) -> GuardedReferee:
-        """A new one, for one match. Whatever it does wrong is raised as a `GameFault`."""
+        """Make a referee for one match. Whatever it does wrong is raised as a `GameFault`."""
         return self._guarded(self.declaration().referee)
 
     def referee_at(self, frames: Sequence[str]) -> GuardedReferee | None:
-        """One that awaits a move in the last of the frames that a seat has seen, if the game can make it."""
-        if self.is_logic or (make := self.declaration().referee_at) is None:
-            return None
-        return self._guarded(lambda: make(frames), self.seats[-1])
+        """Make a referee that awaits a move in the last frame that a seat has seen, if the game can."""
+        make = self.declaration().referee_at
+        return self._guarded(lambda: make(frames), self.seats[-1]) if make else None
 
     def _guarded(self, make: Callable[[], Referee], seats: int = 0) -> GuardedReferee:
-        is_trusted = is_shipped(self.folder) and not self.is_under_test  # checks cost a third of the rules
+        is_trusted = is_shipped(self.folder) and not self.is_under_test
         return GuardedReferee(self.name, self.folder, make, seats, is_trusted)
 
     def module(self, name: str) -> ModuleType | None:
-        """One of its optional Python files. An outside logic's never run outside the sandbox."""
-        return None if self.is_logic else load_module(self.name, self.folder, name)
+        """Import one of its optional Python files, if it has that one."""
+        return load_module(self.name, self.folder, name)
 
     def view(self) -> GuardedView | None:
         module = self.module("view")
@@ -193,12 +217,66 @@ class ResolvedGame(NamedTuple):
     def client(self) -> Client | None:
         return cast(Client | None, self.module("client"))
 
+    def is_introduction(self, message: str) -> bool:
+        """Whether this message gives its sender a name."""
+        declared = self.declaration().introductions
+        return bool(declared and run_game_code(self.name, self.folder, declared, message))
+
     def audience_of(self, message: str) -> Audience:
-        """Who may learn what an accepted message did."""
-        declared = self.logic_messages if self.is_logic else self.declaration().messages
+        """Say who may learn what an accepted message did."""
+        declared = self.declaration().messages
         if callable(declared):
             return run_game_code(self.name, self.folder, lambda: Audience(declared(message)))
         return declared
+
+    def frame_seen_by(self, show: Show, seat: int | None) -> str | None:
+        """Return what a seat, or with None the public, may see of a position."""
+        return show.seen_by(seat)
+
+
+class OutsideLogic(ResolvedGame):
+    """A game whose rules are a program. None of its code ever runs outside the sandbox."""
+
+    __slots__ = ()
+
+    @property
+    def kind(self) -> str:
+        return "logic"
+
+    @property
+    def programs(self) -> tuple[Snapshot, ...]:
+        assert self.copy
+        return (self.copy,)
+
+    @property
+    def has_menu(self) -> bool:
+        return False
+
+    def is_board_file(self, name: str) -> bool:
+        # The logic may itself be written in JavaScript.
+        return name.startswith("board") and super().is_board_file(name)
+
+    @property
+    def optional_modules(self) -> tuple[str, ...]:
+        return ()
+
+    def declaration(self) -> Game:
+        raise CallerError(f"{self.name} is an outside logic. Name a game with a referee.py for this.")
+
+    def referee_at(self, frames: Sequence[str]) -> None:
+        return None
+
+    def module(self, name: str) -> None:
+        return None
+
+    def is_introduction(self, message: str) -> bool:
+        return False
+
+    def audience_of(self, message: str) -> Audience:
+        return self.logic_messages
+
+    def frame_seen_by(self, show: Show, seat: int | None) -> str | None:
+        return show.frame if self.logic_frames.includes(seat) else None
 
 
 @lru_cache(maxsize=8)  # it is asked for each seat of each match

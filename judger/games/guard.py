@@ -1,233 +1,39 @@
-"""Holds a referee to its side of the seam, so that a game's bug is never a hang, a crash or a bot's loss."""
+"""Stands between a referee and its match, so that a game's bug is never a hang, a crash or a bot's loss."""
 
-import json
-import math
-from collections.abc import Callable, Iterable, Mapping
-from typing import Any
+from collections.abc import Callable
+from copy import copy
+from functools import partial
 
-from judger.games.watch import Misbehaviour, run_game_code
-from judger.text import one_line
-from judger_logic.referee import (
-    Command,
-    Event,
-    Failed,
-    Finish,
-    Ignore,
-    Joined,
-    Listen,
-    Message,
-    Referee,
-    Refuse,
-    Round,
-    Send,
-    SetTimer,
-    Show,
-    Start,
-    TimerEnded,
-    Verdict,
-)
-from judger_logic.stdio_frames import MAX_FRAME
-
-MAX_TEXT_BYTES = 999_999  # the most that six digits can announce
-MAX_COMMANDS = 100_000  # for one event
-MAX_FAILURES_IN_A_ROW = 20_000
-
-
-class _Nonsense(Exception):
-    """Why a command is wrong."""
+from judger.games.commands import CheckedReferee
+from judger.games.watch import run_unwatched, run_watched
+from judger_logic.referee import Command, Event, Referee
 
 
 class GuardedReferee:
+    """A referee whose every fault is raised as a `GameFault`."""
+
     def __init__(
         self, name: str, folder: str, make: Callable[[], Referee], seats: int, is_trusted: bool
     ) -> None:
-        """The commands of one that `is_trusted` go unchecked."""
-        self.listened: dict[int, Listen] = {}
-        self.timers: dict[str, float] = {}  # when each ends
-        self._name, self._folder = name, folder
-        self._referee = run_game_code(name, folder, make)
-        self._is_trusted = is_trusted
-        self._seats = range(seats)  # until a `Start` says
-        self._has_guests = False
-        self._now = 0.0
-        self._failures_in_a_row = 0
-        self._checks: dict[type, Callable[[Any], None]] = {
-            Send: self._check_send,
-            Listen: self._check_listen,
-            Ignore: lambda ignore: self._unlist(self._seat(ignore.seat)),
-            SetTimer: self._check_timer,
-            Refuse: self._check_refuse,
-            Round: self._check_round,
-            Show: self._check_show,
-            Finish: self._check_finish,
-        }
+        # Only here does a trusted referee differ. It is spared the watch and the checks, which are slow.
+        if is_trusted:
+            self._run = partial(run_unwatched, name, folder)
+            self._referee: Referee = run_unwatched(name, folder, make)
+        else:
+            self._run = partial(run_watched, name, folder)
+            self._referee = CheckedReferee(run_watched(name, folder, make), seats)
 
     def handle(self, event: Event, now: float) -> list[Command]:
-        handle = self._referee.handle if self._is_trusted else self._handle
-        return run_game_code(self._name, self._folder, handle, event, now)
-
-    def copy(self) -> "GuardedReferee | None":
-        """None if the referee holds something, such as a closure, that a copy would share with it."""
-        import pickle
-
-        try:
-            referee = pickle.loads(pickle.dumps(self._referee))
-        except Exception:  # whatever the game's own classes raise
-            return None
-        copy = GuardedReferee(self._name, self._folder, lambda: referee, len(self._seats), self._is_trusted)
-        copy.listened, copy.timers = dict(self.listened), dict(self.timers)
-        copy._has_guests = self._has_guests
-        return copy
-
-    def _handle(self, event: Event, now: float) -> list[Command]:
-        self._note(event)
-        self._now = now
-        commands = self._referee.handle(event, now)
-        if type(commands) is not list:
-            commands = _as_list(commands, event)
-        if len(commands) > MAX_COMMANDS:
-            raise Misbehaviour(f"answered {_show(event)} with more than {MAX_COMMANDS} commands")
-        for index, command in enumerate(commands):
-            try:
-                self._checks.get(type(command), _refuse_stranger)(command)
-            except _Nonsense as nonsense:
-                raise Misbehaviour(f"answered {_show(event)} with {_show(command)}: {nonsense}") from None
-            if type(command) is Finish:
-                return commands[: index + 1]
-        if not (self.timers or self._awaits_a_seat()):
-            raise Misbehaviour(
-                f"waits for nothing after {_show(event)}: it needs a `Listen`, a `SetTimer` or a `Finish`"
-            )
+        commands: list[Command] = self._run(self._referee.handle, event, now)
         return commands
 
-    def _awaits_a_seat(self) -> bool:
-        return any(self._has_guests or not listen.optional for listen in self.listened.values())
+    def copy(self) -> "GuardedReferee | None":
+        """Copy the referee, unless it holds something, such as a closure, that the copy would share."""
+        import pickle
 
-    def _note(self, event: Event) -> None:
-        if type(event) is Message:
-            self._failures_in_a_row = 0
-            self._unlist(event.seat)
-        elif type(event) is Failed:
-            self._failures_in_a_row += 1
-            self._unlist(event.seat)
-            if self._failures_in_a_row > MAX_FAILURES_IN_A_ROW:
-                raise Misbehaviour("listens for ever to bots that have failed")
-        elif type(event) is TimerEnded:
-            self.timers.pop(event.name, None)
-        elif type(event) is Start:
-            self._seats = range(len(event.players))
-            self._has_guests = any(player.remote for player in event.players)
-        elif type(event) is Joined:
-            self._seats, self._has_guests = range(event.seat + 1), True
-
-    def _unlist(self, seat: int) -> None:
-        self.listened.pop(seat, None)
-
-    def _seat(self, seat: Any) -> int:
-        if type(seat) is not int or seat not in self._seats:
-            raise _Nonsense(f"there is no seat {_show(seat)} among {len(self._seats)}")
-        return seat
-
-    def _check_send(self, send: Send) -> None:
-        self._seat(send.seat)
-        if not isinstance(body := send.body, str | bytes):
-            raise _Nonsense("a `Send` takes text or bytes")
-        if len(body) > MAX_TEXT_BYTES // 4:
-            size = len(body.encode(errors="replace") if isinstance(body, str) else body)
-            _expect(size <= MAX_TEXT_BYTES, f"that is {size} bytes, and the limit is {MAX_TEXT_BYTES}")
-
-    def _check_listen(self, listen: Listen) -> None:
-        self.listened[self._seat(listen.seat)] = listen
-        size, seconds = listen.max_bytes, listen.seconds
-        if type(size) is not int or not 0 < size <= MAX_FRAME:
-            raise _Nonsense(f"`max_bytes` must be a whole number from 1 to {MAX_FRAME}")
-        if not (seconds is None or seconds == math.inf or (_is_number(seconds) and seconds > 0)):
-            raise _Nonsense("`seconds` must be above 0, or None")
-
-    def _check_timer(self, timer: SetTimer) -> None:
-        _expect(isinstance(timer.name, str), "a timer's name must be text")
-        if timer.seconds is None:
-            self.timers.pop(timer.name, None)
-        else:
-            _expect(_is_number(timer.seconds) and timer.seconds >= 0, "`seconds` must be 0 or more, or None")
-            self.timers[timer.name] = self._now + timer.seconds
-
-    def _check_refuse(self, refuse: Refuse) -> None:
-        self._seat(refuse.seat)
-        _expect(_are_texts(refuse[1:]), "its code and its reason must be text")
-
-    def _check_round(self, round: Round) -> None:
-        _expect(type(round.number) is int and 0 <= round.number < 1 << 53, "rounds are numbered from 0 up")
-
-    def _check_show(self, show: Show) -> None:
-        self._check_frame(show.frame)
-        if show.public is not None:
-            self._check_frame(show.public)
-        if show.seats is not None:
-            for frame in self._by_seat(show.seats, "seats"):
-                self._check_frame(frame)
-
-    def _check_frame(self, frame: object) -> None:
-        if not isinstance(frame, str) or len(frame) > MAX_FRAME:
-            raise _Nonsense(f"a frame must be JSON text of at most {MAX_FRAME >> 20} MB. Use json.dumps")
+        twin = copy(self)
         try:
-            json.loads(frame, parse_constant=_refuse_constant)
-        except (ValueError, RecursionError) as error:
-            raise _Nonsense(f"a frame must be JSON text ({error}). Use json.dumps") from None
-
-    def _check_finish(self, finish: Finish) -> None:
-        scores, count = finish.scores, len(self._seats)
-        _expect(
-            isinstance(scores, list | tuple) and len(scores) == count and all(map(_is_number, scores)),
-            f"the scores must be a list of {count} finite numbers, one for each seat",
-        )
-        _expect(isinstance(finish.reason, str), "the reason must be text")
-        for ruling in self._by_seat(finish.verdicts, "verdicts"):
-            _expect(
-                isinstance(ruling, list | tuple) and len(ruling) == 2 and _are_texts(ruling),
-                'each of the verdicts must be a pair, such as ("IA", "moved through a wall")',
-            )
-            _expect(ruling[0] in list(Verdict), f"a verdict is one of {', '.join(Verdict)}")
-        _expect(_are_texts(self._by_seat(finish.nicknames, "nicknames")), "nicknames must be text")
-        try:
-            _expect(isinstance(finish.summary, Mapping), "the summary must be a dict")
-            size = len(json.dumps(dict(finish.summary), allow_nan=False))
-            _expect(size <= MAX_TEXT_BYTES, f"the summary may hold {MAX_TEXT_BYTES} bytes, and has {size}")
-        except (TypeError, ValueError, RecursionError) as error:
-            raise _Nonsense(f"the summary must hold only JSON values ({error})") from None
-
-    def _by_seat(self, table: object, name: str) -> list[Any]:
-        if not isinstance(table, Mapping):
-            raise _Nonsense(f"`{name}` must be a dict by seat")
-        return [table[self._seat(seat)] for seat in table]
-
-
-def _as_list(commands: Any, event: Event) -> list[Command]:
-    if not isinstance(commands, Iterable) or isinstance(commands, str) or hasattr(commands, "_fields"):
-        raise Misbehaviour(f"answered {_show(event)} with {_show(commands)}, and not a list of commands")
-    return [command for _, command in zip(range(MAX_COMMANDS + 1), commands, strict=False)]
-
-
-def _refuse_stranger(_command: object) -> None:
-    raise _Nonsense("that is not a command of judger_logic.referee")
-
-
-def _refuse_constant(name: str) -> None:
-    raise ValueError(f"JSON has no {name}")
-
-
-def _is_number(value: Any) -> bool:
-    return isinstance(value, int | float) and abs(value) < 1e300  # which also rules out NaN
-
-
-def _are_texts(values: Iterable[object]) -> bool:
-    return all(isinstance(value, str) for value in values)
-
-
-def _expect(condition: bool, complaint: str) -> None:
-    if not condition:
-        raise _Nonsense(complaint)
-
-
-def _show(value: object) -> str:
-    return "Start" if isinstance(value, Start) else one_line(repr(value), 100)
+            twin._referee = pickle.loads(pickle.dumps(self._referee))
+        except Exception:  # whatever the game's own classes raise
+            return None
+        return twin

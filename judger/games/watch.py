@@ -26,7 +26,7 @@ _real_exit = os._exit
 
 
 class Misbehaviour(BaseException):
-    """Raised inside a game's code, for the traceback. The game's own `except Exception` cannot hide it."""
+    """A game broke a rule. It is raised inside the game's code, whose `except Exception` cannot hide it."""
 
 
 class _NoPrinting:
@@ -50,12 +50,24 @@ _no_printing = _NoPrinting()
 def run_game_code(
     name: str, folder: str, function: Callable[..., Value], *arguments: Any, seconds: int | None = None
 ) -> Value:
-    """Raises `GameFault` if the function raises, prints, exits or hangs."""
-    if is_shipped(folder):  # the watch is slow
-        try:
-            return function(*arguments)
-        except (Exception, Misbehaviour) as error:
-            raise _blame(name, folder, error) from None
+    """Call a game's function, under watch unless the game comes with judger."""
+    if is_shipped(folder):
+        return run_unwatched(name, folder, function, *arguments)
+    return run_watched(name, folder, function, *arguments, seconds=seconds)
+
+
+def run_unwatched(name: str, folder: str, function: Callable[..., Value], *arguments: Any) -> Value:
+    """Call a game's function at full speed, and raise `GameFault` if it raises."""
+    try:
+        return function(*arguments)
+    except (Exception, Misbehaviour) as error:
+        raise _blame(name, folder, error) from None
+
+
+def run_watched(
+    name: str, folder: str, function: Callable[..., Value], *arguments: Any, seconds: int | None = None
+) -> Value:
+    """Call a game's function, and raise `GameFault` if it raises, prints, exits or hangs."""
     with _stdout_lock:
         before, thread = sys.stdout, _no_printing.thread
         if not thread:
@@ -82,7 +94,7 @@ def is_shipped(folder: str) -> bool:
 
 
 def package_name(folder: str) -> str:
-    """Each folder is a package of its own, so that games of one name can be loaded side by side."""
+    """Name a folder's own package, so that games of one name can be loaded side by side."""
     return f"judger_logic.{Path(folder).name}" if is_built_in(folder) else f"_game_{digest(folder)}"
 
 
@@ -92,7 +104,7 @@ def game_fault(name: str, cause: str, details: str = "") -> GameFault:
 
 @contextmanager
 def _time_limit(seconds: int) -> Iterator[None]:
-    """It counts ticks, so that time spent suspended is not held against the game."""
+    """Interrupt a call that hangs. It counts ticks, so that time spent suspended is not held against it."""
     ticks = 0
 
     def tick(_number: int, _frame: object) -> None:
@@ -135,7 +147,7 @@ def _no_writing() -> Iterator[None]:
 
 @contextmanager
 def _no_exit() -> Iterator[None]:
-    """`os._exit` raises nothing, so the command would end without a word."""
+    """Turn `os._exit` into an exception, since the command would otherwise end without a word."""
     process = os.getpid()
 
     def exit(status: int) -> NoReturn:
@@ -156,7 +168,7 @@ def _printed(text: str | bytes) -> Misbehaviour:
 
 
 def _blame(name: str, folder: str, error: BaseException) -> BaseException:
-    """The `GameFault` for an error in a game's code, with the game's own part of the traceback."""
+    """Make the `GameFault` for an error in a game's code, with the game's own part of the traceback."""
     import traceback
 
     report = traceback.TracebackException.from_exception(error)

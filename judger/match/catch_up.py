@@ -68,7 +68,7 @@ class CatchUp:
         self.stuck: Played | None = None  # the round after which it had to start again
         self.introduction: str | None = None  # its own name for itself, which the logged game has not heard
         self._bot, self._seat, self._past, self._rerun_to = bot, seat, past, rerun_to
-        self._is_introduction = game.declaration().introductions if game and not game.is_logic else None
+        self._is_introduction = game.is_introduction if game else None
         self._answers_once = all(len(past.of_seat(seat, ACTIONS, *span[1:])) < 2 for span in past.spans)
 
     def reach(self, goal: Span, name: str) -> None:

@@ -19,7 +19,7 @@ from judger.match.spec import MatchResult, MatchSpec, Settings
 from judger.pipes.poller import Poller
 from judger.sandbox import choose_sandbox
 from judger.sandbox.base import Job
-from judger_logic.referee import Command, Finish, Round, winner_of
+from judger_logic.referee import Command, Finish, Round, places_of, winner_of, winners_of
 
 Supervisor = Callable[[LogWriter], None]  # called on each turn of the loop; it may raise to end the match
 
@@ -41,8 +41,8 @@ def play_match(
     # All is built first, so that a failed build leaves no log and no bot's start-up goes unclocked.
     sandbox = choose_sandbox(settings.sandbox)
     jobs = {n: job_for(bot, settings, bot_seed(spec.seed, n)) for n, bot in bots.items()}
-    if settings.game.logic:
-        build(settings.game.logic, settings)
+    for program in settings.game.programs:
+        build(program, settings)
     past = _checked_past(spec, len(numbers))
     with ExitStack() as stack:
         log = stack.enter_context(open_log(spec.log, overwrite))
@@ -116,8 +116,8 @@ def _seat_job(bot: Snapshot, job: Job, settings: Settings, poller: Poller) -> It
 
 def conclude(match: Match, finish: Finish, log: LogWriter) -> MatchResult:
     players = match.player_results(finish)
-    winner, reason = winner_of([player["place"] for player in players]), finish.reason
-    if winner != finish.winner:
+    places, reason = [player["place"] for player in players], finish.reason
+    if winners_of(places) != winners_of(places_of(finish.scores)):
         dead = " and ".join(f"seat {seat}" for seat, one in enumerate(players) if one["place"] is None)
         reason += f", but {dead} died before answering at all"
     result = MatchResult(
@@ -125,7 +125,7 @@ def conclude(match: Match, finish: Finish, log: LogWriter) -> MatchResult:
         game_version=log.header["game_version"],
         seed=log.header["seed"],
         sandbox=log.header["sandbox"],
-        winner=winner,
+        winner=winner_of(places),
         reason=reason,
         rounds=log.rounds,
         summary=dict(finish.summary),

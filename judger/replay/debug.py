@@ -18,6 +18,7 @@ from judger.replay.logs import missing_game
 from judger.replay.timeline import TimelineBuilder
 from judger.text import one_line
 from judger_logic.matchlog import LogError, Record
+from judger_logic.referee import places_of, winners_of
 
 log = logging.getLogger(__name__)
 
@@ -139,8 +140,8 @@ def _then_and_now(past: Past, game: ResolvedGame | None, seat: int, span: Span, 
     lines += [f"Round {span.round} now:"]
     lines += [f"  {' ' if n < same else '+'} {line}" for n, line in enumerate(now)]
     if played.finish:
-        winner = played.finish.winner
-        outcome = "has no winner" if winner is None else "is won" if winner == seat else "is lost"
+        winners = winners_of(places_of(played.finish.scores))
+        outcome = "is won" if seat in winners else "is lost" if winners else "has no winner"
         lines.append(f"  The game {outcome}: {played.finish.reason}.")
     elif played.no_replies:
         lines.append("  That action was not judged, and got no reply, as no true one can be had.")

@@ -4,7 +4,7 @@ import os
 
 from judger.bots.snapshot import content_hash, read_snapshot
 from judger.errors import CallerError, parameter
-from judger.games import ResolvedGame, game_of_log
+from judger.games import ResolvedGame, game_of_log, logged_kind
 from judger.match.spec import Settings
 from judger.replay.verify import Finding, verify_referee
 from judger_logic.matchlog import Record, read_log
@@ -15,13 +15,13 @@ def game_for(header: Record, named: ResolvedGame | None = None) -> ResolvedGame 
     if named is None:
         return game_of_log(header)
     was_built_in = header["game_hash"] is None
-    if named.is_logic != bool(header["logic"]) or (was_built_in and named.name != header["game"]):
+    if named.kind != logged_kind(header) or (was_built_in and named.name != header["game"]):
         raise CallerError(f"This log is of {header['game']}, and not of {named.name}. Name that game.")
     return named
 
 
 def missing_game(header: Record) -> CallerError:
-    kind = "logic" if header["logic"] else "game"
+    kind = logged_kind(header)
     return CallerError(
         f"This match was played by the {kind} {header['game']}, of which this machine has no copy. "
         f"Say where it is with {parameter(kind)}."
@@ -45,9 +45,8 @@ def verify_log(
         versions = f"version {header['game_version']} of the rules, and this judger has {game.version}"
         return Finding("unverifiable", f"This match is unverifiable: it was played by {versions}.")
     if not _has_same_rules(game, header):
-        kind = "logic" if game.is_logic else "game"
         raise CallerError(
-            f"{game.name} is not the {kind} that played this match: its files differ. Name that one."
+            f"{game.name} is not the {game.kind} that played this match: its files differ. Name that one."
         )
     if not game.is_logic:
         return verify_referee(game, header, records)

@@ -4,21 +4,32 @@ from collections.abc import Mapping
 from typing import Any
 
 from judger.text import one_line, printable
+from judger_logic.referee import winners_of
+
+_MOST_NAMES = 4  # of winners in a headline
 
 
 def headline(result: Mapping[str, Any]) -> str:
+    """Say in one line who won, by what scores and why."""
     players = result["players"]
     by_place = sorted(players, key=lambda player: player["place"] or len(players) + 1)
     best_first = [player["score"] for player in by_place]
     scores = " to ".join(f"{score:.12g}" for score in best_first)
-    if result["winner"] is None:
-        return one_line(f"No winner, {scores}: {result['reason']}.", 400)
-    winner = one_line(players[result["winner"]]["name"], 60)
-    return one_line(f"{winner} (seat {result['winner']}) wins, {scores}: {result['reason']}.", 400)
+    winners = [
+        f"{one_line(players[seat]['name'], 60)} (seat {seat})"
+        for seat in winners_of([player["place"] for player in players])
+    ]
+    if len(winners) > _MOST_NAMES:
+        winners[_MOST_NAMES - 1 :] = [f"{len(winners) - _MOST_NAMES + 1} others"]
+    if len(winners) > 1:
+        outcome = f"{', '.join(winners[:-1])} and {winners[-1]} win"
+    else:
+        outcome = f"{winners[0]} wins" if winners else "No winner"
+    return one_line(f"{outcome}, {scores}: {result['reason']}.", 400)
 
 
 def summary_lines(result: Mapping[str, Any]) -> list[str]:
-    """Safe to print."""
+    """Give the headline, and how each seat fared. The lines are safe to print."""
     lines = [headline(result)]
     names = [one_line(player["name"], 40) for player in result["players"]]
     for seat, (name, player) in enumerate(zip(names, result["players"], strict=True)):

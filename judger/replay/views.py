@@ -3,9 +3,10 @@
 from dataclasses import replace
 
 from judger.errors import GameFault
+from judger.games import logged_kind
 from judger.replay.timeline import NEW_POSITION, SeatRound, Step, Timeline, describe_step
 from judger_logic.matchlog import Record
-from judger_logic.referee import Audience, Show
+from judger_logic.referee import Show
 
 PUBLIC = None  # in place of a seat
 HIDDEN_FAULT = "The cause is in the whole log."
@@ -13,7 +14,7 @@ UNSEEN_MESSAGE = "sends a message"
 
 
 def seen_by(timeline: Timeline, seat: int | None) -> Timeline:
-    """A new timeline for a seat or for `PUBLIC`. It has the same steps, one for one."""
+    """Make a new timeline for a seat or for `PUBLIC`. It has the same steps, one for one."""
     steps = []
     frame: str | None = None
     whole: str | None = None
@@ -56,11 +57,13 @@ def result_for(result: Record, seat: int | None) -> Record:
 
 
 def frame_for(timeline: Timeline, show: Show, seat: int | None) -> str | None:
-    """The position as it is shown to the seat, if it is."""
-    if timeline.header["logic"] and "seat" not in timeline.header:
-        audience = timeline.game.logic_frames if timeline.game else Audience.SENDER
-        return show.frame if _includes(audience, seat) else None
-    return show.seen_by(seat)
+    """Return the position as it is shown to the seat, if it is shown at all."""
+    if "seat" in timeline.header:  # one seat's side, which holds only what that seat may see
+        return show.seen_by(seat)
+    if timeline.game:
+        return timeline.game.frame_seen_by(show, seat)
+    # A referee's frames say who may see them. An outside logic's are secret until it says otherwise.
+    return show.seen_by(seat) if logged_kind(timeline.header) == "game" else None
 
 
 def _caption_for(timeline: Timeline, step: Step, seat: int | None) -> str:
@@ -68,7 +71,7 @@ def _caption_for(timeline: Timeline, step: Step, seat: int | None) -> str:
         return step.caption
     match step.kind:
         case "message":
-            return step.caption if _includes(step.audience, seat) else UNSEEN_MESSAGE
+            return step.caption if step.audience.includes(seat) else UNSEEN_MESSAGE
         case "failed":
             return step.verdict or ""
         case "frame" if step.show and not timeline.view and not timeline.has_board:  # it spells the frame
@@ -79,7 +82,7 @@ def _caption_for(timeline: Timeline, step: Step, seat: int | None) -> str:
 
 
 def _describe_again(timeline: Timeline, step: Step, before: str | None, after: str | None) -> str:
-    """From the frames that the reader sees, since words made from whole ones may give a secret away."""
+    """Describe a step from the frames that the reader sees, since whole ones may give a secret away."""
     assert timeline.view
     try:
         return describe_step(timeline.view, step, before, after)
@@ -102,7 +105,3 @@ def _step_for(step: Step, seat: int | None, caption: str, frame: str | None) -> 
         kind=step.kind,
         verdict=step.verdict,
     )
-
-
-def _includes(audience: Audience, seat: int | None) -> bool:
-    return audience == Audience.PUBLIC or (audience == Audience.PLAYERS and seat is not None)

@@ -1,4 +1,4 @@
-"""The seam between a game and whatever runs it.
+"""The interface between a game and whatever runs it.
 
 A referee is a state machine with no I/O and no clock: events go in, commands come out.
 The same events at the same times must give the same commands, which is what `--verify` checks.
@@ -29,6 +29,10 @@ class Audience(StrEnum):
     PLAYERS = "players"  # every seat of the match
     PUBLIC = "public"  # and the visitors of a site
 
+    def includes(self, seat: int | None) -> bool:
+        """Whether it includes a seat other than the sender, or with None the public."""
+        return self == Audience.PUBLIC or (self == Audience.PLAYERS and seat is not None)
+
 
 class Player(NamedTuple):
     name: str
@@ -37,7 +41,7 @@ class Player(NamedTuple):
 
 @typed
 class Start(NamedTuple):
-    """Always the first event. Seats count from 0, in the order of `players`."""
+    """The match begins, which is always the first event. Seats count from 0, in the order of `players`."""
 
     players: Sequence[Player]
     seed: int
@@ -50,12 +54,12 @@ class Message(NamedTuple):
 
     seat: int
     text: str
-    used: float = 0.0  # seconds on its clock
+    used: float = 0.0  # what its clock has charged, in the game's seconds and without the time to start up
 
 
 @typed
 class Failed(NamedTuple):
-    """Comes in place of a `Message`; a remote seat's disconnection comes at any time.
+    """A seat fails, in place of a `Message`. A remote seat's disconnection comes at any time.
 
     A seat that only ran out of time is still there, and may be listened to again.
     """
@@ -82,9 +86,9 @@ Event = Start | Message | Failed | Joined | TimerEnded
 
 @typed
 class Send(NamedTuple):
-    """Text is framed by the seat (six digits on stdio, a line on TCP). Bytes go untouched.
+    """Send a seat a message, which nobody else may see.
 
-    Nobody but that seat may see it.
+    Text is framed by the seat (six digits on stdio, a line on TCP). Bytes go untouched.
     """
 
     seat: int
@@ -113,7 +117,7 @@ class Ignore(NamedTuple):
 
 @typed
 class SetTimer(NamedTuple):
-    """Replaces any timer of the same name."""
+    """Start a timer, in place of any timer of the same name."""
 
     name: str
     seconds: float | None  # None only cancels
@@ -159,7 +163,7 @@ class Show(NamedTuple):
 
 @typed
 class Finish(NamedTuple):
-    """The last command. The highest score wins, and a tie has no winner."""
+    """End the match. Those with the highest score win, unless every seat has it."""
 
     scores: Sequence[float]
     reason: str  # why it ended, such as "the miracle of camp 1 fell in round 40"
@@ -173,7 +177,7 @@ class Finish(NamedTuple):
 
 
 def places_of(scores: Sequence[float], unplaced: Container[int] = ()) -> list[int | None]:
-    """From 1 for the highest score. Equal scores share a place, as in 1, 1, 3."""
+    """Give each seat its place, from 1 for the highest score. Equal scores share a place, as in 1, 1, 3."""
     ranked = [score for seat, score in enumerate(scores) if seat not in unplaced]
     return [
         None if seat in unplaced else 1 + sum(1 for other in ranked if other > score)
@@ -182,7 +186,14 @@ def places_of(scores: Sequence[float], unplaced: Container[int] = ()) -> list[in
 
 
 def winner_of(places: Sequence[int | None]) -> int | None:
+    """Return the seat that has first place to itself, if there is one."""
     return places.index(1) if places.count(1) == 1 else None
+
+
+def winners_of(places: Sequence[int | None]) -> list[int]:
+    """List the seats that won. A shared first place is a win, unless every seat shares it."""
+    firsts = [seat for seat, place in enumerate(places) if place == 1]
+    return [] if 1 < len(firsts) == len(places) else firsts
 
 
 Command = Send | Listen | Ignore | SetTimer | Refuse | Round | Show | Finish
@@ -190,4 +201,4 @@ Command = Send | Listen | Ignore | SetTimer | Refuse | Round | Show | Finish
 
 class Referee(Protocol):
     def handle(self, event: Event, now: float) -> list[Command]:
-        """`now` is in seconds since the match began."""
+        """Answer one event. `now` counts the game's seconds since the match began."""

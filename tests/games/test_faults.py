@@ -1,5 +1,6 @@
 """What a referee does wrong is the game's fault, and the conformance test finds it."""
 
+import json
 from itertools import repeat
 from pathlib import Path
 
@@ -9,10 +10,12 @@ from judger.conformance import stand_ins
 from judger.conformance.board import find_browser
 from judger.conformance.checks import check_game
 from judger.errors import GameFault
-from judger.games import built_in_names, code, guard, watch
+from judger.games import built_in_names, code, commands, watch
 from judger.games.new import write_new_game
 from judger.match import log as log_writer
 from judger.match.settings import make_settings
+from judger.replay.logs import verify_log
+from judger.replay.summary import headline
 from judger.replay.timeline import load_timeline
 from judger.replay.transcript import transcript
 from judger_logic.matchlog import read_log
@@ -50,6 +53,8 @@ from tests.support import judger, judger_json, require
         ("return [Show({})]", "json.dumps"),
         ("return [Show('{1: 2}')]", "json.dumps"),
         ("return [Show('0', seats={2: '0'})]", "no seat 2"),
+        ("import numpy; return [Finish(numpy.array([1, numpy.nan]), '')]", "2 finite numbers"),
+        ("loop = []; loop.append(loop); return [Finish([1, 0], '', summary={'a': loop})]", "JSON values"),
         ("return [Finish([1], '')]", "2 finite numbers"),
         ("return [Finish([1, math.nan], '')]", "2 finite numbers"),
         ("return [Finish(['1', '0'], '')]", "2 finite numbers"),
@@ -101,7 +106,7 @@ def test_a_wrong_view_is_the_games_fault(view, words, monkeypatch):
 
 
 def test_listening_for_ever_to_a_dead_bot_is_ended(monkeypatch):
-    monkeypatch.setattr(guard, "MAX_FAILURES_IN_A_ROW", 50)
+    monkeypatch.setattr(commands, "MAX_FAILURES_IN_A_ROW", 50)
     with pytest.raises(GameFault, match="listens for ever"):
         play(game_with("return [Listen(0, 9, 1)]"), [stand_ins.CRASH], [])
 
@@ -130,6 +135,43 @@ def test_scores_may_be_numpys_floats():
     play(game_with("import numpy; return [Finish(list(numpy.array([0.5, 2.0])), '')]"), [], [])
     players = list(read_log("log.jsonl.gz"))[-1]["result"]["players"]
     assert [(one["score"], one["place"]) for one in players] == [(0.5, 2), (2.0, 1)]
+
+
+@pytest.mark.parametrize(
+    "scores", ["list(np.array([1, 2]))", "np.array([1, 2], np.uint8)", "np.float32([1, 2])"]
+)
+def test_numpys_values_serve_anywhere_in_a_command(scores):
+    body = f"""
+    import numpy as np
+    zero, one = np.arange(2)
+    if isinstance(event, Start):
+        return [
+            Round(one), Send(zero, np.str_("go")), Show("0", seats={{np.True_: "1"}}), Ignore(np.True_),
+            SetTimer("t", np.int32(9)), Listen(zero, np.int16(9), np.float32(1), optional=np.False_),
+        ]
+    summary = {{"won": np.True_, "grid": np.eye(2, dtype=int), "by seat": {{one: [np.float16(0.5)]}}}}
+    return [Refuse(zero, "a", "b"), Finish({scores}, "over", {{zero: ("IA", "no")}}, summary, {{one: "Al"}})]
+    """
+    json.dumps(play(game_with(body), [b"1"], []))
+    result = list(read_log("log.jsonl.gz"))[-1]["result"]
+    assert [(one["score"], one["verdict"]) for one in result["players"]] == [(1, "IA"), (2, "OK")]
+    assert repr(result["summary"]) == "{'won': True, 'grid': [[1, 0], [0, 1]], 'by seat': {'1': [0.5]}}"
+    assert verify_log("log.jsonl.gz").status == "verified"
+
+
+@pytest.mark.parametrize(
+    ("scores", "words"),
+    [
+        ([2, 1, 2, 1], "stand-in 0 (seat 0) and stand-in 2 (seat 2) win, 2 to 2 to 1 to 1: over."),
+        ([1, 2, 1], "stand-in 1 (seat 1) wins, 2 to 1 to 1: over."),
+        ([2, 2, 2], "No winner, 2 to 2 to 2: over."),
+        ([1] * 6 + [0], ", stand-in 2 (seat 2) and 3 others win, "),
+    ],
+)
+def test_a_shared_first_place_is_a_win_unless_every_seat_shares_it(scores, words):
+    game = game_with(f"return [Finish({scores}, 'over')]")
+    assert words in headline(play(game, *[[]] * len(scores)))
+    assert words in "".join(transcript(load_timeline("log.jsonl.gz")))
 
 
 def failed_checks(game):

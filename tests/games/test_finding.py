@@ -62,6 +62,12 @@ def test_a_game_stored_before_same_deal_loads_without_it():
     assert (old.same_deal, old.identity) == (False, "miracle 1")
 
 
+@pytest.mark.parametrize("forged", [{"name": "/tmp/x"}, {"name": ".."}, {"hash": "../x"}, {"hash": ""}])
+def test_a_stored_game_cannot_point_elsewhere(forged):
+    with pytest.raises(CallerError, match="damaged"):
+        ResolvedGame.from_json(find_game("miracle").as_json() | forged, Path())
+
+
 def test_two_games_of_one_name_load_side_by_side():
     for parent, score in (("a", 1), ("b", 2)):
         Path(parent).mkdir()
@@ -90,7 +96,7 @@ def test_the_version_follows_the_rules_alone(file, changes_rules):
 
 def test_a_referee_may_keep_its_own_data_in_game_toml():
     Path(nim(), "game.toml").write_text("stones = 20")
-    assert not find_game("nim").is_logic
+    assert find_game("nim").kind == "game"
 
 
 def test_an_old_log_verifies_with_a_logic_that_has_dotfiles():
@@ -185,7 +191,7 @@ def test_a_logic_declares_itself():
     options.size = { default = 9, min = 5, max = 19 }
     """
     game = find_game(nim_logic(b"\xef\xbb\xbf" + toml.replace("\n", "\r\n").encode()))
-    assert (game.title, game.seats, game.is_logic) == ("Stones", range(2, 4), True)
+    assert (game.title, game.seats, game.kind) == ("Stones", range(2, 4), "logic")
     assert game == find_logic("nimlogic")
     assert make_settings(game, usual_opening=True).all_options() == {"size": 9, "opening": 1}
     with pytest.raises(CallerError, match="no option `sise`"):
