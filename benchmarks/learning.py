@@ -32,7 +32,10 @@ def turn_rate(env: Any, steps: int) -> Callable[[], float]:
 
 
 def batch_rate(games: int, steps: int, in_numpy: bool = False) -> Callable[[], float]:
-    """`in_numpy` draws the actions from the masks, where `random_actions` draws them in C++."""
+    """Measure a batch's steps a second.
+
+    `in_numpy` draws the actions from the masks, where `random_actions` draws them in C++.
+    """
     batch, rng = learn.batch("miracle", games, threads=1), np.random.default_rng(0)
 
     def from_masks(masks: Any) -> Any:
@@ -51,7 +54,7 @@ def batch_rate(games: int, steps: int, in_numpy: bool = False) -> Callable[[], f
 
 
 def rates() -> dict[str, float]:
-    """The best of each. They take turns, so that a busy machine slows them alike."""
+    """Return the best rate of each. They take turns, so that a busy machine slows them alike."""
     from pettingzoo.classic.chess.chess import raw_env  # without the wrappers, which would slow it
 
     measures = {

@@ -43,7 +43,7 @@ def action_message(game: Simulator, action: Action) -> str:
 
 
 def long_game(seed: int = SEED) -> list[list[str]]:
-    """Each camp's messages."""
+    """Play a long game, and return each camp's messages."""
     rng, game = random.Random(seed), Simulator(_DECKS)
     answers = [[deck_message(camp, deck)] for camp, deck in enumerate(_DECKS)]
     while actions := game.legal_actions():
@@ -58,13 +58,13 @@ def long_game(seed: int = SEED) -> list[list[str]]:
 
 
 def write_parrot(folder: Path, answers: list[list[str]]) -> Path:
-    """The bot's file. It plays either camp."""
+    """Write a bot that repeats either camp's messages, and return its file."""
     (folder / "answers.json").write_text(json.dumps(answers))
     return Path(shutil.copy(Path(__file__).with_name("bots") / "parrot.py", folder))
 
 
 def _choose(rng: random.Random, actions: list[Action]) -> Action:
-    """Any action but a hit on a miracle, which would soon end the game. Units head for the middle."""
+    """Choose any action but a hit on a miracle, which would soon end the game. Units head for the middle."""
     calm = [action for action in actions if not (isinstance(action, Attack) and action.target in (0, 1))]
     kinds = [kind for kind in _WEIGHTS if any(type(action) is kind for action in calm)]
     (kind,) = rng.choices(kinds, [_WEIGHTS[kind] for kind in kinds])

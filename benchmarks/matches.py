@@ -25,7 +25,7 @@ USUAL_MESSAGES = 6  # in a round; games between the samples have about this many
 
 
 def cold_match(scratch: Path, runs: int = 21) -> tuple[float, float]:
-    """Median wall seconds of a new `judger match` process, and of Python importing json."""
+    """Measure the median wall seconds of a new `judger match`, and of Python importing json."""
     commands = [[JUDGER, "match", IDLE, IDLE], [sys.executable, "-c", "import json"]]
     _run(commands[0], scratch)
     times = [[_wall_seconds(command, scratch) for command in commands] for _ in range(runs)]
@@ -33,7 +33,7 @@ def cold_match(scratch: Path, runs: int = 21) -> tuple[float, float]:
 
 
 def cpu_per_game(scratch: Path, bare_bot: str, *tournaments: list[str]) -> list[tuple[float, float]]:
-    """Median CPU seconds of the whole machine for a game of each tournament, and of the bare relay.
+    """Measure the machine's median CPU seconds for a game of each tournament, and of the bare relay.
 
     A tournament is a bot, which plays itself, and then its options.
     """
@@ -53,7 +53,7 @@ def cpu_per_game(scratch: Path, bare_bot: str, *tournaments: list[str]) -> list[
 
 
 def games_per_second(scratch: Path, bots: list[str], games: int) -> tuple[float, float]:
-    """Medians with two jobs, and with one."""
+    """Measure the median games a second with two jobs, and with one."""
 
     def rate(jobs: str) -> float:
         return games / _wall_seconds(_tournament(scratch, bots, games, "--jobs", jobs), scratch)
@@ -63,7 +63,7 @@ def games_per_second(scratch: Path, bots: list[str], games: int) -> tuple[float,
 
 
 def peak_memory(scratch: Path) -> tuple[float, float]:
-    """Megabytes of the judger's own process in a match with ten times the usual messages, and the usual."""
+    """Measure the judger's own megabytes in a match with ten times the usual messages, and the usual."""
     # ru_maxrss would start from this process's size.
     report = "import atexit; from judger.cli import main; "
     report += "peak = lambda: open('/proc/self/status').read().split('VmHWM:')[1].split()[0]; "
@@ -101,7 +101,10 @@ def _bare_relay(bot: Path, frames: list[tuple[int, bytes]]) -> None:
 
 @contextmanager
 def _on_one_core() -> Iterator[None]:
-    """Waking another core for each message can double the bare relay's cost, as the scheduler chooses."""
+    """Hold the block to one core.
+
+    Waking another core for each message can double the bare relay's cost, as the scheduler chooses.
+    """
     cores = os.sched_getaffinity(0)
     os.sched_setaffinity(0, [min(cores)])
     try:
@@ -117,7 +120,7 @@ def _tournament(scratch: Path, bots: list[str], games: int, *options: str) -> li
 
 
 def _sent_in_a_game(scratch: Path) -> list[tuple[int, bytes]]:
-    """By seat, in the last tournament."""
+    """Return what each seat was sent in a game of the last tournament."""
     _header, *records = read_log(next(scratch.glob("run/**/*.jsonl.gz")))
     assert records[-1]["result"]["rounds"] == 100, "a bot failed, so the game was cut short"
     return [(r["seat"], frame_for_bot(r["text"])) for r in records if r["type"] == "send"]
@@ -134,7 +137,10 @@ def _wall_seconds(command: list[str], folder: Path) -> float:
 
 
 def _cpu_seconds(work: Callable[[], object]) -> float:
-    """getrusage would miss the kernel's own threads, and any bot that ends with its PID namespace."""
+    """Return the whole machine's CPU seconds.
+
+    `getrusage` would miss the kernel's own threads, and any bot that ends with its PID namespace.
+    """
 
     def so_far() -> float:
         user, nice, system, _, _, irq, softirq = map(int, Path("/proc/stat").read_text().split()[1:8])

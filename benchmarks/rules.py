@@ -28,7 +28,7 @@ class Measurement(NamedTuple):
 
 
 def referee_step() -> Measurement:
-    """`handle` for one message: parse, check, apply, and encode the state."""
+    """Time `handle` for one message: parse, check, apply, and encode the state."""
     transcripts = [_transcript(seed) for seed in range(GAMES)]
 
     def referee_all() -> None:
@@ -55,7 +55,7 @@ def playout_step() -> Measurement:
 
 
 def simulator_copy() -> Measurement:
-    """`copy()`."""
+    """Time `copy()`."""
     positions = _positions()
 
     def copy_all() -> None:

@@ -12,7 +12,7 @@ SOURCE = Path(__file__).with_suffix(".cpp")
 
 
 def cpp_figures() -> dict[str, float]:
-    """Seconds of CPU for a `playout_step`, `quick_step`, `copy` and `hash`; the mean number of `actions`."""
+    """Time a `playout_step`, `quick_step`, `copy` and `hash`, and count the mean number of `actions`."""
     with tempfile.TemporaryDirectory() as folder:
         program, headers = Path(folder, "simulator"), SOURCE.parent.parent / "sdk/cpp"
         compiler = os.environ.get("CXX", "g++")

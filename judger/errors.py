@@ -9,7 +9,10 @@ _PARAMETER = re.compile("\ufdd0(\\w+)\ufdd1")  # between two code points that Un
 
 
 def parameter(name: str) -> str:
-    """For use in an error's message. Python callers read `time_scale`, and the command line its flag."""
+    """Name a parameter in an error's message.
+
+    Python callers read `time_scale`, and the command line its flag.
+    """
     return f"\ufdd0{name}\ufdd1"
 
 
@@ -18,7 +21,7 @@ class JudgerError(Exception):
         return self.worded("`{}`".format)
 
     def worded(self, spell: Callable[[str], str]) -> str:
-        """The message, with each `parameter` as `spell` writes its name."""
+        """Return the message, with each `parameter` as `spell` writes its name."""
         return _PARAMETER.sub(lambda found: spell(found[1]), "\n".join(map(str, self.args)).rstrip())
 
 
@@ -46,7 +49,7 @@ class GameFault(JudgerFault):
 
 @contextmanager
 def writing_to(place: object, argument: str = parameter("out")) -> Iterator[None]:
-    """Explains a failure to write where the caller's `argument` said."""
+    """Explain a failure to write where the caller's `argument` said."""
     try:
         yield
     except OSError as error:

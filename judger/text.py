@@ -12,7 +12,7 @@ def printable(text: str) -> str:
 
 
 def one_line(text: str, width: int = 200) -> str:
-    """`printable`, on one line of at most `width` characters."""
+    """Make text `printable`, on one line of at most `width` characters."""
     if len(text) <= width and text.isprintable():
         return text
     line = printable(text[: width + 1]).replace("\n", "\\n").replace("\t", " ")

@@ -26,7 +26,7 @@ Bots = Iterable[BotLike] | Mapping[str, BotLike]  # a mapping gives their names
 
 
 def find_sources(bots: Bots, game: ResolvedGame) -> list[Source]:
-    """Each with a name of its own."""
+    """Find the bots, and give each a name of its own."""
     return tell_apart([_find(bot, name, game) for name, bot in listed(bots)])
 
 
@@ -37,7 +37,7 @@ def listed(bots: Bots) -> list[tuple[str | None, BotLike]]:
 
 
 def plain_values(values: Mapping[str, Any]) -> dict[str, Any]:
-    """With Python's own numbers in place of NumPy's, which optimisers hand out."""
+    """Put Python's own numbers in place of NumPy's, which optimisers hand out."""
     return {name: value.tolist() if hasattr(value, "tolist") else value for name, value in values.items()}
 
 

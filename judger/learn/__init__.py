@@ -21,7 +21,10 @@ def env(
     render_mode: str | None = None,
     **settings: Any,
 ) -> "Env":
-    """A PettingZoo AEC environment. `game` is a name or a folder, and the settings are that game's own."""
+    """Return a PettingZoo AEC environment.
+
+    `game` is a name or a folder, and the settings are that game's own.
+    """
     try:
         from judger.learn.turns import Env
     except ModuleNotFoundError as error:
@@ -38,5 +41,5 @@ def batch(
     threads: int | None = None,
     **settings: Any,
 ) -> Batch:
-    """That many games, which are stepped together in C++, by default on all cores."""
+    """Return that many games, which are stepped together in C++, by default on all cores."""
     return Batch(find_game(game), games, threads, settings)

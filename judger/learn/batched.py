@@ -22,7 +22,10 @@ MAX_THREADS = 1024
 
 
 class Step(NamedTuple):
-    """A row for each game. The arrays are new at each step, so they can be kept."""
+    """What a batch gives after a step, with a row for each game.
+
+    The arrays are new at each step, so they can be kept.
+    """
 
     observations: NDArray[np.int16]  # as the seat to act sees its game
     masks: NDArray[np.bool_]
@@ -33,7 +36,10 @@ class Step(NamedTuple):
 
 
 class Batch:
-    """Call `reset`, and then `step` with one action for each game. A game that ends is replaced at once."""
+    """Many games that are stepped together.
+
+    Call `reset`, and then `step` with one action for each game. A game that ends is replaced at once.
+    """
 
     def __init__(
         self, game: ResolvedGame, games: int, threads: int | None, settings: Mapping[str, Any]
@@ -62,7 +68,7 @@ class Batch:
         return self._games
 
     def reset(self, seed: int | None = None) -> Step:
-        """Starts all games anew. A seed fixes every game to come, and what `random_actions` draws."""
+        """Start all games anew. A seed fixes every game to come, and what `random_actions` draws."""
         if seed is not None:
             self._seeds.seed(whole_number("seed", seed, 0, MAX_SEED))
         step, _ = self._call(self._library.reset, self._seeds.getrandbits(64))
@@ -70,7 +76,7 @@ class Batch:
         return step
 
     def step(self, actions: ArrayLike) -> Step:
-        """If any action is illegal, it raises `IllegalAction` and plays none."""
+        """Play one action in each game. If any is illegal, raise `IllegalAction` and play none."""
         self._check_started()
         wanted = f"A step takes one whole number for each of the {self._games} games"
         try:
@@ -89,7 +95,7 @@ class Batch:
         return step
 
     def random_actions(self) -> NDArray[np.int64]:
-        """For each game one of its legal actions, each as likely as the others."""
+        """Draw for each game one of its legal actions, each as likely as the others."""
         self._check_started()
         actions = np.empty(self._games, np.int64)
         with self._lock:

@@ -17,28 +17,34 @@ class IllegalAction(CallerError, ValueError):
 
 
 class Learning(Protocol):
-    """It may also have `frame` for `render`, and `CPP_HEADER`, `CPP_CLASS` and `cpp_settings` for batches."""
+    """What a game's learning.py defines.
+
+    It may also have `frame` for `render`, and `CPP_HEADER`, `CPP_CLASS` and `cpp_settings` for batches.
+    """
 
     ACTIONS: int
     OBSERVATION_SHAPE: tuple[int, ...]
     OBSERVATION_RANGE: tuple[float, float]
 
     def new_game(self, seed: int, seats: int, **settings: Any) -> Any:
-        """A position. The settings are its keyword-only parameters, and a bad one raises ValueError."""
+        """Return a position.
+
+        The settings are its keyword-only parameters, and a bad one raises ValueError.
+        """
 
     def seat_to_act(self, position: Any) -> int | None:
-        """None once the game is over."""
+        """Return the seat whose turn it is, or None once the game is over."""
 
     def observe(self, position: Any, seat: int) -> Any:
-        """Numbers that tell only what that seat may know."""
+        """Return numbers that tell only what that seat may know."""
 
     def legal_indices(self, position: Any) -> Sequence[int]: ...
 
     def play(self, position: Any, index: int) -> None:
-        """Changes the position. The index is a legal one."""
+        """Change the position by the action at a legal index."""
 
     def rewards(self, position: Any) -> Sequence[float]:
-        """By seat, once the game is over."""
+        """Return each seat's reward, once the game is over."""
 
 
 def learning_of(game: ResolvedGame) -> Learning:

@@ -23,7 +23,10 @@ _SOURCE = Path(__file__).with_name("batched.cpp")
 
 
 def load_library(game: ResolvedGame, header: str, class_name: str) -> ctypes.CDLL:
-    """`header` is one of the C++ SDK's, or lies in the game's folder."""
+    """Build and load the library that steps a game's batches.
+
+    `header` is one of the C++ SDK's, or lies in the game's folder.
+    """
     files = read_paths(cpp_sdk_paths() | {_SOURCE.name: str(_SOURCE)})
     flags = [*_FLAGS, "-I.", "-include", header, f"-DGAME={class_name}", _SOURCE.name]
 

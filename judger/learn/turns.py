@@ -29,7 +29,10 @@ Observation = dict[str, NDArray[Any]]
 
 
 class Env(AECEnv[str, Observation, Any]):
-    """Seat N is the agent `player_N`. `position` is the whole game, hidden parts included."""
+    """A game as a PettingZoo environment.
+
+    Seat N is the agent `player_N`. `position` is the whole game, hidden parts included.
+    """
 
     def __init__(
         self, game: ResolvedGame, seats: int | None, render_mode: str | None, settings: Mapping[str, Any]
@@ -75,7 +78,10 @@ class Env(AECEnv[str, Observation, Any]):
         return self.action_spaces[agent]
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
-        """A seed also fixes the games of later resets. `options` may change settings for this one game."""
+        """Start a new game.
+
+        A seed also fixes the games of later resets. `options` may change settings for this one game.
+        """
         if seed is None:
             seed = self._seeds.getrandbits(31)
         else:
@@ -133,7 +139,7 @@ class Env(AECEnv[str, Observation, Any]):
         self._begin_turn()
 
     def render(self) -> str | None:
-        """The board as text: returned in the mode "ansi", and printed in the mode "human"."""
+        """Draw the board as text, which is returned in the mode "ansi", and printed in the mode "human"."""
         if not (self.render_mode and (view := self._game.view())):
             raise CallerError('To draw the board, make the environment with render_mode="ansi" or "human".')
         learning: Any = learning_of(self._game)
@@ -145,7 +151,7 @@ class Env(AECEnv[str, Observation, Any]):
         return None
 
     def close(self) -> None:
-        """There is nothing to release."""
+        """Do nothing, as there is nothing to release."""
 
     def _begin_turn(self) -> None:
         learning = learning_of(self._game)

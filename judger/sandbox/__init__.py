@@ -14,7 +14,7 @@ CHOICES = ("auto", *BACKENDS, "none")
 
 
 def probe(name: str) -> Sandbox:
-    """The named back end, once it has really confined a program here. Raises `Unavailable`."""
+    """Return the named back end, once it has really confined a program here. Raises `Unavailable`."""
     sandbox: Sandbox = import_module(f"judger.sandbox.{name}").open_sandbox()
     return sandbox
 

@@ -18,7 +18,7 @@ _TRIES_TO_VACATE = 10
 
 
 class Cgroup(NamedTuple):
-    """Its folder for each controller. Version 2 has one for all."""
+    """A cgroup, as its folder for each controller. Version 2 has one for all."""
 
     version: int
     memory: str
@@ -54,7 +54,7 @@ class Cgroup(NamedTuple):
         return child
 
     def join_script(self) -> str:
-        """Moves the shell that runs it into the group."""
+        """Return a script that moves the shell which runs it into the group."""
         # `tasks` spares version 1 a machine-wide lock that takes milliseconds.
         members = "tasks" if self.version == 1 else "cgroup.procs"
         return "".join(f"echo 0 >{shlex.quote(folder)}/{members};" for folder in self.folders)
@@ -130,14 +130,14 @@ def _vacate(group: str) -> bool:
 
 @cache
 def has_cpu_quota() -> bool:
-    """Whether we run under one, as in a container that was given half a core."""
+    """Tell whether we run under a CPU quota, as in a container that was given half a core."""
     own = cgroup_of("self")
     folders = [_TOP, f"{_TOP}/cpu", *([own.cpu, *map(str, Path(own.cpu).parents)] if own else [])]
     return any(procfs.number(procfs.read(f"{folder}/cpu.stat"), b"nr_periods ") for folder in folders)
 
 
 def remove_cgroup(folder: str) -> None:
-    """Waits up to five seconds for killed processes to leave."""
+    """Remove a cgroup, and wait up to five seconds for killed processes to leave it."""
     for _ in range(1000):
         try:
             return os.rmdir(folder)

@@ -29,7 +29,10 @@ class ChmodHelper:
         self._ours, self._childs = map(cleanup.enter_context, socket.socketpair())
 
     def enlist(self) -> bool:
-        """Call in the child. False where something above us has the kernel's one listener already."""
+        """Have the child's `chmod` calls sent to us, and return whether that worked.
+
+        Call it in the child. It fails where something above us has the kernel's one listener already.
+        """
         try:
             listener = linux.install_listener(seccomp.number("seccomp"), seccomp.build_chmod_filter())
         except OSError:
@@ -38,7 +41,7 @@ class ChmodHelper:
         return True
 
     def serve(self, folders: Sequence[str]) -> None:
-        """Call in the parent, once the child has started."""
+        """Start answering the child's calls. Call it in the parent, once the child has started."""
         self._childs.close()
         for listener in socket.recv_fds(self._ours, 1, 1)[1]:
             self._cleanup.callback(os.close, listener)
@@ -71,7 +74,7 @@ def _serve(listener: int, stop: int, folders: tuple[str, ...]) -> None:
 
 
 def _target(pid: int, call: int, arguments: list[int]) -> tuple[str, int]:
-    """The file as we can reach it, and the mode."""
+    """Return the file as we can reach it, and the mode."""
     if call == seccomp.number("chmod"):
         arguments = [_AT_FDCWD, *arguments]
     fd = (arguments[0] + 2**31) % 2**32 - 2**31

@@ -19,7 +19,7 @@ _DELETED = re.compile(rb"^(\w+)-(\w+) \S+ (\w+) \S+ (\d+) +(.*) \(deleted\)$", r
 
 
 class Unmeasurable(Exception):
-    """What the program did, in words that follow its name."""
+    """A program did something that cannot be measured. The message follows its name."""
 
 
 class Hidden:
@@ -33,7 +33,10 @@ class Hidden:
     def count(
         self, threads: Mapping[int, list[int]], in_memory: Sequence[str], on_disk: Sequence[str]
     ) -> None:
-        """`in_memory` are the folders on its own tmpfs, as it sees them, and `on_disk` those on ours."""
+        """Count what the threads' processes hold.
+
+        `in_memory` are the folders on its own tmpfs, as it sees them, and `on_disk` those on ours.
+        """
         tasks = [task for pid, ids in threads.items() if (task := _live_task(pid, ids))]
         try:
             files = _open_files(tasks)
@@ -72,7 +75,7 @@ class Hidden:
 
 
 def _live_task(pid: int, threads: list[int]) -> str | None:
-    """One of its threads that has not ended. They all share their memory and descriptors."""
+    """Return one of its threads that has not ended. They all share their memory and descriptors."""
     tasks = (f"/proc/{pid}/task/{thread}" for thread in threads)
     return next((task for task in tasks if procfs.read(f"{task}/statm")[:2] not in (b"", b"0 ")), None)
 
@@ -91,7 +94,7 @@ def _open_files(tasks: list[str]) -> list[os.stat_result]:
 
 
 def _deleted_mappings(tasks: list[str]) -> list[tuple[int, str, int]]:
-    """Each one's inode, its old path, and how far into the file it reaches."""
+    """List each mapping of a deleted file: its inode, its old path, and how far into it it reaches."""
     found, room = [], _MAX_MAPS_BYTES
     for task in tasks:
         with suppress(FileNotFoundError, ProcessLookupError), open(f"{task}/maps", "rb") as file:

@@ -24,14 +24,20 @@ _SYMPTOMS = {
 
 
 def stack_bytes(memory_mb: int) -> int:
-    """Less than all the memory, so that endless recursion shows as what it is."""
+    """Return the stack's limit.
+
+    It is less than all the memory, so that endless recursion shows as what it is.
+    """
     # Each thread reserves as much, and Linux refuses a reservation larger than the machine.
     machine = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
     return min(memory_mb * 7 // 8, machine // 2 // MB) * MB
 
 
 def wanted_limits(memory_mb: int, file_mb: int) -> Limits:
-    """Memory is limited by its use. A limit on reserving it would stop Java and the sanitizers."""
+    """Return a job's rlimits.
+
+    Memory is not among them, as a limit on reserving it would stop Java and the sanitizers.
+    """
     return {
         resource.RLIMIT_CORE: (0, 0),
         resource.RLIMIT_NOFILE: (1024, 1024),
@@ -43,7 +49,7 @@ def wanted_limits(memory_mb: int, file_mb: int) -> Limits:
 
 
 def granted_limits(wanted: Limits) -> Limits:
-    """As much of `wanted` as this user may give."""
+    """Return as much of `wanted` as this user may give."""
     granted = {}
     for limit, (soft, hard) in wanted.items():
         own, highest = resource.getrlimit(limit)
@@ -59,7 +65,7 @@ def granted_limits(wanted: Limits) -> Limits:
 
 
 def shell_limit_met(wanted: Limits, ending: str) -> str | None:
-    """The `ulimit` letter of a limit that we could not raise, if a program's `ending` may be due to it."""
+    """Return the `ulimit` letter of a limit that we could not raise, if `ending` may be due to it."""
     granted = granted_limits(wanted)
     for limit, (letter, symptom) in _SYMPTOMS.items():
         if granted[limit][0] != wanted[limit][0] and re.search(symptom, ending):

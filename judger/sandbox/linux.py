@@ -26,12 +26,12 @@ def die_with_parent() -> None:
 
 
 def adopt_orphans() -> None:
-    """Orphaned descendants become our children, so that we can wait until they are gone."""
+    """Make orphaned descendants our children, so that we can wait until they are gone."""
     _call("prctl", _PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
 
 
 def drop_privileges() -> None:
-    """For good: not even root gets capabilities back from an exec."""
+    """Give up all capabilities for good, so that not even root gets them back from an exec."""
     _call("prctl", _PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)
     _call("capset", struct.pack("Ii", _CAPABILITY_VERSION_3, 0), bytes(24))
 

@@ -115,7 +115,7 @@ def build_chmod_filter() -> bytes:
 
 
 def number(name: str, machine: str = os.uname().machine) -> int:
-    """A system call's number, or -1 if that machine has no such call."""
+    """Return a system call's number, or -1 if that machine has no such call."""
     found = syscalls.ALL[name][_MACHINES[machine][0]]
     return -1 if found is None else found
 
@@ -133,7 +133,9 @@ def _compile(rules: dict[str, bytes], otherwise: bytes, machine: str) -> bytes:
 
 
 def _search(runs: list[tuple[int, bytes]]) -> bytes:
-    """Each run is its first call's number and a rule that ends in a return.
+    """Compile a search for a call's rule.
+
+    Each run is its first call's number and a rule that ends in a return.
 
     A binary search, because the kernel tries a new filter on every call's number, at each bot's start.
     """
@@ -151,7 +153,7 @@ def _only_if(
     then: bytes = _ALLOW,
     otherwise: bytes = _DENY,
 ) -> bytes:
-    """Looks at the low half of the argument, which is all that the kernel uses of these."""
+    """Compile a test of an argument's low half, which is all that the kernel uses of these."""
     past = len(values) - 1 + len(otherwise) // 8
     tests = [_op(_JUMP_IF_EQUAL, value, if_true=past - index) for index, value in enumerate(values)]
     return b"".join([_op(_LOAD, _ARGUMENTS_OFFSET + 8 * argument), _op(_AND, mask), *tests, otherwise, then])

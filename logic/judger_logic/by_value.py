@@ -2,7 +2,10 @@
 
 
 class ByValue:
-    """Equal to, and hashed like, any position with the same `_value`. Do not change one that is a key."""
+    """Makes a position equal to, and hash like, any with the same `_value`.
+
+    Do not change one that is a key.
+    """
 
     __slots__ = ()
 

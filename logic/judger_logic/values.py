@@ -6,7 +6,7 @@ Kind = TypeVar("Kind", bound=type)
 
 
 def typed(kind: Kind) -> Kind:
-    """Plain tuples ignore their class, so `Attack(0, 5)` would equal `Use(0, 5)`."""
+    """Make a named tuple equal only its own kind. Otherwise `Attack(0, 5)` would equal `Use(0, 5)`."""
 
     def equal(self: tuple[Any, ...], other: object) -> bool:
         return type(other) is type(self) and tuple.__eq__(self, other)

@@ -7,26 +7,29 @@ from judger_sdk.clock import Clock
 
 
 class Client:
-    """It has no `__init__`, so a bot's own need not call one."""
+    """The base of every game's `AiClient`. It has no `__init__`, so a bot's own need not call one."""
 
     mark = staticmethod(annotate.mark)
     note = staticmethod(annotate.note)
     param = staticmethod(params.param)
 
     def time_left(self) -> float:
-        """Seconds left on the clock that is running."""
+        """Return seconds left on the clock that is running."""
         return self.__clock.left()
 
     def time_limit(self) -> float:
-        """Seconds that this clock began with, in this match's time scale."""
+        """Return seconds that this clock began with, in this match's time scale."""
         return self.__clock.limit()
 
     def start_clock(self, seconds: float) -> None:
-        """For a game's SDK: call on reading the message that gives the bot `seconds`, before scaling."""
+        """Start a clock of `seconds`, before scaling.
+
+        A game's SDK calls this on reading the message that gives the bot that time.
+        """
         self.__clock.start(seconds)
 
     def stop_clock(self) -> None:
-        """For a game's SDK: call on sending the last answer on that clock."""
+        """Stop the clock. A game's SDK calls this on sending the last answer on it."""
         self.__clock.stop()
 
     @cached_property

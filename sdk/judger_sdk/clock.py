@@ -8,7 +8,7 @@ import time
 
 
 def time_scale() -> float:
-    """The match's `--time-scale`. Other judgers have none."""
+    """Return the match's `--time-scale`. Other judgers have none."""
     return float(os.environ.get("JUDGER_TIME_SCALE", "1"))
 
 
@@ -26,16 +26,16 @@ class Clock:
         self._cpu_paid = time.process_time()
 
     def start(self, seconds: float) -> None:
-        """Call when the message that starts a clock of `seconds`, before scaling, has been read."""
+        """Start a clock of `seconds`, before scaling, once the message that gives them has been read."""
         self._limit = seconds * time_scale()
         self._started = self._now()
 
     def stop(self) -> None:
-        """Call with the last answer on a clock."""
+        """Stop the clock, as the last answer on it is sent."""
         self._cpu_paid = time.process_time()
 
     def limit(self) -> float:
-        """The seconds that this clock began with."""
+        """Return the seconds that this clock began with."""
         return self._limit
 
     def left(self) -> float:

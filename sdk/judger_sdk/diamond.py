@@ -21,13 +21,13 @@ __all__ = ["NEIGHBOURS", "AiClient", "Simulator", "mark", "note", "param"]
 
 
 class Simulator(Position):
-    """The referee's own rules. The pawns that are still hidden come in a random order."""
+    """A position under the referee's own rules. The pawns that are still hidden come in a random order."""
 
     __slots__ = ()
 
     @classmethod
     def from_seed(cls, seed: int) -> Simulator:
-        """A new game, with the pawns in the order of a match with that seed."""
+        """Return a new game, with the pawns in the order of a match with that seed."""
         return cls.dealt(random.Random(seed))
 
     @classmethod
@@ -37,7 +37,7 @@ class Simulator(Position):
 
     @classmethod
     def from_log(cls, path: str | os.PathLike[str], round: int) -> Simulator:
-        """The moment in a match log when `round` pawns had been placed."""
+        """Return the moment in a match log when `round` pawns had been placed."""
         from judger_sdk.frames import read_frames  # kept off the path of a bot in a match
 
         frames = read_frames(path, "diamond")
@@ -47,7 +47,7 @@ class Simulator(Position):
 
     @classmethod
     def read_log(cls, path: str | os.PathLike[str]) -> Iterator[tuple[Simulator, int, int | None]]:
-        """For each pawn of a match: the position, the cell that was chosen, and who won in the end."""
+        """Give for each pawn of a match the position, the cell that was chosen, and who won in the end."""
         from judger_sdk.frames import read_finished
 
         records, winner = read_finished(path, "diamond")
@@ -56,14 +56,14 @@ class Simulator(Position):
 
 
 class AiClient(Client, ABC):
-    """Subclass this, write `play`, and call `run`."""
+    """A bot for Diamond. Subclass this, write `play`, and call `run`."""
 
     @abstractmethod
     def play(self) -> int:
-        """The cell on which to place the pawn in hand."""
+        """Return the cell on which to place the pawn in hand."""
 
     def simulator(self) -> Simulator:
-        """The position now, yours to change."""
+        """Return the position now, yours to change."""
         return Simulator.from_state(self._state)
 
     def run(self) -> None:

@@ -13,7 +13,7 @@ def read_frames(log: str | os.PathLike[str], game: str) -> list[str]:
 
 
 def read_finished(log: str | os.PathLike[str], game: str) -> tuple[list[Record], int | None]:
-    """All the records of a match, and its winner."""
+    """Return all the records of a match, and its winner."""
     records = list(_records(log, game))
     results = [record["result"] for record in records if record["type"] == "result"]
     if not results:

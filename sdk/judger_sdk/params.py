@@ -21,7 +21,7 @@ _reported: list[str] | None = None
 
 
 def param(name: str, default: Value) -> Value:
-    """The value that this bot was given for `name`, with the type of `default`; or else `default`."""
+    """Return the value that this bot was given for `name`, with the type of `default`; or else `default`."""
     given = _parse(os.environ.get("JUDGER_PARAMS", ""))
     if name not in given:
         return default

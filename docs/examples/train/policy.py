@@ -29,14 +29,14 @@ def distance(x, y):
 
 
 def describe(observations, game, action):
-    """A row for each feature, and a column for each pair of a game and an action in it."""
+    """Return a row for each feature, and a column for each pair of a game and an action in it."""
     units = observations.view(LAYOUT)["units"][:, 0]
     friends, enemies = units[:, 0], units[:, 1]
     kind, unit = KIND[action], UNIT[action]
     summons, attacks, moves = kind == learning.SUMMON, kind == learning.ATTACK, kind == learning.MOVE
 
     def steps_nearer(to_x, to_y):
-        """`to_x` and `to_y` lead from each friend to its goal."""
+        """Measure each action's approach, where `to_x` and `to_y` lead from each friend to its goal."""
         x, y = to_x[game, unit], to_y[game, unit]
         return moves * (distance(x, y) - distance(x - X[action], y - Y[action]))
 
@@ -59,7 +59,7 @@ def describe(observations, game, action):
 
 
 def choose(weights, observations, masks, rng):
-    """An action for each game, and the change of the weights that would make that action likelier."""
+    """Return an action for each game, and the change of the weights that would make that action likelier."""
     game, action = np.divmod(np.flatnonzero(masks), learning.ACTIONS)  # all legal ones, game after game
     starts = np.searchsorted(game, range(len(masks)))
     features = describe(observations, game, action)

@@ -16,7 +16,7 @@ LEARNING_RATE = 0.05
 
 
 def progress(step):
-    """How well seat 0 is doing. Wins come late, so it also counts damage, kills and ground gained."""
+    """Return how well seat 0 is doing. Wins come late, so it also counts damage, kills and ground gained."""
     seen = step.observations.view(LAYOUT)[:, 0]
     games, own = np.arange(GAMES), step.seats  # seat 1 sees seat 0 as the second side, and turned round
     points = seen["sides"]["miracle"] + 0.1 * seen["sides"]["kill_points"]

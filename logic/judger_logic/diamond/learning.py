@@ -11,7 +11,7 @@ OBSERVATION_RANGE = (0, max(VALUES))
 
 
 def observe(position: Position, seat: int) -> list[int]:
-    """The seat's own pawns by cell, the rival's by cell, the pawn in its own hand, and the seat."""
+    """Return the seat's own pawns by cell, the rival's by cell, the pawn in its own hand, and the seat."""
     pawns = [
         pawn[1] if pawn and pawn[0] == camp else 0 for camp in (seat, 1 - seat) for pawn in position.board
     ]

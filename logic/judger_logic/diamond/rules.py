@@ -36,12 +36,15 @@ Pawn = tuple[int, int]  # camp and value
 
 
 class Position(ByValue):
-    """`board` holds None or `(camp, value)` for each cell. A round is the placing of one pawn."""
+    """A game of Diamond at one moment.
+
+    `board` holds None or `(camp, value)` for each cell. A round is the placing of one pawn.
+    """
 
     __slots__ = ("_orders", "board", "round")
 
     def __init__(self, orders: Sequence[Sequence[int]] = (VALUES, VALUES)) -> None:
-        """An empty board. `orders` are the values that blue and red will draw, first to last."""
+        """Make an empty board. `orders` are the values that blue and red will draw, first to last."""
         self._orders = orders
         self.board: list[Pawn | None] = [None] * len(CELLS)
         self.round = 0
@@ -52,7 +55,7 @@ class Position(ByValue):
 
     @classmethod
     def as_seen(cls, board: Sequence[Sequence[int] | None], pawn: int | None) -> Self:
-        """What a player knows: the board, and the pawn in hand. Later pawns are guessed at random."""
+        """Return what a player knows: the board, and the pawn in hand. Later pawns are guessed at random."""
         position = cls()
         position.board = [(taken[0], taken[1]) if taken else None for taken in board]
         position.round = len(CELLS) - position.board.count(None)
@@ -61,7 +64,7 @@ class Position(ByValue):
         return position
 
     def _value(self) -> tuple[object, ...]:
-        """Only what a player sees. The order of the later pawns is a guess."""
+        """Return only what a player sees, since the order of the later pawns is a guess."""
         return *self.board, self.pawn
 
     @property
@@ -94,7 +97,7 @@ class Position(ByValue):
         self._orders = orders
 
     def legal_actions(self) -> list[int]:
-        """The free cells, until the game is over."""
+        """Return the free cells, or none once the game is over."""
         return [] if self.is_over else [cell for cell in CELLS if self.board[cell] is None]
 
     def apply(self, cell: int) -> None:
@@ -115,13 +118,13 @@ class Position(ByValue):
         return copied
 
     def after(self, cell: int) -> Self:
-        """A copy with that move made."""
+        """Return a copy with that move made."""
         copied = self.copy()
         copied.apply(cell)
         return copied
 
     def totals_around(self, cell: int) -> list[int]:
-        """The sums of blue's and of red's pawns next to `cell`."""
+        """Return the sums of blue's and of red's pawns next to `cell`."""
         totals = [0, 0]
         for neighbour in NEIGHBOURS[cell]:
             if pawn := self.board[neighbour]:
@@ -130,7 +133,7 @@ class Position(ByValue):
 
     @property
     def totals(self) -> list[int] | None:
-        """Those around the cell left empty, once the game is over."""
+        """Return the sums around the cell that is left empty, once the game is over."""
         return self.totals_around(self.board.index(None)) if self.is_over else None
 
     @property

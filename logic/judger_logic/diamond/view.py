@@ -19,7 +19,7 @@ def draw(frame: Any) -> list[list[Span]]:
 
 
 def draw_board(board: Any, labels: Sequence[str], last: int | None) -> list[list[Span]]:
-    """The cells, with a label on each free one, and below them the pawns that each side has left."""
+    """Draw the cells, with a label on each free one, and below them the pawns that each side has left."""
     lines: list[list[Span]] = []
     for row in ROWS:
         line = [(" " * ((5 - len(row)) * _CELL_WIDTH // 2), "")]

@@ -19,7 +19,7 @@ def encode_state(position: Position) -> str:
 
 
 def encode_frame(position: Position, last: int | None, hides_pawn: bool = False) -> str:
-    """The state, and then the outcome:
+    """Write the state, and then the outcome:
 
     camp, round  who places next, and how many pawns lie on the board (0 to 12)
     pawn         the value to be placed, or null at the end and for those who may not see it
@@ -40,7 +40,7 @@ def encode_reply(cell: int) -> str:
 
 
 def decode_reply(text: str) -> int | None:
-    """The cell that a reply names, or None if it is malformed."""
+    """Return the cell that a reply names, or None if it is malformed."""
     try:
         reply = json.loads(text)
     except (ValueError, RecursionError):

@@ -60,14 +60,17 @@ Action = Summon | Move | Attack | Use | EndRound | Surrender
 
 @typed
 class Deck(NamedTuple):
-    """What `init` chooses."""
+    """The cards that a camp chooses with `init`."""
 
     artifact: str
     creatures: tuple[str, ...]
 
 
 class IllegalAction(ValueError):
-    """`code` is one of a few fixed phrases (docs/miracle.md); `reason` tells the author what to mend."""
+    """The rules refuse an action.
+
+    `code` is one of a few fixed phrases (docs/miracle.md); `reason` tells the author what to mend.
+    """
 
     def __init__(self, code: str, reason: str) -> None:
         super().__init__(code, reason)

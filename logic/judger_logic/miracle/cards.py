@@ -67,7 +67,7 @@ class ArtifactCard:
         self.cool_down = self.figures.pop("cool_down")
 
     def __eq__(self, other: object) -> bool:
-        """By name, so that the rules still know the card in a position that was deep-copied or pickled."""
+        """Compare by name, so that the rules still know a card that was deep-copied or pickled."""
         return isinstance(other, ArtifactCard) and self.name == other.name
 
     def __hash__(self) -> int:

@@ -62,7 +62,7 @@ def check_move(state: State, action: Move) -> Piece:
 
 
 def check_attack(state: State, action: Attack) -> tuple[Piece, Piece | None]:
-    """The attacker and its target, which is None for the enemy miracle."""
+    """Check an attack, and return the attacker and its target, which is None for the enemy miracle."""
     attacker = _ready_unit(state, action.attacker)
     card, enemy = attacker.card, 1 - attacker.camp
     if attacker.atk <= 0:
@@ -84,7 +84,7 @@ def check_attack(state: State, action: Attack) -> tuple[Piece, Piece | None]:
 
 
 def check_use(state: State, action: Use) -> Pos:
-    """The cell that the artifact lands on."""
+    """Check the use of an artifact, and return the cell that it lands on."""
     side = state.sides[state.camp]
     name = side.artifact.name
     if action.card != state.camp:

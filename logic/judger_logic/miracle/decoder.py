@@ -14,7 +14,10 @@ from judger_logic.miracle.state import FIRST_UNIT_ID, Piece, Side, State, Stock
 
 
 def decode_state(frame: Any) -> State:
-    """`frame` is the parsed message. Kill points start at 0, and the next id follows the highest in sight."""
+    """Make a position of a parsed message.
+
+    Kill points start at 0, and the next id follows the highest in sight.
+    """
     state = State([])
     state.round = frame["round"]
     state.sides = [_side(player) for player in frame["players"]]
@@ -43,7 +46,10 @@ def _side(player: list[Any]) -> Side:
 
 
 def _restore_holy_light(state: State, camp: int) -> None:
-    """The cool-down tells when it was used, and attack that no Priest explains tells on whom."""
+    """Work out who is under HolyLight.
+
+    The cool-down tells when it was used, and attack that no Priest explains tells on whom.
+    """
     side = state.sides[camp]
     if side.artifact != HOLY_LIGHT or not side.artifact_wait:
         return

@@ -16,7 +16,7 @@ _CELL = {pos: f"[{pos[0]},{pos[1]},{pos[2]}]" for pos in (*GRID, NOWHERE)}
 
 
 class Encoder:
-    """Takes the states of one game, in order."""
+    """Writes the states of one game, which it takes in order, as messages."""
 
     def __init__(self) -> None:
         self._pieces: dict[int, Piece] = {}  # as last written
@@ -50,7 +50,7 @@ def _unit(piece: Piece) -> str:
 
 @cache
 def _card(creature: str, level: int) -> tuple[str, str, str]:
-    """The three runs of a unit's fields that come from its card."""
+    """Return the three runs of a unit's fields that come from its card."""
     card = CREATURES[creature][level]
     return (
         f"{CREATURE_NAMES.index(card.type)},{card.cost}",

@@ -35,7 +35,7 @@ class Meaning(NamedTuple):
 
 
 def _list_meanings() -> list[Meaning]:
-    """The C++ SDK's learning.hpp numbers them in the same order."""
+    """List what each index stands for. The C++ SDK's learning.hpp numbers them in the same order."""
     spawns = sorted(sum(BARRACK_SPAWNS, HOME_SPAWNS[0]))
     span = range(-_MAX_STEPS, _MAX_STEPS + 1)
     steps = [(x, y) for x in span for y in span if x + y in span and (x or y)]
@@ -56,25 +56,28 @@ _INDICES = {meaning: index for index, meaning in enumerate(MEANINGS)}
 
 
 def units_of(position: State, camp: int) -> list[Piece]:
-    """By slot."""
+    """Return a camp's units, in the order of their slots."""
     return [unit for unit in position.units.values() if unit.camp == camp]
 
 
 def legal_indices(position: State) -> list[int]:
-    """In the order of `legal_actions()`."""
+    """Return the indices of the legal actions, in the order of `legal_actions()`."""
     slots = _slots(position)
     return [_INDICES[_meaning(position, slots, action)] for action in legal_actions(position)]
 
 
 def index_of(position: State, action: Action) -> int:
-    """Raises ValueError unless the action is one of `legal_actions()`."""
+    """Return an action's index. Raises ValueError unless the action is one of `legal_actions()`."""
     if action not in legal_actions(position):
         raise ValueError(f"{action} is not one of this position's legal_actions(), so it has no index.")
     return _INDICES[_meaning(position, _slots(position), action)]
 
 
 def action_at(position: State, index: int) -> Action:
-    """It may be illegal. Raises ValueError if there is no such index, or it names an empty slot."""
+    """Return the action that an index stands for, which may be illegal.
+
+    Raises ValueError if there is no such index, or it names an empty slot.
+    """
     if whole_number(index) not in range(ACTIONS):
         raise ValueError(f"An index is from 0 to {ACTIONS - 1}, not {index}.")
     kind, slot, target, stock, level, x, y = MEANINGS[index]
@@ -102,7 +105,7 @@ def _unit_in(position: State, camp: int, slot: int) -> Piece:
 
 
 def _slots(position: State) -> dict[int, int]:
-    """By id."""
+    """Return each unit's slot, by its id."""
     return {unit.id: slot for camp in (0, 1) for slot, unit in enumerate(units_of(position, camp))}
 
 

@@ -71,7 +71,10 @@ Decks = Sequence[tuple[str, Sequence[str]] | None]
 
 
 def observe(position: State, seat: int) -> array[int]:
-    """The numbers of `LAYOUT`. Camp 1 sees the board turned half round, so each plays from the same side."""
+    """Return the numbers of `LAYOUT`.
+
+    Camp 1 sees the board turned half round, so each plays from the same side.
+    """
     numbers = [position.round, seat, seat_to_act(position) == seat]
     for barrack in range(len(position.barracks)):
         owner = position.barracks[barrack ^ seat]  # each lies beside its mirror
@@ -101,7 +104,7 @@ def _observe_unit(unit: Piece, turn: int) -> tuple[int, ...]:
 
 
 def new_game(seed: int, seats: int = 2, *, decks: Decks = (None, None), opening: bool = True) -> State:
-    """A deck that is None is drawn from the seed."""
+    """Start a game. A deck that is None is drawn from the seed."""
     chosen = _checked(decks, opening)
     position = State([deck or _draw_deck(seed, camp) for camp, deck in enumerate(chosen)])
     if opening:
@@ -111,7 +114,7 @@ def new_game(seed: int, seats: int = 2, *, decks: Decks = (None, None), opening:
 
 
 def cpp_settings(*, decks: Decks = (None, None), opening: bool = True) -> list[int]:
-    """The opening, and for each camp the codes of its artifact and creatures, or -1 for each."""
+    """Return the opening, and for each camp the codes of its artifact and creatures, or -1 for each."""
     codes = []
     for deck in _checked(decks, opening):
         if deck:
@@ -162,7 +165,7 @@ def _checked_deck(artifact: str, creatures: Sequence[str]) -> Deck:
 
 
 def _draw_deck(seed: int, camp: int) -> Deck:
-    """By a hash, which C++ can repeat."""
+    """Draw a deck by a hash, which C++ can repeat."""
     first, *draws = struct.unpack_from(">4I", hashlib.sha256(f"{seed} deck {camp}".encode()).digest())
     left = DECK_CREATURES.copy()
     return Deck(ARTIFACT_NAMES[first % len(ARTIFACT_NAMES)], tuple(left.pop(n % len(left)) for n in draws))

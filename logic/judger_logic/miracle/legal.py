@@ -14,7 +14,10 @@ _LIGHT_MASK = GRID_MASK ^ mask_of(MIRACLES)
 
 
 def legal_actions(state: State) -> list[Action]:
-    """All but `Surrender`, in a fixed order that ends with `EndRound`. None once the game is over."""
+    """List the legal actions but `Surrender`, in a fixed order that ends with `EndRound`.
+
+    There are none once the game is over.
+    """
     if state.final_scores:
         return []
     camp = state.camp
@@ -30,7 +33,7 @@ def legal_actions(state: State) -> list[Action]:
 
 
 def attacks_of(state: State, unit: Piece) -> list[Attack]:
-    """Whatever its readiness."""
+    """List the attacks that a unit could make, whatever its readiness."""
     if unit.atk <= 0:
         return []
     enemy, in_range = 1 - unit.camp, unit.range_mask()

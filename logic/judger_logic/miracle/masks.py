@@ -24,7 +24,10 @@ LAND = mask_of(BOARD - ABYSS)
 
 
 def grow(mask: int) -> int:
-    """The cells and their neighbours, perhaps off the grid. A hexagon is the sum of three of its edges."""
+    """Return the cells and their neighbours, perhaps off the grid.
+
+    A hexagon is the sum of three of its edges.
+    """
     mask |= mask << 1
     mask |= mask << _ROW - 1
     return mask | mask >> _ROW
@@ -43,7 +46,7 @@ def ring(centre: Pos, near: int, far: int) -> int:
 
 
 def cells_of(mask: int) -> list[Pos]:
-    """By x and then y."""
+    """List a mask's cells, by x and then y."""
     cells: list[Pos] = []
     x = -RADIUS
     while mask:

@@ -17,7 +17,10 @@ CELLS = [
 
 
 def opening_cells(seed: int) -> list[Pos]:
-    """Camp 0's, in deck order. A hash, unlike `random`, gives the same on every version of Python."""
+    """Draw camp 0's cells, in deck order.
+
+    A hash, unlike `random`, gives the same on every version of Python.
+    """
     return sorted(CELLS, key=lambda cell: hashlib.sha256(f"{seed} {cell}".encode()).digest())[:DECK_SIZE]
 
 

@@ -134,6 +134,6 @@ def _refuse_field(fields: Fields, key: str, wanted: str, code: str = "malformed"
 
 
 def _quote(value: object) -> str:
-    """Short and all ASCII, so that it is safe in any log or terminal."""
+    """Quote a value briefly and in ASCII, so that it is safe in any log or terminal."""
     text = json.dumps(value).replace("\x7f", "\\u007f")
     return text if len(text) <= 80 else text[:77] + "..."

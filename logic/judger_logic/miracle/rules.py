@@ -34,7 +34,7 @@ def apply(state: State, action: Action) -> None:
 
 
 def end_on_points(state: State) -> None:
-    """A tie goes to camp 1."""
+    """End the game by its points. A tie goes to camp 1."""
     first, second = state.score(0), state.score(1)
     state.final_scores = first, second + (first == second)
 
@@ -147,7 +147,7 @@ def _attack(state: State, action: Attack) -> None:
 
 
 def _deal(state: State, blows: Iterable[tuple[int, int]]) -> None:
-    """Each blow is a unit's id and its damage; no unit takes two."""
+    """Deal damage. Each blow is a unit's id and its damage; no unit takes two."""
     for unit_id, damage in sorted(blows):
         unit = state.units[unit_id]
         if unit.holy_shield:
@@ -171,7 +171,7 @@ def _bury(state: State, unit: Piece) -> None:
 
 
 def _refresh_attack(state: State, camp: int, mask: int) -> None:
-    """Call for the cells where a Priest's bonus may have come or gone."""
+    """Work out the attack of the units on the cells where a Priest's bonus may have come or gone."""
     for unit in state.units_in(mask, camp):
         if (atk := state.attack_at(unit, unit.pos)) != unit.atk:
             state.units[unit.id] = unit._replace(atk=atk)

@@ -106,7 +106,7 @@ class Piece(NamedTuple):
         return Piece(unit_id, camp, card, pos, atk, hp, max_hp, False, shield, light_rounds)
 
     def readied(self) -> Piece:
-        """As at the start of its owner's round."""
+        """Return the unit as it is at the start of its owner's round."""
         unit_id, camp, card, pos, atk, hp, max_hp, ready, had_shield, light_rounds = self
         shield = self.wears_salamander
         if ready and shield == had_shield:
@@ -117,7 +117,7 @@ class Piece(NamedTuple):
         return ring(self.pos, self.card.min_atk_range, self.card.max_atk_range)
 
     def can_hit(self, other: Piece) -> bool:
-        """Whatever its readiness and camp."""
+        """Tell whether the target is in its reach, whatever its readiness and camp."""
         if self.atk <= 0 or (other.card.flying and not self.card.atk_flying):
             return False
         return bool(self.range_mask() & BIT[other.pos])
@@ -155,7 +155,7 @@ class Side(NamedTuple):
 
 class State(ByValue):
     def __init__(self, decks: Sequence[Deck]) -> None:
-        """An empty board, before round 0 has started."""
+        """Make an empty board, before round 0 has started."""
         self.round = 0
         self.sides = [_new_side(camp, deck) for camp, deck in enumerate(decks)]
         self.units: dict[int, Piece] = {}  # in id order
@@ -169,7 +169,7 @@ class State(ByValue):
         self.auras: list[dict[int, int]] = [{}, {}]  # masks, by [camp][a Priest's id]
 
     def copy(self: _State) -> _State:
-        """An independent position."""
+        """Return an independent position."""
         copied = object.__new__(type(self))
         copied.round = self.round
         copied.sides = self.sides.copy()
@@ -193,7 +193,10 @@ class State(ByValue):
         return self.round % 2
 
     def score(self, camp: int) -> int:
-        """Points earned so far. `final_scores` also has the tie-break and the effect of a forfeit."""
+        """Return the points earned so far.
+
+        `final_scores` also has the tie-break and the effect of a forfeit.
+        """
         return POINTS_PER_MIRACLE_HP * (MIRACLE_HP - self.miracles[1 - camp]) + self.kill_points[camp]
 
     def put(self, piece: Piece) -> None:
@@ -220,7 +223,7 @@ class State(ByValue):
         return [unit for unit in self.units.values() if unit.camp == camp and BIT[unit.pos] & mask]
 
     def attack_at(self, piece: Piece, pos: Pos) -> int:
-        """What its attack would be on that cell."""
+        """Return what its attack would be on that cell."""
         atk = piece.card.atk + (HOLY_LIGHT.figures["atk_up"] if piece.light_rounds else 0)
         for priest, aura in self.auras[piece.camp].items():
             if aura & BIT[pos] and priest != piece.id:
@@ -228,7 +231,7 @@ class State(ByValue):
         return atk
 
     def reach_mask(self, piece: Piece) -> int:
-        """The cells that it could move to, whatever its readiness."""
+        """Return the cells that it could move to, whatever its readiness."""
         flying, enemy = piece.card.flying, 1 - piece.camp
         layer = self.occupied[flying]
         free = unseen = (SKY if flying else LAND) ^ layer[0] ^ layer[1]
@@ -241,7 +244,7 @@ class State(ByValue):
         return free ^ unseen
 
     def flame_mask(self, camp: int) -> int:
-        """The cells at which that camp could aim InfernoFlame."""
+        """Return the cells at which that camp could aim InfernoFlame."""
         near = within(MIRACLES[camp], INFERNO_FLAME.figures["miracle_range"])
         for pos, owner in zip(BARRACKS, self.barracks, strict=True):
             if owner == camp:

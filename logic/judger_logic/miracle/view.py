@@ -43,7 +43,7 @@ def draw(frame: Any) -> list[list[Span]]:
 
 
 def draw_state(state: State) -> list[list[Span]]:
-    """A row for each y. The board leans, which leaves a corner free for each camp's figures."""
+    """Draw the board with a row for each y. It leans, which leaves a corner free for each camp's figures."""
     rows = 2 * RADIUS + 1
     canvas: Canvas = [[(" ", "")] * _WIDTH for _ in range(rows + 1)]
     for pos, spans in _cells(state).items():
@@ -141,7 +141,7 @@ def describe(before: str | None, seat: int, message: str, after: str | None) -> 
 
 
 def _units(frame: str) -> str:
-    """As the encoder wrote them, but for the outer brackets."""
+    """Return the units' text as the encoder wrote it, but for the outer brackets."""
     return frame[len('{"map":{"units":[[') : frame.rindex('],"barracks"') - 1]
 
 

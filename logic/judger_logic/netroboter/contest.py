@@ -7,7 +7,7 @@ from judger_logic.netroboter.rules import Cell, Move, Position
 
 
 class Refused(Exception):
-    """Its arguments are those of `Refuse`: a code and a reason."""
+    """The rules refuse a request. Its arguments are those of `Refuse`: a code and a reason."""
 
 
 class Bid(NamedTuple):

@@ -36,7 +36,7 @@ _EXAMPLE = """PPR
 
 
 def example_board() -> Position:
-    """The board, robots and target that the protocol's authors give as their example."""
+    """Return the board, robots and target that the protocol's authors give as their example."""
     return decode_position(_EXAMPLE)
 
 
@@ -54,7 +54,7 @@ def next_round(last: Position, rng: random.Random) -> Position:
 
 
 def is_trivial(position: Position) -> bool:
-    """Whether one move or none would reach the target."""
+    """Tell whether one move or none would reach the target."""
     moves = [move for move in position.legal_actions() if move[0] in position.finishers]
     return position.is_solved or position.goal in map(position.destination, moves)
 
@@ -78,7 +78,7 @@ def random_board(rng: random.Random) -> Position:
 
 
 def _stubs(rng: random.Random) -> list[Wall]:
-    """One wall that juts from each half of each edge."""
+    """Return one wall that juts from each half of each edge."""
     stubs: list[Wall] = []
     for edge, half in product((1, SIZE), _HALVES):
         stubs += [("V", rng.choice(half[:-1]), edge), ("H", edge, rng.choice(half[:-1]))]
@@ -86,7 +86,10 @@ def _stubs(rng: random.Random) -> list[Wall]:
 
 
 def _token_cells(rng: random.Random, stubs: list[Wall]) -> list[Cell]:
-    """Four in each quarter and one more, spread so that no two walls of different things touch."""
+    """Choose the tokens' cells: four in each quarter and one more.
+
+    They are spread so that no two walls of different things touch.
+    """
     quarters = [list(product(xs, ys)) for xs, ys in product(_HALVES, repeat=2)]
     crowded = {near for cell in (*CENTRE, *((x, y) for _, x, y in stubs)) for near in _around(cell)}
     cells = []

@@ -27,7 +27,7 @@ class Entrant:
         self._announcements: Counter[str] = Counter()
 
     def read(self, text: str) -> tuple[str, str]:
-        """Its message as a verb and the rest, if that is well formed and within its allowance."""
+        """Return its message as a verb and the rest, if that is well formed and within its allowance."""
         self.ready = True
         if self.remote:
             self._lapses = 0
@@ -79,7 +79,10 @@ class Roster:
 
     @property
     def is_deserted(self) -> bool:
-        """A server's own bots do not play on once their guests have gone."""
+        """Whether nobody is left to play for.
+
+        A server's own bots do not play on once their guests have gone.
+        """
         if self.guests:
             return not any(entrant.remote for entrant in self.present.values())
         return not self.present

@@ -33,7 +33,7 @@ _STEPS = (SIZE, -SIZE, -1, 1)
 
 
 def square_of(cell: Cell) -> int:
-    """Squares number the cells from 0 to 255, so that a set of them fits in one integer."""
+    """Return a cell's number, from 0 to 255, so that a set of cells fits in one integer."""
     return (cell[1] - 1) * SIZE + cell[0] - 1
 
 
@@ -60,7 +60,7 @@ class Board:
         return path
 
     def slide(self, square: int, direction: int, occupied: int) -> int:
-        """Where a robot stops. `occupied` has the bit `1 << square` set for each robot."""
+        """Return where a robot stops. `occupied` has the bit `1 << square` set for each robot."""
         for ahead in self.paths[square][direction]:
             if occupied >> ahead & 1:
                 break
@@ -69,7 +69,10 @@ class Board:
 
 
 class Position(ByValue):
-    """`tokens` are those not yet won, with `target` among them. `moves` counts the slides so far."""
+    """A round of netRoboter at one moment.
+
+    `tokens` are those not yet won, with `target` among them. `moves` counts the slides so far.
+    """
 
     __slots__ = ("board", "moves", "robots", "target", "tokens")
 
@@ -83,7 +86,7 @@ class Position(ByValue):
         self.moves = 0
 
     def _value(self) -> tuple[object, ...]:
-        """Without `moves`, so that a search knows a position that it reaches again by a longer way."""
+        """Return all but `moves`, so that a search knows a position that it reaches again by a longer way."""
         return self.board.walls, frozenset(self.tokens.items()), self.target, frozenset(self.robots.items())
 
     @property
@@ -100,7 +103,7 @@ class Position(ByValue):
         return any(self.robots[colour] == self.goal for colour in self.finishers)
 
     def destination(self, move: Move) -> Cell:
-        """Where the robot would stop, which is its own cell if it is blocked."""
+        """Return where the robot would stop, which is its own cell if it is blocked."""
         colour, direction = move
         occupied = sum(1 << square_of(cell) for cell in self.robots.values())
         return cell_of(self.board.slide(square_of(self.robots[colour]), direction, occupied))
@@ -127,7 +130,7 @@ class Position(ByValue):
         return copied
 
     def after(self, move: Move) -> Self:
-        """A copy with that slide made."""
+        """Return a copy with that slide made."""
         copied = self.copy()
         copied.apply(move)
         return copied

@@ -24,7 +24,7 @@ class Table:
         return self.player is not None and self.player == self.name
 
     def ask_name(self, name: str) -> str:
-        """The message that asks for `name`, or for the nearest that the grammar allows."""
+        """Return the message that asks for `name`, or for the nearest that the grammar allows."""
         quoted = wire.quote(name, wire.MAX_NAME)
         self._wanted = quoted.strip('"')
         return f"CS_NICK {quoted}"

@@ -42,7 +42,7 @@ def draw_target(position: Position) -> list[list[Span]]:
 
 
 def draw_board(position: Position, selected: str | None, panel: Sequence[list[Span]]) -> list[list[Span]]:
-    """One line for each row, so that it fits a small terminal, with `panel` on the right.
+    """Draw one line for each row, so that it fits a small terminal, with `panel` on the right.
 
     A wall below a cell is an underscore in it, and an underline too where styles show.
     """

@@ -33,7 +33,7 @@ _GRAMMAR = {
 
 
 def decode_request(text: str) -> tuple[str, str]:
-    """A player's message as its verb and the rest. Raises ValueError if it is malformed."""
+    """Return a player's message as its verb and the rest. Raises ValueError if it is malformed."""
     verb, _, rest = text.strip(" \r\n").partition(" ")
     if verb not in _GRAMMAR:
         raise ValueError(f"A message starts with one of {', '.join(_GRAMMAR)}")
@@ -45,12 +45,12 @@ def decode_request(text: str) -> tuple[str, str]:
 
 
 def quote(text: str, limit: int) -> str:
-    """Any text as a name or a phrase: what the grammar does not allow becomes a space."""
+    """Turn any text into a name or a phrase. What the grammar does not allow becomes a space."""
     return '"' + re.sub(r"[\W_]+", " ", text).strip()[:limit] + '"'
 
 
 def split(text: str) -> list[str]:
-    """The words of a server's message, where a quoted name is one word."""
+    """Return the words of a server's message, where a quoted name is one word."""
     return [word.strip('"') for word in re.findall(r'"[^"]*"|\S+', text)]
 
 

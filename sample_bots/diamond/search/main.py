@@ -9,7 +9,7 @@ EXACT_CELLS = 4  # with this few free cells, the search is complete
 
 
 def outlook(position: Simulator, camp: int) -> float:
-    """The score that `camp` can hope for: exact near the end, and before that a random game's."""
+    """Return the score that `camp` can hope for: exact near the end, and before that a random game's."""
     cells = position.legal_actions()
     if not cells:
         return 0.5 if position.winner is None else float(position.winner == camp)

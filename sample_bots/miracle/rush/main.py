@@ -39,7 +39,7 @@ class Rush(AiClient):
                 self.summon(creature, level, self.closest(free, 0))
 
     def closest(self, cells: list[Pos], reach: int) -> Pos:
-        """The cell nearest to being `reach` away from the enemy miracle. Ties fall at random."""
+        """Return the cell nearest to being `reach` away from the enemy miracle. Ties fall at random."""
         goal = self.map.miracles[1 - self.my_camp].pos
         return min(
             cells, key=lambda cell: (abs(calculator.cube_distance(cell, goal) - reach), random.random())

@@ -122,7 +122,7 @@ class Search(AiClient):
         return value
 
     def threat(self, game: Simulator, unit: Piece) -> float:
-        """What its best attack from where it stands would gain."""
+        """Return what its best attack from where it stands would gain."""
         best = 0.0
         for _, target_id in game.attacks_of(unit):
             if target := game.units.get(target_id):

@@ -36,13 +36,13 @@ def send_opt(text: str) -> None:
 
 
 class AiClient(Client):
-    """Set `artifacts` and `creatures`, write `play`, and call `run`."""
+    """A bot for Miracle. Set `artifacts` and `creatures`, write `play`, and call `run`."""
 
     artifacts: Sequence[str] = ("HolyLight",)
     creatures: Sequence[str] = ("Archer", "Swordsman", "VolcanoDragon")
 
     def __init__(self) -> None:
-        """Waits for the judger to name the camp."""
+        """Wait for the judger to name the camp."""
         self._session = Session()
         self.start_clock(INIT_SECONDS)
         self.my_camp = self._session.camp
@@ -80,7 +80,7 @@ class AiClient(Client):
         self.players[:] = [Player(camp, fields) for camp, fields in enumerate(frame["players"])]
 
     def simulator(self) -> Simulator:
-        """A simulator at the current state, scores included. What happens in it is not sent."""
+        """Return a simulator at the current state, scores included. What happens in it is not sent."""
         return self._session.position().copy()
 
     # Actions. Those that return an `Outcome` have read the next state by then.
@@ -100,7 +100,7 @@ class AiClient(Client):
         return self.__act("move", {"mover": mover, "position": position})
 
     def attack(self, attacker: int, target: int) -> Outcome:
-        """Both are ids. The enemy miracle's is `1 - my_camp`."""
+        """Attack with one unit another, both by id. The enemy miracle's id is `1 - my_camp`."""
         return self.__act("attack", {"attacker": attacker, "target": target})
 
     def use(self, artifact: int, target: Cell | int) -> Outcome:
@@ -108,7 +108,7 @@ class AiClient(Client):
         return self.__act("use", {"card": artifact, "target": target})
 
     def end_round(self) -> None:
-        """Reads no state. A second call in the same round does nothing."""
+        """End the round, and read no state. A second call in the same round does nothing."""
         self.__finish("endround")
 
     def surrender(self) -> None:
@@ -141,29 +141,29 @@ class AiClient(Client):
     # Queries
 
     def get_unit_by_pos(self, pos: Cell, flying: bool) -> Unit | None:
-        """The unit in the air, or on the ground, of that cell."""
+        """Return the unit in the air, or on the ground, of that cell."""
         return next(
             (unit for unit in self.map.units if unit.pos == tuple(pos) and unit.flying == flying), None
         )
 
     def get_unit_by_id(self, unit_id: int) -> Unit | None:
-        """None if it is dead."""
+        """Return the unit with that id, or None if it is dead."""
         return next((unit for unit in self.map.units if unit.id == unit_id), None)
 
     def get_units_by_camp(self, unit_camp: int) -> list[Unit]:
-        """In id order."""
+        """Return a camp's units, in id order."""
         return [unit for unit in self.map.units if unit.camp == unit_camp]
 
     def get_summon_pos_by_camp(self, camp: int) -> list[Pos]:
-        """Its spawn points, free or not: those at home, then those of its barracks."""
+        """Return its spawn points, free or not: those at home, then those of its barracks."""
         return list(spawn_points(camp, [barrack.camp for barrack in self.map.barracks]))
 
     def check_barrack(self, pos: Cell) -> int:
-        """The camp that owns the barrack there; -1 if it is neutral, -2 if there is none."""
+        """Return the camp that owns the barrack there; -1 if it is neutral, -2 if there is none."""
         return next((barrack.camp for barrack in self.map.barracks if barrack.pos == tuple(pos)), -2)
 
     def can_attack(self, attacker: Unit, target: Unit | Miracle) -> bool:
-        """Whether it could hit that enemy from where it stands, whatever its readiness."""
+        """Tell whether it could hit that enemy from where it stands, whatever its readiness."""
         near, far = attacker.atk_range
         return (
             attacker.atk > 0
@@ -175,7 +175,7 @@ class AiClient(Client):
     def can_use_artifact(
         self, artifact: Artifact | ArtifactCard, target: Unit | int | Cell, camp: int
     ) -> bool:
-        """Whether that camp could aim it at that unit, id or position, whatever its mana and cooling."""
+        """Tell whether that camp could aim it at that unit, id or position, whatever its mana and cooling."""
         from judger_logic.miracle.actions import IllegalAction
         from judger_logic.miracle.checks import check_artifact_target
 
@@ -188,11 +188,14 @@ class AiClient(Client):
         return True
 
     def get_distance_on_ground(self, pos_a: Cell, pos_b: Cell, camp: int) -> int:
-        """Cells on the shortest way round the abyss and that camp's ground enemies, both ends counted."""
+        """Count the cells on the shortest way round the abyss and that camp's ground enemies.
+
+        Both ends count.
+        """
         return self.__cells_between(pos_a, pos_b, camp, flying=False)
 
     def get_distance_in_sky(self, pos_a: Cell, pos_b: Cell, camp: int) -> int:
-        """Cells on the shortest way round that camp's flying enemies, both ends counted."""
+        """Count the cells on the shortest way round that camp's flying enemies. Both ends count."""
         return self.__cells_between(pos_a, pos_b, camp, flying=True)
 
     def __cells_between(self, start: Cell, end: Cell, camp: int, flying: bool) -> int:

@@ -18,35 +18,38 @@ _MAP = frozenset(GRID).difference(MIRACLES)
 
 
 def cube_distance(a: Cell, b: Cell) -> int:
-    """Steps from `a` to `b` with nothing in the way, which is how range is measured."""
+    """Count the steps from `a` to `b` with nothing in the way, which is how range is measured."""
     return distance(a, b)
 
 
 def cube_neighbor(pos: Cell, dir: int) -> Pos:
-    """Directions 0 to 5 change (x, y) by (1,0) (1,-1) (0,-1) (-1,0) (-1,1) (0,1)."""
+    """Return the next cell in a direction.
+
+    Directions 0 to 5 change (x, y) by (1,0) (1,-1) (0,-1) (-1,0) (-1,1) (0,1).
+    """
     dx, dy, dz = DIRECTIONS[dir % 6]
     return pos[0] + dx, pos[1] + dy, pos[2] + dz
 
 
 def in_map(pos: Cell) -> bool:
-    """Whether it is on the grid and not a miracle."""
+    """Tell whether it is on the grid and not a miracle."""
     return tuple(pos) in _MAP
 
 
 def all_pos_in_map() -> list[Pos]:
-    """Every cell that is `in_map`, by x and then y."""
+    """Return every cell that is `in_map`, by x and then y."""
     return [pos for pos in GRID if pos in _MAP]
 
 
 def MAPBORDER() -> list[Pos]:
-    """The cells that ring the board, the miracles among them."""
+    """Return the cells that ring the board, the miracles among them."""
     return list(_border())
 
 
 def units_in_range(
     pos: Cell, dist: int, _map: Map, camp: int = -1, flyingIncluded: bool = True, onlandIncluded: bool = True
 ) -> list[Unit]:
-    """The units within `dist` of `pos`; those of both camps if `camp` is -1."""
+    """Return the units within `dist` of `pos`; those of both camps if `camp` is -1."""
     return [
         unit
         for unit in _map.units
@@ -57,25 +60,28 @@ def units_in_range(
 
 
 def reachable(unit: Unit, _map: Map) -> list[list[Pos]]:
-    """Where it could move, whatever its readiness: item N lists the cells N steps away, from 0."""
+    """Return where it could move, whatever its readiness: item N lists the cells N steps away, from 0."""
     return cube_reachable(
         unit.pos, unit.max_move, get_obstacles_by_unit(unit, _map), get_obstructs_by_unit(unit, _map)
     )
 
 
 def path(unit: Unit, dest: Cell, _map: Map) -> list[Pos] | Literal[False]:
-    """A shortest way for it to `dest` by the rules of movement, however long, with both ends; or False."""
+    """Return a shortest way for it to `dest` by the rules of movement, however long, or False.
+
+    It has both ends.
+    """
     return search_path(unit.pos, dest, get_obstacles_by_unit(unit, _map), get_obstructs_by_unit(unit, _map))
 
 
 def get_obstacles_by_unit(unit: Unit, _map: Map) -> list[Pos]:
-    """The cells that it cannot enter: the border, the other units of its layer, and on foot the abyss."""
+    """List the cells that it cannot enter: the border, other units of its layer, and on foot the abyss."""
     others = [other.pos for other in _map.units if other.flying == unit.flying and other.id != unit.id]
     return [*_border(), *(() if unit.flying else ABYSS), *others]
 
 
 def get_obstructs_by_unit(unit: Unit, _map: Map) -> list[Pos]:
-    """The cells that end its move: those beside an enemy of its layer, or with an enemy of the other."""
+    """List the cells that end its move: those beside an enemy of its layer, or with one of the other."""
     obstructs: list[Pos] = []
     for other in _map.units:
         if other.camp != unit.camp:
@@ -86,7 +92,10 @@ def get_obstructs_by_unit(unit: Unit, _map: Map) -> list[Pos]:
 def cube_reachable(
     start: Cell, movement: int, obstacles: Iterable[Cell] = (), obstructs: Iterable[Cell] = ()
 ) -> list[list[Pos]]:
-    """As `reachable`. An obstacle cannot be entered; an obstruct can be entered but not passed."""
+    """List the cells in reach, as `reachable` does.
+
+    An obstacle cannot be entered; an obstruct can be entered but not passed.
+    """
     layers = _layers(_pos(start), _MAP - _set(obstacles), _set(obstructs))
     return [list(next(layers, ())) for _ in range(movement + 1)]
 
@@ -94,7 +103,10 @@ def cube_reachable(
 def search_path(
     start: Cell, to: Cell, obstacles: Iterable[Cell] = (), obstructs: Iterable[Cell] = ()
 ) -> list[Pos] | Literal[False]:
-    """As `path`, with obstacles and obstructs as in `cube_reachable`. The way may end on a miracle."""
+    """Find a way as `path` does, with obstacles and obstructs as in `cube_reachable`.
+
+    The way may end on a miracle.
+    """
     first, goal = _pos(start), _pos(to)
     open_cells = (_MAP | {goal} if goal in MIRACLES else _MAP) - _set(obstacles)
     came_from: dict[Pos, Pos] = {}
@@ -109,7 +121,7 @@ def search_path(
 
 
 def _layers(start: Pos, open_cells: frozenset[Pos], obstructs: set[Pos]) -> Iterator[dict[Pos, Pos]]:
-    """Breadth first. Each layer maps its cells to the ones they were reached from."""
+    """Search breadth first. Each layer maps its cells to the ones they were reached from."""
     unseen = set(open_cells) - {start}
     layer = {start: start}
     while layer:

@@ -30,7 +30,7 @@ INFERNO.cost = INFERNOFLAME.cost  # what it takes to get one; on the board it ha
 
 
 def get_creature_data(name: str) -> list[Creature]:
-    """Its cards, starting with level 1."""
+    """Return a creature's cards, starting with level 1."""
     return CREATURES[name][1:]
 
 

@@ -69,7 +69,7 @@ class Unit(_Printable):
 
 
 class Barrack(_Printable):
-    """`camp` is its owner, or -1."""
+    """A barrack on the board. `camp` is its owner, or -1."""
 
     def __init__(
         self, pos: Pos = board.NOWHERE, camp: int = board.NEUTRAL, summon_pos_list: Iterable[Pos] = ()
@@ -80,7 +80,7 @@ class Barrack(_Printable):
 
 
 class Miracle(_Printable):
-    """Attack it by its `id`, which is its camp."""
+    """A camp's miracle. Attack it by its `id`, which is its camp."""
 
     flying = False
 
@@ -102,7 +102,10 @@ class Obstacle(_Printable):
 
 
 class Map:
-    """Barracks and miracles are updated in place; units are new in each state."""
+    """The board and all that stands on it.
+
+    Barracks and miracles are updated in place; units are new in each state.
+    """
 
     def __init__(self) -> None:
         self.units: list[Unit] = []

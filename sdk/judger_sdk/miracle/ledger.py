@@ -14,7 +14,9 @@ _ID, _CAMP, _COST, _LEVEL = 0, 1, 3, 11  # of a unit's fields
 
 
 class Ledger:
-    """Exact, if it is shown at least the states that one seat receives, in order.
+    """Keeps the kill points, which no message holds.
+
+    It is exact, if it is shown at least the states that one seat receives, in order.
 
     A bot that catches up with a log also sees moves that are then thrown away. So a death is taken back when
     a later state shows the unit alive, or shows that its id has not been given out yet.
@@ -46,7 +48,7 @@ class Ledger:
             self.kill_points[1 - fields[_CAMP]] -= fields[_LEVEL]
 
     def _levels_of_unseen(self, player: list[Any], count: int) -> int:
-        """Units that came and died within the rival's round, which takes WindBlessing.
+        """Work out the levels of units that came and died within the rival's round, by WindBlessing.
 
         The mana that nothing else explains is their cost, and so little is left that it fixes their levels.
         """

@@ -15,7 +15,10 @@ if TYPE_CHECKING:
 
 
 class Outcome:
-    """True if the action was accepted. If not, `reason` says why and `code` names the kind of fault."""
+    """What became of an action: it is true if the action was accepted.
+
+    If not, `reason` says why and `code` names the kind of fault.
+    """
 
     def __init__(self, code: str = "", reason: str = "") -> None:
         self.accepted = not code
@@ -31,7 +34,7 @@ class Outcome:
 
 class Session:
     def __init__(self) -> None:
-        """Reads the first message."""
+        """Read the first message."""
         self.camp: int = json.loads(connection.read_text())["camp"]
         self.text = ""  # of the newest state
         self.round_is_new = False  # in that state
@@ -61,7 +64,7 @@ class Session:
         return text
 
     def position(self) -> Simulator:
-        """The newest state under the rules. It is shared, so copy it before a change."""
+        """Return the newest state under the rules. It is shared, so copy it before a change."""
         from judger_sdk.miracle.simulator import Simulator
 
         if self._frame is None:
@@ -71,7 +74,7 @@ class Session:
         return self._position
 
     def explain_refusal(self, text: str) -> Outcome:
-        """The wire gives no reason, so ask the referee's own rules."""
+        """Ask the referee's own rules why an action was refused, since the wire gives no reason."""
         from judger_logic.miracle.actions import IllegalAction
         from judger_logic.miracle.parser import parse_action
 

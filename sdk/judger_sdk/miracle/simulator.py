@@ -28,13 +28,13 @@ class Simulator(State):
     """
 
     def __init__(self, decks: Sequence[Deck] = (_PLAIN_DECK, _PLAIN_DECK)) -> None:
-        """A new game, at the start of round 0."""
+        """Make a new game, at the start of round 0."""
         super().__init__(decks)
         rules.start_round(self)
 
     @classmethod
     def from_seed(cls, seed: int, decks: Sequence[Deck] = (_PLAIN_DECK, _PLAIN_DECK)) -> Simulator:
-        """A new game, with the opening that a match with that seed has."""
+        """Return a new game, with the opening that a match with that seed has."""
         from judger_logic.miracle.opening import place_opening  # brings in hashlib
 
         simulator = object.__new__(cls)
@@ -45,7 +45,10 @@ class Simulator(State):
 
     @classmethod
     def from_state(cls, state: str | dict[str, Any], ledger: Ledger | None = None) -> Simulator:
-        """From one state message, parsed or not. With no history, points for earlier kills are left out."""
+        """Return the position of one state message, parsed or not.
+
+        With no history, points for earlier kills are left out.
+        """
         simulator = object.__new__(cls)
         vars(simulator).update(vars(decode_state(json.loads(state) if isinstance(state, str) else state)))
         if ledger:
@@ -57,7 +60,7 @@ class Simulator(State):
 
     @classmethod
     def from_log(cls, path: str | os.PathLike[str], round: int, action: int = 0) -> Simulator:
-        """The moment in a match log after that many accepted actions of that round."""
+        """Return the moment in a match log after that many accepted actions of that round."""
         from judger_sdk.frames import read_frames  # brings in gzip, which a match has no use for
 
         ledger, last_round, done = Ledger(), -1, 0
@@ -77,7 +80,7 @@ class Simulator(State):
 
     @classmethod
     def read_log(cls, path: str | os.PathLike[str]) -> Iterator[tuple[Simulator, Action, int | None]]:
-        """For each accepted action of a match: the position, the action, and who won in the end."""
+        """Give for each accepted action of a match the position, the action, and who won in the end."""
         from judger_logic.miracle.parser import parse_action
         from judger_sdk.frames import read_finished
 
@@ -95,7 +98,10 @@ class Simulator(State):
                 yield before, action, winner
 
     def legal_actions(self) -> list[Action]:
-        """All but `Surrender`, in a fixed order that ends with `EndRound()`. None once the game is over."""
+        """List the legal actions but `Surrender`, in a fixed order that ends with `EndRound()`.
+
+        There are none once the game is over.
+        """
         return legal.legal_actions(self)
 
     def apply(self, action: Action) -> None:
@@ -103,22 +109,22 @@ class Simulator(State):
         rules.apply(self, action)
 
     def after(self, action: Action) -> Simulator:
-        """A copy with the action applied."""
+        """Return a copy with the action applied."""
         copied = self.copy()
         rules.apply(copied, action)
         return copied
 
     def moves_of(self, unit: Piece) -> list[Move]:
-        """Those it could make when ready. It may be of either camp."""
+        """List the moves that a unit of either camp could make when ready."""
         return [Move(unit.id, cell) for cell in cells_of(self.reach_mask(unit))]
 
     def attacks_of(self, unit: Piece) -> list[Attack]:
-        """Those it could make when ready. It may be of either camp."""
+        """List the attacks that a unit of either camp could make when ready."""
         return legal.attacks_of(self, unit)
 
     @property
     def winner(self) -> int | None:
-        """None until the game is over. There are no draws."""
+        """The camp that won, or None until the game is over. There are no draws."""
         return None if self.final_scores is None else int(self.final_scores[1] > self.final_scores[0])
 
     def place(self, camp: int, creature: str, level: int, pos: Pos) -> int:
@@ -130,7 +136,7 @@ class Simulator(State):
         return unit_id
 
     def to_state(self) -> str:
-        """The state message that a bot would receive."""
+        """Return the state message that a bot would receive."""
         return Encoder().encode(self)
 
     def __str__(self) -> str:

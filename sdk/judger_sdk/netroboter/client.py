@@ -15,27 +15,30 @@ from judger_sdk.netroboter.simulator import Simulator
 
 
 class AiClient(Client, ABC):
-    """Subclass this, write `think`, and call `run`. `table` holds the bids and the scores, by name."""
+    """A bot for netRoboter.
+
+    Subclass this, write `think`, and call `run`. `table` holds the bids and the scores, by name.
+    """
 
     nickname = "bot"  # six digits are added, which tell it from its rivals
 
     @abstractmethod
     def think(self) -> Sequence[Move] | None:
-        """Called at each new target. Return moves, to bid their number, or None to pass."""
+        """Look at a new target. Return moves, to bid their number, or None to pass."""
 
     def take_turn(self, plan: Sequence[Move]) -> Sequence[Move]:
-        """Called when our bid is called, with what `think` returned. Return the moves to play."""
+        """Return the moves to play when our bid is called. It is given what `think` returned."""
         return plan
 
     def on_chat(self, name: str, phrase: str) -> None:
-        """Called when another player chats."""
+        """Override this to hear another player's chat."""
 
     def chat(self, phrase: str) -> None:
-        """Only letters, digits and spaces get through."""
+        """Say something to the other players. Only letters, digits and spaces get through."""
         send_text(f"CS_CHAT {wire.quote(phrase, wire.MAX_PHRASE)}")
 
     def simulator(self) -> Simulator:
-        """The position now, yours to change."""
+        """Return the position now, yours to change."""
         return Simulator.of(self.table.position)
 
     def run(self) -> None:
@@ -67,7 +70,7 @@ class AiClient(Client, ABC):
         return plan
 
     def _play(self, plan: Sequence[Move]) -> None:
-        """Gives up if the moves run out first. An illegal one raises ValueError."""
+        """Play the moves, and give up if they run out first. An illegal one raises ValueError."""
         self.start_clock(FOR_BOTS.turn)
         position, selected = self.simulator(), None
         for colour, direction in self.take_turn(plan):

@@ -11,7 +11,7 @@ from judger_logic.netroboter.rules import Position
 
 
 class Simulator(Position):
-    """The referee's own rules."""
+    """A position under the referee's own rules."""
 
     __slots__ = ()
 
@@ -23,7 +23,7 @@ class Simulator(Position):
 
     @classmethod
     def from_seed(cls, seed: int) -> Simulator:
-        """The first round of a match with that seed and a random board."""
+        """Return the first round of a match with that seed and a random board."""
         from random import Random
 
         from judger_logic.netroboter.dealer import random_board
@@ -32,12 +32,12 @@ class Simulator(Position):
 
     @classmethod
     def from_state(cls, text: str) -> Simulator:
-        """From a `PPR` message."""
+        """Return the position of a `PPR` message."""
         return cls.of(wire.decode_position(text))
 
     @classmethod
     def from_log(cls, path: str | os.PathLike[str], round: int, action: int = 0) -> Simulator:
-        """The moment in a match log after that many slides, by any players, in that round."""
+        """Return the moment in a match log after that many slides, by any players, in that round."""
         # Kept off the path of a bot in a match.
         from judger_logic.netroboter.frame import position_in
         from judger_sdk.frames import read_frames

@@ -20,7 +20,7 @@ class _OutOfTime(Exception):
 
 
 def solve(position: Position, seconds: float = math.inf, max_moves: int = 20) -> list[Move] | None:
-    """The fewest moves that reach the target, or None if that takes more `seconds` or moves."""
+    """Return the fewest moves that reach the target, or None if that takes more `seconds` or moves."""
     search = _Search(position.board, square_of(position.goal), time.monotonic() + seconds)
     squares = {colour: square_of(cell) for colour, cell in position.robots.items()}
     occupied = sum(1 << square for square in squares.values())
@@ -50,7 +50,7 @@ class _Search:
         ]
 
     def reaches(self, finisher: int, helpers: tuple[int, ...], occupied: int, moves: int) -> bool:
-        """Whether `moves`, which are no fewer than the finisher's bound, get it to the goal."""
+        """Tell whether `moves`, which are no fewer than the finisher's bound, get it to the goal."""
         bound, slide = self.bound, self._slide
         if not bound[finisher]:
             return True
@@ -90,7 +90,7 @@ class _Search:
 
 
 def _fewest_moves(board: Board, goal: int) -> list[int]:
-    """From each square to `goal`, for a robot that may stop wherever it likes."""
+    """Count the moves from each square to `goal`, for a robot that may stop wherever it likes."""
     moves = [_FAR] * (SIZE * SIZE)
     moves[goal] = 0
     queue = [goal]
