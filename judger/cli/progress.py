@@ -11,7 +11,8 @@ from typing import TYPE_CHECKING
 import click
 
 from judger.cli.tables import align, duration, evidence
-from judger.runs.progress import Progress, Results
+from judger.runs.progress import Progress
+from judger.runs.rules import Results
 from judger.runs.wording import plural, short
 from judger.text import printable
 

@@ -17,8 +17,10 @@ from judger.runs.wording import (
     interval_words,
     plural,
     rank_words,
+    round_name,
     short,
     why_no_interval,
+    why_won,
 )
 from judger.stats.comparison import Comparison, only_repeats
 from judger.stats.pairs import MIN_SAMPLES
@@ -26,6 +28,7 @@ from judger.text import one_line, printable
 
 _MAX_CROSSTABLE = 16  # bots
 _MAX_FAILING = 20  # bots
+_MAX_RESTING = 8  # bots
 _MAX_FAULTS = 5
 _MAX_BUILD_LINES = 12
 _MAX_BUILDS_IN_FULL = 3
@@ -91,7 +94,7 @@ def tournament_lines(result: RunResult) -> list[str]:
         reason = why_no_interval(unsure[0].distinct_pairs, unsure[0].games, result.seats)
         others = f" and {plural(len(unsure) - 1, 'other')}" if unsure[1:] else ""
         lines.append(f"No interval for {short(unsure[0].name)}{others}: {reason}.")
-    lines += ["", *(_bracket(result) or _crosstable(result)), ""]
+    lines += ["", *(_bracket(result) or _crosstable(result)), "", *_rests(result)]
     return [*lines, *(_failures(table) or ["No bot crashed or timed out."]), *_mishaps(result)]
 
 
@@ -163,7 +166,7 @@ def _headline(result: RunResult) -> str:
 def _crosstable(result: RunResult) -> list[str]:
     if len(table := result.standings) > _MAX_CROSSTABLE:
         return ["The crosstable is too wide to show. It is in crosstable.csv."]
-    cells = {(met.name, met.rival): f"{met.wins}-{met.draws}-{met.losses}" for met in result.crosstable}
+    cells = _records(result)
     title = "wins-draws-losses" if result.seats == 2 else "ahead-level-behind"
     rows: list[list[object]] = [["", title, *range(1, len(table) + 1)]]
     for number, row in enumerate(table, start=1):
@@ -172,18 +175,36 @@ def _crosstable(result: RunResult) -> list[str]:
 
 
 def _bracket(result: RunResult) -> list[str]:
-    lines = []
+    lines, records = [], _records(result)
     for duels in result.bracket[-4:]:
-        lines.append({1: "Final", 2: "Semi-finals", 4: "Quarter-finals"}.get(len(duels), "Round of 16"))
+        lines.append(round_name(len(duels)))
         for duel in duels:
             if duel.first and duel.second and duel.winner:
                 loser = duel.second if duel.winner == duel.first else duel.first
-                won, lost = max(duel.wins, duel.losses), min(duel.wins, duel.losses)
-                level = ", as the better seed" * (won == lost)
-                lines.append(f"  {short(duel.winner)} beat {short(loser)} {won}-{duel.draws}-{lost}{level}")
+                record = records.get((duel.winner, loser), "0-0-0")
+                line = f"  {short(duel.winner)} beat {short(loser)} {record}"
+                lines.append(f"{line}, {why}" if (why := why_won(duel.decided_by)) else line)
             elif duel.winner:
                 lines.append(f"  {short(duel.winner)} had a bye")
     return lines
+
+
+def _records(result: RunResult) -> dict[tuple[str, str], str]:
+    return {(met.name, met.rival): f"{met.wins}-{met.draws}-{met.losses}" for met in result.crosstable}
+
+
+def _rests(result: RunResult) -> list[str]:
+    """Name those that rested in a Swiss tournament, which is why they have fewer games."""
+    rounds: dict[str, list[str]] = {}
+    for number, names in enumerate(result.rests, start=1):
+        for name in names:
+            rounds.setdefault(name, []).append(str(number))
+    if len(rounds) > _MAX_RESTING:
+        return [f"{len(rounds)} bots rested in some round. They are under `rests` in results.json."]
+    return [
+        f"{short(name)} rested in round{'s' * (len(own) > 1)} {', '.join(own)}."
+        for name, own in rounds.items()
+    ]
 
 
 def _failures(table: Sequence[Standing]) -> list[str]:

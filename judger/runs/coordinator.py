@@ -78,6 +78,8 @@ class Coordinator:
         self._failed_before = {fixture.id for fixture, _ in store.faults()}
         self._failing: list[Fixture] = []
         with store.db:
+            if not store.has_games():
+                store.put(hides_names=True)
             store.set_settings(self._settings, seed)
             store.begin(plan, bots, failures)
             self._schedule = Schedule(store, plan, self._bots, seed)
@@ -133,8 +135,8 @@ class Coordinator:
             left,
             len(seconds),
             jobs,
-            round(left * statistics.fmean(seconds or [0]) / jobs, 1),
-            round(left * statistics.fmean(sizes or [0]) / 1e6, 2),
+            left * statistics.fmean(seconds or [0]) / jobs,
+            left * statistics.fmean(sizes or [0]) / 1e6,
         )
 
     def _play_until_answered(self) -> None:

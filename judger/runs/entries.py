@@ -67,8 +67,9 @@ def enter(
         for bot in bots
         if not bot.hash
     }
-    programs = [(0, settings.game.logic), *((bot.id, bot.snapshot(folder)) for bot in bots if bot.hash)]
-    for id, outcome in pool.perform((id, Build(settings, program)) for id, program in programs if program):
+    programs = [(0, program) for program in settings.game.programs]
+    programs += [(bot.id, bot.snapshot(folder)) for bot in bots if bot.hash]
+    for id, outcome in pool.perform((id, Build(settings, program)) for id, program in programs):
         if id and isinstance(outcome, BuildFailed):
             failures[id] = outcome
         elif outcome:

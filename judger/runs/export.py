@@ -12,10 +12,11 @@ from typing import Any, TextIO
 
 from judger.bots.params import spell_params
 from judger.runs.marks import MARKS, mark_rows
-from judger.runs.results import Run
+from judger.runs.results import PlayedGame, Run
 from judger.runs.standings import Standing
 from judger.runs.summary import RunResult
 from judger.text import one_line
+from judger_logic.referee import winners_of
 
 # What a spreadsheet would take for a formula, a number, a date or a truth value.
 _NOT_TAKEN_AS_TEXT = re.compile(
@@ -45,6 +46,7 @@ def write_exports(run: Run, result: RunResult) -> None:
                 "id": game.id,
                 "round": game.round,
                 **game.result,
+                "winners": _winners(game),
                 "command": run.match_command(game, folder),
             }
             file.write((",\n" if number else "\n") + json.dumps(entry))
@@ -95,7 +97,7 @@ def _game_rows(run: Run) -> Iterator[Sequence[object]]:
         yield [
             game.id,
             *(players[seat][field] for field, seat in first),
-            None if result["winner"] is None else players[result["winner"]]["name"],
+            ", ".join(players[seat]["name"] for seat in _winners(game)) or None,
             *(
                 result["reason"],
                 result["log"],
@@ -106,6 +108,10 @@ def _game_rows(run: Run) -> Iterator[Sequence[object]]:
             *(players[seat][field] for field, seat in later),
             *map(own.get, figures),
         ]
+
+
+def _winners(game: PlayedGame) -> list[int]:
+    return winners_of([player["place"] for player in game.result["players"]])
 
 
 def _figures(name: str, value: object, depth: int = 0) -> Iterator[tuple[str, object]]:
@@ -130,6 +136,7 @@ def write_csv(path: Path, rows: Iterable[Sequence[object]]) -> None:
 def replacing(path: Path, encoding: str = "utf-8") -> Iterator[TextIO]:
     """The file changes only once its new text is whole."""
     draft = path.with_name(f".{path.name}")
-    with draft.open("w", encoding=encoding, newline="") as file:
+    draft.unlink(missing_ok=True)  # in a stranger's folder, it could be a link
+    with draft.open("x", encoding=encoding, newline="") as file:
         yield file
     os.replace(draft, path)

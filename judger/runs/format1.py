@@ -1,14 +1,16 @@
 """Reads a store of format 1, in which every game had two seats, into a blank one of today's format."""
 
 import json
+import re
 import sqlite3
 from pathlib import Path
 from typing import Any
 
 from judger.bots.snapshot import Snapshot
 from judger.errors import BuildFailed
-from judger.games import find_game
+from judger.games import built_in_names, find_game
 from judger.games.find import describe_logic
+from judger.games.game import HASH
 from judger.match.spec import Settings
 from judger.runs.plan import COMPARE, GAUNTLET, ROUND_ROBIN, Plan
 from judger.runs.schedule import BOTS, Fixture, own_seed
@@ -72,7 +74,9 @@ def migrate(old: sqlite3.Connection, store: Store) -> None:
 def _settings(stored: dict[str, Any], folder: Path) -> Settings:
     name, logic = stored.pop("game"), stored.pop("logic")
     if logic:
+        _check(re.fullmatch(HASH, logic) is not None)
         return Settings(describe_logic(Snapshot(name, logic, str(folder / BOTS / logic))), **stored)
+    _check(name in built_in_names())  # any other name would run a folder's code
     return Settings(find_game(name)._replace(version="1"), **stored)
 
 

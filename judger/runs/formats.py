@@ -144,7 +144,7 @@ class Schedule:
                     for first, second, winner in duels:
                         if first and second and not winner:
                             table = table_of([store.bots[first], store.bots[second]])
-                            played = len(_duel_sets(store, table))
+                            played = len(duel_sets(store, first, second))
                             numbers = [played] if played else range(pairs)
                             stage += [self._in_round(table, number, round) for number in numbers]
                             self.games += 2 * bool(played)
@@ -182,7 +182,7 @@ def knockout_bracket(store: Store, plan: Plan, seeded: Sequence[Entrant]) -> lis
 
     def winner_of(better: int, worse: int) -> int | None:
         leads = []
-        for games in _duel_sets(store, table_of([store.bots[better], store.bots[worse]])):
+        for games in duel_sets(store, better, worse):
             if not all(map(store.is_over, games.fixtures())):
                 break
             lead = sum(met.wins - met.losses for met in meetings_in(store.set_result(games).games))
@@ -192,5 +192,6 @@ def knockout_bracket(store: Store, plan: Plan, seeded: Sequence[Entrant]) -> lis
     return bracket([bot.id for bot in seeded], winner_of)
 
 
-def _duel_sets(store: Store, table: Table) -> list[GameSet]:
+def duel_sets(store: Store, first: int, second: int) -> list[GameSet]:
+    table = table_of([store.bots[first], store.bots[second]])
     return list(store.sets("counted AND bots = ?", table_name(table)))

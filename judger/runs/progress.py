@@ -4,9 +4,9 @@ import logging
 import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
 
 from judger.match.spec import MatchResult
+from judger.runs.rules import Results as Results
 from judger.runs.schedule import Entrant, Fixture
 from judger.stats.comparison import Criteria
 from judger.stats.pairs import Pairs
@@ -14,28 +14,6 @@ from judger.stats.pairs import Pairs
 _GAMES_TO_READ_A_PARAMETER = 20  # a short game may not reach the code that reads it
 
 log = logging.getLogger(__name__)
-
-
-class Results(NamedTuple):
-    wins: int = 0
-    draws: int = 0
-    losses: int = 0
-
-    @property
-    def games(self) -> int:
-        return self.wins + self.draws + self.losses
-
-    @property
-    def points(self) -> float:
-        return self.wins + self.draws / 2
-
-    def plus(self, place: int | None, places: Sequence[int | None]) -> "Results":
-        """With one more game, in which the seats had `places`. A shared first place is a draw."""
-        if place != 1:
-            return self._replace(losses=self.losses + 1)
-        return (
-            self._replace(wins=self.wins + 1) if places.count(1) == 1 else self._replace(draws=self.draws + 1)
-        )
 
 
 @dataclass(frozen=True)
@@ -56,7 +34,7 @@ class Progress:
 def sequential_test(criteria: Criteria | None, pairs: Pairs) -> SequentialTest | None:
     if not (criteria and criteria.sequential):
         return None
-    return SequentialTest(round(criteria.llr(pairs), 3), [round(bound, 3) for bound in criteria.bounds])
+    return SequentialTest(criteria.llr(pairs), list(criteria.bounds))
 
 
 class Tracker:

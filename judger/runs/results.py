@@ -24,12 +24,12 @@ from judger.errors import CallerError
 from judger.match.spec import MatchResult, Settings
 from judger.runs import database
 from judger.runs.folder import copy_store
-from judger.runs.formats import knockout_bracket
-from judger.runs.plan import GAUNTLET, KNOCKOUT
-from judger.runs.progress import Results
-from judger.runs.schedule import BOTS, Fixture, Table
+from judger.runs.formats import duel_sets, knockout_bracket
+from judger.runs.plan import GAUNTLET, KNOCKOUT, SWISS
+from judger.runs.rules import Results
+from judger.runs.schedule import BOTS, Entrant, Fixture, Table
 from judger.runs.store import COUNTED, SET_COLUMNS, Store
-from judger.stats.knockout import Duel
+from judger.stats.knockout import Decider, Duel
 from judger.stats.pairs import Pairs
 from judger.stats.tally import Places, Tally
 from judger.text import one_line
@@ -97,6 +97,12 @@ class Run:
     def is_finished(self) -> bool:
         return bool(self._store.get("is_finished")) and self.played == self.scheduled
 
+    @property
+    def referee_knew_names(self) -> bool:
+        """Whether the game's own words may hold names, which judger 0.2.0 told to a game folder's referee."""
+        game = self.settings.game
+        return not (game.is_built_in or game.kind == "logic" or self._store.get("hides_names"))
+
     @cached_property
     def distinct_games(self) -> int:
         query = f"SELECT count(DISTINCT matches.sample) FROM matches JOIN sets ON {COUNTED}"
@@ -156,6 +162,29 @@ class Run:
         seeded = [bot for bot in self.entrants if not bot.is_baseline]
         return knockout_bracket(self._store, self.plan, seeded) if self.format == KNOCKOUT else []
 
+    @cached_property
+    def rests(self) -> list[list[Entrant]]:
+        """The entrants that rest in each Swiss round that is paired. It is empty for other formats."""
+        if self.format != SWISS:
+            return []
+        seated: dict[int | None, set[int]] = {}
+        for games in self._store.sets("counted AND round NOT NULL"):
+            seated.setdefault(games.round, set()).update(bot.id for bot in games.table)
+        return [
+            [bot for bot in self.entrants if not bot.is_baseline and bot.id not in seated[round]]
+            for round in range(1, len(seated) + 1)
+        ]
+
+    def decided_by(self, duel: Duel) -> Decider | None:
+        """Tell why a duel has its winner, if it has one yet."""
+        first, second, winner = duel
+        if not (first and second and winner):
+            return "bye" if winner else None
+        own, other = (self.crosstable.get(ids, Results()) for ids in ((first, second), (second, first)))
+        if own.wins == other.wins:
+            return "seeding"
+        return "tie-break" if len(duel_sets(self._store, first, second)) > self.plan.sets else "games"
+
     def failures(self) -> dict[int, dict[str, int]]:
         """By each entrant's id, how often it got each verdict other than OK."""
         counts: dict[int, dict[str, int]] = {bot.id: {} for bot in self.entrants}
@@ -182,7 +211,7 @@ class Run:
         bots, settings = (folder or self.folder) / BOTS, self.settings
         words = ["judger", "match", "--seed", str(game.result["seed"])]
         copy = settings.game.copy
-        words.append("--logic" if settings.game.is_logic else "--game")
+        words.append(f"--{settings.game.kind}")
         words.append(_argument(copy.name, bots / copy.hash) if copy else settings.game.name)
         for name, value in settings.options.items():
             words += ["--option", f"{name}={value}"]

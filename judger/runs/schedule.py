@@ -1,6 +1,5 @@
 """Bots, sets and games as a run knows them, and the seeds that they are played from."""
 
-import random
 from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
@@ -9,6 +8,7 @@ from judger.bots.params import Params
 from judger.bots.snapshot import Snapshot
 from judger.match.log import LOG_SUFFIX
 from judger.match.spec import derive_seed
+from judger.runs.rules import seatings
 
 LOGS = "logs"
 BOTS = "bots"
@@ -63,11 +63,7 @@ class Fixture(NamedTuple):
 
     @property
     def seats(self) -> Table:
-        ring = list(self.set.table)
-        if len(ring) > 2:  # rotation alone would always put the same bot after another
-            luck = random.Random(self.set.seed)
-            ring.sort(key=lambda _: luck.random())
-        return (*ring[self.rotation :], *ring[: self.rotation])
+        return seatings(self.set.table, self.set.seed)[self.rotation]
 
     @property
     def log(self) -> str:

@@ -3,8 +3,8 @@
 import re
 from dataclasses import dataclass
 
-from judger.runs.progress import Results
 from judger.runs.results import PlayedGame, Run
+from judger.runs.rules import Results
 from judger.runs.wording import failure_words
 from judger_logic.referee import Verdict
 

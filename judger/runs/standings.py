@@ -19,8 +19,8 @@ class Standing:
     name: str
     hash: str
     games: int
-    wins: int  # first places that it had to itself
-    draws: int  # those that it shared
+    wins: int  # first places, alone or shared
+    draws: int  # first places that every seat shared
     losses: int
     score: float  # its share of the points against each rival in each game, from 0 to 1
     rating: float  # Elo above the average entrant, or above the baselines if it met only them
@@ -62,9 +62,9 @@ def standings(run: Run) -> list[Standing]:
                 draws=results.draws,
                 losses=results.losses,
                 score=scores.get(bot.id, 0.0),
-                rating=rounded(rating.elo),
-                rating_low=rounded(rating.low) if is_sure else None,
-                rating_high=rounded(rating.high) if is_sure else None,
+                rating=rating.elo + 0.0,  # never -0.0
+                rating_low=rating.low if is_sure else None,
+                rating_high=rating.high if is_sure else None,
                 distinct_pairs=rating.distinct,
                 rank_best=None,
                 rank_worst=None,
@@ -104,10 +104,6 @@ def comparison(run: Run) -> Comparison:
     return compare(run.plan.criteria, run.totals.pairs, new.points, round(new.points + old.points))
 
 
-def rounded(elo: float) -> float:
-    return round(elo, 1) + 0.0  # never -0.0
-
-
 def _scores(run: Run, only_baselines: bool) -> dict[int, float]:
     rivals = {bot.id for bot in run.entrants if bot.is_baseline or not only_baselines}
     sums: dict[int, tuple[float, int]] = {}
@@ -115,7 +111,7 @@ def _scores(run: Run, only_baselines: bool) -> dict[int, float]:
         if rival in rivals:
             points, games = sums.get(bot, (0, 0))
             sums[bot] = points + results.points, games + results.games
-    return {bot: round(points / games, 4) for bot, (points, games) in sums.items()}
+    return {bot: points / games for bot, (points, games) in sums.items()}
 
 
 def _of_comparison(run: Run) -> dict[int, _Rating]:

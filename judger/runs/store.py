@@ -17,11 +17,11 @@ from judger.errors import BuildFailed
 from judger.games import ResolvedGame
 from judger.match.spec import MatchResult, Settings
 from judger.runs.plan import Plan
+from judger.runs.rules import repeat_key
 from judger.runs.schedule import BOTS, Entrant, Fixture, GameSet, Table, table_name
 from judger.stats.pairs import Pairs
 from judger.stats.tally import Places, meetings_in
 from judger.text import printable
-from judger_logic.referee import Verdict
 
 COUNTED = "sets.id = set_id AND counted >> rotation & 1"  # joins `sets` to the games that count
 SET_COLUMNS = "id, bots, number, seed, round, counted"  # for `set_from`
@@ -194,12 +194,7 @@ class Store:
 
     def record(self, fixture: Fixture, result: MatchResult, log_checksum: int | None) -> None:
         seated = list(zip(fixture.seats, result["players"], strict=True))
-        # A forfeit can end a game before its opening is shown, and so before it is in the fingerprint.
-        has_failure = any(player["verdict"] != Verdict.OK for _, player in seated)
-        opening = result["seed"] if has_failure and self.get("has_openings") else None
-        sample = _sample(
-            [(bot.id, player["place"]) for bot, player in seated], opening, result["fingerprint"]
-        )
+        sample = _sample(*repeat_key([bot.id for bot in fixture.seats], result, self.get("has_openings")))
         text = json.dumps({**result, "log": fixture.log}, separators=(",", ":"))
         self.db.execute(
             "INSERT INTO matches VALUES (?, ?, ?, ?, ?)", [*_key(fixture), sample, log_checksum, text]

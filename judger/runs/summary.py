@@ -3,12 +3,14 @@
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from judger.runs.progress import Results, SequentialTest, sequential_test
+from judger.runs.progress import SequentialTest, sequential_test
 from judger.runs.results import Fault, Run, Unbuilt
+from judger.runs.rules import Results
 from judger.runs.splits import ByEnding, BySeat, Loss, splits
-from judger.runs.standings import Standing, comparison, rounded, standings
+from judger.runs.standings import Standing, comparison, standings
 from judger.runs.wording import why_no_interval
 from judger.stats.comparison import Answer, only_repeats
+from judger.stats.knockout import Decider, Duel
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,7 @@ class DuelResult:
     wins: int  # of `first`
     draws: int
     losses: int
+    decided_by: Decider | None
 
 
 @dataclass(frozen=True)
@@ -47,6 +50,7 @@ class RunResult:
     standings: list[Standing]
     crosstable: list[HeadToHead]
     bracket: list[list[DuelResult]]  # a knockout's rounds
+    rests: list[list[str]]  # who rests in each Swiss round
     did_not_build: list[Unbuilt]
     faults: list[Fault]
 
@@ -77,6 +81,12 @@ class ComparisonResult(RunResult):
 def summary(run: Run) -> RunResult:
     """A `ComparisonResult` for a run of `compare`."""
     names: dict[int | None, str] = {bot.id: bot.name for bot in run.entrants}
+
+    def duel_result(duel: Duel) -> DuelResult:
+        first, second, winner = map(names.get, duel)
+        results = run.crosstable.get((duel.first or 0, duel.second or 0), Results())
+        return DuelResult(first, second, winner, *results, run.decided_by(duel))
+
     result = RunResult(
         game=run.settings.game.name,
         game_version=run.settings.game.version,
@@ -93,32 +103,22 @@ def summary(run: Run) -> RunResult:
             HeadToHead(names[bot], names[rival], *results)
             for (bot, rival), results in sorted(run.crosstable.items())
         ],
-        bracket=[
-            [
-                DuelResult(
-                    names.get(first),
-                    names.get(second),
-                    names.get(winner),
-                    *run.crosstable.get((first or 0, second or 0), Results()),
-                )
-                for first, second, winner in duels
-            ]
-            for duels in run.bracket
-        ],
+        bracket=[list(map(duel_result, duels)) for duels in run.bracket],
+        rests=[[bot.name for bot in resting] for resting in run.rests],
         did_not_build=run.unbuilt(),
         faults=run.faults(),
     )
     if not run.plan.criteria:
         return result
     found, (new, old) = comparison(run), run.entrants
-    low, high = map(rounded, found.interval) if found.interval else (None, None)
+    low, high = found.interval or (None, None)
     own = splits(run)[new.id]
     return ComparisonResult(
         **vars(result),
         new=new.name,
         old=old.name,
         verdict=found.verdict,
-        elo=rounded(found.elo),
+        elo=found.elo,
         elo_low=low,
         elo_high=high,
         why_no_interval=None if found.interval else why_no_interval(found.pairs.distinct, run.played),

@@ -15,7 +15,6 @@ from judger.match.settings import choose_seed
 from judger.match.spec import Settings, derive_seed
 from judger.runs.folder import claimed
 from judger.runs.schedule import BOTS, LOGS, shared_seed
-from judger.runs.standings import rounded
 from judger.runs.tuning_games import SelfPlay, Trial, with_values
 from judger.runs.tuning_journal import JOURNAL, Journal, Setup, TrialResult
 from judger.runs.tuning_start import check_ranges, find_start
@@ -131,7 +130,7 @@ def _self_play(folder: Path, pool: Pool, settings: Settings, source: Source) -> 
             (folder / secrets).mkdir(mode=0o700, exist_ok=True)
     bot = take_snapshot(source, into=folder.resolve() / BOTS)
     settings = settings._replace(game=settings.game.kept_in(folder / BOTS))
-    for _, failure in pool.perform((0, Build(settings, one)) for one in (settings.game.logic, bot) if one):
+    for _, failure in pool.perform((0, Build(settings, one)) for one in (*settings.game.programs, bot)):
         if failure:
             raise failure
     return SelfPlay(pool, settings, bot, folder)
@@ -153,6 +152,7 @@ class _Tuner:
         self._check_sets = play.sets_for(check_games or max((games or USUAL_GAMES) // 5, LEAST_CHECK_GAMES))
         self._history: list[TuningStep] = []
         self._done = self._fresh = 0  # sets
+        self._check_games = 0
         self._began = time.monotonic()
 
     def tune(self) -> Values:
@@ -180,9 +180,13 @@ class _Tuner:
         start, pairs, seen = self._setup.start, Pairs(), set()
         names = [f"check-{self._sets}-{n + 1}" for n in range(self._check_sets * (values != start))]
         trials = [Trial(name, derive_seed(self._setup.terms["seed"], name), values, start) for name in names]
-        for lead, fingerprint in self._results(trials):
-            pairs = pairs.plus(lead + 2, fingerprint not in seen)
-            seen.add(fingerprint)
+        results = self._results(trials)
+        by_moves = any(result.key is None for result in results)  # a check keeps the rule that it began with
+        for result in results:
+            key = result.moves if by_moves else result.key
+            pairs = pairs.plus(result.lead + 2, key not in seen) if key else pairs
+            seen.add(key)
+        self._check_games = len(results) * self._size
         return pairs
 
     def result(
@@ -191,7 +195,7 @@ class _Tuner:
         games = sum(pairs.counts) * self._size
         score = sum(points / 4 * count for points, count in enumerate(pairs.counts))
         found = compare(Criteria(elo1=0, sequential=False), pairs, score * self._size, games)
-        low, high = map(rounded, found.interval) if found.interval else (None, None)
+        low, high = found.interval or (None, None)
         return TuningResult(
             game=settings.game.name,
             seed=self._setup.terms["seed"],
@@ -203,9 +207,9 @@ class _Tuner:
             ranges={one.name: [one.low, one.high] for one in self._setup.parameters},
             history=self._history,
             games=self._sets * self._size,
-            check_games=games,
-            verdict=found.verdict if games else "not better",
-            elo=rounded(found.elo),
+            check_games=self._check_games,
+            verdict=found.verdict if self._check_games else "not better",
+            elo=found.elo,
             elo_low=low,
             elo_high=high,
             why_no_interval=why_no_interval(pairs.distinct, games, self._size) if low is None else None,

@@ -1,22 +1,25 @@
 """Plays a bot with one lot of values against itself with another."""
 
+import json
 import logging
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import permutations
 from pathlib import Path
-from statistics import fmean
 from typing import NamedTuple
 
+from judger.bots.cache import digest
 from judger.bots.params import checked_params, spell_params
 from judger.bots.snapshot import Snapshot
 from judger.match.log import LOG_SUFFIX
-from judger.match.spec import MatchResult, MatchSpec, PlayerResult, Settings
+from judger.match.spec import MatchResult, MatchSpec, Settings
+from judger.runs.rules import head_to_head, repeat_key, rotations
 from judger.runs.schedule import LOGS
 from judger.runs.tuning_journal import TrialResult
 from judger.runs.wording import failure_words
 from judger.stats.spsa import Values
 from judger.workers.pool import Pool
-from judger_logic.referee import Verdict
+from judger_logic.referee import Verdict, places_of
 
 log = logging.getLogger(__name__)
 
@@ -34,9 +37,8 @@ class SelfPlay:
     def __init__(self, pool: Pool, settings: Settings, bot: Snapshot, folder: Path) -> None:
         seats = settings.game.seats
         count = next((count for count in seats if count >= 2), 1)
-        ring = [seat % 2 for seat in range(count)]
         # For each game of a set, the side in each seat. In a game for one, each side plays alone.
-        self.seatings = [ring[turn:] + ring[:turn] for turn in range(count)] if count > 1 else [[0], [1]]
+        self.seatings = rotations([seat % 2 for seat in range(count)]) if count > 1 else [(0,), (1,)]
         self._pool, self._settings, self._bot = pool, settings, bot
         self._logs = folder.resolve() / LOGS
         self._has_warned = False
@@ -59,7 +61,17 @@ class SelfPlay:
 
     def trial_result(self, games: list[MatchResult]) -> TrialResult:
         self._warn_of_failure(games)
-        return TrialResult(self._lead(games), " ".join(sorted(game["fingerprint"] for game in games)))
+        has_openings = bool(self._settings.all_options().get("opening"))
+        seated = list(zip(self.seatings, games, strict=True))
+        key = digest(*sorted(json.dumps(repeat_key(sides, game, has_openings)) for sides, game in seated))
+        moves = " ".join(sorted(game["fingerprint"] for game in games))
+        tables = [(sides, [player["place"] for player in game["players"]]) for sides, game in seated]
+        if len(self.seatings[0]) == 1:  # the two games are judged as one
+            players = [game["players"][0] for game in games]
+            unplaced = [side for side, player in enumerate(players) if not player["place"]]
+            tables = [((0, 1), places_of([player["score"] for player in players], unplaced))]
+        is_evidence = all(any(places) for _, places in tables)
+        return TrialResult(_lead(tables), moves, key if is_evidence else "")
 
     def _spec(self, trial: Trial, number: int) -> MatchSpec:
         bots = tuple(
@@ -67,22 +79,6 @@ class SelfPlay:
         )
         path = f"{self._logs}/{trial.name}-{number + 1}{LOG_SUFFIX}"
         return MatchSpec(self._settings, bots, trial.seed, path)
-
-    def _lead(self, games: list[MatchResult]) -> int:
-        tables = [
-            list(zip(sides, game["players"], strict=True))
-            for sides, game in zip(self.seatings, games, strict=True)
-        ]
-        if len(tables[0]) == 1:
-            tables = [tables[0] + tables[1]]
-        leads = (
-            _ahead(one, other)
-            for table in tables
-            for side, one in table
-            for its, other in table
-            if side < its
-        )
-        return round(2 * fmean(leads))
 
     def _warn_of_failure(self, games: list[MatchResult]) -> None:
         for game in games:
@@ -98,7 +94,12 @@ def with_values(bot: Snapshot, values: Values) -> Snapshot:
     return bot._replace(name=bot.name.partition(",")[0] + spell_params(params), params=params)
 
 
-def _ahead(one: PlayerResult, other: PlayerResult) -> int:
-    """1, 0 or -1. Those that died before their first answer are behind all others."""
-    ours, theirs = ((True, player["score"]) if player["place"] else (False, 0) for player in (one, other))
-    return (ours > theirs) - (ours < theirs)
+def _lead(games: Sequence[tuple[Sequence[int], Sequence[int | None]]]) -> int:
+    """Return the first side's lead, from -2 to 2. Each game is the side and the place of each seat."""
+    leads = [
+        (head_to_head(own, other) == "win") - (head_to_head(other, own) == "win")
+        for sides, places in games
+        for (side, own), (its, other) in permutations(zip(sides, places, strict=True), 2)
+        if side < its
+    ]
+    return round(2 * sum(leads) / len(leads))

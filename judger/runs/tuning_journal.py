@@ -16,7 +16,8 @@ _FORMAT = 1
 
 class TrialResult(NamedTuple):
     lead: int  # of the first side, from -2 to 2: in a pair, its wins less its losses
-    fingerprint: str  # equal for sets with the same games
+    moves: str  # its games' fingerprints
+    key: str | None  # equal for repeats; empty if a game had no result, and None if judger 0.2.0 played it
 
 
 class Setup(NamedTuple):
@@ -43,7 +44,7 @@ class Journal:
                 raise CallerError(f"{self._path} is damaged. Choose another {parameter('out')}.")
             fields = json.loads(text)
             if self.setup:
-                self.results[fields["set"]] = TrialResult(fields["lead"], fields["games"])
+                self.results[fields["set"]] = TrialResult(fields["lead"], fields["games"], fields.get("key"))
             elif fields.pop("format") == _FORMAT:
                 self.setup = Setup(
                     **fields | {"parameters": [Parameter(*one) for one in fields["parameters"]]}
@@ -66,7 +67,7 @@ class Journal:
 
     def add(self, name: str, result: TrialResult) -> None:
         self.results[name] = result
-        self._append({"set": name, "lead": result.lead, "games": result.fingerprint})
+        self._append({"set": name, "lead": result.lead, "games": result.moves, "key": result.key})
 
     def _append(self, line: dict[str, Any]) -> None:
         with writing_to(self._path), self._path.open("ab") as file:

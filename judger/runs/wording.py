@@ -1,6 +1,7 @@
 """Words for a run's results that the terminal and the site share. All are safe to print."""
 
 from judger.stats.comparison import Comparison
+from judger.stats.knockout import Decider
 from judger.stats.pairs import ELO_LIMIT, MIN_SAMPLES
 from judger.text import one_line
 from judger_logic.referee import Verdict
@@ -40,6 +41,16 @@ def interval_words(low: float | None, high: float | None) -> str:
 
 def rank_words(best: int | None, worst: int | None) -> str:
     return "" if best is None else str(best) if best == worst else f"{best} to {worst}"
+
+
+def round_name(duels: int) -> str:
+    """Name the knockout round that has so many duels, counting byes."""
+    return {1: "Final", 2: "Semi-finals", 4: "Quarter-finals"}.get(duels, f"Round of {2 * duels}")
+
+
+def why_won(decided_by: Decider | None) -> str:
+    """Say why a duel has its winner, in words to follow its score. They are empty if the score says it."""
+    return {"tie-break": "after a tie-break", "seeding": "as the better seed"}.get(decided_by or "", "")
 
 
 def why_no_interval(distinct: int, games: int, seats: int = 2) -> str:

@@ -1,7 +1,9 @@
 """Knockout brackets for two seats, with standard seeding and byes (docs/statistics.md)."""
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple
+
+Decider = Literal["games", "tie-break", "seeding", "bye"]  # what gave a duel its winner
 
 
 class Duel(NamedTuple):

@@ -1,0 +1,99 @@
+"""The rules that tournaments, tuning and the ladder share: seats, seeds, repeats, and wins and losses.
+
+A set is one game for each rotation of a table's seats. All of this is pure. `stats` goes on from places
+to ratings.
+"""
+
+import random
+from collections.abc import Sequence
+from typing import Literal, NamedTuple, TypeVar
+
+from judger.match.spec import MatchResult, derive_seed
+from judger_logic.referee import Verdict, winners_of
+
+Outcome = Literal["win", "draw", "loss"]
+_Player = TypeVar("_Player")
+
+
+# Who sits where, and with which seed.
+
+
+def rotations(ring: Sequence[_Player]) -> list[tuple[_Player, ...]]:
+    """List the ways to turn `ring`, which give each player each seat once."""
+    return [(*ring[turn:], *ring[:turn]) for turn in range(len(ring))]
+
+
+def seatings(table: Sequence[_Player], set_seed: int) -> list[tuple[_Player, ...]]:
+    """List who sits where in each game of a set."""
+    ring = list(table)
+    if len(ring) > 2:  # rotation alone would always put the same bot after another
+        luck = random.Random(set_seed)
+        ring.sort(key=lambda _: luck.random())
+    return rotations(ring)
+
+
+def game_seed(set_seed: int, rotation: int, same_deal: bool) -> int:
+    """Return the seed of one game of a set.
+
+    Without `same_deal`, it gives away neither the set's seed nor another game's.
+    """
+    return set_seed if same_deal else derive_seed(set_seed, f"game {rotation}")
+
+
+# Which game is a repeat.
+
+
+class RepeatKey(NamedTuple):
+    """Two games are the same if these are equal. Two sets are the same if their games are."""
+
+    places: list[tuple[int, int | None]]  # each seat's player and place
+    opening: int | None
+    fingerprint: str
+
+
+def repeat_key(players: Sequence[int], result: MatchResult, has_openings: bool) -> RepeatKey:
+    """Return what tells a game from others. `players` are the ids of those in its seats."""
+    places = [(id, player["place"]) for id, player in zip(players, result["players"], strict=True)]
+    # A forfeit can end a game before its opening is shown, and so before it is in the fingerprint.
+    is_forfeit = any(player["verdict"] != Verdict.OK for player in result["players"])
+    return RepeatKey(places, result["seed"] if is_forfeit and has_openings else None, result["fingerprint"])
+
+
+# How places become wins, draws and losses.
+
+
+def outcome(place: int | None, places: Sequence[int | None]) -> Outcome:
+    """Tell how a game went for the seat with `place`. A shared first place wins, unless all share it."""
+    if place != 1:
+        return "loss"
+    return "win" if winners_of(places) else "draw"
+
+
+def head_to_head(place: int | None, rival_place: int | None) -> Outcome:
+    """Tell whether a seat finished ahead of a rival. One that has no place loses, whatever the rival did."""
+    if place is None or (rival_place is not None and rival_place < place):
+        return "loss"
+    return "draw" if place == rival_place else "win"
+
+
+class Results(NamedTuple):
+    """A count of wins, draws and losses."""
+
+    wins: int = 0
+    draws: int = 0
+    losses: int = 0
+
+    @property
+    def games(self) -> int:
+        return self.wins + self.draws + self.losses
+
+    @property
+    def points(self) -> float:
+        return self.wins + self.draws / 2
+
+    def plus(self, place: int | None, places: Sequence[int | None]) -> "Results":
+        """Count one more game, in which this bot had `place` and all the seats had `places`."""
+        went = outcome(place, places)
+        return Results(
+            self.wins + (went == "win"), self.draws + (went == "draw"), self.losses + (went == "loss")
+        )
