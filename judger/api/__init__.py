@@ -8,7 +8,7 @@ from judger.api.runs import compare, read_matches, read_run, tournament
 from judger.api.tuning import tune
 from judger.conformance.trial import CheckResult
 from judger.errors import BuildFailed, CallerError, GameFault, JudgerError, JudgerFault
-from judger.runs.coordinator import Estimate
+from judger.runs.dry_run import Estimate
 from judger.runs.progress import Progress
 from judger.runs.standings import Standing
 from judger.runs.summary import ComparisonResult, RunResult

@@ -11,7 +11,7 @@ from judger.api.bots import Bots, find_sources, listed
 from judger.api.options import among, game_options
 from judger.bots.snapshot import Source, tell_apart
 from judger.errors import CallerError, parameter
-from judger.games import find_game
+from judger.games import game_at_hand
 from judger.match.settings import make_settings
 from judger.match.spec import Settings
 from judger.runs import plan as plans
@@ -28,8 +28,8 @@ class Contest(NamedTuple):
     entries: list[Entry]
 
 
-def contest_for(bots: Bots, given: Mapping[str, Any]) -> Contest:
-    """A call that adds bots, or names none, takes whatever it leaves out from the run in `out`."""
+def contest_for(bots: Bots, given: Mapping[str, Any], is_dry_run: bool = False) -> Contest:
+    """Work out a tournament. A call that adds bots, or names none, takes the rest from the run in `out`."""
     bots = bots if isinstance(bots, Mapping) else [bot for _, bot in listed(bots)]
     stored = _stored(Path(given["out"])) if "out" in given else None
     is_adding = "add" in given or not (bots or "handins" in given)
@@ -40,7 +40,7 @@ def contest_for(bots: Bots, given: Mapping[str, Any]) -> Contest:
     earlier = stored if is_adding else None
     if earlier and earlier.plan.criteria and "add" not in given:
         raise CallerError(f"{given['out']} holds a comparison. Name its two bots to go on with it.")
-    settings = _settings(game_options(given), earlier and earlier.settings)
+    settings = _settings(game_options(given), earlier and earlier.settings, given.get("out", ""), is_dry_run)
 
     named = [*find_sources(bots, settings.game), *find_sources(given.get("add", ()), settings.game)]
     entrants = _joined(_handins(given.get("handins")), [Entry(bot.name, bot) for bot in tell_apart(named)])
@@ -87,17 +87,34 @@ def _stored(folder: Path) -> Contest | None:
         return Contest(store.settings(), plan, stored_entries(store)) if plan else None
 
 
-def _settings(chosen: dict[str, Any], earlier: Settings | None) -> Settings:
+def _settings(chosen: dict[str, Any], earlier: Settings | None, folder: str, is_dry_run: bool) -> Settings:
+    """Fill in what is not `chosen` from the `earlier` run, if there is one.
+
+    A dry run only reads the folder, which may be a stranger's, so it trusts nothing there to run unconfined.
+    """
     if earlier:
-        usual = {
+        usual: dict[str, Any] = {
             "sandbox": earlier.sandbox,
             "time_scale": earlier.time_scale,
             "memory": earlier.memory_mb,
             "python": earlier.python,
         }
+        for name, is_risky in (("sandbox", earlier.sandbox == "none"), ("python", earlier.python)):
+            if is_dry_run and is_risky and name not in chosen:
+                raise CallerError(
+                    f"The run in {folder} was played with {parameter(name)} {usual[name]}. Give that again."
+                )
         if not chosen.keys() & {"game", "logic"}:
+            game = earlier.game
             # A built-in game is looked up again, since its rules may have changed with judger.
-            usual["game"] = find_game(earlier.game.name) if earlier.game.is_built_in else earlier.game
+            usual["game"] = (
+                game_at_hand(game.name, game.hash, game.kind) if is_dry_run or game.is_built_in else game
+            )
+            if not usual["game"]:
+                raise CallerError(
+                    f"The run in {folder} was played by the game {game.name}, of which this machine has "
+                    f"no copy. Say where it is with {parameter(game.kind)}."
+                )
         if isinstance(options := chosen.get("options", {}), Mapping):
             chosen = usual | chosen | {"options": {**earlier.options, **options}}
     return make_settings(**chosen, usual_opening=True)

@@ -17,7 +17,8 @@ from judger.errors import CallerError, parameter
 from judger.games import ResolvedGame
 from judger.match.settings import PathLike, make_settings
 from judger.runs import database
-from judger.runs.coordinator import Coordinator, Estimate
+from judger.runs.coordinator import Coordinator
+from judger.runs.dry_run import DryRun, Estimate
 from judger.runs.entries import Entry
 from judger.runs.export import write_exports
 from judger.runs.folder import copy_store, holds_run, open_store
@@ -75,10 +76,25 @@ def tournament(
     given = checked(options, TournamentOptions)
     if given.get("site") and not (given.get("out") or dry_run):
         raise CallerError(f"{parameter('site')} needs {parameter('out')}, the folder to write it in.")
-    contest = contest_for(bots, given)
+    contest = contest_for(bots, given, dry_run)
     if dry_run:
         return _estimate(contest, given)
     return _play(contest, given)
+
+
+@contextmanager
+def open_tournament(bots: Bots = (), **options: Unpack[TournamentOptions]) -> Iterator[Coordinator]:
+    """Open the tournament in `out`, for a caller that plays its jobs on a pool of its own."""
+    given = checked(options, TournamentOptions)
+    with _open(Path(given["out"]), contest_for(bots, given), given) as coordinator:
+        yield coordinator
+
+
+def export_run(folder: PathLike) -> RunResult:
+    """Write the CSV and JSON files of the run in `folder`, and return its results."""
+    with open_run(Path(folder)) as run:
+        write_exports(run, result := summary(run))
+        return result
 
 
 def read_run(folder: PathLike) -> RunResult:
@@ -94,19 +110,26 @@ def read_matches(folder: PathLike) -> Iterator[MatchResult]:
             yield match_result(game.result, game.log)
 
 
+@contextmanager
+def _open(folder: Path, contest: Contest, given: Mapping[str, Any]) -> Iterator[Coordinator]:
+    with open_store(folder) as store:
+        if "out" in given:
+            clear_site(store.folder, given.get("anonymise"))
+        after_game = stage if given.get("site") and not given.get("private") else None
+        yield Coordinator(store, given.get("seed"), *contest, given.get("progress"), after_game)
+
+
 def _play(contest: Contest, given: Mapping[str, Any]) -> RunResult:
     out = given.get("out")
     with (
         nullcontext(out) if out else workspace().folder() as folder,
         open_pool(given.get("jobs"), given.get("scheduler")) as pool,
-        open_store(Path(folder)) as store,
+        _open(Path(folder), contest, given) as coordinator,
     ):
+        store = coordinator.store
         place = store.folder.absolute()
-        if out:
-            clear_site(store.folder, given.get("anonymise"))
-        afterwards = stage if given.get("site") and not given.get("private") else None
         with pool:  # no match may go on without the folder's lock
-            Coordinator(store, pool, given.get("seed"), *contest, given.get("progress"), afterwards).play()
+            coordinator.play(pool)
         if store.folder.absolute() != place:  # the caller has changed its working folder meanwhile
             store.folder = place
         result = summary(run := Run(store))
@@ -126,8 +149,8 @@ def _estimate(contest: Contest, given: Mapping[str, Any]) -> Estimate:
         open_pool(given.get("jobs"), given.get("scheduler")) as pool,
     ):
         in_site = partial(_bytes_in_site, contest.settings.game, bool(given.get("private")))
-        coordinator = Coordinator(store, pool, given.get("seed"), *contest)
-        return coordinator.estimate(in_site if given.get("site") else lambda _log: 0)
+        dry_run = DryRun(store, given.get("seed"), *contest)
+        return dry_run.estimate(pool, in_site if given.get("site") else lambda _log: 0)
 
 
 def _bytes_in_site(game: ResolvedGame, private: bool, log: Path) -> int:

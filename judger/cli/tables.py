@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from rich.cells import cell_len
 
-from judger.runs.coordinator import Estimate
+from judger.runs.dry_run import Estimate
 from judger.runs.plan import BASELINES, KNOCKOUT, SWISS
 from judger.runs.progress import SequentialTest
 from judger.runs.results import Run

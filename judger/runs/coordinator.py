@@ -1,14 +1,19 @@
-"""Plays what a run's plan still lacks. It holds only the games under way; all else is in the store."""
+"""Plays what a run's plan still lacks. It holds only the games under way; all else is in the store.
+
+It hands out jobs and never waits for one, so it can share a pool with other work:
+
+    while not run.is_done:
+        while pool.has_room and (job := run.take()):
+            pool.submit(job, job.task)
+        for job, outcome in pool.collect(seconds):
+            run.give(job, outcome)
+"""
 
 import logging
-import random
-import statistics
-import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from functools import partial
-from itertools import chain, islice
 from pathlib import Path
+from typing import NamedTuple
 
 from judger.errors import BuildFailed, CallerError, JudgerFault
 from judger.games import ResolvedGame
@@ -19,208 +24,222 @@ from judger.runs.entries import Entry, enter
 from judger.runs.formats import Schedule
 from judger.runs.plan import BASELINES, COMPARE, GAUNTLET, Plan
 from judger.runs.progress import Progress, Tracker
+from judger.runs.rules import game_seed
 from judger.runs.schedule import BOTS, Entrant, Fixture, GameSet
 from judger.runs.store import Store
 from judger.runs.wording import plural
 from judger.stats.pairs import Pairs
-from judger.workers.pool import Pool
+from judger.workers.pool import SECONDS_BETWEEN_LOOKS, Pool
+from judger.workers.tasks import Build, Task, TaskResult
 from judger_logic.matchlog import Record
 
 MAX_FAULTS_IN_A_ROW = 6  # games; past this, the rest would fail too
 LONG_RUN = 1000  # games
-_SAMPLES = 6  # games, for an estimate
-_SAMPLES_FROM = 2000  # sets
-_BYTES_BESIDE_A_LOG = 6000  # a game's rows in the store and the exports, and the rest of the log's last block
 
 # A worker on this machine calls it with the run's folder, a game's id, the rules and the log's records.
-Afterwards = Callable[[Path, str, ResolvedGame, list[Record]], None]
+AfterGame = Callable[[Path, str, ResolvedGame, list[Record]], None]
 
 log = logging.getLogger(__name__)
 
 
-@dataclass(frozen=True)
-class Estimate:
-    """What a tournament would take, judged from a few of its games."""
+class Job(NamedTuple):
+    """A build or a match that a run needs."""
 
-    format: str
-    bots: int  # that built
-    games: int  # in all, without a knockout's tie-breaks
-    games_left: int
-    sampled_games: int
-    jobs: int
-    seconds: float  # for the games that are left
-    disk_mb: float  # likewise, with any site
+    title: str
+    task: Task
+    on_outcome: Callable[[TaskResult], None]
+
+
+Jobs = Iterator[Job | None]  # None stands for a wait until some job is given back
 
 
 class Coordinator:
+    """A run that is being played. It builds the bots, stores the plan, and then plays the missing games."""
+
+    # These exist once the bots are built.
+    _bots: list[Entrant]
+    _schedule: Schedule
+
     def __init__(
         self,
         store: Store,
-        pool: Pool,
         seed: int | None,
         settings: Settings,
         plan: Plan,
         entries: Sequence[Entry],
         progress: Callable[[Progress], object] | None = None,
-        afterwards: Afterwards | None = None,
+        after_game: AfterGame | None = None,
     ) -> None:
-        """Builds the bots and stores the plan."""
-        self._afterwards = afterwards
-        self._store, self._pool, self._plan = store, pool, plan
-        self._folder = store.folder.resolve()
         if seed is None:
             seed = random_seed() if store.get("seed") is None else store.get("seed")
         refuse_changes(store, settings, seed, plan)
+        self.store = store
+        self.is_done = False
+        self.under_way = 0  # jobs that were taken and not yet given back
+        self._seed, self._plan, self._after_game = seed, plan, after_game
+        self._folder = store.folder.resolve()
         self._settings = settings._replace(game=settings.game.kept_in(self._folder / BOTS))
-        bots, failures = enter(store, pool, self._settings, entries)
-        self._bots = _able_to_play(plan, bots, failures)
-        pool.trusted = {bot.hash for bot in self._bots if bot.is_baseline}
+        self._entered, self._unbuilt = enter(store, entries)
         self._failed_before = {fixture.id for fixture, _ in store.faults()}
         self._failing: list[Fixture] = []
+        self._tracker = Tracker(progress)
+        self._jobs = self._all_jobs()
+
+    def take(self) -> Job | None:
+        """Return the next job, or None if the run is done or must wait for the jobs under way."""
+        job = next(self._jobs, None)
+        self.under_way += job is not None
+        return job
+
+    def give(self, job: Job, outcome: TaskResult) -> None:
+        """Store the outcome of a job. Jobs may come back in any order."""
+        self.under_way -= 1
+        job.on_outcome(outcome)
+
+    def progress(self) -> Progress:
+        return self._tracker.progress()
+
+    def play(self, pool: Pool) -> None:
+        """Play to the end, on a pool that has no other work."""
+        while not self.is_done:
+            while pool.has_room and (job := self.take()):
+                pool.submit(job, job.task)
+            for job, outcome in pool.collect(SECONDS_BETWEEN_LOOKS) if self.under_way else ():
+                self.give(job, outcome)
+
+    def _all_jobs(self) -> Jobs:
+        yield from self._builds()
+        self._begin()
+        yield from self._games()
+        self.is_done = True
+
+    def _wait(self) -> Jobs:
+        while self.under_way:
+            yield None
+
+    def _builds(self) -> Jobs:
+        def built(bot: Entrant | None, failure: TaskResult) -> None:
+            if bot and isinstance(failure, BuildFailed):
+                self._unbuilt[bot.id] = failure
+            elif failure:
+                raise failure
+
+        for program in self._settings.game.programs:
+            yield Job(f"Building {program.name}", Build(self._settings, program), partial(built, None))
+        for bot in self._entered:
+            if bot.hash:
+                build = Build(self._settings, bot.snapshot(self._folder))
+                yield Job(f"Building {bot.name}", build, partial(built, bot))
+        yield from self._wait()
+
+    def _begin(self) -> None:
+        store, plan = self.store, self._plan
+        self._bots = _able_to_play(plan, self._entered, self._unbuilt)
         with store.db:
-            if not store.has_games():
-                store.put(hides_names=True)
-            store.set_settings(self._settings, seed)
-            store.begin(plan, bots, failures)
-            self._schedule = Schedule(store, plan, self._bots, seed)
-            store.put(planned_games=0 if plan.is_sequential else self._schedule.games)
-        self._tracker = Tracker(self._bots, progress)
-        self._has_begun = False
+            if not store.has_games():  # a run keeps the rules that its first game was played by
+                store.put(hides_names=True, hides_deals=not self._settings.game.same_deal)
+            store.set_settings(self._settings, self._seed)
+            store.begin(plan, self._entered, self._unbuilt)
+            self._schedule = schedule = Schedule(store, plan, self._bots, self._seed)
+            store.put(planned_games=0 if plan.is_sequential else schedule.games)
+        self._tracker.begin(self._bots, lambda: schedule.games, plan.criteria)
 
-    def play(self) -> None:
-        if self._plan.is_sequential:
-            self._play_until_answered()
-        else:
-            for stage in self._schedule.stages():
-                for fixture in self._play(self._announced(self._missing(stage))):
-                    self._count(fixture, is_fresh=True)
-                    self._tracker.report(self._schedule.games)
-            if not self._has_begun:
-                self._tracker.report(self._schedule.games)
+    def _games(self) -> Jobs:
+        yield from self._games_until_answered() if self._plan.is_sequential else self._scheduled_games()
         self._tracker.finish()
-        with self._store.db:
-            self._store.put(is_finished=True)
+        with self.store.db:
+            self.store.put(is_finished=True)
 
-    def estimate(self, bytes_in_site: Callable[[Path], int]) -> Estimate:
-        """Plays a few of the games that are missing, so give it a store that may be thrown away."""
-        samples: list[Fixture] = []
+    def _scheduled_games(self) -> Jobs:
+        def played(fixture: Fixture, outcome: TaskResult) -> None:
+            self._record(fixture, outcome)
+            self._count(fixture, is_fresh=True)
+            self._tracker.report()
+
+        has_begun = False
         for stage in self._schedule.stages():
-            # One game of a set, and from all over the schedule, to meet more bots.
-            firsts = chain.from_iterable(list(self._missing([games]))[:1] for games in stage)
-            if samples := list(islice(firsts, _SAMPLES_FROM)):
-                random.Random(0).shuffle(samples)
-                del samples[max(_SAMPLES, self._pool.capacity) :]
-                break
-        left = self._schedule.games - self._store.games_played()
-        began: dict[str, float] = {}
-        seconds, logs = [], []
+            for fixture in self._missing(stage):
+                if not has_begun:
+                    has_begun = True
+                    self._announce()
+                yield self._match(fixture, played)
+            yield from self._wait()
+        if not has_begun:
+            self._tracker.report()
 
-        def timed() -> Iterator[Fixture]:
-            for fixture in samples:
-                began[fixture.id] = time.monotonic()
-                yield fixture
+    def _games_until_answered(self) -> Jobs:
+        """Play a sequential test.
 
-        for fixture in self._play(timed()):
-            if self._store.result(fixture):
-                seconds.append(time.monotonic() - began[fixture.id])
-                logs.append(self._folder / fixture.log)
-        sizes = [path.stat().st_size + _BYTES_BESIDE_A_LOG + bytes_in_site(path) for path in logs]
-        if samples and not seconds:
-            raise JudgerFault(f"No sample game could be played. {next(self._store.faults())[1]}")
-        jobs = self._pool.capacity
-        return Estimate(
-            self._plan.format,
-            len(self._bots),
-            self._schedule.games,
-            left,
-            len(seconds),
-            jobs,
-            left * statistics.fmean(seconds or [0]) / jobs,
-            left * statistics.fmean(sizes or [0]) / 1e6,
-        )
-
-    def _play_until_answered(self) -> None:
-        """Pairs count in the order of the schedule, since quick games may well have other results.
-
-        So the answer is the same for any number of jobs, and after any interruption.
+        Pairs count in the order of the schedule, since quick games may well have other results. So the
+        answer is the same for any number of jobs, and after any interruption.
         """
-        plan, schedule, pairs = self._plan, self._schedule, Pairs()
+        plan, schedule, store, pairs = self._plan, self._schedule, self.store, Pairs()
         assert plan.criteria
         number, is_fresh = 0, False
 
-        def ahead() -> Iterator[Fixture]:
+        def jobs_ahead() -> Jobs:
             for later in range(number, plan.sets):
-                if is_answered:
-                    return
-                games = schedule.sequential_set(later, counts=later <= number)
-                yield from (fixture for fixture in games.fixtures() if not self._store.is_over(fixture))
+                for fixture in schedule.sequential_set(later, counts=later <= number).fixtures():
+                    if not store.is_over(fixture):
+                        yield self._match(fixture, self._record)
 
-        played, is_answered = self._play(ahead()), False
-        self._tracker.report(plan.games, plan.criteria)
-        while number < plan.sets and not is_answered:
+        ahead = jobs_ahead()
+        self._tracker.report()
+        for number in range(plan.sets):
             games = schedule.sequential_set(number, counts=True)
-            while not all(map(self._store.is_over, games.fixtures())):
+            while not all(map(store.is_over, games.fixtures())):
                 is_fresh = True
-                next(played)
-            pairs = self._store.set_result(games).added_to(pairs, self._bots[0].id)
+                yield next(ahead, None)
+            self._tracker.pairs = pairs = store.set_result(games).added_to(pairs, self._bots[0].id)
             for fixture in games.fixtures():
                 self._count(fixture, is_fresh)
-            self._tracker.report(plan.games, plan.criteria, pairs)
-            if not (is_answered := plan.criteria.stops_at(pairs)):
-                number += 1
-        self._pool.drop_waiting()
-        for _ in played:  # games under way do not count, but are kept for a longer run
-            pass
+            self._tracker.report()
+            if plan.criteria.stops_at(pairs):
+                break
+        yield from self._wait()  # games under way do not count, but are kept for a longer run
 
     def _missing(self, sets: Iterable[GameSet]) -> Iterator[Fixture]:
         for games in sets:
             yield from (fixture for fixture in games.fixtures() if not self._count(fixture, is_fresh=False))
 
-    def _announced(self, fixtures: Iterator[Fixture]) -> Iterator[Fixture]:
-        for fixture in fixtures:
-            if not self._has_begun:
-                self._has_begun = True
-                if (left := self._schedule.games - self._store.games_played()) >= LONG_RUN:
-                    log.info(
-                        "This is a long run: %s to play. It can be stopped and resumed.", plural(left, "game")
-                    )
-                self._tracker.report(self._schedule.games)
-            yield fixture
+    def _announce(self) -> None:
+        if (left := self._schedule.games - self.store.games_played()) >= LONG_RUN:
+            log.info("This is a long run: %s to play. It can be stopped and resumed.", plural(left, "game"))
+        self._tracker.report()
 
     def _count(self, fixture: Fixture, is_fresh: bool) -> bool:
-        """Returns whether the game is played."""
-        if result := self._store.result(fixture):
+        """Add a game to the progress if it is played, and return whether it is."""
+        if result := self.store.result(fixture):
             self._tracker.count(fixture, result, is_fresh)
         return result is not None
 
-    def _play(self, fixtures: Iterable[Fixture]) -> Iterator[Fixture]:
-        """Yields each game once it is stored, or given up."""
-        for fixture, outcome in self._pool.perform((fixture, self._spec(fixture)) for fixture in fixtures):
-            with self._store.db:
-                if isinstance(outcome, Exception):
-                    self._store.give_up(fixture, str(outcome))
-                else:
-                    self._store.record(fixture, outcome, disk.log_checksum(self._folder / fixture.log))
-                    self._failing = []
-            if isinstance(outcome, Exception) and fixture.id not in self._failed_before:
-                self._failing = [*self._failing, fixture][-MAX_FAULTS_IN_A_ROW:]
-                if len(self._failing) == MAX_FAULTS_IN_A_ROW and not self._is_one_entrant_failing():
-                    raise JudgerFault(
-                        f"{MAX_FAULTS_IN_A_ROW} games in a row could not be played. The last:", *outcome.args
-                    )
-            yield fixture
+    def _match(self, fixture: Fixture, on_outcome: Callable[[Fixture, TaskResult], None]) -> Job:
+        bots = tuple(bot.snapshot(self._folder) for bot in fixture.seats)
+        seed = game_seed(fixture.set.seed, fixture.rotation, self._schedule.same_deal)
+        then = self._after_game and partial(self._after_game, self._folder, fixture.id, self._settings.game)
+        spec = MatchSpec(self._settings, bots, seed, f"{self._folder}/{fixture.log}", afterwards=then)
+        return Job(" against ".join(bot.name for bot in bots), spec, partial(on_outcome, fixture))
+
+    def _record(self, fixture: Fixture, outcome: TaskResult) -> None:
+        """Store a game, or give it up. Raises `JudgerFault` when nothing can be played."""
+        with self.store.db:
+            if isinstance(outcome, Exception):
+                self.store.give_up(fixture, str(outcome))
+            else:
+                self.store.record(fixture, outcome, disk.log_checksum(self._folder / fixture.log))
+                self._failing = []
+        if isinstance(outcome, Exception) and fixture.id not in self._failed_before:
+            self._failing = [*self._failing, fixture][-MAX_FAULTS_IN_A_ROW:]
+            if len(self._failing) == MAX_FAULTS_IN_A_ROW and not self._is_one_entrant_failing():
+                raise JudgerFault(
+                    f"{MAX_FAULTS_IN_A_ROW} games in a row could not be played. The last:", *outcome.args
+                )
 
     def _is_one_entrant_failing(self) -> bool:
-        """A bot that breaks the game each time must not end the run for the others."""
+        """Tell whether one bot is in all the failing games. It must not end the run for the others."""
         common = set.intersection(*({bot.id for bot in fixture.seats} for fixture in self._failing))
         suspects = [bot.id for bot in self._bots[self._plan.format == GAUNTLET :] if not bot.is_baseline]
         return len(self._bots) > self._plan.seats and not common.isdisjoint(suspects)
-
-    def _spec(self, fixture: Fixture) -> MatchSpec:
-        bots = tuple(bot.snapshot(self._folder) for bot in fixture.seats)
-        log = f"{self._folder}/{fixture.log}"
-        then = self._afterwards and partial(self._afterwards, self._folder, fixture.id, self._settings.game)
-        return MatchSpec(self._settings, bots, fixture.set.seed, log, afterwards=then)
 
 
 def _able_to_play(plan: Plan, bots: list[Entrant], failures: dict[int, BuildFailed]) -> list[Entrant]:

@@ -15,7 +15,7 @@ from judger.errors import CallerError, JudgerError, JudgerFault
 from judger.runs.schedule import LOGS
 
 FILENAME = "run.sqlite"
-VERSION = 2
+VERSION = 3  # it has the tables of 2, whose reader would give all the games of a set one seed
 _APPLICATION_ID = int.from_bytes(b"jdgr")
 _TABLES = ("meta", "bots", "sets", "matches", "participants", "faults")
 # A file's schema is compared with this as text, so a change to either needs a new VERSION.
@@ -106,7 +106,7 @@ def checked_version(db: sqlite3.Connection, folder: Path) -> int:
             )
         if _one(db, "PRAGMA integrity_check(1)") != "ok" or not (version == 1 or _is_intact(db, version)):
             raise ValueError
-    return 1 if version == 1 else VERSION
+    return int(version)
 
 
 @contextmanager
@@ -146,7 +146,7 @@ def _is_of_the_disk(error: Exception) -> bool:
 def _is_intact(db: sqlite3.Connection, version: object) -> bool:
     with closing(connect()) as blank:
         create(blank)
-        if version != VERSION or _schema(db) != _schema(blank):
+        if version not in (2, VERSION) or _schema(db) != _schema(blank):
             return False
     sums = (f"(SELECT coalesce(sum({_checksum(db, table)}), 0) FROM {table})" for table in _TABLES)
     return bool(_one(db, f"SELECT (SELECT total FROM checksum) = {' + '.join(sums)}"))

@@ -1,4 +1,4 @@
-"""Copies a run's bots into its folder, finds each one's row in the store, and builds them."""
+"""Copies a run's bots into its folder, and finds each one's row in the store."""
 
 import logging
 from collections.abc import Sequence
@@ -8,11 +8,8 @@ from typing import NamedTuple
 
 from judger.bots.snapshot import Snapshot, Source, freeze, read_copy, read_source, take_snapshot
 from judger.errors import BuildFailed, CallerError
-from judger.match.spec import Settings
 from judger.runs.schedule import BOTS, Entrant
 from judger.runs.store import Store
-from judger.workers.pool import Pool
-from judger.workers.tasks import Build
 
 log = logging.getLogger(__name__)
 
@@ -41,10 +38,8 @@ def stored_entries(store: Store) -> list[Entry]:
     ]
 
 
-def enter(
-    store: Store, pool: Pool, settings: Settings, entries: Sequence[Entry]
-) -> tuple[list[Entrant], dict[int, BuildFailed]]:
-    """All the bots in the order given, and by id why some cannot play."""
+def enter(store: Store, entries: Sequence[Entry]) -> tuple[list[Entrant], dict[int, BuildFailed]]:
+    """Copy the bots into the run. Return them in the order given, and by id why some cannot be read."""
     folder = store.folder.resolve()
     last = {bot.name: bot.snapshot(folder) for bot, failure in store.entered() if not failure}
     sources = [entry.bot for entry in entries if isinstance(entry.bot, Source)]
@@ -67,13 +62,6 @@ def enter(
         for bot in bots
         if not bot.hash
     }
-    programs = [(0, program) for program in settings.game.programs]
-    programs += [(bot.id, bot.snapshot(folder)) for bot in bots if bot.hash]
-    for id, outcome in pool.perform((id, Build(settings, program)) for id, program in programs):
-        if id and isinstance(outcome, BuildFailed):
-            failures[id] = outcome
-        elif outcome:
-            raise outcome
     return bots, failures
 
 

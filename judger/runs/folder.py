@@ -71,6 +71,8 @@ def open_store(folder: Path) -> Iterator[Store]:
         elif version == 1:
             with closing(_migrated(db, folder)) as new:
                 new.backup(db)
+        elif version < database.VERSION:
+            db.execute(f"PRAGMA user_version = {database.VERSION}")
         if journal == "WAL":  # a commit then outlives this process without waiting for the disk
             db.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL")
         else:

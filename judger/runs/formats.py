@@ -7,7 +7,17 @@ from itertools import combinations
 
 from judger.errors import CallerError, parameter
 from judger.runs.plan import COMPARE, GAUNTLET, KNOCKOUT, MAX_GAMES, ROUND_ROBIN, SWISS, Plan
-from judger.runs.schedule import Entrant, Fixture, GameSet, Table, own_seed, shared_seed, table_name, table_of
+from judger.runs.schedule import (
+    Entrant,
+    Fixture,
+    GameSet,
+    Table,
+    baseline_seed,
+    own_seed,
+    shared_seed,
+    table_name,
+    table_of,
+)
 from judger.runs.store import Store
 from judger.stats.knockout import Duel, bracket, duel_winner
 from judger.stats.tally import Tally, meetings_in
@@ -19,7 +29,9 @@ class Schedule:
     def __init__(self, store: Store, plan: Plan, bots: Sequence[Entrant], seed: int) -> None:
         self._store, self._plan, self._seed = store, plan, seed
         self._entrants = [bot for bot in bots if not bot.is_baseline]
-        self._has_own_seeds = store.get("has_own_seeds")
+        # A comparison's bots are the user's own, so they may meet a hidden deal twice.
+        self.same_deal = plan.format == COMPARE or not store.get("hides_deals")
+        self._rivals_share_seeds = self.same_deal and not store.get("has_own_seeds")
         self.games = 0  # in all, as far as that is known
         count, others = len(self._entrants), plan.seats - 1
         baselines = [bot for bot in bots if bot.is_baseline]
@@ -63,24 +75,25 @@ class Schedule:
         return games._replace(rotations=rotations)
 
     def _against_baselines(self, baselines: list[list[Entrant]]) -> None:
-        """Each baseline has entered once for every seat but one."""
+        """Give all entrants the same games against each baseline, which fills every seat but one."""
         games = self._plan.baseline_games
         for number in range(math.ceil(games / self._plan.seats) if baselines else 0):
-            for turn, baseline in enumerate(baselines):
+            for turn, copies in enumerate(baselines):
+                seed = baseline_seed(self._seed, [group[0] for group in baselines[: turn + 1]], number)
                 for bot in self._entrants:
-                    first = baseline[0] if turn % 2 else bot
-                    self._add(
-                        table_of([bot, *baseline]), number, shared_seed(self._seed, number), games, first
-                    )
+                    first = copies[0] if turn % 2 else bot
+                    if self.same_deal:
+                        self._add(
+                            table_of([bot, *copies]), number, shared_seed(self._seed, number), games, first
+                        )
+                    else:  # every entrant heads its table, so that all get each deal in the same seat
+                        self._add((bot, *copies), number, seed, games, first)
 
     def _gauntlet(self) -> None:
         (challenger, *rivals), others = self._entrants, self._plan.seats - 1
         groups = [(rivals * 2)[n : n + others] for n in range(0, len(rivals), others)]
-        sets = self._plan.sets
-        for step in range(sets):
+        for number in range(self._plan.sets):
             for turn, group in enumerate(groups):
-                # The challenger plays a seed in one match at a time, so each rival begins with another.
-                number = (step + turn * max(1, sets // len(groups))) % sets
                 table, first = table_of([challenger, *group]), group[0] if turn % 2 else challenger
                 self._add(table, number, self._one_rival_seed(table, number), self._plan.games, first)
 
@@ -174,7 +187,11 @@ class Schedule:
         return (wanted,)
 
     def _one_rival_seed(self, table: Table, number: int) -> int:
-        return own_seed(self._seed, table, number) if self._has_own_seeds else shared_seed(self._seed, number)
+        return (
+            shared_seed(self._seed, number)
+            if self._rivals_share_seeds
+            else own_seed(self._seed, table, number)
+        )
 
 
 def knockout_bracket(store: Store, plan: Plan, seeded: Sequence[Entrant]) -> list[list[Duel]]:

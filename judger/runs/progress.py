@@ -38,12 +38,20 @@ def sequential_test(criteria: Criteria | None, pairs: Pairs) -> SequentialTest |
 
 
 class Tracker:
-    def __init__(self, bots: Sequence[Entrant], callback: Callable[[Progress], object] | None) -> None:
+    """Counts a run's games, and warns of parameters that a bot never reads."""
+
+    def __init__(self, callback: Callable[[Progress], object] | None) -> None:
         self.games = 0
+        self.pairs = Pairs()  # of a sequential test
         self._callback = callback
-        self._results = {bot.name: Results() for bot in bots}
         self._unread: dict[str, set[str]] = {}
-        self._fresh = 0
+        self._fresh = 0  # games that were played since `begin`
+        self.begin([], lambda: 0, None)
+
+    def begin(self, bots: Sequence[Entrant], scheduled: Callable[[], int], criteria: Criteria | None) -> None:
+        """Start the clock, now that the bots are built. `scheduled` gives the games planned so far."""
+        self._results = {bot.name: Results() for bot in bots}
+        self._scheduled, self._criteria = scheduled, criteria
         self._began = time.monotonic()
 
     def count(self, fixture: Fixture, result: MatchResult, is_fresh: bool) -> None:
@@ -58,12 +66,15 @@ class Tracker:
                 if self._results[bot.name].games == _GAMES_TO_READ_A_PARAMETER:
                     self._warn_of_unread(bot.name)
 
-    def report(self, scheduled: int, criteria: Criteria | None = None, pairs: Pairs = Pairs()) -> None:  # noqa: B008
+    def progress(self) -> Progress:
+        scheduled, test = self._scheduled(), sequential_test(self._criteria, self.pairs)
+        seconds = (time.monotonic() - self._began) * (scheduled - self.games)
+        left = seconds / self._fresh if self._fresh else None
+        return Progress(self.games, scheduled, left, dict(self._results), test)
+
+    def report(self) -> None:
         if self._callback:
-            seconds = (time.monotonic() - self._began) * (scheduled - self.games)
-            left = seconds / self._fresh if self._fresh else None
-            test = sequential_test(criteria, pairs)
-            self._callback(Progress(self.games, scheduled, left, dict(self._results), test))
+            self._callback(self.progress())
 
     def finish(self) -> None:
         for name in self._unread:

@@ -1,6 +1,6 @@
 """Bots, sets and games as a run knows them, and the seeds that they are played from."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -26,8 +26,12 @@ class Entrant(NamedTuple):
     original: str | None = None  # the exact name of its hand-in
 
     @property
+    def identity(self) -> str:
+        return self.snapshot(Path()).identity
+
+    @property
     def key(self) -> str:
-        return f"{self.snapshot(Path()).identity}.{self.duplicate}"
+        return f"{self.identity}.{self.duplicate}"
 
     def snapshot(self, run_folder: Path) -> Snapshot:
         return Snapshot(self.name, self.hash, f"{run_folder}/{BOTS}/{self.hash}", self.params)
@@ -37,12 +41,12 @@ Table = tuple[Entrant, ...]
 
 
 class GameSet(NamedTuple):
-    """One seed, played once in each rotation of the seats."""
+    """A table's games, one in each rotation of the seats."""
 
     id: int
     table: Table
     number: int  # among its table's sets, from 0
-    seed: int
+    seed: int  # `rules.game_seed` makes each game's of it
     round: int | None  # of a Swiss tournament or a knockout, from 1
     rotations: tuple[int, ...]  # those that count: all of them, except for the last of an odd number of games
 
@@ -81,10 +85,19 @@ def table_name(table: Table) -> str:
 
 
 def own_seed(run_seed: int, table: Table, number: int) -> int:
-    """For a set that shares its opening with no other."""
+    """Return the seed of a set that shares its deals with no other."""
     return derive_seed(run_seed, f"pair {number} of {' and '.join(bot.key for bot in table)}")
 
 
+def baseline_seed(run_seed: int, baselines: Sequence[Entrant], number: int) -> int:
+    """Return the seed of every entrant's set `number` against the last of `baselines`, and against no other.
+
+    The baseline's key will not do, since that changes when an entrant hands in a copy of it.
+    """
+    *earlier, identity = (bot.identity for bot in baselines)
+    return derive_seed(run_seed, f"set {number} against {identity}.{earlier.count(identity)}")
+
+
 def shared_seed(run_seed: int, number: int) -> int:
-    """Wherever bots are measured against one rival, set `number` has this seed, whoever plays it."""
+    """Return the seed of set `number` against any one rival, where a bot may meet a deal again."""
     return derive_seed(run_seed, f"set {number}")

@@ -4,12 +4,10 @@ import json
 import sqlite3
 import subprocess
 from contextlib import closing, contextmanager, suppress
-from itertools import pairwise
 from pathlib import Path
 
 import psutil
 
-from judger.match.play import logic_replay_path
 from tests.support import JUDGER, judger_json, wait_until
 
 # Each bot says a digit, the seed adds up to 3 to seat 0's, and the higher number wins.
@@ -57,15 +55,6 @@ def records(result):
 
 def matches(out="run"):
     return json.loads(Path(out, "results.json").read_text())["matches"]
-
-
-def sets_overlap(out="run"):
-    """Whether two games of one seed were under way at once, by the times that the logic saw."""
-    spans = sorted(
-        (match["seed"], *json.loads(Path(out, logic_replay_path(match["log"])).read_text()))
-        for match in matches(out)
-    )
-    return any(one[0] == later[0] and one[2] > later[1] for one, later in pairwise(spans))
 
 
 def log_times(out="run"):

@@ -33,15 +33,17 @@ def ranks(result):
 
 
 @pytest.mark.parametrize(("bots", "seats"), [(3, 3), (7, 4), (9, 8)])
-def test_each_seed_is_played_in_every_rotation_and_all_meet(bots, seats):
+def test_each_set_is_played_in_every_rotation_and_all_meet(bots, seats):
     plan = {"game": "netroboter", "seats": seats, "games": 2 * seats}
     result = play(field(bots), plan, Scripted(3, scores=by_number))
     assert ranks(result) == {name: place for place, name in enumerate(field(bots), start=1)}
     assert records(result)["b0"][1:] == (0, 0) and records(result)[f"b{bots - 1}"][:2] == (0, 0)
     sets, met = {}, Counter()
-    for *names, seed in games():
-        sets.setdefault(seed, set()).add(tuple(names))
-        met.update(combinations(sorted(names), 2))
+    with open_run(Path("run")) as run:
+        for game in run.games():
+            (table, _, number), names = game.id.partition("-"), tuple(bot.name for bot in game.seats)
+            sets.setdefault((table, (int(number) - 1) // seats), set()).add(names)
+            met.update(combinations(sorted(names), 2))
     for played in sets.values():
         one = min(played)
         assert played == {one[n:] + one[:n] for n in range(seats)}

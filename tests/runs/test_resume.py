@@ -126,9 +126,9 @@ def test_a_folder_that_is_not_a_run_is_left_alone():
 def test_a_run_from_a_newer_judger_is_refused_untouched():
     shutil.copytree(SAMPLE, "run")
     with closing(sqlite3.connect("run/run.sqlite")) as db:
-        db.execute("PRAGMA user_version = 3")
+        db.execute("PRAGMA user_version = 4")
     before = Path("run/run.sqlite").read_bytes()
-    assert "has format 3, newer than the 2" in refusal("run")
+    assert "has format 4, newer than the 3" in refusal("run")
     assert Path("run/run.sqlite").read_bytes() == before
 
 

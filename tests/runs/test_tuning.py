@@ -11,7 +11,10 @@ from pathlib import Path
 import pytest
 
 import judger as api
+from judger.match.settings import make_settings
+from judger.runs.tuning_games import SelfPlay
 from judger_logic.matchlog import read_log
+from tests.runs.runs import log_times
 from tests.support import JUDGER, ROOT, judger, judger_json, require, wait_until
 
 DARTS = """
@@ -95,6 +98,30 @@ def test_it_starts_from_the_bots_defaults_and_plays_the_openings_of_compare():
     journal = Path("run/tuning.journal")
     journal.write_text(journal.read_text().replace('"tune-1"', '"tune-7"'))
     assert "damaged" in judger(*command, status=2).stderr
+
+
+def test_a_tuning_of_format_1_opens_whole_and_goes_on():
+    """Every release must pass this with the sample as it is."""
+    shutil.copytree(Path(__file__).parent / "data" / "tuning-format-1", "run")
+    (bot,), (referee,) = (Path("run/bots").glob(f"*/{name}.py") for name in ("bot", "referee"))
+    tune = partial(api.tune, bot.parent, {"aim": (0, 1)}, game=referee.parent, games=4, out="run")
+    before = log_times()
+    result = tune(check_games=10)
+    assert (result.values, result.verdict, round(result.elo_low, 1)) == ({"aim": 0.16}, "better", 45.8)
+    assert log_times() == before
+    assert tune(check_games=12).check_games == 12 and len(log_times().items() - before.items()) == 2
+
+
+@pytest.mark.parametrize(("places", "distinct"), [([1, 2], 5), ([None, None], 0)])
+def test_the_check_counts_evidence_as_a_comparison_does(places, distinct):
+    """Forfeits leave the moves equal, though the openings differ."""
+    play, keys = SelfPlay(None, make_settings(usual_opening=True), None, Path()), set()
+    for seed in range(5):
+        players = [{"name": "bot", "place": place, "verdict": "RE"} for place in places]
+        keys.add(
+            play.trial_result([{"players": players, "seed": seed, "fingerprint": "", "log": ""}] * 2).key
+        )
+    assert len(keys - {""}) == distinct
 
 
 @pytest.mark.parametrize("seats", [1, pytest.param(3, marks=pytest.mark.slow)])

@@ -82,7 +82,6 @@ def test_a_cluster_gives_the_local_standings_through_the_loss_of_a_worker(cluste
     for match in matches():
         assert list(read_log(f"run/{match['log']}"))[-1]["result"]["fingerprint"] == match["fingerprint"]
         assert Path("run", logic_replay_path(match["log"])).exists()
-    assert not runs.sets_overlap() and not runs.sets_overlap("local")
     assert orphans and not Path("own cache/builds").exists()
     runs.wait_until_gone(orphans)
     assert sorted(path.name for path in Path("worker1/bots").glob("*/")) == sorted(os.listdir("run/bots"))

@@ -5,11 +5,7 @@ import os
 import random
 import threading
 
-import pytest
-
-from judger.bots.snapshot import Snapshot
 from judger.errors import JudgerFault
-from judger.match.spec import MatchSpec
 from judger.workers.pool import Pool, open_pool
 from judger.workers.tasks import Call
 
@@ -62,28 +58,11 @@ class Recorder:
         return [(ticket, None)]
 
 
-def rotations(table, seed):
-    bots = [Snapshot(name, name, "") for name in table]
-    return [(None, MatchSpec(None, (*bots[n:], *bots[:n]), seed, "")) for n in range(len(bots))]
-
-
-@pytest.mark.parametrize(
-    "sets",
-    [
-        [("ab", seed) for seed in range(200)],
-        [("aa", seed) for seed in range(200)],
-        [("abcdefgh", seed) for seed in range(100)],
-        [(["baseline", f"student {n}"], 0) for n in range(200)],
-    ],
-)
-def test_the_games_of_a_set_take_turns_while_all_workers_stay_busy(sets):
-    tasks = [task for table, seed in sets for task in rotations(table, seed)]
-    recorder = Recorder(4)
-    pool = Pool(recorder)
-    pool.trusted = {"baseline"}
-    assert len(list(pool.perform(tasks))) == len(tasks)
-    for running in recorder.moments:
-        assert len({(spec.seed, frozenset(bot.hash for bot in spec.bots)) for spec in running}) == len(
-            running
-        )
-    assert sum(map(len, recorder.moments)) > 0.95 * 4 * len(tasks)
+def test_tasks_start_in_their_order_and_keep_every_worker_busy():
+    pool = Pool(recorder := Recorder(4))
+    for number in range(20):
+        pool.submit(number, Call(abs, (number,)))
+    assert not pool.has_room
+    assert sorted(label for label, _ in pool.perform([])) == list(range(20))
+    assert [len(running) for running in recorder.moments] == [4] * 17 + [3, 2, 1]
+    assert [running[-1].arguments[0] for running in recorder.moments[:17]] == list(range(3, 20))
