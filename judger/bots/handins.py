@@ -3,6 +3,7 @@
 import io
 import logging
 import os
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -12,7 +13,8 @@ from judger.bots.archive import Member, open_archive, read_members
 from judger.bots.files import OUTPUT_MARKER, Files, check_size
 from judger.bots.finder import ARCHIVE, DOCUMENT, find_program, is_bot
 from judger.bots.languages import language_of
-from judger.bots.owners import Owner, find_owners, is_from_a_platform, is_listing
+from judger.bots.owners import Owner, find_owners, is_listing
+from judger.bots.platforms import Platform, Submitters, is_from_a_platform, platform_of
 from judger.bots.snapshot import Snapshot, Source, freeze, read_snapshot, reading
 from judger.errors import CallerError
 from judger.text import one_line
@@ -26,31 +28,41 @@ log = logging.getLogger(__name__)
 
 
 class Handin(NamedTuple):
+    """What one student or group handed in."""
+
     name: str  # its owner's, and no other hand-in's
     original: str  # the file or folder's exact name in the export, which is never a path
     bot: Snapshot | None
     problem: str | None = None  # why there is no bot, for its owner to read
+    ids: tuple[str, ...] = ()  # what the platform knows its owners by
 
     @property
     def source(self) -> Source | None:
-        """Its frozen copy, which holds nothing of the other hand-ins."""
+        """Return its snapshot as a source, which holds nothing of the other hand-ins."""
         return self.bot and Source(self.name, Path(self.bot.folder))
 
 
 def read_handins(path: Path, into: Path | None = None) -> list[Handin]:
-    """Copies each to a folder under `into`, or else the cache. Raises only if `path` itself is unreadable."""
+    """Read an export, and copy each bot to a folder under `into`, or else the cache.
+
+    A hand-in that cannot be read gets a `problem`. Only a fault of the export itself raises `CallerError`.
+    """
     with _opened(path) as export, ExitStack() as archives:
         title, children = _unwrapped(export, archives)
         by_name = {child.name: child for child in children}
-        owners = find_owners(title, {child.name: child.is_folder for child in children})
+        platform = platform_of(by_name)
+        is_folder = {child.name: child.is_folder for child in children}
+        owners = find_owners(title, is_folder, platform, _submitters(platform, children))
         if not owners:
             raise CallerError(
                 f"{path} holds no hand-ins. It should have a file or a folder for each entrant."
             )
-        return [_take(owner, by_name, into) for owner in owners]
+        return [_take(owner, by_name, platform, into) for owner in owners]
 
 
 class _OnDisk:
+    """A file or folder of an export that is a folder."""
+
     def __init__(self, path: Path) -> None:
         self._path = path
         self.name = path.name
@@ -73,6 +85,8 @@ class _OnDisk:
 
 
 class _InArchive:
+    """A file or folder of an export that is an archive."""
+
     def __init__(self, name: str, is_folder: bool, members: list[Member]) -> None:
         self.name = name
         self.is_folder = is_folder
@@ -117,7 +131,7 @@ def _handed_in(folder: _Child) -> list[_Child]:
 
 
 def _unwrapped(folder: _Child, archives: ExitStack, depth: int = 0) -> tuple[str, list[_Child]]:
-    """The hand-ins and the name of their folder, from under whatever only wraps or groups them."""
+    """Return the hand-ins' folder name and the hand-ins, from under whatever only wraps or groups them."""
     children = _handed_in(folder)
     if sheets := sorted(one.name for one in children if not one.is_folder and is_listing(one.name)):
         log.warning("These are not taken for hand-ins: %s.", one_line(", ".join(sheets), 500))
@@ -139,7 +153,7 @@ def _may_hold_a_program(child: _Child) -> bool:
 
 
 def _export_in(child: _Child, archives: ExitStack) -> _Child | None:
-    """The child as a folder, if it is a platform's export, such as one for each lab group."""
+    """Open the child as a folder, if it is a platform's export, such as one for each lab group."""
     try:
         with ExitStack() as opened:
             if not child.is_folder:
@@ -157,7 +171,7 @@ def _export_in(child: _Child, archives: ExitStack) -> _Child | None:
 
 
 def _is_wrapper(only: _Child, depth: int = 0) -> bool:
-    """Whether a folder that is all alone holds the hand-ins, rather than being the only one."""
+    """Say whether a folder that is all alone holds the hand-ins, rather than being the only one."""
     if not only.is_folder or is_from_a_platform(only.name) or depth > _MAX_WRAPPERS:
         return False
     children = _handed_in(only)
@@ -168,7 +182,20 @@ def _is_wrapper(only: _Child, depth: int = 0) -> bool:
     return sum(map(_may_hold_a_program, children)) > 1 and not is_bot({child.name: b"" for child in children})
 
 
-def _take(owner: Owner, children: dict[str, _Child], into: Path | None) -> Handin:
+def _submitters(platform: Platform | None, children: list[_Child]) -> Submitters:
+    """Read the platform's index, of which exports that lie side by side have one each."""
+    return {
+        folder: submitters
+        for child in children
+        if platform and child.name == platform.index
+        for folder, submitters in platform.read_index(child.name, b"".join(child.read().values())).items()
+    }
+
+
+def _take(owner: Owner, children: dict[str, _Child], platform: Platform | None, into: Path | None) -> Handin:
+    handin = Handin(owner.name, owner.original, None, owner.problem, owner.ids)
+    if owner.problem:
+        return handin
     files: Files = {}
     try:
         for name, own_name in owner.parts.items():
@@ -178,9 +205,16 @@ def _take(owner: Owner, children: dict[str, _Child], into: Path | None) -> Handi
             else:
                 files[own_name] = b"".join(child.read().values())
             check_size(_LABEL, map(len, files.values()))
-        program = find_program(_LABEL, files)
+        program = find_program(_LABEL, _renamed(files, platform.own_names(files)) if platform else files)
     except CallerError as error:
-        return Handin(owner.name, owner.original, None, str(error))
-    # Without reports, so that the same program has the same hash.
+        return handin._replace(problem=str(error))
+    # Reports are left out, so that the same program has the same hash.
     program = {name: content for name, content in program.items() if not DOCUMENT.search(name)}
-    return Handin(owner.name, owner.original, freeze(owner.name, program, into))
+    return handin._replace(bot=freeze(owner.name, program, into))
+
+
+def _renamed(files: Files, new_names: dict[str, str]) -> Files:
+    """Rename files, except those that would then share a name."""
+    wanted = {name: new_names.get(name, name) for name in files}
+    counts = Counter(wanted.values())
+    return {new if counts[new] == 1 and new not in files else old: files[old] for old, new in wanted.items()}
