@@ -25,7 +25,7 @@ _NO_MODULE = re.compile(r"ModuleNotFoundError: No module named '([\w.]+)'")
 
 
 def advice(bot: Snapshot, failure: str) -> str | None:
-    """`failure` is a build's output, or what the bot printed as it crashed."""
+    """Suggest a remedy for a build's output, or for what the bot printed as it crashed."""
     if missing := _NO_MODULE.findall(failure):
         return _missing_module(missing[-1].partition(".")[0], read_copy(bot))
     for pattern, cause in _CAUSES.items():
@@ -43,16 +43,15 @@ def _missing_module(name: str, files: Files) -> str:
     if name in ("msvcrt", "winsound", "winreg"):
         return f"{name} exists only on Windows, and bots run on Linux. Do without it."
     ask = "Do without it, or ask the organiser to install it."
-    requirements = source_text(files.get("requirements.txt", b"")).replace(
-        "\0", ""
-    )  # PowerShell writes UTF-16
+    # PowerShell writes UTF-16.
+    requirements = source_text(files.get("requirements.txt", b"")).replace("\0", "")
     if re.search(rf"(?im)^[ \t\ufffd]*{name.replace('_', '[-_]')}\b", requirements):
         return f"The bots' Python lacks {name}, which is in requirements.txt; judger installs nothing. {ask}"
     return f"The bots' Python lacks {name}. If that is your own file, hand it in too. If not: {ask.lower()}"
 
 
 def build_cause(summary: str, output: str, lacks_tool: bool) -> str:
-    """One line for the bot's owner. It may quote the source."""
+    """Tell the bot's owner in one line why it did not build. The line may quote the source."""
     lines = [line.strip() for line in output.splitlines() if line.strip()]
     if not lines or lacks_tool:
         cause = summary.partition(" does not build: ")[2] or summary
@@ -63,7 +62,7 @@ def build_cause(summary: str, output: str, lacks_tool: bool) -> str:
 
 
 def crash_cause(bot: Snapshot, detail: str) -> str:
-    """One line for the bot's owner, from the `detail` of a verdict."""
+    """Tell the bot's owner in one line why it crashed, from the `detail` of a verdict."""
     if hint := advice(bot, detail):
         return hint
     cause, _, printed = detail.partition("\n")

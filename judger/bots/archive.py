@@ -25,6 +25,8 @@ _MAX_MEMBERS = 200_000
 
 
 class Member(NamedTuple):
+    """One file or folder of an archive, not yet read."""
+
     name: str  # a folder's ends in "/"
     size: int
     read: Callable[[], bytes]
@@ -33,7 +35,7 @@ class Member(NamedTuple):
 
 @contextmanager
 def open_archive(label: str, file: IO[bytes], megabytes: int = 2 * MAX_MEGABYTES) -> Iterator[list[Member]]:
-    """The content tells the format, whatever the name says. A tar may unpack to `megabytes`."""
+    """List an archive's members. Its content tells its format, and a tar may unpack to `megabytes`."""
     start = file.read(512)
     file.seek(0)
     for magic, kind in _UNREADABLE.items():
@@ -158,7 +160,7 @@ def _zip_name(member: zipfile.ZipInfo) -> str:
 
 
 def _decoded(name: bytes) -> str:
-    """macOS and Linux write UTF-8 without saying so; Windows in China, where most bots come from, GBK."""
+    """Decode a name of unstated encoding: UTF-8 from macOS and Linux, or GBK from Windows in China."""
     try:
         return name.decode()
     except UnicodeDecodeError:

@@ -1,4 +1,4 @@
-"""From a snapshot to a program that is ready to run. Builds run in the sandbox, on a copy, and are cached."""
+"""Turns a snapshot into a program that can run. Builds run in the sandbox, on a copy, and are cached."""
 
 import json
 import os
@@ -14,7 +14,7 @@ from judger.bots.advice import advice
 from judger.bots.cache import cached, digest
 from judger.bots.files import Files, is_program, write_files
 from judger.bots.finder import find_recipe
-from judger.bots.languages import LANGUAGES, Limits
+from judger.bots.languages import LANGUAGES, RuntimeLimits
 from judger.bots.params import params_json
 from judger.bots.recipes import PYTHON, Recipe
 from judger.bots.sdk import compile_bytecode, lend_sdk, talks_through_sdk
@@ -36,19 +36,27 @@ _ENV = {"USER": "bot", "LANG": "C.UTF-8"}
 
 
 class Program(NamedTuple):
+    """A bot that is built, with all that it needs to start."""
+
     command: list[str]
     folder: str
     env: dict[str, str]
     readable: tuple[str, ...]
 
     def job(self, memory_mb: int) -> Job:
-        """With each runtime told its limits."""
-        limits = Limits(memory_mb, stack_bytes(memory_mb) // MB, TMPDIR)
-        return Job(limits.told(self.command), self.folder, limits.env() | self.env, self.readable, memory_mb)
+        """Return the job that runs it, with each runtime told its limits."""
+        limits = RuntimeLimits(memory_mb, stack_bytes(memory_mb) // MB, TMPDIR)
+        return Job(
+            limits.with_runtime_flags(self.command),
+            self.folder,
+            limits.env() | self.env,
+            self.readable,
+            memory_mb,
+        )
 
 
 def prepare(bot: Snapshot, sandbox: Sandbox, python: str | None, lent: Path | None = None) -> Program:
-    """Builds the bot unless a whole build of it is cached. Raises `BuildFailed` if the bot is at fault.
+    """Build the bot, unless a whole build of it is cached. Raise `BuildFailed` if it does not build.
 
     `lent` is the folder of what the game lends to bots, named by its content.
     """

@@ -1,4 +1,4 @@
-"""The folder where copies of bots and their builds are kept, named by their content.
+"""Keeps copies of bots and their builds, named by their content.
 
 An entry is a folder, and beside it a seal that says what the folder held when it was made. An entry that
 does not match its seal is made again. One that no running process has used goes after a month.
@@ -58,8 +58,9 @@ def digest(*parts: str) -> str:
 
 
 def cached(kind: str, key: str, fill: Callable[[Path], None]) -> Path:
-    """The entry's folder, whole. Ask each time that it is needed: the check reads none of its files.
+    """Return an entry's folder, made by `fill` unless it is there and whole.
 
+    Ask each time that it is needed, since the check reads none of its files.
     `fill` works in the very folder that is returned, so the paths that a build records stay true.
     """
     entry = cache_folder(kind) / key
@@ -79,7 +80,7 @@ def cached(kind: str, key: str, fill: Callable[[Path], None]) -> Path:
 
 
 def find_cached(kind: str, key: str) -> Path | None:
-    """The entry's folder, if it is there and whole."""
+    """Return the entry's folder, if it is there and whole."""
     entry = cache_folder(kind) / key
     with _open_seal(entry) as seal:
         return entry if is_intact(entry, seal) else None
@@ -87,7 +88,7 @@ def find_cached(kind: str, key: str) -> Path | None:
 
 @contextmanager
 def _open_seal(entry: Path) -> Iterator[int]:
-    """Other threads and processes wait meanwhile, so an entry is made once."""
+    """Open and lock the entry's seal. Other threads and processes wait meanwhile, so it is made once."""
     try:
         with _holding:
             fcntl.lockf(_users(entry.parent), fcntl.LOCK_SH, 1, _byte_of(entry))
@@ -108,7 +109,7 @@ def _open_seal(entry: Path) -> Iterator[int]:
 
 @cache
 def _users(parent: Path) -> int:
-    """A process locks one byte of this file for each entry that it has used, until it ends."""
+    """Open the file in which a process locks one byte for each entry that it has used, until it ends."""
     return os.open(f"{parent}.users", os.O_RDWR | os.O_CREAT, 0o600)
 
 

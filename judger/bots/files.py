@@ -1,4 +1,4 @@
-"""A bot's files as a value, and the limits on them."""
+"""Holds a bot's files as a value, and sets the limits on them."""
 
 import codecs
 import re
@@ -33,7 +33,7 @@ _HIDDEN_CLUTTER = r"""(?ix) \. (
 
 
 def is_clutter(name: str) -> bool:
-    """Whether the file or folder with this relative name is no part of a bot."""
+    """Say whether the file or folder with this relative name is no part of a bot."""
     folder, _, last = name.rpartition("/")
     if last in _NEVER_KEPT or last.startswith("._"):
         return True
@@ -43,18 +43,18 @@ def is_clutter(name: str) -> bool:
 
 
 def is_generated(holds: Callable[[str], bool]) -> bool:
-    """Whether a folder is our output, a virtual environment, or Cargo's, by the names that it `holds`."""
+    """Say whether a folder is our output, a virtual environment or Cargo's, by the names that it `holds`."""
     is_cargos = holds("CACHEDIR.TAG") and holds("../Cargo.toml") and not holds(f"../{MANIFEST}")
     return holds(OUTPUT_MARKER) or (holds("pyvenv.cfg") and not holds("main.py")) or is_cargos
 
 
 def _is_vendored(name: str) -> bool:
-    """Cargo refuses a vendored crate unless each of its files is there, byte for byte."""
+    """Say whether a file is in a vendored crate, which Cargo refuses unless it is whole, byte for byte."""
     return "vendor" in name.split("/")[:-2]
 
 
 def is_program(content: bytes) -> bool:
-    """Told by content, since zips and Windows lose the executable bit."""
+    """Say whether a file can be run. Its content tells, since zips and Windows lose the executable bit."""
     return content.startswith(_PROGRAM_STARTS) and not content.startswith(b"#![")  # that is Rust
 
 
@@ -74,7 +74,7 @@ def check_size(bot: object, sizes: Iterable[int]) -> None:
 
 
 def with_unix_lines(name: str, content: bytes) -> bytes:
-    """Most compilers take CRLF and a BOM; make, the shell and the kernel's `#!` do not, nor javac a BOM."""
+    """Remove CRLF and a BOM from what cannot take them: makefiles and scripts, and for a BOM, Java."""
     if _is_vendored(name):
         return content
     bare = content.removeprefix(codecs.BOM_UTF8)
@@ -85,7 +85,7 @@ def with_unix_lines(name: str, content: bytes) -> bytes:
 
 
 def under(folder: str, files: Files) -> Files:
-    """The files in `folder`, which is "" or ends in "/", by their names from there."""
+    """Return the files in `folder`, which is "" or ends in "/", by their names from there."""
     return {
         name.removeprefix(folder): content
         for name, content in files.items()
@@ -102,7 +102,7 @@ def folder_of(name: str) -> str:
 
 
 def write_files(files: Files, folder: Path) -> None:
-    """Modes ignore the umask, as a container's user is not us. The folder above keeps others out."""
+    """Write the files so that a container's user can read them. The folder above keeps others out."""
     folder.mkdir(parents=True, exist_ok=True)
     for name, content in files.items():
         path = folder / name

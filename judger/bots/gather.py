@@ -99,7 +99,7 @@ class Gatherer:
                 yield source
 
     def _walk(self, folder: Path, above: tuple[Path, ...] = ()) -> Iterator[Path]:
-        """Yields files and empty folders."""
+        """Yield the files and the empty folders under `folder`."""
         above = (*above, folder.resolve())
         admitted = [path for path in folder.iterdir() if self._admits(path)]
         if not admitted and folder != self._root:
@@ -129,7 +129,7 @@ class Gatherer:
 
 
 def _is_not_source(path: Path) -> bool:
-    """What a tool generated, or anything that judger wrote, whatever its name."""
+    """Say whether a tool generated this, or judger wrote it, whatever its name."""
     if path.is_dir():
         return is_generated(lambda name: os.path.exists(path / name))
     if not path.is_file() or path.name.endswith(LOGIC_REPLAY_SUFFIX):

@@ -187,7 +187,7 @@ def _submitters(platform: Platform | None, children: list[_Child]) -> Submitters
     return {
         folder: submitters
         for child in children
-        if platform and child.name == platform.index
+        if platform and child.name == platform.index_file
         for folder, submitters in platform.read_index(child.name, b"".join(child.read().values())).items()
     }
 

@@ -225,7 +225,7 @@ def can_start(name: str, content: bytes) -> bool:
     return bool(language and re.search(language.starts, sources.code_of(name, content)))
 
 
-class Limits(NamedTuple):
+class RuntimeLimits(NamedTuple):
     memory_mb: int
     stack_mb: int
     scratch: str
@@ -238,7 +238,7 @@ class Limits(NamedTuple):
         }
         return {name: self._fill(text) for name, text in env.items()}
 
-    def told(self, command: list[str]) -> list[str]:
+    def with_runtime_flags(self, command: list[str]) -> list[str]:
         program = command[0].rpartition("/")[2] if command[0][0] != "." else ""
         flags = [self._fill(language.flags[program]) for language in LANGUAGES if program in language.flags]
         return [command[0], *flags, *command[1:]]

@@ -7,7 +7,7 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from judger.bots.platforms import BLACKBOARD, Platform, Submitters, is_from_a_platform
+from judger.bots.platforms import BLACKBOARD, Platform, Submitter, Submitters, is_from_a_platform
 from judger.bots.snapshot import stem_of
 from judger.text import one_line
 
@@ -48,10 +48,13 @@ def find_owners(
             file = re.sub(r"^\.", "hand-in.", fields.get("file", ""))  # a folder's name, on an archive of it
             part = _Part(child, file, fields.get("attempt", ""), not fields.get("extra"))
             parts[fields["owner"], fields.get("id", "")].append(part)
-        elif not (platform and child == platform.index):
+        elif not (platform and child == platform.index_file):
             parts[child if is_folder else stem_of(child), ""].append(_Part(child, child))
     prefix = _assignment(export, [owner for owner, _ in parts], platform)
-    people = [sorted(submitters.get(owner, [])) or [(owner.removeprefix(prefix), id)] for owner, id in parts]
+    people = [
+        sorted(submitters.get(owner, [])) or [Submitter(owner.removeprefix(prefix), id)]
+        for owner, id in parts
+    ]
     ids = [tuple(id for _, id in group if id) for group in people]
     names = [" & ".join(name for name, _ in group) for group in people]
     names = _distinct(list(zip(names, map(" ".join, ids), strict=True)))
@@ -92,7 +95,9 @@ def _owner(name: str, ids: tuple[str, ...], parts: list[_Part], platform: Platfo
             work = [part for part in work if moments[part.attempt] == max(filter(None, moments.values()))]
         else:
             dates = one_line("; ".join(sorted(attempts)), 200)
-            problem = f"The dates of its attempts cannot be read ({dates}). Leave only the latest in the export."
+            problem = (
+                f"The dates of its attempts cannot be read ({dates}). Leave only the latest in the export."
+            )
     given = Counter(part.file for part in work)
     named = {part.child: part.file if given[part.file] == 1 and part.file else part.child for part in work}
     return Owner(name, work[0].child, named, ids, problem)

@@ -48,7 +48,7 @@ os.environ["JUDGER_PARAMS"] = json.dumps(dict({params!r}, **_given))
 
 
 def pack(source: Source, lent: Files, out: Path, overwrite: bool = False) -> int:
-    """Writes the zip, and returns how many files it holds. `lent` is what the game lends to bots."""
+    """Write the zip, and return how many files it holds. `lent` is what the game lends to bots."""
     if out.resolve() == source.path:
         raise CallerError(f"{out} is the bot itself. Choose another {parameter('out')}.")
     if os.path.exists(out) and not overwrite:
@@ -67,7 +67,7 @@ def pack(source: Source, lent: Files, out: Path, overwrite: bool = False) -> int
 
 
 def _standalone(files: Files, lent: Files, params: Params) -> Files:
-    """Other judgers know only `main.py`, a makefile and CMake, so one of those is added where it can be."""
+    """Add the SDK, and where it can be done a `main.py` or a makefile, which other judgers can start."""
     try:
         recipe = find_recipe(files)
     except ValueError as error:
@@ -96,7 +96,7 @@ def zipped(files: Files) -> bytes:
 
 
 def sdk_for(files: Files, lent: Files) -> Files:
-    """What these files import or include of ours and of the game's."""
+    """Return what these files import or include of ours and of the game's."""
     sdk = dict(lent)
     for name, content in (lent | files).items():
         if name.lower().endswith(".py"):

@@ -1,4 +1,4 @@
-"""A bot's parameters, as they are written after its name: `mybot,threat=0.5,depth=3`."""
+"""Reads and writes a bot's parameters, as they follow its name: `mybot,threat=0.5,depth=3`."""
 
 import json
 import math
@@ -19,7 +19,7 @@ _MAX_BYTES = 32_000
 
 
 def parse_params(text: str) -> dict[str, Value]:
-    """`text` is all that follows the bot, from its first comma on."""
+    """Read the parameters in all that follows a bot's name, from the first comma on."""
     params: dict[str, Value] = {}
     end = 0
     while end < len(text):
@@ -35,7 +35,7 @@ def parse_params(text: str) -> dict[str, Value]:
 
 
 def checked_params(params: Mapping[str, object]) -> dict[str, Value]:
-    """For values from any source. Sorted, since their order is no part of a bot's identity."""
+    """Check values from any source, and sort them, since their order is no part of a bot's identity."""
     checked: dict[str, Value] = {}
     for name, value in params.items():
         if not (isinstance(name, str) and re.fullmatch(_NAME, name)):
@@ -53,12 +53,12 @@ def checked_params(params: Mapping[str, object]) -> dict[str, Value]:
 
 
 def params_json(params: Params) -> str:
-    """What the bot gets. Compare this and not the mappings, for which 1, 1.0 and True are equal."""
+    """Return the text that the bot gets. Compare this, since to a mapping 1, 1.0 and True are equal."""
     return json.dumps(dict(params), sort_keys=True)
 
 
 def spell_params(params: Params) -> str:
-    """The text that `parse_params` reads back as `params`."""
+    """Return the text that `parse_params` reads back as `params`."""
     return "".join(f",{name}={_spelled(value)}" for name, value in sorted(params.items()))
 
 

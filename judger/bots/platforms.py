@@ -39,7 +39,9 @@ def _canvas_names(files: Files) -> dict[str, str]:
 
 def _brightspace_moment(text: str) -> tuple[int, ...] | None:
     """Read a moment such as "Jan 9, 2026 903 PM" or "9 January 2026 2103"."""
-    found = re.fullmatch(r"(.+) (\d{4}) (\d\d?)[:_]?(\d\d) ?([ap]m)?(?:\..*)?", " ".join(text.lower().split()))
+    found = re.fullmatch(
+        r"(.+) (\d{4}) (\d\d?)[:_]?(\d\d) ?([ap]m)?(?:\..*)?", " ".join(text.lower().split())
+    )
     if not found:
         return None
     date, year, hour, minute, half = found.groups()
@@ -56,7 +58,9 @@ def _gradescope_submitters(name: str, content: bytes) -> Submitters:
     try:
         # This loader makes only text, lists and mappings, whatever Ruby's tags say.
         return {
-            folder: [Submitter(one[":name"].strip(), one.get(":sid", "").strip()) for one in row[":submitters"]]
+            folder: [
+                Submitter(one[":name"].strip(), one.get(":sid", "").strip()) for one in row[":submitters"]
+            ]
             for folder, row in yaml.load(content, yaml.BaseLoader).items()
         }
     except (yaml.YAMLError, RecursionError, AttributeError, KeyError, TypeError):
@@ -78,7 +82,7 @@ class Platform(NamedTuple):
         map(int, re.findall(r"\d+", attempt))
     )
     own_names: Callable[[Files], dict[str, str]] = lambda files: {}  # for the files that it has renamed
-    index: str = ""  # a file that lists the submitters, where the names do not say them
+    index_file: str = ""  # a file that lists the submitters, where the names do not say them
     read_index: Callable[[str, bytes], Submitters] = lambda name, content: {}
     has_lookalikes: bool = False  # people name their own files this way too
 
@@ -112,7 +116,7 @@ BRIGHTSPACE = Platform(
 )
 GRADESCOPE = Platform(
     r"(?P<owner>submission_\d+)",
-    index="submission_metadata.yml",
+    index_file="submission_metadata.yml",
     read_index=_gradescope_submitters,
 )
 PLATFORMS = (MOODLE, BLACKBOARD, CANVAS_ANONYMOUS, CANVAS, BRIGHTSPACE, GRADESCOPE)
@@ -120,7 +124,7 @@ PLATFORMS = (MOODLE, BLACKBOARD, CANVAS_ANONYMOUS, CANVAS, BRIGHTSPACE, GRADESCO
 
 def is_from_a_platform(name: str) -> bool:
     """Say whether a file or folder of this name shows that it lies in a platform's export."""
-    return any(name == one.index if one.index else one.fields(name) for one in PLATFORMS)
+    return any(name == one.index_file if one.index_file else one.fields(name) for one in PLATFORMS)
 
 
 def platform_of(names: Collection[str]) -> Platform | None:

@@ -23,7 +23,7 @@ _CLIENT_NAMES = r"\b(AiClient|ai_client|read_opt|send_opt)\b"
 
 
 def python_sdk_paths() -> dict[str, str]:
-    """The SDK's files by their names beside a bot, with the published rules of the games that it serves."""
+    """List the SDK's files, and the published rules of its games, by their names beside a bot."""
     sdk = _tree(_package_folder("judger_sdk"), skip="cpp")
     served = {name.partition("/")[0].removesuffix(".py") for name in sdk}
     paths = {f"judger_sdk/{name}": path for name, path in sdk.items()}
@@ -44,7 +44,7 @@ def read_paths(paths: dict[str, str]) -> Files:
 
 
 def talks_through_sdk(files: Files, command: Sequence[str]) -> bool:
-    """A bot says so by importing the SDK's client, from a file that it really loads.
+    """Say whether the bot imports the SDK's client, from a file that it really loads.
 
     This cannot wait for the import itself: stdout is claimed before the first line, which may be a print.
     """
@@ -59,7 +59,7 @@ def talks_through_sdk(files: Files, command: Sequence[str]) -> bool:
 
 
 def lend_sdk(sandbox: Sandbox, python: str | None) -> Path:
-    """A folder for PYTHONPATH, with the C++ headers in `include` and the builds' wrappers in `bin`."""
+    """Return a folder for PYTHONPATH, with the C++ headers in `include` and the builds' wrappers in `bin`."""
     runtime = sandbox.runtime(python)
     key, paths = _lent_sdk(sandbox, python)
 
@@ -87,7 +87,7 @@ def _lent_sdk(sandbox: Sandbox, python: str | None) -> tuple[str, dict[str, str]
 
 
 def compile_bytecode(sandbox: Sandbox, runtime: Runtime, folder: Path) -> str | None:
-    """Says how Python failed. Files that do not compile are passed over: the bot may never load them."""
+    """Compile a folder's Python files, passing over those with errors. Return how Python failed, if so."""
     script = "import compileall as c, py_compile as p;"
     script += "c.compile_dir('.', quiet=2, invalidation_mode=p.PycInvalidationMode.UNCHECKED_HASH)"
     command = [runtime.python, "-I", "-S", "-c", script]

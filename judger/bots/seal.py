@@ -29,7 +29,7 @@ def is_intact(folder: Path, seal: int) -> bool:
 
 
 def walk(folder: Path) -> Iterator[tuple[str, os.stat_result]]:
-    """All that is under `folder`, by relative name. Follows no link, and passes over locked folders."""
+    """Yield all that is under `folder`, by relative name. Follow no link, and pass over locked folders."""
     pending = [""]
     while pending:
         inner = pending.pop()

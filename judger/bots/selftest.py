@@ -11,7 +11,7 @@ from judger.text import one_line
 
 
 def why_not(language: Language, sandbox: Sandbox, python: str | None = None) -> str | None:
-    """None if the language works in this sandbox."""
+    """Say why the language does not work in this sandbox, or return None if it does."""
     runtime = bots_runtime(sandbox, python)
     if missing := [tool for tool in language.tools if not runtime.find(tool)]:
         return f"{missing[0]} is not installed"

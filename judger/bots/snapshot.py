@@ -1,4 +1,4 @@
-"""From what the user names to a private copy of the bot, whose hash is its identity."""
+"""Turns what the user names into a private copy of the bot, whose hash is its identity."""
 
 import hashlib
 import os
@@ -30,7 +30,7 @@ class Source(NamedTuple):
 
 
 class Snapshot(NamedTuple):
-    """A frozen copy. Its folder is itself a bot, with the same hash."""
+    """A frozen copy of a bot. Its folder is itself a bot, with the same hash."""
 
     name: str
     hash: str  # of its files alone, so that all its variants share one copy and one build
@@ -39,14 +39,14 @@ class Snapshot(NamedTuple):
 
     @property
     def identity(self) -> str:
-        """Equal for bots whose results may be pooled. With no parameters it is the hash."""
+        """Identify the files and the parameters together. Results of equal identities may be pooled."""
         return digest(self.hash, params_json(self.params)) if self.params else self.hash
 
 
 def find_source(argument: str, samples: Mapping[str, Path] = {}) -> Source:
-    """`argument` is a path or `sample:NAME`, perhaps after `NAME=` and before `,PARAMETER=VALUE`s.
+    """Find the bot that a command's argument names, among files and the game's `samples`.
 
-    `samples` are the game's.
+    `argument` is a path or `sample:NAME`, perhaps after `NAME=` and before `,PARAMETER=VALUE`s.
     """
     if source := _locate(argument, samples):
         return source
@@ -60,7 +60,7 @@ def find_source(argument: str, samples: Mapping[str, Path] = {}) -> Source:
 
 
 def _locate(text: str, samples: Mapping[str, Path]) -> Source | None:
-    """The longest start of `text` that names a bot wins, so a path may hold commas."""
+    """Find the bot that the longest start of `text` names, so that a path may hold commas."""
     for end in [len(text), *reversed([comma.start() for comma in re.finditer(",", text)])]:
         where = text[:end]
         if where.startswith(SAMPLE_PREFIX) and (name := where.removeprefix(SAMPLE_PREFIX)) in samples:
@@ -81,7 +81,7 @@ def stem_of(file_name: str) -> str:
 
 
 def as_argument(source: Source, samples: Mapping[str, Path] = {}) -> str:
-    """The word that `find_source` reads back as `source`, from the current folder. Not quoted for a shell."""
+    """Return the word, unquoted, that `find_source` reads back as `source` from the current folder."""
     sample = next((name for name, path in samples.items() if path.resolve() == source.path), None)
     is_near = source.path.is_relative_to(os.getcwd())
     where = (
@@ -106,13 +106,13 @@ def read_source(source: Source, rivals: Set[Path] = frozenset()) -> Files:
 
 
 def read_snapshot(folder: str) -> Files:
-    """The files of a folder as they are, whether or not it is a bot."""
+    """Read the files of a folder as they are, whether or not it is a bot."""
     with reading(folder):
         return Gatherer(Path(folder).resolve(), frozenset()).whole_folder()
 
 
 def read_copy(bot: Snapshot) -> Files:
-    """The files that `bot` was made of. Damage to them is our fault, and never the bot's."""
+    """Read the files that `bot` was made of. Damage to them is our fault, and never the bot's."""
     with suppress(OSError, CallerError):
         if content_hash(files := _every_file(Path(bot.folder))) == bot.hash:
             return files
@@ -149,7 +149,7 @@ def take_snapshot(source: Source, entrants: Sequence[Source] = (), into: Path | 
 
 
 def freeze(name: str, files: Files, into: Path | None = None) -> Snapshot:
-    """A copy that is there already is kept if it is whole, and renewed if not."""
+    """Store files as a snapshot. A copy that is there already is kept if it is whole, and else renewed."""
     key = content_hash(files)
     if into is None:
         return Snapshot(name, key, str(cached("bots", key, lambda folder: write_files(files, folder))))

@@ -1,6 +1,6 @@
-"""What a source file says of the files that it needs, and of being a program's start.
+"""Reads which other files a source file needs.
 
-Patterns, not parsers: the source may be for a newer compiler, or have the error that the build will show.
+It uses patterns and no parsers, since the source may be for a newer compiler, or have an error.
 """
 
 import posixpath
@@ -27,18 +27,18 @@ def is_test(name: str) -> bool:
 
 
 def is_library(name: str) -> bool:
-    """Someone else's code, or a tool's, in which no bot is looked for."""
+    """Say whether this is someone else's code, or a tool's, in which no bot is looked for."""
     return bool(_LIBRARY.search(name))
 
 
 def code_of(name: str, content: bytes) -> str:
-    """The source without its comments."""
+    """Return the source without its comments."""
     comment = _C_COMMENT if not name.lower().endswith(".py") and content[:2] != b"#!" else _PYTHON_PROSE
     return comment.sub(lambda found: found[1] or "", source_text(content))
 
 
 def imports(source: str) -> set[str]:
-    """Dotted names that Python source may import: `from a import b` gives `a` and `a.b`."""
+    """List the dotted names that Python source may import: `from a import b` gives `a` and `a.b`."""
     found = set(_DYNAMIC_IMPORT.findall(source))
     for package, names in _IMPORT.findall(source):
         found.add(package)
@@ -75,14 +75,14 @@ def beside(name: str, relative: str) -> str:
 
 
 class Imports:
-    """Which of a bot's Python files load which. Each is read once."""
+    """Tells which of a bot's Python files load which, reading each once."""
 
     def __init__(self, files: Files) -> None:
         self._files = files
         self._modules = cache(lambda name: set(python_modules(code_of(name, files[name]))))
 
     def reached(self, entry: str) -> set[str]:
-        """`entry`, and the files that it imports at any remove."""
+        """Return `entry` and the files that it imports at any remove."""
         reached, pending = {entry}, [entry]
         while pending:
             name = pending.pop()

@@ -13,13 +13,13 @@ _STARTER = "starter"
 
 
 def starters(samples: Mapping[str, Path]) -> dict[str, Path]:
-    """By language. The sample `starter` is Python's, and `starter_cpp` is the one for `cpp`."""
+    """List the starters by language. The sample `starter` is Python's, and `starter_cpp` is for `cpp`."""
     named = {name.partition("_"): path for name, path in samples.items()}
     return {language or "python": path for (first, _, language), path in named.items() if first == _STARTER}
 
 
 def starter_files(samples: Mapping[str, Path], lent: Files, language: str | None = None) -> Files:
-    """`lent` is what the game lends to bots. With no `language`, Python, or the only one that there is."""
+    """Return a starter's files, by default Python's or the only one's. `lent` is the game's own SDK."""
     known = starters(samples)
     if not known:
         raise CallerError("This game has no starter bot. docs/protocols.md says how to write a bot.")
@@ -33,7 +33,7 @@ def starter_files(samples: Mapping[str, Path], lent: Files, language: str | None
 
 
 def write_starter(files: Files, folder: Path) -> Path:
-    """Returns the file to edit first."""
+    """Write the starter, and return the file to edit first."""
     with writing_to(folder, "folder"):
         if taken := [name for name in files if (folder / name).exists()]:
             raise CallerError(f"{folder / taken[0]} exists already. Name a new folder.")

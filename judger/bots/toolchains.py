@@ -13,7 +13,7 @@ from judger.sandbox.runtime import Runtime, lent_folders, outermost
 
 @cache
 def bots_runtime(sandbox: Sandbox, python: str | None) -> Runtime:
-    """The sandbox's runtime, with those toolchains ahead of the system's. An image has only its own."""
+    """Return the sandbox's runtime, with those toolchains first. An image has only its own."""
     runtime = sandbox.runtime(python)
     if runtime.image:
         return runtime
@@ -28,7 +28,7 @@ def bots_runtime(sandbox: Sandbox, python: str | None) -> Runtime:
 
 
 def _installed(toolchain: Toolchain) -> Iterator[str]:
-    """The newest of each place first."""
+    """Yield the folders where the toolchain is installed, the newest of each place first."""
     for place in toolchain.places:
         pattern = re.sub(r"\$\{(\w+):-(.*?)\}", lambda found: os.environ.get(found[1]) or found[2], place)
         roots = glob(os.path.expanduser(pattern))

@@ -1,8 +1,10 @@
-"""Writes a folder for each entrant, with what it may know of its own games and nothing of its rivals'."""
+"""Writes each entrant's feedback, with what it may know of its own games and nothing of its rivals'."""
 
 import itertools
 import os
 import re
+import tempfile
+import zipfile
 from collections import Counter
 from collections.abc import Iterable
 from contextlib import suppress
@@ -12,11 +14,14 @@ from typing import NamedTuple
 
 from judger.bots.advice import build_cause, crash_cause
 from judger.bots.gather import PAGE_MARKER
+from judger.bots.pack import zipped
+from judger.bots.platforms import read_originals
 from judger.errors import CallerError, JudgerFault, parameter, writing_to
 from judger.games import ResolvedGame
 from judger.runs.export import replacing
 from judger.runs.folder import SITE
 from judger.runs.results import PlayedGame, Run
+from judger.runs.rules import outcome
 from judger.runs.summary import RunResult
 from judger.text import one_line
 from judger.web.aliases import Aliases, Renaming, renamed
@@ -47,7 +52,7 @@ class _Failure(NamedTuple):
 
 @dataclass
 class _Notes:
-    """What one entrant's own results say."""
+    """Collects one entrant's failures and refusals, and chooses the games to show it."""
 
     failures: Counter[str] = field(default_factory=Counter)  # by kind
     examples: dict[str, _Failure] = field(default_factory=dict)
@@ -68,9 +73,10 @@ class _Notes:
             if code in self.refusals or len(self.refusals) < _MAX_KINDS:
                 self.refusals[code] += count
                 self.refused_in.setdefault(code, replay)
-        if result["winner"] == replay.seat:
+        ending = outcome(player["place"], [other["place"] for other in result["players"]])
+        if ending == "win":
             self._offer("Its best win", -rivals_rating, replay)
-        elif player["place"] == 1:
+        elif ending == "draw":
             self._offer("Its best draw", -rivals_rating, replay)
         else:
             self._offer("Its shortest loss", result["rounds"] or 0, replay)
@@ -81,7 +87,7 @@ class _Notes:
         return next(((self.examples[kind], count) for kind, count in self.failures.most_common(1)), None)
 
     def replays(self) -> list[tuple[str, _Replay]]:
-        """Each game once, with why it was chosen."""
+        """List each chosen game once, with why it was chosen."""
         found = [(title, replay) for title, (_, replay) in sorted(self.chosen.items())]
         found += [
             ("Its commonest refusal", self.refused_in[code]) for code, _ in self.refusals.most_common(1)
@@ -96,31 +102,67 @@ class _Notes:
 
 
 def feedback_folders(run: Run, out: Path) -> dict[str, Path]:
-    """By each entrant's name. Raises `CallerError` unless they are new, or hold earlier feedback."""
-    owners = [(bot.name, bot.original) for bot in run.entrants if not bot.is_baseline]
-    owners += [(bot.name, bot.original) for bot in run.unbuilt()]
-    taken: set[str] = set()
-    folders = {}
-    for name, original in sorted(owners, key=lambda owner: owner[1] is None):
-        base = child = _file_name(original, 255) if original else _file_name(one_line(name), 240)
-        copies = itertools.count(2)
-        while not original and child.casefold() in taken:
-            child = f"{base}#{next(copies)}"
-        taken.add(child.casefold())
-        folders[name] = out / child
+    """Return each entrant's folder or zip in `out`. Raise `CallerError` unless each is new, or feedback."""
+    places = _places(run)
     elsewhere = f"Give {parameter('feedback')} a new folder."
     if out.resolve().is_relative_to((run.folder / SITE).resolve()):
         raise CallerError(f"Feedback is private, so it cannot go in the public site. {elsewhere}")
     with writing_to(out, parameter("feedback")):
-        for folder in folders.values():
-            if folder.exists() and not (folder.is_dir() and _is_ours(folder)):
-                raise CallerError(f"{folder} exists, and is not earlier feedback. {elsewhere}")
+        for place in places.values():
+            is_ours = _is_our_folder if place.endswith("/") else _is_our_zip
+            if (out / place).exists() and not is_ours(out / place):
+                raise CallerError(f"{out / place} exists, and is not earlier feedback. {elsewhere}")
         out.mkdir(0o700, parents=True, exist_ok=True)
-    return folders
+    return {name: out / place for name, place in places.items()}
 
 
 def write_feedback(
-    run: Run, result: RunResult, folders: dict[str, Path], aliases: Aliases, pool: Pool
+    run: Run,
+    result: RunResult,
+    places: dict[str, Path],
+    aliases: Aliases,
+    pool: Pool,
+    rules: ResolvedGame | None = None,
+) -> None:
+    """Write to the `places` that `feedback_folders` gave. `rules` is the game, if its code is trusted."""
+    out = next(iter(places.values())).parent
+    with writing_to(out, parameter("feedback")), tempfile.TemporaryDirectory(prefix=".", dir=out) as drafts:
+        to_zip = {name: Path(drafts, place) for name, place in _places(run).items() if place[-1] != "/"}
+        _write_pages(run, result, places | to_zip, aliases, pool, rules)
+        for name, folder in to_zip.items():
+            draft = Path(drafts, "draft")
+            draft.write_bytes(zipped({page.name: page.read_bytes() for page in folder.iterdir()}))
+            draft.replace(places[name])
+
+
+def _places(run: Run) -> dict[str, str]:
+    """Name each entrant's feedback as its platform wants it. A folder's name ends in a slash."""
+    originals = {bot.name: bot.original for bot in run.entrants if not bot.is_baseline}
+    originals |= {bot.name: bot.original for bot in run.unbuilt()}
+    exported = read_originals(list(filter(None, originals.values())))
+    taken: set[str] = set()
+    places = {}
+    for name, original in sorted(originals.items(), key=lambda owner: owner[1] is None):
+        wanted = f"{original or one_line(name)}/"
+        if original in exported:
+            platform, fields = exported[original]
+            wanted = platform.feedback.format(original=original, **fields)
+        base = place = _file_name(wanted.removesuffix("/"), 255 if original else 240)
+        copies = itertools.count(2)
+        while not original and place.casefold() in taken:
+            place = f"{base}#{next(copies)}"
+        taken.add(place.casefold())
+        places[name] = place + "/" * wanted.endswith("/")
+    return places
+
+
+def _write_pages(
+    run: Run,
+    result: RunResult,
+    folders: dict[str, Path],
+    aliases: Aliases,
+    pool: Pool,
+    rules: ResolvedGame | None,
 ) -> None:
     bots, notes = Records(run, result.standings, aliases).bots, _notes(run, result, aliases)
     entrants = [bot for bot in run.entrants if not bot.is_baseline]
@@ -132,17 +174,16 @@ def write_feedback(
             file.write(template.render(values, name=name, alias=aliases and aliases.of(name), ranked=ranked))
 
     for folder in folders.values():
-        with writing_to(folder, parameter("feedback")):
-            folder.mkdir(exist_ok=True)
-            for earlier in folder.glob("replay-*.html"):
-                earlier.unlink()
+        folder.mkdir(exist_ok=True)
+        for earlier in folder.glob("replay-*.html"):
+            earlier.unlink()
     for unbuilt in result.did_not_build:
         cause = build_cause(unbuilt.summary, unbuilt.output, unbuilt.lacks_tool)
         write(unbuilt.name, bot=None, unbuilt=unbuilt, cause=cause)
     calls = [
         Call(
             _write_replays,
-            (bot.id, notes[bot.id].replays(), folders[bot.name], run.settings.game, bool(aliases)),
+            (bot.id, notes[bot.id].replays(), folders[bot.name], rules or run.settings.game, bool(aliases)),
         )
         for bot in entrants
     ]
@@ -160,8 +201,18 @@ def _file_name(name: str, most_bytes: int) -> str:
     return re.sub(r"[/\0]|^\.(?! )", "_", name).encode(errors="replace")[:most_bytes].decode(errors="ignore")
 
 
-def _is_ours(folder: Path) -> bool:
-    """The organiser may have added files to it."""
+def _is_our_zip(path: Path) -> bool:
+    try:
+        with zipfile.ZipFile(path) as archive, archive.open(PAGE) as page:
+            return PAGE_MARKER in page.read(1024)
+    except (OSError, KeyError, RuntimeError, zipfile.BadZipFile):
+        return False
+
+
+def _is_our_folder(folder: Path) -> bool:
+    """Say whether this is earlier feedback, to which the organiser may have added files."""
+    if not folder.is_dir():
+        return False
     if (folder / PAGE).is_file():
         return PAGE_MARKER in (folder / PAGE).read_bytes()
     return all(re.fullmatch(rf"\.?(replay-.*\.html|{PAGE})", name) for name in os.listdir(folder))
@@ -181,9 +232,13 @@ def _notes(run: Run, result: RunResult, aliases: Aliases) -> dict[int, _Notes]:
 
 
 def _write_replays(
-    bot: int, chosen: Iterable[tuple[str, _Replay]], folder: Path, rules: ResolvedGame, is_anonymous: bool
+    bot: int,
+    chosen: Iterable[tuple[str, _Replay]],
+    folder: Path,
+    rules: ResolvedGame,
+    is_anonymous: bool,
 ) -> tuple[int, list[tuple[str, str, list[str]]], dict[str, str]]:
-    """Returns the bot's id, each page with its title and rivals, and a refused message for each reason."""
+    """Write the replays. Return the bot's id, each page's title and rivals, and some refused messages."""
     pages = []
     refused: dict[str, str] = {}
     for title, replay in chosen:

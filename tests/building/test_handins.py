@@ -193,3 +193,85 @@ def test_names_that_only_look_like_canvas_are_not_one_owner(read):
 
 def test_a_stray_document_does_not_make_the_class_one_entrant(read):
     assert set(read(inside("class", moodle("a", "b")) | {"task.pdf": ""})) == {"a", "b", "task"}
+
+
+@pytest.mark.parametrize("joint", ["/", " - "])
+@pytest.mark.parametrize(
+    ("earlier", "later"),
+    [
+        ("Jan 9, 2026 1149 AM", "Jan 10, 2026 903 PM"),
+        ("Jan 9, 2026 1259 AM", "Jan 9, 2026 100 AM"),
+        ("Jan 9, 2026 1159 AM", "Jan 9, 2026 1200 PM"),
+        ("Dec 31, 2025 1159 PM", "Apr 1, 2026 100 AM"),
+        ("31 January 2026 903", "1 February 2026 2103"),
+    ],
+)
+def test_only_the_latest_attempt_counts(read, earlier, later, joint):
+    old, new = (f"12-5 - Al - {moment}{joint}" for moment in (earlier, later))
+    handins = read({f"{old}main.py": "old", f"{old}util.py": "", f"{new}main.py": PY})
+    assert read_copy(handins["Al"].bot) == {"main.py": PY.encode()}
+    assert later in handins["Al"].original and handins["Al"].ids == ("12",)
+
+
+def test_attempts_whose_order_is_unknown_are_not_mixed(read):
+    names = ["1-5 - Al - 9 mei 2026 903", "1-5 - Al - 10 mei 2026 903", "2-5 - Bo - 9 mei 2026 903"]
+    found = contents(read({f"{name}/main.py": PY for name in names}))
+    assert "Leave only the latest" in found["Al"] and found["Bo"] == ["main.py"]
+
+
+def test_canvas_anonymous(read):
+    names = ["anon_aB3_51_main.py", "anon_aB3_52_util-2.py", "anon_aB3_text.html", "LATE_anon_123_53_main.py"]
+    handins = read(dict.fromkeys(names, PY))
+    assert contents(handins) == {"anon_aB3": ["main.py", "util.py"], "anon_123": ["main.py"]}
+    assert handins["anon_aB3"].ids == ("aB3",)
+
+
+@pytest.mark.parametrize(
+    ("source", "exported", "wanted"),
+    [
+        ("open('w.json')", ["w-2.json"], ["w.json"]),
+        ("open('w.json')", ["w-0f8fad5b-d9cb-469f-a165-70867728950e.json"], ["w.json"]),
+        ("open('w-2.json')", ["w-2.json"], ["w-2.json"]),
+        ("open('w-2.json')", ["w-2-1.json"], ["w-2.json"]),
+        ("open(f'w-{n}.json')", ["w-2.json"], ["w-2.json"]),
+        ("load('w-2')", ["w-2.json"], ["w-2.json"]),
+        ("import w; w-1", ["w-1.py"], ["w.py"]),
+        ("", ["w-8.json", "w-2026.json"], ["w-2026.json", "w-8.json"]),
+        ("", ["w-1.json", "w-2.json"], ["w-1.json", "w-2.json"]),
+        ("", ["w.json", "w-1.json"], ["w-1.json", "w.json"]),
+        ("", ["weights-1"], ["weights"]),
+    ],
+)
+def test_only_canvas_own_numbers_are_undone(source, exported, wanted):
+    files = {f"al_7_{500 + n}_{name}": "" for n, name in enumerate(exported)}
+    al, _ = read_handins(Path(zipped(files | {"al_7_400_main-3.py": source, "bo_8_600_main.py": PY})))
+    assert sorted(read_copy(al.bot)) == ["main.py", *wanted]
+
+
+GRADESCOPE = """---
+submission_1:
+  :submitters:
+  - :name: Zoé
+    :sid: '007'
+  - :name: Al
+    :sid: 8
+  :created_at: !ruby/object:ActiveSupport::TimeWithZone
+    utc: 2026-01-09 11:49:00 Z
+""" + "".join(f"submission_{n + 1}:\n  :submitters:\n  - :name: Bo\n    :sid: '{n}'\n" for n in (1, 2))
+
+
+def test_gradescope(read):
+    files = {f"submission_{n}/main.py": PY for n in (1, 2, 3, 4)} | {"submission_metadata.yml": GRADESCOPE}
+    handins = read(inside("assignment_12_export", files))
+    assert {name: (one.original, one.ids) for name, one in handins.items()} == {
+        "Al & Zoé": ("submission_1", ("8", "007")),
+        "Bo (1)": ("submission_2", ("1",)),
+        "Bo (2)": ("submission_3", ("2",)),
+        "submission_4": ("submission_4", ()),
+    }
+
+
+@pytest.mark.parametrize("index", ["", "[", "a: b", "a: {':submitters': [1]}"])
+def test_a_damaged_index_is_named(index):
+    with pytest.raises(CallerError, match="Download the export again"):
+        read_handins(Path(zipped({"submission_1/main.py": PY, "submission_metadata.yml": index})))

@@ -1,4 +1,4 @@
-"""`breakpoint()` under `judger debug`. A bot's stdin and stdout carry frames, so pdb gets the user's."""
+"""Makes `breakpoint()` work under `judger debug`. A bot's own streams are taken, so pdb gets the user's."""
 
 import os
 import sys
@@ -14,7 +14,7 @@ _CLOCKS = ("time", "monotonic", "perf_counter", "process_time")
 
 
 class _Clock:
-    """One of Python's, made to stand still at the prompt, so that a pause costs the bot no time."""
+    """Wrap one of Python's clocks to stand still at the prompt, so that a pause costs the bot no time."""
 
     def __init__(self, read: Callable[[], float]) -> None:
         self._read = read
@@ -40,7 +40,7 @@ _clocks = {name: _Clock(getattr(time, name)) for name in _CLOCKS}
 
 
 def take_clocks() -> None:
-    """Call before the bot's first line, which may be `from time import time`."""
+    """Replace the clocks. Call this before the bot's first line, which may be `from time import time`."""
     import threading  # noqa: F401, as its timeouts need the true clock
 
     for name, clock in _clocks.items():
@@ -104,7 +104,7 @@ class _Keyboard:
 
     @contextmanager
     def _as_console(self) -> Iterator[None]:
-        """Only while a line is typed, since running it may talk to the judger."""
+        """Give pdb the user's streams only while a line is typed, as running it may talk to the judger."""
         with ExitStack() as stack:
             for name, mode, fd, terminal in (("stdin", "r", 0, self._keys), ("stdout", "w", 1, self._screen)):
                 saved = os.dup(fd)

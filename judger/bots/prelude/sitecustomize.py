@@ -13,7 +13,7 @@ os.cpu_count = lambda: 1
 
 
 class _Utime:
-    """In a sandbox `os.utime` may succeed on any path, and `Path.touch` would then make no file.
+    """Make `os.utime` fail on a missing path. In a sandbox it may not, and `Path.touch` then makes no file.
 
     This is no function, as an old `pathlib` would turn that into a method.
     """
