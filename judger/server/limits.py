@@ -1,46 +1,60 @@
-"""Rate limits on what needs no account. Those of an address leave room for a lecture hall behind it."""
+"""Rate limits, which are counted in the database so that a restart forgets none.
+
+Those of an address leave room for a lecture hall behind it.
+"""
 
 import hashlib
 import ipaddress
+import math
 from contextlib import suppress
+from datetime import timedelta
 from typing import NamedTuple
 
-from django.core.cache import cache
+from django.db import transaction
+from django.db.models import F
 from django.http import HttpRequest
+from django.utils import timezone
 
+from judger.runs.wording import plural
+from judger.server.accounts.models import Attempts
 from judger.server.contest import Refused
 
 
-class Limit(NamedTuple):
+class RateLimit(NamedTuple):
     what: str
     times: int
     minutes: int
 
     def spend(self, *who: str) -> None:
-        """Before the work, so that tries at the same moment count too."""
-        key = self._key(who)
-        cache.add(key, 0, 60 * self.minutes)
-        with suppress(ValueError):  # the minutes have just ended
-            if cache.incr(key) > self.times:
-                raise Refused(f"Too many {self.what}. Try again in {self.minutes} minutes.", 429)
+        """Count an attempt, or refuse it. Call this before the work, so that attempts at once all count."""
+        now = timezone.now()
+        Attempts.objects.filter(ends__lte=now).delete()
+        with transaction.atomic():
+            attempts, _ = Attempts.objects.select_for_update().get_or_create(
+                key=self._key(who), defaults={"ends": now + timedelta(minutes=self.minutes)}
+            )
+            if attempts.count >= self.times:
+                left = min(math.ceil((attempts.ends - now).total_seconds() / 60), self.minutes)
+                raise Refused(f"Too many {self.what}. Try again in {plural(left, 'minute')}.", 429)
+            attempts.count += 1
+            attempts.save()
 
     def refund(self, *who: str) -> None:
-        with suppress(ValueError):
-            cache.decr(self._key(who))
+        Attempts.objects.filter(key=self._key(who), count__gt=0).update(count=F("count") - 1)
 
     def _key(self, who: tuple[str, ...]) -> str:
         return hashlib.sha256(ascii((self, who)).encode()).hexdigest()
 
 
-GUESSES_AT_A_USER = Limit("wrong passwords", 10, 5)  # from one address
-GUESSES_AT_A_USER_FROM_ANYWHERE = Limit("wrong passwords", 100, 5)
-GUESSES_FROM_AN_ADDRESS = Limit("wrong passwords", 500, 5)
-SIGN_UPS_FROM_AN_ADDRESS = Limit("sign-ups from this address", 1000, 30)
-REPLAYS = Limit("replays", 300, 2)  # for a user, or an address: each takes a tenth of a second to make
+GUESSES_AT_A_USER = RateLimit("wrong passwords", 10, 5)  # from one address
+GUESSES_AT_A_USER_FROM_ANYWHERE = RateLimit("wrong passwords", 100, 5)
+GUESSES_FROM_AN_ADDRESS = RateLimit("wrong passwords", 500, 5)
+SIGN_UPS_FROM_AN_ADDRESS = RateLimit("sign-ups from this address", 1000, 30)
+REPLAYS = RateLimit("replays", 300, 2)  # for a user, or an address: each takes a tenth of a second to make
 
 
 def address_of(request: HttpRequest) -> str:
-    """With IPv6, one machine has a whole network of addresses."""
+    """Return the visitor's address, or with IPv6 its network, since one machine has all of that."""
     text: str = request.META.get("REMOTE_ADDR", "")
     with suppress(ValueError):
         address = ipaddress.IPv6Address(text)

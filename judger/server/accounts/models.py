@@ -1,3 +1,5 @@
+"""People, their teams and their tokens, and the counts of the rate limits."""
+
 import hashlib
 import secrets
 import unicodedata
@@ -15,7 +17,7 @@ _USER_NAME = RegexValidator(r"^[\w.@+'-]+\Z", "A user name has only letters, dig
 
 
 def name_key(name: str) -> str:
-    """Equal for names that differ only in capitals, spacing or the form of a letter."""
+    """Return a key shared by names that differ only in capitals, spacing or the form of a letter."""
     return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
 
 
@@ -23,8 +25,18 @@ def new_code() -> str:
     return secrets.token_hex(6)
 
 
+class _Teams(models.Manager["Team"]):
+    def competing(self) -> models.QuerySet["Team"]:
+        """Return the teams that are ranked, and play rated games and finals.
+
+        A team with no members keeps its uploads and results, and competes again once it has one.
+        """
+        has_members = models.Exists(User.objects.filter(team=models.OuterRef("pk")))
+        return self.filter(models.Q(is_house=True) | has_members, is_disqualified=False)
+
+
 class Team(models.Model):
-    """Someone who plays alone is a team of one, and a house bot is a team of none."""
+    """A team owns bots. Someone who plays alone is a team of one, and a house bot is a team of none."""
 
     name = models.CharField(max_length=40)
     key = models.TextField(unique=True, editable=False)
@@ -33,6 +45,10 @@ class Team(models.Model):
     is_disqualified = models.BooleanField(default=False, editable=False)
     # When it last chose what plays. An upload from before that does not take over when its trial ends.
     chose_at = models.DateTimeField(null=True, editable=False)
+    listed_as = models.TextField(default="", editable=False)  # a house bot's name in contest.toml
+    roster_key = models.TextField(default="", editable=False)  # of the roster's group that it stands for
+
+    objects: ClassVar[_Teams] = _Teams()
 
     def __str__(self) -> str:
         return self.name
@@ -49,11 +65,15 @@ class Team(models.Model):
         if is_reserved or Team.objects.filter(key=name_key(self.name)).exclude(pk=self.pk).exists():
             raise ValidationError("That team name is taken. To join a team, ask it for its team code.")
 
+    @property
+    def competes(self) -> bool:
+        return Team.objects.competing().filter(pk=self.pk).exists()
+
     def renew_code(self) -> None:
         Team.objects.filter(pk=self.pk).update(join_code=new_code())
 
     def locked(self) -> "Team":
-        """As it is now. Others who change it wait until this transaction ends."""
+        """Read the team afresh, and make others who change it wait until this transaction ends."""
         return Team.objects.select_for_update(no_key=True).get(pk=self.pk)
 
 
@@ -68,6 +88,9 @@ class User(AbstractBaseUser):
     team = models.ForeignKey(Team, models.SET_NULL, null=True, blank=True, related_name="members")
     is_organiser = models.BooleanField(default=False)
     is_active = models.BooleanField("may sign in", default=True)
+    is_from_roster = models.BooleanField(default=False, editable=False)
+    platform_id = models.TextField(default="", editable=False)  # in the learning platform's gradebook
+    link_code = models.TextField(default="", editable=False)  # a password link works only while this stays
 
     objects: ClassVar[_Users] = _Users()
     USERNAME_FIELD = "username"
@@ -81,7 +104,7 @@ class User(AbstractBaseUser):
         if User.objects.filter(key=name_key(self.username)).exclude(pk=self.pk).exists():
             raise ValidationError("That user name is taken.")
 
-    # What Django's admin asks.
+    # Django's admin asks these three.
 
     @property
     def is_staff(self) -> bool:
@@ -95,11 +118,11 @@ class User(AbstractBaseUser):
 
 
 class Token(models.Model):
-    """For `judger submit` and the API. Only its hash is stored."""
+    """A token lets `judger submit` and the API act for a user. Only its hash is stored."""
 
     user = models.ForeignKey(User, models.CASCADE, related_name="tokens")
     digest = models.CharField(max_length=64, unique=True)
-    ending = models.CharField(max_length=4)  # to tell it by
+    ending = models.CharField(max_length=4)  # shown, so that its owner can tell it from others
     created = models.DateTimeField(default=timezone.now)
 
     @staticmethod
@@ -111,6 +134,14 @@ class Token(models.Model):
     @staticmethod
     def owner(secret: str) -> User | None:
         return User.objects.filter(tokens__digest=_digest(secret), is_active=True).first()
+
+
+class Attempts(models.Model):
+    """The count of one rate limit, for one user or address."""
+
+    key = models.CharField(max_length=64, unique=True)
+    count = models.IntegerField(default=0)
+    ends = models.DateTimeField(db_index=True)
 
 
 def _digest(secret: str) -> str:
