@@ -75,5 +75,5 @@ def command(
             new_organiser=new_organiser,
             say=lambda text: click.echo(printable(text)),
         )
-    except KeyboardInterrupt:
+    except (KeyboardInterrupt, SystemExit):  # Ctrl-C and SIGTERM are how a server ends
         click.echo("Stopped.")

@@ -1,4 +1,4 @@
-"""contest.toml. One declaration gives its checks, its comments and the organiser's form."""
+"""Declares the settings of contest.toml once, for its checks, its comments and the organiser's form."""
 
 import secrets
 import textwrap
@@ -20,11 +20,18 @@ from judger.stats.ladder import ENOUGH_GAMES
 _HEADING = """# A judger contest. Changes take effect within a second, and the organiser's Settings page edits
 # this file too. Those marked (restart) wait until `judger serve` is started again.
 """
+_LAST_GOOD_HEADING = "# The settings in force, which the server writes. Edit contest.toml instead.\n"
 _AFRESH = "Changing it starts the ratings afresh."
 _Moment = Annotated[
     AwareDatetime, Field(gt=datetime(2000, 1, 1, tzinfo=UTC), lt=datetime(3000, 1, 1, tzinfo=UTC))
 ]
 _Count = Annotated[int, Field(ge=0, le=10**9)]
+
+# These depend on more than the file, so they come into force only when the server has checked them.
+GAME_KEYS = ["game", "logic"]
+RULE_KEYS = ["seats", "options", "opening"]  # the only ones of them that need no restart
+SANDBOX_KEYS = ["sandbox", "python"]
+CHECKED_KEYS = [*GAME_KEYS, *RULE_KEYS, *SANDBOX_KEYS, "house_bots", "address"]
 
 
 def _about(title: str, description: str, example: object = None) -> Any:
@@ -32,6 +39,8 @@ def _about(title: str, description: str, example: object = None) -> Any:
 
 
 class Config(BaseModel):
+    """A contest's settings. Those that have a title are on the organiser's Settings page."""
+
     model_config = ConfigDict(extra="forbid", frozen=True, str_strip_whitespace=True, allow_inf_nan=False)
 
     title: Annotated[str, Field(min_length=1, max_length=80), _about("Title", "It heads every page.")] = (
@@ -141,11 +150,14 @@ class Config(BaseModel):
             raise ValueError("it should be after the contest opens")
         return deadline
 
+    def values(self, keys: list[str]) -> dict[str, Any]:
+        return {key: getattr(self, key) for key in keys}
+
     def is_over(self, now: datetime) -> bool:
         return self.deadline is not None and now > self.deadline
 
     def rules_for(self, game: ResolvedGame) -> dict[str, Any]:
-        """The settings that decide games, checked against the game."""
+        """Return the settings that decide games, checked against the game."""
         settings = make_settings(game, options=self.options, opening=self.opening, usual_opening=True)
         seats = next((count for count in game.seats if count > 1), 1) if self.seats is None else self.seats
         game.check_seats(seats)
@@ -156,6 +168,8 @@ class Config(BaseModel):
 
 
 class BadConfig(CallerError):
+    """Some settings are wrong. `problems` says what is wrong with each."""
+
     def __init__(self, file: str, problems: dict[str, str]) -> None:
         super().__init__(*(f"{file}: `{key}`: {problem}." for key, problem in problems.items()))
         self.problems = problems
@@ -185,7 +199,7 @@ def _in_words(problem: Any) -> str:
 
 
 def first_text() -> str:
-    """Every setting under its comment. One that has no default is an example, commented out."""
+    """Write a new contest.toml. A setting that has no default is an example, commented out."""
     parts = [_HEADING]
     for key, field in Config.model_fields.items():
         default = field.get_default(call_default_factory=True)
@@ -194,8 +208,13 @@ def first_text() -> str:
     return "\n".join(parts)
 
 
+def last_good_text(config: Config) -> str:
+    values = config.model_dump(exclude_none=True)
+    return _LAST_GOOD_HEADING + "".join(_line(key, value) for key, value in values.items())
+
+
 def edited(text: str, file: str, changes: dict[str, Any]) -> str:
-    """With its comments kept. None takes a setting away."""
+    """Change settings in the text of a file, and keep its comments. None takes a setting away."""
     document = _document(text, file)
     for key, value in changes.items():
         if value is None:

@@ -1,4 +1,4 @@
-"""The contest that this process serves, and the ways in which it says no."""
+"""Gives the folder and settings of the contest that this process serves, and the way to refuse a request."""
 
 from datetime import datetime
 
@@ -13,7 +13,7 @@ RECEIVED = "judger.received"  # in a WSGI environment: when the request's last b
 
 
 class Refused(Exception):
-    """The message is for whoever asked, on a page or as JSON."""
+    """A request is refused. The message is shown to whoever asked, on a page or as JSON."""
 
     def __init__(self, message: str, status: int = 400) -> None:
         super().__init__(message)
@@ -29,7 +29,7 @@ def config() -> Config:
 
 
 def received(request: HttpRequest) -> datetime:
-    """Deadlines go by this, so that waiting for a busy server never makes an upload late."""
+    """Return when the request's last byte arrived, so that a busy server never makes an upload late."""
     return request.META.get(RECEIVED) or timezone.now()
 
 

@@ -1,87 +1,201 @@
-"""Brings the database up to date, and copies a contest between SQLite and PostgreSQL."""
+"""Checks that a database is its folder's own, migrates it, and copies it between SQLite and PostgreSQL."""
 
 import itertools
 import logging
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from django.apps import apps
 from django.conf import settings
 from django.core.management import call_command
 from django.core.management.color import no_style
-from django.db import DEFAULT_DB_ALIAS, connection, connections, transaction
+from django.db import (
+    DEFAULT_DB_ALIAS,
+    DatabaseError,
+    Error,
+    OperationalError,
+    connection,
+    connections,
+    transaction,
+)
 from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.recorder import MigrationRecorder
 
 from judger.errors import CallerError
 from judger.server.contest import folder
 from judger.server.durable import write_safely
+from judger.server.folder import ContestFolder
 from judger.server.ladder.models import Rules
 from judger.server.settings import sqlite
+from judger.server.submissions.models import Submission
 
 _ROWS_AT_A_TIME = 2000
+_PAGE_BYTES = 4096
+_WAY_OUT = (
+    "Put the contest's own database back, or serve a backup of the contest. "
+    "To begin a new contest, name a new folder."
+)
 
 
 def prepare() -> None:
-    """Files and rows belong together, so a folder is never paired with another contest's database."""
+    """Make the database ready to serve. If it is PostgreSQL, move the contest there from SQLite."""
     contest = folder()
-    check_is_named()
-    migrate(DEFAULT_DB_ALIAS)
     if connection.vendor == "sqlite":
+        check_is_own()
+        migrate(DEFAULT_DB_ALIAS)
+        _pair(contest.in_sqlite)
         contest.in_postgresql.unlink(missing_ok=True)
         return
-    is_empty = not Rules.objects.exists()
-    if not is_empty and not is_its_own():
-        raise CallerError("DATABASE_URL names the database of another contest's folder. Name an empty one.")
-    if is_empty and contest.uploads.exists() and not contest.database.exists():
-        raise CallerError(f"DATABASE_URL names an empty database, and not that of {contest.path}.")
-    write_safely(contest.in_postgresql, [_birth()])
-    if contest.database.exists():
-        if is_empty:
+    is_moving = contest.database.exists() and not _has_rows(DEFAULT_DB_ALIAS, Rules)
+    if not is_moving:
+        check_is_own()
+    migrate(DEFAULT_DB_ALIAS)
+    if is_moving:
+        with sqlite_file(contest.database) as source:
+            _check_sqlite(source)
+            migrate(source)
             logging.getLogger(__name__).info("Moving the contest from SQLite to PostgreSQL.")
-            with sqlite_file(contest.database) as source:
-                copy(source, DEFAULT_DB_ALIAS)
+            _pair(contest.in_postgresql)
+            copy(source, DEFAULT_DB_ALIAS)
+    _pair(contest.in_postgresql)
+    if contest.database.exists():
         contest.database.rename(contest.database.with_suffix(".moved"))
 
 
-def is_its_own() -> bool:
-    """Whether the PostgreSQL database is the one that this folder was paired with."""
-    mark = folder().in_postgresql
-    return mark.exists() and mark.read_bytes() == _birth()
+def check_is_own() -> None:
+    """Refuse a database that is damaged or is not the folder's own, since files and rows belong together."""
+    contest = folder()
+    if connection.vendor == "sqlite":
+        if contest.in_postgresql.exists() and not contest.database.exists():
+            raise CallerError(f"The contest in {contest.path} is kept in PostgreSQL. Set DATABASE_URL.")
+        _check_sqlite(DEFAULT_DB_ALIAS)
+    elif _has_rows(DEFAULT_DB_ALIAS, Rules) and _paired_id(contest.in_postgresql) != _database_id():
+        raise CallerError(
+            "DATABASE_URL names the database of another contest's folder. "
+            "Name this folder's own, or an empty one for a new contest or a backup."
+        )
+    elif _has_begun() and _is_emptied(DEFAULT_DB_ALIAS):
+        raise CallerError(f"DATABASE_URL names an empty database, and not that of {contest.path}. {_WAY_OUT}")
 
 
-def _birth() -> bytes:
-    """When it was first migrated. That tells it from any other, and survives a dump and a new URL."""
-    moments = MigrationRecorder(connection).migration_qs.values_list("applied", flat=True)
-    return str(min(moments).timestamp()).encode()
+def _check_sqlite(alias: str) -> None:
+    if problem := _sqlite_problem(alias):
+        raise CallerError(f"{folder().database} {problem}. {_WAY_OUT}")
 
 
-def check_is_named() -> None:
-    if connection.vendor == "sqlite" and not folder().database.exists():
-        if folder().in_postgresql.exists():
-            raise CallerError(f"The contest in {folder().path} is kept in PostgreSQL. Set DATABASE_URL.")
-        if folder().uploads.exists():
-            raise CallerError(f"{folder().database} is missing. Restore the contest from a backup.")
+def _sqlite_problem(alias: str) -> str | None:
+    contest = folder()
+    # These come before connecting, which would make the file and throw its side files away.
+    if not contest.database.exists():
+        return "is missing" if _has_begun() else None
+    if not (size := contest.database.stat().st_size):
+        return "is empty" if _has_begun() else None
+    # SQLite misses a cut within the last page. After a crash, its write-ahead log may hold the rest.
+    is_cut = size % _PAGE_BYTES and not Path(f"{contest.database}-wal").exists()
+    try:
+        is_whole = not is_cut and _pragma(alias, "quick_check(1)") == "ok"
+    except OperationalError:  # the disk's fault, and not the file's
+        raise
+    except DatabaseError:
+        is_whole = False
+    if not is_whole:
+        return "is damaged"
+    if not _has_begun():
+        return None
+    if _is_emptied(alias):
+        return "holds no contest"
+    if paired := _paired_id(contest.in_sqlite):
+        is_own = paired == _database_id(alias)
+    else:  # a folder of format 1 has only its uploads to tell by
+        uploads = {str(path.relative_to(contest.uploads)) for path in contest.uploads.glob("*/*/[!.]*")}
+        named = Submission.objects.using(alias).values_list("upload", flat=True)
+        is_own = not uploads or not uploads.isdisjoint(named)
+    return None if is_own else "is the database of another contest"
+
+
+def _pragma(alias: str, name: str) -> str:
+    with connections[alias].cursor() as cursor:
+        return str(cursor.execute(f"PRAGMA {name}").fetchone()[0])
+
+
+def _has_begun() -> bool:
+    """Whether the folder shows that its database has held a contest."""
+    contest = folder()
+    return any(place.exists() for place in (contest.last_good, contest.uploads, contest.logs))
+
+
+def _is_emptied(alias: str) -> bool:
+    return not _has_rows(alias, Rules) or (folder().logs.exists() and not _has_rows(alias, Submission))
+
+
+def _has_rows(alias: str, model: type[Rules | Submission]) -> bool:
+    """Whether the model has any rows. It works before the database is migrated."""
+    tables = connections[alias].introspection.table_names()
+    return model._meta.db_table in tables and model.objects.using(alias).exists()
+
+
+def _database_id(alias: str = DEFAULT_DB_ALIAS) -> bytes:
+    """Return when the database was first migrated, which tells it from any other and survives a dump."""
+    moments = MigrationRecorder(connections[alias]).migration_qs.values_list("applied", flat=True)
+    return str(min((moment.timestamp() for moment in moments), default="")).encode()
+
+
+def _paired_id(mark: Path) -> bytes | None:
+    return mark.read_bytes() if mark.exists() else None
+
+
+def _pair(mark: Path, alias: str = DEFAULT_DB_ALIAS) -> None:
+    if _paired_id(mark) != _database_id(alias):
+        write_safely(mark, [_database_id(alias)])
 
 
 def migrate(alias: str) -> None:
-    executor = MigrationExecutor(connections[alias])
-    if executor.loader.applied_migrations.keys() - (executor.loader.disk_migrations or {}).keys():
-        raise CallerError("A later judger has used this contest. Upgrade to it again, or restore a backup.")
-    if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+    if is_outdated(alias):
         call_command("migrate", database=alias, verbosity=0)
+
+
+def is_outdated(alias: str) -> bool:
+    """Whether the database has migrations to come. One of a newer format is refused."""
+    executor = MigrationExecutor(connections[alias])
+    if unknown := executor.loader.applied_migrations.keys() - (executor.loader.disk_migrations or {}).keys():
+        if not _has_rows(alias, Rules):
+            raise CallerError(f"The database belongs to another program, with its {min(unknown)[0]} tables.")
+        raise CallerError("A later judger has used this contest. Upgrade to it again, or restore a backup.")
+    return bool(executor.migration_plan(executor.loader.graph.leaf_nodes()))
+
+
+def merge_side_files() -> None:
+    """Move all that SQLite's side files hold into its main file, even if another program has that open."""
+    if connection.vendor == "sqlite":
+        with suppress(Error):  # on a full disk they stay, and nothing is lost
+            _pragma(DEFAULT_DB_ALIAS, "wal_checkpoint(TRUNCATE)")
+
+
+def back_up_to(backup: ContestFolder) -> None:
+    """Copy the database as of one moment into a new folder, as an SQLite file of today's format."""
+    check_is_own()
+    if not _has_rows(DEFAULT_DB_ALIAS, Rules):
+        raise CallerError(f"{folder().path} has no contest in its database yet. Serve it first.")
+    if connection.vendor == "sqlite":
+        connection.cursor().execute("VACUUM INTO %s", [str(backup.database)])
+    elif is_outdated(DEFAULT_DB_ALIAS):
+        raise CallerError("An earlier judger wrote this database. Back it up with that, or serve it first.")
+    with sqlite_file(backup.database) as target:
+        migrate(target)
+        if connection.vendor != "sqlite":
+            copy(DEFAULT_DB_ALIAS, target)
+        _pair(backup.in_sqlite, target)
 
 
 @contextmanager
 def sqlite_file(path: Path) -> Iterator[str]:
-    """A second database, up to date, by the name that Django knows it."""
+    """Open a second database, and yield the name that Django knows it by."""
     alias = "other"
     connections.settings[alias] = connections.configure_settings({DEFAULT_DB_ALIAS: sqlite(path)})[
         DEFAULT_DB_ALIAS
     ]
     try:
-        migrate(alias)
         yield alias
     finally:
         connections[alias].close()
@@ -89,7 +203,7 @@ def sqlite_file(path: Path) -> Iterator[str]:
 
 
 def copy(source: str, target: str) -> None:
-    """Every row of the contest as of one moment, into an empty database."""
+    """Copy every row of the contest as of one moment, into an empty database."""
     models = [
         model for app in (*settings.OWN_APPS, "sessions") for model in apps.get_app_config(app).get_models()
     ]

@@ -7,7 +7,7 @@ from pathlib import Path
 
 
 def write_safely(path: Path, pieces: Iterable[bytes]) -> None:
-    """The file appears whole or not at all, and is on the disk by the time that this returns."""
+    """Write a file that appears whole or not at all, and is on the disk when this returns."""
     draft = path.with_name(f".{secrets.token_hex(8)}")
     try:
         make_folders(path.parent)

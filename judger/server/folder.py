@@ -1,4 +1,4 @@
-"""A contest's folder: where each thing lies, its settings and its locks."""
+"""Knows where each thing lies in a contest's folder, and holds its settings and its locks."""
 
 import fcntl
 import os
@@ -7,26 +7,36 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from judger.bots.files import OUTPUT_MARKER
 from judger.errors import CallerError, writing_to
 from judger.match.log import LOG_SUFFIX
 from judger.server import config
-from judger.server.config import Config
+from judger.server.config import CHECKED_KEYS, Config
 from judger.server.durable import write_safely
 
 VARIABLE = "JUDGER_CONTEST"  # names the folder to Django's settings
+
+
+class Notice(NamedTuple):
+    """Tells the organiser why a setting of contest.toml is not in force."""
+
+    text: str
+    is_mistake: bool  # or else it only waits for a restart
 
 
 class ContestFolder:
     def __init__(self, path: Path) -> None:
         self.path = path = path.resolve()
         self.config_file = path / "contest.toml"
+        self.last_good = path / "last-good.toml"  # the settings in force
         self.key_file = path / "secret.key"
         self.database = path / "server.sqlite3"
-        self.in_postgresql = path / ".in-postgresql"  # the database is not here, and this tells which it is
+        # Each says which database belongs to this folder.
+        self.in_sqlite, self.in_postgresql = path / ".in-sqlite", path / ".in-postgresql"
         self.about = path / "about.md"  # the organiser's own words, above the game's rules
         self.uploads = path / "uploads"  # as they were received
         self.bots = path / "bots"  # unpacked, by hash
@@ -35,76 +45,115 @@ class ContestFolder:
         self.finals = path / "finals"
         self.playing = path / "playing"  # logs of games that do not count yet
         self.status = path / "status.json"
-        self.config_problem: str | None = None
-        self._text: str | None = None
-        self._config: Config | None = None
-        self._editing = threading.Lock()
+        self.check_notices: list[Notice] = []  # from the server's latest check of the settings
+        self._editing = threading.RLock()
 
     def log(self, match: int) -> Path:
         return self.logs / str(match // 1000) / f"{match}{LOG_SUFFIX}"
 
     def create(self) -> None:
-        """Makes whatever is missing. The folder may hold only a contest.toml that the organiser wrote."""
+        """Make whatever is missing. The folder may hold only a contest.toml that the organiser wrote."""
         with writing_to(self.path, "folder"):
             self.path.mkdir(parents=True, exist_ok=True)
             others = {name for name in os.listdir(self.path) if not name.startswith(".")} - {"lost+found"}
-            if others and not self.config_file.exists():
+            if others and not self._has_settings():
                 raise CallerError(f"{self.path} holds other files and no contest. Name a new folder.")
             self.path.chmod(0o700)
             (self.path / OUTPUT_MARKER).touch()
-            if not self.config_file.exists():
+            if not self._has_settings():
                 write_safely(self.config_file, [config.first_text().encode()])
             if not self.key_file.exists():
                 write_safely(self.key_file, [secrets.token_urlsafe(50).encode()])
 
+    def _has_settings(self) -> bool:
+        return os.path.exists(self.config_file) or os.path.exists(self.last_good)
+
+    @property
+    def wanted(self) -> Config:
+        """The settings that contest.toml asks for, or the last good ones if it cannot be understood."""
+        try:
+            return self._parse_config()
+        except CallerError:
+            if last_good := self._parse_last_good():
+                return last_good
+            raise
+
     @property
     def config(self) -> Config:
-        """As the file is now. A mistake made in it later leaves the last good settings in force."""
+        """The settings in force. They are the wanted ones, except where the server has yet to check those."""
+        wanted, last_good = self.wanted, self._parse_last_good()
+        return wanted.model_copy(update=last_good.values(CHECKED_KEYS)) if last_good else wanted
+
+    @property
+    def config_notices(self) -> list[Notice]:
+        """Every mistake in contest.toml, and every change that waits for a restart."""
         try:
-            if (text := self._read_config()) != self._text:
-                if self._config and not text.strip():  # as an editor saves it; the defaults have no deadline
-                    raise CallerError(f"{self.config_file} is empty.")
-                self._config, self._text = config.parse(text, str(self.config_file)), text
-            self.config_problem = None
+            self._parse_config()
         except CallerError as error:
-            if self._config is None:
-                raise
-            self.config_problem = str(error)
-        assert self._config
-        return self._config
+            mistake = Notice(f"{error}\nThe last good settings are in force.", is_mistake=True)
+            return [mistake, *self.check_notices]
+        return self.check_notices
+
+    @property
+    def config_problem(self) -> str:
+        return " ".join(notice.text for notice in self.config_notices)
+
+    def remember(self, checked: dict[str, Any]) -> None:
+        """Put the `checked` values in force, and keep all that is in force as the last good settings."""
+        with self._editing:
+            if (text := config.last_good_text(self.config.model_copy(update=checked))) != self._remembered():
+                write_safely(self.last_good, [text.encode()])
 
     def change_config(self, changes: dict[str, Any]) -> None:
-        """All or nothing. Raises `BadConfig`."""
+        """Write the changes to contest.toml. If the result has a mistake, raise and change nothing."""
         with self._editing:
             if (changed := self._changed(changes)[0]) != self._read_config():
                 write_safely(self.config_file, [changed.encode()])
+                if self.last_good.exists():
+                    self.remember({})
 
     def config_with(self, changes: dict[str, Any]) -> Config:
-        """What `change_config` would give, also in a folder that is not made yet."""
-        return self._changed(changes)[1]
+        """Return what would be wanted after `change_config`, also in a folder that is not made yet."""
+        return self._changed(changes)[1] if changes or not self._has_settings() else self.wanted
 
     def _changed(self, changes: dict[str, Any]) -> tuple[str, Config]:
         file = str(self.config_file)
-        text = config.edited(
-            self._read_config() if os.path.exists(file) else config.first_text(), file, changes
-        )
-        return text, config.parse(text, file)
+        text = self._read_config() if self._has_settings() else config.first_text()
+        return (text := config.edited(text, file, changes)), config.parse(text, file)
 
     def python(self, contest: Config) -> str | None:
-        """Like every path in contest.toml, it starts from this folder."""
+        """Return the bots' interpreter. Like every path in contest.toml, it starts from this folder."""
         is_path = contest.python and os.sep in contest.python
         return os.path.abspath(self.path / str(contest.python)) if is_path else contest.python
 
+    def _parse_config(self) -> Config:
+        if isinstance(parsed := _parse(self._read_config(), str(self.config_file)), str):
+            raise CallerError(parsed)
+        return parsed
+
+    def _parse_last_good(self) -> Config | None:
+        parsed = (text := self._remembered()) and _parse(text, str(self.last_good))
+        return parsed if isinstance(parsed, Config) else None
+
+    def _remembered(self) -> str:
+        try:
+            return self.last_good.read_text("utf-8", "replace")
+        except (FileNotFoundError, NotADirectoryError):
+            return ""
+
     def _read_config(self) -> str:
         try:
-            return self.config_file.read_text("utf-8-sig")
+            text = self.config_file.read_text("utf-8-sig")
         except (OSError, UnicodeError) as error:
             cause = error.strerror if isinstance(error, OSError) else "it is not saved as UTF-8"
             raise CallerError(f"Cannot read {self.config_file}: {cause}.") from None
+        if not text.strip() and self.last_good.exists():  # as while an editor saves it
+            raise CallerError(f"{self.config_file} is empty. Copy {self.last_good.name} to it.")
+        return text
 
     @contextmanager
     def locked(self, name: str, patience: float = 0) -> Iterator[None]:
-        """Only one process holds each name. The kernel lets go for one that is killed."""
+        """Hold the lock `name`, after at most `patience` seconds. It ends with this process."""
         with open(self.path / f".{name}.lock", "w") as file:
             give_up = time.monotonic() + patience
             while True:
@@ -118,3 +167,12 @@ class ContestFolder:
                         ) from None
                     time.sleep(0.05)
             yield
+
+
+@lru_cache(maxsize=8)  # every request asks for the settings
+def _parse(text: str, file: str) -> Config | str:
+    """Return the settings, or what is wrong with them."""
+    try:
+        return config.parse(text, file)
+    except CallerError as error:
+        return str(error)

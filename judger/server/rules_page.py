@@ -1,4 +1,4 @@
-"""The rules, and a starter bot to download."""
+"""Serves the rules, and the starter bots and the game to download."""
 
 import re
 from functools import lru_cache
@@ -56,6 +56,6 @@ def _zipped_folder(name: str, frozen: str) -> bytes:
 
 @lru_cache(maxsize=4)
 def _html(markdown: str) -> str:
-    """HTML in it stays text. Links to files beside it lead nowhere here, so only their words are kept."""
+    """Render Markdown. HTML in it stays text, and a link to a file beside it keeps only its words."""
     html = MarkdownIt("js-default").render(markdown)
     return mark_safe(re.sub(r'<a href="(?!https?:|mailto:|/)[^>]*>', "<a>", html))

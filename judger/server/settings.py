@@ -1,4 +1,4 @@
-"""Django's settings, for the contest folder that JUDGER_CONTEST names. Tools such as mypy name none."""
+"""Sets Django up for the contest folder that JUDGER_CONTEST names. Tools such as mypy name none."""
 
 import hashlib
 import os
@@ -18,7 +18,7 @@ _HERE = Path(__file__).parent
 
 
 def sqlite(path: Path | str) -> dict[str, Any]:
-    """A commit is on the disk when it returns, and readers never wait for the writer."""
+    """Describe an SQLite file whose commits reach the disk, and whose readers never wait for the writer."""
     pragmas = "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL"
     options = {"transaction_mode": "IMMEDIATE", "timeout": 30, "init_command": pragmas}
     return {"ENGINE": "django.db.backends.sqlite3", "NAME": str(path), "OPTIONS": options}
@@ -110,7 +110,7 @@ SECRET_KEY = CONTEST.key_file.read_text().strip() if _exists else secrets.token_
 _suffix = hashlib.sha256(f"cookies {SECRET_KEY}".encode()).hexdigest()[:6]
 SESSION_COOKIE_NAME, CSRF_COOKIE_NAME = f"session-{_suffix}", f"csrf-{_suffix}"
 
-ADDRESS = CONTEST.config.address if _exists else None
+ADDRESS = CONTEST.wanted.address if _exists else None
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
 if ADDRESS:
     _host = urlsplit(ADDRESS).hostname or ""

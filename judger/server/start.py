@@ -1,26 +1,21 @@
 """Checks what was asked for, and opens a contest's folder. Only then can Django's models be imported."""
 
 import errno
-import logging
 import os
 import socket
 from collections.abc import Callable, Iterator
-from contextlib import chdir, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 import django
-from django.db import Error
+from django.db import Error, connection
 
-from judger.bots.cache import cache_folder
-from judger.bots.toolchains import bots_runtime
 from judger.errors import CallerError, JudgerFault, parameter
-from judger.games import ResolvedGame
 from judger.match.settings import choose_game
 from judger.runs.disk import journal_mode
-from judger.sandbox import choose_sandbox
-from judger.sandbox.runtime import host_runtime
-from judger.server.config import Config
+from judger.server import checks
+from judger.server.config import GAME_KEYS, RULE_KEYS, SANDBOX_KEYS, Config
 from judger.server.folder import VARIABLE, ContestFolder
 from judger.workers.pool import open_pool
 
@@ -36,23 +31,21 @@ def serve(
     new_organiser: bool,
     say: Callable[[str], None],
 ) -> None:
-    """Until it is interrupted. `changes` are settings, which are written to contest.toml if all is well."""
+    """Serve a contest until interrupted. `changes` are settings, written to contest.toml if all is well."""
     contest = ContestFolder(path)
-    game, about_game = _choose_game(contest, changes.get("game"), changes.get("logic"))
-    wanted = contest.config_with(changes := changes | about_game)
-    if game:
-        wanted.rules_for(game)
-    _check_is_private(contest, wanted, scheduler)
+    changes = _as_settings(contest, changes)
+    _check_changes(contest, changes, scheduler)
     _check_disk(contest)
     open_pool(jobs, scheduler).close()
     with _listener(listen, port) as listener:
         contest.create()
         with contest.locked("server", patience=1):
-            contest.change_config(changes | {"invitation_code": wanted.invitation_code})
+            if changes:
+                contest.change_config(changes)
             with _django_for(contest):
                 from judger.server.running import run
 
-                run(game, listener, jobs, scheduler, new_organiser, say)
+                run(listener, jobs, scheduler, new_organiser, say)
 
 
 def back_up(path: Path, out: Path) -> None:
@@ -73,57 +66,59 @@ def _django_for(contest: ContestFolder) -> Iterator[None]:
     except Error as error:
         where = "The database at DATABASE_URL" if os.environ.get("DATABASE_URL") else contest.database
         raise JudgerFault(f"{where} cannot be used: {str(error).strip()}") from None
+    finally:
+        connection.close()  # which removes SQLite's side files, if it is the last
 
 
-def _choose_game(
-    contest: ContestFolder, name: str | None, logic: str | None
-) -> tuple[ResolvedGame | None, dict[str, Any]]:
-    """The game, and the settings that name it. No game means the copy that the contest has kept."""
-    before = contest.config_with({})
-    filed = before.game or before.logic
-    if filed and not (name or logic):
-        try:
-            with chdir(contest.path):
-                return choose_game(before.game, before.logic), {}
-        except CallerError as error:
-            if not contest.games.exists():
-                raise
-            logging.getLogger(__name__).warning(
-                "%s\nThe contest goes on with its own copy of the game.", error
+def _as_settings(contest: ContestFolder, given: dict[str, Any]) -> dict[str, Any]:
+    """Return what the command's options change in contest.toml."""
+    before, given = contest.config_with({}), dict(given)
+    # A service gives the same options at every start, also after a mistake was made in the file.
+    known = [before, contest.config] if contest.last_good.exists() else [before]
+    filed = [word for config in known if (word := config.game or config.logic)]
+    name, logic = given.get("game"), given.get("logic")
+    if name or logic or not filed:
+        game = choose_game(name, logic)
+        name, logic = game.name if game.is_built_in else _as_path(contest, name), _as_path(contest, logic)
+        if filed and not any(
+            word == (name or logic) or Path(word).stem.lower() == game.name.lower() for word in filed
+        ):
+            raise CallerError(
+                f"{contest.path} is a contest of {filed[-1]}, not of {game.name}. "
+                "Name a new folder, or change the game in its contest.toml."
             )
-            return None, {}
-    game = choose_game(name, logic)
-    is_the_same = (
-        filed == _from_anywhere(name or logic) or game.name.lower() == Path(filed or "").stem.lower()
-    )
-    if filed and not is_the_same:
-        raise CallerError(
-            f"{contest.path} is a contest of {filed}, not of {game.name}. "
-            "Name a new folder, or change the game in its contest.toml."
-        )
-    name = game.name if game.is_built_in else _from_anywhere(name)
-    title = {"title": game.title[:80]} if before.title == Config.model_fields["title"].default else {}
-    return game, {"game": name, "logic": _from_anywhere(logic), **title}
+        given |= {"game": name, "logic": logic}
+        if before.title == Config.model_fields["title"].default:
+            given["title"] = game.title[:80]
+    if os.sep in given.get("python", ""):
+        given["python"] = _as_path(contest, given["python"])
+    changes = {key: value for key, value in given.items() if value != getattr(before, key)}
+    if "invitation_code" not in before.model_fields_set:  # or each start would draw another
+        changes["invitation_code"] = before.invitation_code
+    return changes
 
 
-def _from_anywhere(game: str | None) -> str | None:
-    if not game or os.path.exists(game):
-        return game and os.path.abspath(game)
-    name, _, path = game.partition("=")
-    return f"{name}={os.path.abspath(path)}" if path else game
+def _as_path(contest: ContestFolder, word: str | None) -> str | None:
+    """Spell a path for contest.toml: from the contest's folder if it lies inside, so that both can move."""
+    if not word:
+        return None
+    name, equals, path = ("", "", word) if os.path.exists(word) else word.partition("=")
+    if not path:  # an installed game, or a path that a later check refuses
+        return word
+    whole = Path(os.path.abspath(path))
+    is_inside = whole.is_relative_to(contest.path)
+    return name + equals + (f"./{whole.relative_to(contest.path)}" if is_inside else str(whole))
 
 
-def _check_is_private(contest: ContestFolder, wanted: Config, scheduler: str | None) -> None:
-    """The sandbox lends bots the system's programs and Python's libraries, with all that lies among them."""
-    python = contest.python(wanted)
-    runtime = host_runtime(None) if scheduler else bots_runtime(choose_sandbox(wanted.sandbox), python)
-    secret = {contest.path: "Move it", cache_folder("builds"): "Set JUDGER_CACHE to a folder"}
-    for folder, advice in secret.items():
-        for lent in map(Path, runtime.shown):
-            if folder.is_relative_to(lent):
-                raise CallerError(
-                    f"Bots could read {folder}, as they are lent {lent}. {advice} outside that."
-                )
+def _check_changes(contest: ContestFolder, changes: dict[str, Any], scheduler: str | None) -> None:
+    """Refuse a mistake in the command's options, or in a new contest, which has no last good settings."""
+    wanted, is_new = contest.config_with(changes), not os.path.exists(contest.key_file)
+    if is_new or changes.keys() & {*GAME_KEYS, *RULE_KEYS}:
+        wanted.rules_for(game := checks.load_game(contest, wanted))
+        if is_new:
+            checks.load_house_bots(contest, wanted, game)
+    if is_new or changes.keys() & SANDBOX_KEYS:
+        checks.check_sandbox(contest, wanted, scheduler)
 
 
 def _check_disk(contest: ContestFolder) -> None:

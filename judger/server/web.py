@@ -1,5 +1,6 @@
-"""The web server: waitress, which reads each request whole before a thread spends any time on it."""
+"""Serves the pages with waitress, which reads each request whole before a thread spends any time on it."""
 
+import gc
 import resource
 import socket
 import threading
@@ -66,11 +67,11 @@ class WebServer:
         self.thread.start()
 
     def apply_limits(self) -> None:
-        """A request that announces more is refused before any of its body is read."""
+        """Limit a request's size. One that announces more is refused before any of its body is read."""
         self._server.adj.max_request_body_size = (config().upload_mb << 20) + _ROOM_FOR_A_FORM
 
     def stop(self) -> None:
-        """Takes no more connections, and answers the requests that have arrived, for a few seconds."""
+        """Take no more connections, and answer the requests that have arrived, for a few seconds."""
         self._server.accepting = False
         give_up = time.monotonic() + 5
         while time.monotonic() < give_up and any(
@@ -78,9 +79,12 @@ class WebServer:
             for channel in list(self._server.active_channels.values())
         ):
             time.sleep(0.02)
+        self._server.task_dispatcher.shutdown()
+        gc.collect()  # closes the ended threads' connections to the database
 
 
 def _allow_connections() -> int:
+    """Raise the limit on open files, and return how many connections it allows."""
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     wanted = _CONNECTIONS * _FILES_FOR_A_CONNECTION
     files = max(soft, wanted if hard == resource.RLIM_INFINITY else min(wanted, hard))

@@ -1,4 +1,4 @@
-"""The commands, with real processes."""
+"""Tests the commands, with real processes."""
 
 import http.client
 import json
@@ -20,8 +20,11 @@ import pytest
 from django.db import connection
 
 from judger.bots.snapshot import Source
-from judger.errors import JudgerError, JudgerFault
+from judger.cli.serve import command as serve
+from judger.errors import CallerError, JudgerError, JudgerFault
+from judger.runs.folder import copy_store
 from judger.server.accounts.models import Token
+from judger.server.backup import write_backup
 from judger.server.client import Client
 from judger.server.finals.models import Finals
 from judger.server.ladder.models import Fault, Match
@@ -97,24 +100,31 @@ def test_without_the_extra_submit_works_and_the_others_say_how_to_get_it():
         )
 
 
-@slow
-def test_a_refused_start_leaves_nothing(monkeypatch):
+@pytest.mark.parametrize(
+    ("words", "said"),
+    [
+        ("new --sandbox none", "refuses --sandbox none"),
+        ("new --game nosuchgame", "There is no game"),
+        ("new --seats 9", "not 9"),
+        ("new --python nosuchpython", "is not a Python"),
+        ("new --address example.org", "like https://"),
+        ("new --port TAKEN", "another `port`"),
+        (". --port 0", "holds other files"),
+    ],
+)
+def test_a_refused_start_leaves_nothing(words, said):
+    Path("other").touch()
+    with socket.create_server(("127.0.0.1", 0)) as taken, pytest.raises(CallerError, match=said):
+        serve.main(words.replace("TAKEN", str(taken.getsockname()[1])).split(), standalone_mode=False)
+    assert os.listdir() == ["other"]
+
+
+def test_a_folder_that_bots_could_read_is_refused(monkeypatch):
     Path("lent/bin").mkdir(parents=True)
     monkeypatch.setenv("JUDGER_RUNTIME", str(Path("lent").absolute()))
     Path("link").symlink_to("lent/bin")
-    with socket.create_server(("127.0.0.1", 0)) as taken:
-        refusals = {
-            "new --sandbox none": "refuses --sandbox none",
-            "new --game nosuchgame": "There is no game",
-            "new --seats 9": "not 9",
-            "new --address example.org": "like https://",
-            f"new --port {taken.getsockname()[1]}": "another --port",
-            "link/new --port 0": "Bots could read",
-            "lent/.. --port 0": "holds other files",
-        }
-        for words, said in refusals.items():
-            assert said in judger("serve", *words.split(), status=2).stderr
-    assert {str(path) for path in Path().rglob("*")} == {"lent", "lent/bin", "link"}
+    assert "Bots could read" in judger("serve", "link/new", "--port", 0, status=2).stderr
+    assert not os.listdir("link")
 
 
 @slow
@@ -133,10 +143,19 @@ def test_a_first_start_and_those_after_it(database_url):
         games = server.wait_for_games("sample:starter")["games"]
     assert Path("new").stat().st_mode & 0o077 == 0
     assert "is a contest of" in judger("serve", "new", "--game", ROOT / "docs/examples/nim", status=2).stderr
+    assert not list(Path("new").glob("server.sqlite3-*"))
     shutil.rmtree("bids")
-    with Server("new") as server:
-        assert server.wait_for_games("sample:starter", games + 2)
+    file.write_text(file.read_text().replace("luck = 4", "lcuk = 4"))
+    with Server("new", start_new_session=True) as server:
         assert "its own copy" in server.errors.read_text()
+        assert "no option `lcuk`" in server.errors.read_text()
+        file.write_text("title = ")
+        server.ladder().kill()
+        assert server.wait_for_games("sample:starter", games + 2)
+        assert server.get("/api/contest")["title"] == "Cup"
+        os.killpg(server.process.pid, signal.SIGTERM)
+        assert server.process.wait(60) == 0
+    assert not list(Path("new").glob("server.sqlite3-*"))
 
 
 @slow
@@ -321,16 +340,26 @@ def test_a_backup_of_a_running_contest_is_restored(played, monkeypatch):
             check_counts()
 
 
+def games_of(run):
+    with closing(copy_store(run).db) as db:
+        return db.execute("SELECT * FROM matches").fetchall()
+
+
 @slow
-def test_finals_resume_after_kill_9(played):
+def test_finals_under_way_are_backed_up_and_resume_after_kill_9(played):
     pass_the_deadline()
     organiser().post("/organiser/finals/", {"format": "round robin", "house": "out", "games": 20})
     finals = Finals.objects.latest("pk")
     with Server(played.path) as server:
         wait_until(lambda: list(finals.run.glob("logs/*.jsonl.gz")))
-        server.ladder().send_signal(signal.SIGKILL)
+        wait_until(lambda: games_of(finals.run))
+        stored = games_of(finals.run)
+        write_backup(Path("copy"))
+        server.ladder().kill()
         wait_until(lambda: Finals.objects.latest("pk").state == "done")
     assert [row["games"] for row in Finals.objects.latest("pk").standings] == [20, 20]
+    with using("copy"):
+        assert set(games_of(Finals.objects.latest("pk").run)) >= set(stored)
 
 
 @slow

@@ -1,4 +1,6 @@
 import re
+import shutil
+import sys
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -7,7 +9,10 @@ import pytest
 from judger.errors import CallerError
 from judger.server import config
 from judger.server.folder import ContestFolder
-from tests.server.support import organiser
+from judger.server.in_force import follow_changes, open_contest
+from judger.server.ladder.models import Rules
+from tests.server.live import BIDS
+from tests.server.support import change, organiser, using
 
 
 def test_the_first_file_and_each_of_its_examples_are_valid():
@@ -78,3 +83,68 @@ def test_a_mistake_made_while_it_runs_leaves_the_settings_in_force(contest):
     assert "not valid TOML" in page
     contest.config_file.write_text("")
     assert contest.config.title == "Cup"
+
+
+@pytest.mark.parametrize("text", [b"title = ", b"", b"titel = 'Cup'", "title = 'é'".encode("utf-16"), None])
+def test_the_last_good_settings_outlast_a_restart(contest, database_url, text):
+    change(deadline=datetime(2030, 1, 1, tzinfo=UTC), options={"luck": 3})
+    open_contest()
+    before = contest.config, Rules.current()
+    contest.config_file.unlink() if text is None else contest.config_file.write_bytes(text)
+    with using(contest.path, database_url) as again:
+        open_contest()
+        assert (again.config, Rules.current()) == before
+        assert [notice.is_mistake for notice in again.config_notices] == [True]
+        olga = organiser()
+        assert saved(olga, olga.get("/organiser/settings/").text, title="No").status_code == 200
+
+
+@pytest.mark.parametrize(
+    ("mistake", "cause"),
+    [
+        ({"game": "nosuchgame", "seats": 3}, "There is no game"),
+        ({"game": "miracle"}, "no option `luck`"),
+        ({"game": None}, "No game is named"),
+        ({"game": "broken"}, "ZeroDivisionError"),
+        ({"logic": "nothing.py"}, "Give only one"),
+        ({"house_bots": ["nothing.py"]}, "no file or folder nothing.py"),
+        ({"house_bots": ["a=sample:random", "A=sample:starter"]}, "another team's name"),
+        ({"python": "venv/bin/python"}, "is not a Python"),
+        ({"options": {"lcuk": 3}}, "no option `lcuk`"),
+        ({"opening": True}, "no option `opening`"),
+        ({"seats": 9}, "not 9"),
+    ],
+)
+def test_a_setting_that_fails_its_check_is_named_and_holds_back_no_other(contest, mistake, cause):
+    (contest.path / "broken").mkdir()
+    (contest.path / "broken" / "referee.py").write_text("1 / 0")
+    change(options={"luck": 3})
+    game, before = open_contest(), contest.config
+    change(**mistake, time_scale=2)
+    for act in (lambda: follow_changes(game), open_contest):
+        act()
+        assert ContestFolder(contest.path).config == before.model_copy(update={"time_scale": 2})
+        assert (Rules.current().game, Rules.current().time_scale) == (game, 2)
+        [notice] = contest.config_notices
+        assert notice.is_mistake
+        assert cause in notice.text
+    change(**before.values(list(mistake)))
+    follow_changes(game)
+    assert not contest.config_notices
+
+
+def test_it_is_said_which_changes_wait_for_a_restart(contest):
+    game = open_contest()
+    change(seats=3, python=sys.executable, address="https://bots.example.org", house_bots=[])
+    follow_changes(game)
+    assert (Rules.current().seats, Rules.current().settings().python) == (3, None)
+    [notice] = contest.config_notices
+    assert not notice.is_mistake
+    assert "`python`, `house_bots`, `address` waits" in notice.text
+    change(game=str(shutil.copytree(BIDS, Path("other").absolute())), seats=2)
+    follow_changes(game)
+    assert Rules.current().seats == 3
+    assert "`game`, `seats`" in contest.config_notices[0].text
+    open_contest()
+    assert (contest.config, contest.config_notices) == (contest.wanted, [])
+    assert (Rules.current().seats, Rules.current().settings().python) == (2, sys.executable)

@@ -1,6 +1,12 @@
 """Backups, migrations, and the move to PostgreSQL."""
 
+import os
+import shutil
+import sqlite3
+import subprocess
 import tarfile
+import venv
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -10,12 +16,12 @@ from django.test import Client
 
 from judger.api import read_run
 from judger.errors import CallerError
-from judger.games import find_game
 from judger.server import database
+from judger.server.accounts.models import Team
 from judger.server.backup import write_backup
 from judger.server.finals.models import Finals
-from judger.server.ladder.models import Match
-from judger.server.running import open_contest
+from judger.server.ladder.models import Match, Rules
+from judger.server.in_force import open_contest
 from tests.server.live import BIDS, bot
 from tests.server.support import (
     change,
@@ -28,6 +34,9 @@ from tests.server.support import (
     tried,
     using,
 )
+from tests.support import ROOT
+
+SAMPLES = [pytest.param(path, id=path.name) for path in sorted(BIDS.parent.glob("contest-*.tar.xz"))]
 
 
 def check_is_whole():
@@ -56,15 +65,59 @@ def test_a_backup_is_restored_by_serving_it(played):
     assert Path("copy").stat().st_mode & 0o077 == 0
 
 
-def test_a_backup_plays_on_without_the_files_of_its_house_bots(contest):
-    (contest.path / "easy.py").write_bytes(bot(1))
-    change(house_bots=["easy.py"])
-    open_contest(find_game(BIDS))
+def house():
+    return {name: (row["team"], row["version"], row["games"]) for name, row in leaderboard().items()}
+
+
+@pytest.mark.parametrize("kind", ["game", "logic"])
+def test_a_backup_depends_on_nothing_outside_itself(contest, kind):
+    live = Path(shutil.copytree(BIDS, "live"))
+    if kind == "logic":
+        shutil.copy(ROOT / "docs/examples/nim_logic.py", live)
+    for name, bid in (("easy", 1), ("hard", 5)):
+        (live / f"{name}.py").write_bytes(bot(bid))
+    venv.create(live / "venv", symlinks=True)
+    (next(live.glob("venv/lib/*/site-packages")) / "needed.py").touch()
+    shutil.move(live / "venv", "venv")
+    change(
+        **{"game": None, kind: "../live" if kind == "game" else "../live/nim_logic.py"},
+        house_bots=["../live/easy.py,depth=2", f"The boss={live.absolute()}/hard.py"],
+        python="../venv/bin/python",
+        games_per_version=2,
+    )
+    open_contest()
+    if kind == "game":
+        run_ladder()
+    before = Rules.current().key, Rules.current().game.hash, house()
+    change(house_bots=["waits-for-a-restart.py"], seats=99)
     write_backup(Path("copy"))
-    with using("copy"):
-        open_contest(find_game(BIDS))
+    shutil.rmtree("venv")
+    for file in live.glob("*.py"):
+        file.write_text("edited")
+    Path("elsewhere").mkdir()
+    with using(shutil.move("copy", "elsewhere")) as copy:
+        open_contest()
+        assert not copy.config_notices
+        assert (Rules.current().key, Rules.current().game.hash, house()) == before
+        assert {team.name for team in Team.objects.filter(submissions__number=1)} >= {
+            "easy,depth=2",
+            "The boss",
+        }
+        assert Team.objects.count() == 4
+        subprocess.run([Rules.current().settings().python, "-c", "import needed"], check=True)
+
+
+def test_a_moved_folder_plays_on_without_the_files_of_its_game_and_house_bots(contest):
+    shutil.copytree(BIDS, "bids")
+    Path("easy.py").write_bytes(bot(1))
+    change(game="../bids", house_bots=["../easy.py"])
+    open_contest()
+    connection.close()
+    with using(shutil.copytree(contest.path, "elsewhere/contest"), os.environ.get("DATABASE_URL")) as moved:
+        open_contest()
         run_ladder()
         assert leaderboard().keys() == {"easy"}
+        assert ["its own cop" in notice.text for notice in moved.config_notices] == [True, True]
 
 
 def test_a_backup_replaces_nothing(contest):
@@ -74,11 +127,17 @@ def test_a_backup_replaces_nothing(contest):
             write_backup(out)
 
 
-def test_the_stored_sample_still_opens(database_url):
-    """It is a backup of `play_a_contest`, as the first release of the server wrote it. Never change it."""
-    with tarfile.open(Path(__file__).parent / "data" / "contest-1.tar.xz") as sample:
-        sample.extractall(filter="data")
+def unpack(sample):
+    with tarfile.open(sample) as archive:
+        archive.extractall(filter="data")
+
+
+@pytest.mark.parametrize("sample", SAMPLES)
+def test_the_stored_samples_still_open(database_url, sample):
+    """Each is a backup of `play_a_contest`, in one format of the server's data. Never change them."""
+    unpack(sample)
     with using("contest", database_url):
+        open_contest()
         check_is_whole()
 
 
@@ -107,6 +166,49 @@ def test_a_folder_is_never_paired_with_the_wrong_database(played, database_url):
         played.database.unlink()
         with pytest.raises(CallerError, match="is missing"):
             database.prepare()
+
+
+def _delete_rows(file):
+    with closing(sqlite3.connect(file)) as db, db:
+        for (table,) in db.execute("SELECT name FROM sqlite_master WHERE type = 'table'").fetchall():
+            db.execute(f"DELETE FROM {table} WHERE '{table}' != 'django_migrations'")
+
+
+def _replace_by_another_programs(file):
+    file.unlink()
+    with closing(sqlite3.connect(file)) as db:
+        db.execute("CREATE TABLE notes (text)")
+
+
+@pytest.mark.parametrize("sample", SAMPLES)
+@pytest.mark.parametrize(
+    ("harm", "said"),
+    [
+        (Path.unlink, "is missing"),
+        (lambda file: file.write_bytes(b""), "is empty"),
+        (lambda file: file.write_text("Some other file."), "is damaged"),
+        (lambda file: os.truncate(file, 8192), "is damaged"),
+        (lambda file: os.truncate(file, file.stat().st_size - 1), "is damaged"),
+        (_delete_rows, "holds no contest"),
+        (_replace_by_another_programs, "holds no contest"),
+        (lambda file: shutil.copy("other.sqlite3", file), "of another contest"),
+    ],
+)
+def test_a_harmed_sqlite_file_is_refused_and_the_way_out_is_given(templates, sample, harm, said):
+    shutil.copy(templates / "played" / "server.sqlite3", "other.sqlite3")
+    unpack(sample)
+    harm(Path("contest/server.sqlite3"))
+    with empty_database() as url:
+        for where in {None, url}:
+            with pytest.raises(CallerError, match=f"({said}|empty database).*serve a backup"):
+                using("contest", where).__enter__()
+
+
+def test_a_database_whose_tables_were_emptied_is_neither_served_nor_backed_up(played):
+    call_command("flush", interactive=False, verbosity=0)
+    for act in (database.prepare, lambda: write_backup(Path("copy"))):
+        with pytest.raises(CallerError, match="serve a backup"):
+            act()
 
 
 def test_data_of_a_later_release_is_left_alone(contest):

@@ -1,0 +1,72 @@
+"""Checks the settings that name something outside contest.toml: the game, the house bots and the sandbox.
+
+Each check raises a `JudgerError`. None needs the database, so a start can be refused before anything is made.
+"""
+
+import os
+from contextlib import AbstractContextManager, chdir, nullcontext
+from pathlib import Path
+from typing import NamedTuple
+
+from judger.bots.cache import cache_folder
+from judger.bots.snapshot import SAMPLE_PREFIX, Snapshot, find_source, take_snapshot
+from judger.bots.toolchains import bots_runtime
+from judger.errors import CallerError
+from judger.games import ResolvedGame
+from judger.match.settings import choose_game
+from judger.sandbox import choose_sandbox
+from judger.sandbox.runtime import host_runtime
+from judger.server.config import Config
+from judger.server.folder import ContestFolder
+from judger.text import one_line
+
+
+class HouseBot(NamedTuple):
+    """An entry of `house_bots`."""
+
+    snapshot: Snapshot
+    is_named: bool  # as NAME=BOT, and not only after its file
+
+    @property
+    def name(self) -> str:
+        return one_line(self.snapshot.name, 40)
+
+
+def load_game(contest: ContestFolder, config: Config) -> ResolvedGame:
+    if not (config.game or config.logic):
+        raise CallerError("No game is named. Set `game` or `logic`.")
+    with _paths_from(contest):
+        return choose_game(config.game or None, config.logic or None)
+
+
+def load_house_bots(contest: ContestFolder, config: Config, game: ResolvedGame) -> list[HouseBot]:
+    samples, bots = game.samples, []
+    words = [SAMPLE_PREFIX + name for name in samples] if config.house_bots is None else config.house_bots
+    for word in words:
+        with _paths_from(contest):
+            source = find_source(word, samples)
+        if word.startswith(SAMPLE_PREFIX):
+            source = source._replace(name=word)
+        bots.append(HouseBot(take_snapshot(source), word.startswith(f"{source.name}=")))
+    return bots
+
+
+def check_sandbox(contest: ContestFolder, config: Config, scheduler: str | None) -> None:
+    """Check that the sandbox and Python work, and that no secret lies among the programs lent to bots.
+
+    With a cluster, those two are the workers' own, which cannot be checked from here.
+    """
+    python = contest.python(config)
+    runtime = host_runtime(None) if scheduler else bots_runtime(choose_sandbox(config.sandbox), python)
+    secret = {contest.path: "Move it", cache_folder("builds"): "Set JUDGER_CACHE to a folder"}
+    for folder, advice in secret.items():
+        for lent in map(Path, runtime.shown):
+            if folder.is_relative_to(lent):
+                raise CallerError(
+                    f"Bots could read {folder}, as they are lent {lent}. {advice} outside that."
+                )
+
+
+def _paths_from(contest: ContestFolder) -> AbstractContextManager[None]:
+    """Make relative paths start from the contest's folder. One that is not made yet has none."""
+    return chdir(contest.path) if os.path.isdir(contest.path) else nullcontext()
