@@ -11,7 +11,7 @@ from platformdirs import user_config_path
 
 from judger.bots.snapshot import SAMPLE_PREFIX, find_source
 from judger.cli.options import game_option, json_option
-from judger.errors import CallerError, JudgerFault
+from judger.errors import CallerError, JudgerError, JudgerFault
 from judger.games import find_game
 from judger.server.client import Client, server_address
 from judger.text import printable
@@ -58,10 +58,21 @@ def command(
         raise CallerError(
             f"v{version['number']} has not replaced your bot. {version['problem']}", version["output"]
         )
-    if wait and not as_json:
-        works = "It works, and is now active." if version["is_active"] else "It works."
-        delayed = f"A fault of the server's has delayed its trial. It still counts. {version['problem']}"
-        click.echo(printable(delayed if version["is_delayed"] else version["problem"] or works))
+    if not as_json:
+        click.echo(printable(_outcome(version)))
+
+
+def _outcome(version: dict[str, Any]) -> str:
+    """Say what has become of an upload that did not fail."""
+    if version["is_delayed"]:
+        return f"A fault of the server's has delayed its trial. It still counts. {version['problem']}"
+    if version["state"] == "waiting":
+        return "It becomes active if it passes its trial. Its page will show that."
+    if version["state"] == "same":
+        return str(version["problem"])
+    if version["is_active"]:
+        return "It works, and is now active."
+    return "It works, but is not active, as your team has uploaded or chosen another version since."
 
 
 def _after_its_trial(client: Client, version: dict[str, Any]) -> dict[str, Any]:
@@ -70,7 +81,7 @@ def _after_its_trial(client: Client, version: dict[str, Any]) -> dict[str, Any]:
         time.sleep(pause := min(1.2 * pause, longest))
         try:
             version = client.submission(version["id"])
-        except JudgerFault as error:
+        except JudgerError as error:
             raise JudgerFault(
                 f"{error}\nThe upload is stored and counts. Its page will show its trial."
             ) from None
@@ -88,7 +99,7 @@ def _tokens_file() -> Path:
 
 
 def _remembered() -> dict[str, str]:
-    """By server, the last used last."""
+    """Return each server's token, with the most recently used last."""
     with suppress(OSError, ValueError, AttributeError):
         return {server: str(token) for server, token in json.loads(_tokens_file().read_text()).items()}
     return {}

@@ -1,4 +1,4 @@
-"""The other end of the API, for `judger submit`. It needs nothing from the `server` extra."""
+"""Calls a server's API, for `judger submit`. It needs nothing from the `server` extra."""
 
 import json
 import secrets
@@ -18,14 +18,14 @@ _SECONDS = 120
 
 
 class _NoRedirects(HTTPRedirectHandler):
-    """They would take the token to another address."""
+    """Follows no redirect, since one would take the token to another address."""
 
     def redirect_request(self, *_: Any, **__: Any) -> None:
         return None
 
 
 def server_address(text: str) -> str:
-    """Any of the server's pages will do."""
+    """Return a server's address, from that of any of its pages."""
     try:
         parts = urlsplit(text.strip())
         if parts.scheme in ("http", "https") and parts.hostname and parts.port != 0:
@@ -65,14 +65,15 @@ class Client:
         self, path: str, body: bytes | None = None, headers: dict[str, str] | None = None
     ) -> dict[str, Any]:
         headers = {"Authorization": f"Bearer {self._token}", **(headers or {})}
+        # A failure can come after an upload was stored.
+        unsure = " Its Submissions page shows whether the upload arrived." * bool(body)
         try:
             request = Request(f"{self.server}/api/{path}", body, headers)
             with build_opener(_NoRedirects).open(request, timeout=_SECONDS) as reply:
                 return dict(json.load(reply))
         except HTTPError as error:
-            raise self._explained(error) from None
+            raise self._explained(error, unsure) from None
         except (OSError, HTTPException) as error:
-            unsure = " Its Submissions page shows whether the upload arrived." * bool(body)
             raise JudgerFault(
                 f"Cannot reach {self.server}: {getattr(error, 'reason', error)}.{unsure}"
             ) from None
@@ -81,7 +82,7 @@ class Client:
                 f"{self.server} is not a judger contest. Check {parameter('server')}."
             ) from None
 
-    def _explained(self, error: HTTPError) -> CallerError | JudgerFault:
+    def _explained(self, error: HTTPError, unsure: str) -> CallerError | JudgerFault:
         if error.code == 401:
             return CallerError(f"The token is wrong or revoked. Make one at {self.server}/account/.")
         try:
@@ -89,4 +90,4 @@ class Client:
         except (ValueError, LookupError, TypeError, AttributeError, OSError):
             moved = f", and points to {place}" if (place := error.headers["Location"]) else ""
             message = f"{self.server} answers {error.code} {error.reason}{moved}."
-        return JudgerFault(message) if error.code >= 500 else CallerError(message)
+        return JudgerFault(message + unsure) if error.code >= 500 else CallerError(message)
