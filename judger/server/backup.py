@@ -19,6 +19,7 @@ from judger.errors import CallerError, writing_to
 from judger.runs import database as run_database
 from judger.sandbox.workspace import remove_tree, workspace
 from judger.server import config, database
+from judger.server.accounts.models import Team
 from judger.server.contest import folder
 from judger.server.finals.models import Finals
 from judger.server.folder import ContestFolder
@@ -87,6 +88,7 @@ def _copy_house_bots(draft: ContestFolder, alias: str) -> list[str]:
     is_untried = Q(state__in=[Submission.State.WAITING, Submission.State.HELD])
     listed = Submission.objects.using(alias).filter(Q(is_active=True) | is_untried, team__is_house=True)
     latest = {version.team: version for version in listed.order_by("team", "-is_active")}
+    Team.objects.using(alias).update(listed_as="")  # so that each keeps its name, whatever its folder's
     return [
         _copy_program(draft, "house-bots", f"{team.pk}-{team.name}", version.snapshot) + version.params
         for team, version in latest.items()

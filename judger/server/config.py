@@ -78,8 +78,16 @@ class Config(BaseModel):
         Field(ge=1, le=MAX_MEGABYTES),
         _about("Upload size, MB", "The largest upload. It may unpack to five times as much."),
     ] = 10
-    uploads_per_hour: Annotated[_Count, _about("Uploads an hour", "For each team.")] = 20
-    team_disk_mb: Annotated[_Count, _about("Disk for a team, MB", "For all its uploads together.")] = 2000
+    uploads_per_hour: Annotated[
+        _Count, _about("Uploads an hour", "For each team. Those that fail do not count.")
+    ] = 20
+    team_disk_mb: Annotated[
+        _Count,
+        _about(
+            "Disk for a team, MB",
+            "For all its uploads together. Its bot, unpacked or built, may be no larger.",
+        ),
+    ] = 2000
     challenges_per_day: Annotated[_Count, _about("Challenges a day", "For each team, in any 24 hours.")] = 20
     games_per_version: Annotated[
         int,
@@ -87,7 +95,11 @@ class Config(BaseModel):
         _about("Games for each version", "The ladder rests when each has played about so many even games."),
     ] = ENOUGH_GAMES
     log_budget_mb: Annotated[
-        _Count, _about("Disk for logs, MB", "Beyond it the oldest replays go. Their results stay.")
+        _Count,
+        _about(
+            "Disk for logs, MB",
+            "For replays and finals. Beyond it the ladder's oldest replays go. Their results stay.",
+        ),
     ] = 10_000
     time_scale: Annotated[
         float,

@@ -34,8 +34,9 @@ def find_teams(bots: list[HouseBot]) -> list[HouseTeam]:
         {one.team_id: one.snapshot for one in versions if _is_the_same(one, bot.snapshot)} for bot in bots
     ]
     likenesses: list[Callable[[int, Team], bool]] = [
-        lambda n, team: team.pk in copies[n] and team.name == bots[n].name,
+        lambda n, team: team.pk in copies[n] and (team.listed_as or team.name) == bots[n].name,
         lambda n, team: team.pk in copies[n],
+        lambda n, team: team.listed_as == bots[n].name,
         lambda n, team: team.key == name_key(bots[n].name),
     ]
     teams: dict[int, Team] = {}
@@ -49,6 +50,10 @@ def find_teams(bots: list[HouseBot]) -> list[HouseTeam]:
     taken = set(Team.objects.exclude(pk__in=[one.pk for one in teams.values()]).values_list("key", flat=True))
     for n, bot in enumerate(bots):
         team = teams.get(n) or Team(name=bot.name, is_house=True)
+        # A name that the organiser gave the team outlasts a renamed file, but not a new NAME=.
+        if team.listed_as not in ("", bot.name) and (bot.is_named or team.name == team.listed_as):
+            team.name = bot.name
+        team.listed_as = bot.name
         if (key := name_key(team.name)) in taken:
             raise CallerError(f"The house bot {team.name} has another team's name. Write it as NAME=BOT.")
         taken.add(key)

@@ -40,12 +40,6 @@ _url = os.environ.get("DATABASE_URL") if _exists else None
 _database = _postgresql(_url) if _url else sqlite(CONTEST.database if _exists else ":memory:")
 DATABASES = {"default": _database | {"CONN_MAX_AGE": None, "CONN_HEALTH_CHECKS": True}}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
-CACHES = {  # of the rate limits, which is right as there is one web process
-    "default": {
-        "BACKEND": "django.core.cache.backends.locmem.LocMemCache",
-        "OPTIONS": {"MAX_ENTRIES": 200_000},
-    }
-}
 
 OWN_APPS = ["accounts", "submissions", "ladder", "finals"]
 INSTALLED_APPS = [
@@ -92,6 +86,7 @@ MESSAGE_STORAGE = "django.contrib.messages.storage.cookie.CookieStorage"
 TIME_ZONE = "UTC"
 USE_I18N = False
 DATA_UPLOAD_MAX_NUMBER_FILES = 1
+DATA_UPLOAD_MAX_NUMBER_FIELDS = 6000  # a roster's preview has a field for each group
 FILE_UPLOAD_MAX_MEMORY_SIZE = 256 << 10
 
 AUTH_USER_MODEL = "accounts.User"

@@ -15,6 +15,7 @@ from waitress.channel import HTTPChannel
 from waitress.parser import HTTPRequestParser
 from waitress.server import create_server
 from waitress.task import WSGITask
+from waitress.utilities import RequestEntityTooLarge
 
 from judger.server.contest import RECEIVED, config
 
@@ -25,9 +26,17 @@ _ROOM_FOR_A_FORM = 64 << 10
 
 
 class _Parser(HTTPRequestParser):
+    """Notes when a request's last byte arrived, and words the refusal of one that is too large."""
+
     def received(self, data: bytes) -> int:
         self.last_byte_at = timezone.now()
-        return super().received(data)
+        taken = super().received(data)
+        if isinstance(self.error, RequestEntityTooLarge):
+            self.error.body = (
+                f"The upload is larger than this contest's limit of {config().upload_mb} MB. "
+                "Go back, and choose a smaller file."
+            )
+        return taken
 
 
 class _Task(WSGITask):

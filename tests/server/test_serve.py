@@ -214,7 +214,8 @@ def test_an_upload_is_judged_by_its_headers_and_dated_by_its_last_byte(contest):
 
     with Server(contest.path) as server:
         with closing(begin(2 << 20)) as huge:
-            assert huge.getresponse().status == 413
+            assert (reply := huge.getresponse()).status == 413
+            assert b"limit of 1 MB" in reply.read()
         with closing(begin(len(body))) as held_back:
             ask(server.address, "/")
             pass_the_deadline()

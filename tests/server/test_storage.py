@@ -20,8 +20,8 @@ from judger.server import database
 from judger.server.accounts.models import Team
 from judger.server.backup import write_backup
 from judger.server.finals.models import Finals
-from judger.server.ladder.models import Match, Rules
 from judger.server.in_force import open_contest
+from judger.server.ladder.models import Match, Rules
 from tests.server.live import BIDS, bot
 from tests.server.support import (
     change,
@@ -63,6 +63,12 @@ def test_a_backup_is_restored_by_serving_it(played):
         assert (Client().get("/api/games").json(), leaderboard()) == before
         check_is_whole()
     assert Path("copy").stat().st_mode & 0o077 == 0
+
+
+def restart(contest):
+    open_contest()
+    assert not contest.config_notices
+    run_ladder()
 
 
 def house():
@@ -118,6 +124,35 @@ def test_a_moved_folder_plays_on_without_the_files_of_its_game_and_house_bots(co
         run_ladder()
         assert leaderboard().keys() == {"easy"}
         assert ["its own cop" in notice.text for notice in moved.config_notices] == [True, True]
+
+
+def test_a_renamed_house_bot_keeps_its_team_and_its_rating(contest):
+    (contest.path / "easy.py").write_bytes(bot(1))
+    (contest.path / "hard.py").write_bytes(bot(5))
+    change(house_bots=["easy.py", "hard.py"], games_per_version=2)
+    restart(contest)
+    easy, hard = house()["easy"], house()["hard"]
+    assert easy[2] > 0
+
+    def listing(*words):
+        change(house_bots=list(words))
+        open_contest()
+        assert not contest.config_notices
+        return house()
+
+    (contest.path / "easy.py").rename(contest.path / "simple.py")
+    assert listing("simple.py", "hard.py") == {"simple": easy, "hard": hard}
+    assert listing("hard=simple.py", "simple=hard.py") == {"hard": easy, "simple": hard}
+    assert listing("simple.py", "hard.py") == {"simple": easy, "hard": hard}
+    (team := Team.objects.get(name="hard")).name = "The boss"
+    team.save()
+    assert listing("simple.py", "hard.py") == {"simple": easy, "The boss": hard}
+    (contest.path / "hard.py").rename(contest.path / "strong.py")
+    assert listing("simple.py", "strong.py") == {"simple": easy, "The boss": hard}
+    (contest.path / "strong.py").write_bytes(bot(6))
+    restart(contest)
+    assert house()["The boss"][:2] == (hard[0], 2)
+    assert listing("simple.py", "Queen=strong.py")["Queen"][:2] == (hard[0], 2)
 
 
 def test_a_backup_replaces_nothing(contest):
