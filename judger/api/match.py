@@ -8,12 +8,10 @@ from typing import Any, Unpack
 
 from judger.api.bots import Bots, find_sources
 from judger.api.options import MatchOptions, checked, game_options
-from judger.bots.snapshot import take_snapshot
-from judger.errors import CallerError, parameter
-from judger.match.log import LOG_SUFFIX
+from judger.errors import CallerError
+from judger.match.log import LOG_SUFFIX, log_exists
 from judger.match.settings import PathLike
-from judger.match.spec import MatchSpec
-from judger.replay.terms import check_not_a_bot, match_terms
+from judger.replay.terms import make_spec, match_terms
 from judger.runs.progress import warn_of_unread
 from judger.sandbox.workspace import workspace
 from judger.workers.pool import open_pool
@@ -55,7 +53,7 @@ class MatchResult:
 
 @dataclass(frozen=True)
 class Log:
-    """docs/log-format.md describes the header and the records."""
+    """A match's log. docs/log-format.md describes the header and the records."""
 
     header: dict[str, Any]
     records: list[dict[str, Any]] = field(repr=False)
@@ -71,23 +69,19 @@ def play_match(bots: Bots, **options: Unpack[MatchOptions]) -> MatchResult:
     """
     given = checked(options, MatchOptions)
     try:
-        settings, seed, start = match_terms(
+        terms = match_terms(
             given.get("seed"), given.get("from_log"), given.get("round"), **game_options(given)
         )
     except matchlog.LogError as error:
         raise CallerError(str(error)) from None
-    sources = find_sources(bots, settings.game)
-    settings.game.check_seats(len(sources))
-    check_not_a_bot(out := given.get("out"), sources)
-    if out and os.path.isfile(out) and not given.get("overwrite"):
-        raise CallerError(
-            f"{out} exists already. Choose another {parameter('out')}, or pass {parameter('overwrite')}."
-        )
-    snapshots = tuple(take_snapshot(source, sources) for source in sources)
+    sources, out = find_sources(bots, terms.settings.game), given.get("out")
+    terms.settings.game.check_seats(len(sources))
     with ExitStack() as stack:
         log = os.path.abspath(out or f"{stack.enter_context(workspace().folder())}/match{LOG_SUFFIX}")
-        pool = stack.enter_context(open_pool(1))
-        ((_, outcome),) = pool.perform([(None, MatchSpec(settings, snapshots, seed, log, start))])
+        spec = make_spec(terms, sources, log)
+        if os.path.isfile(log) and not given.get("overwrite"):  # a worker would replace it
+            raise log_exists(os.fspath(out or log))
+        ((_, outcome),) = stack.enter_context(open_pool(1)).perform([(None, spec)])
     if isinstance(outcome, Exception):
         raise outcome
     result = match_result(outcome, out)
@@ -97,7 +91,7 @@ def play_match(bots: Bots, **options: Unpack[MatchOptions]) -> MatchResult:
 
 
 def read_log(path: PathLike) -> Log:
-    """A match's log, of any format so far. It runs no code."""
+    """Read a match's log, of any format so far. It runs no code."""
     try:
         header, *records = matchlog.read_log(path)
     except matchlog.LogError as error:

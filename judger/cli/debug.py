@@ -9,7 +9,7 @@ import click
 
 from judger.bots.snapshot import find_source
 from judger.cli.options import Choices, log_game_options, named_game, settings_options
-from judger.match.past import Past
+from judger.match.logged import LoggedMatch
 from judger.match.settings import python_path
 from judger.replay.debug import debug_bot
 from judger.replay.latest import newest_log
@@ -48,11 +48,11 @@ def command(
     Example:
       judger debug mybot.py --round 12
     """
-    past = Past(log or newest_log())
-    played = game_for(past.header, named_game(game, logic))
+    original = LoggedMatch(log or newest_log())
+    played = game_for(original.header, named_game(game, logic))
     source = find_source(bot, played.samples if played else {})
     with _terminal_restored():
-        report = debug_bot(source, past, played, seat, round, python_path(choices.python))
+        report = debug_bot(source, original, played, seat, round, python_path(choices.python))
     click.echo("\n".join(report.lines))
     sys.exit(0 if report.same else 1)
 

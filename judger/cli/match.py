@@ -4,13 +4,13 @@ from collections.abc import Callable, Sequence
 
 import click
 
-from judger.bots.snapshot import find_source, take_snapshot, tell_apart
+from judger.bots.snapshot import find_source, tell_apart
 from judger.cli.options import SEED, Choices, as_keywords, json_option, settings_options
 from judger.match.play import play_match
 from judger.match.spec import MatchSpec
 from judger.replay.latest import new_log_path, remember_log
 from judger.replay.summary import summary_lines
-from judger.replay.terms import check_not_a_bot, match_terms
+from judger.replay.terms import make_spec, match_terms
 from judger.text import printable
 
 
@@ -29,12 +29,9 @@ def match_spec(
     round: int | None,
     people: Sequence[str] = (),  # their names
 ) -> MatchSpec:
-    settings, seed, start = match_terms(seed, from_log, round, **as_keywords(choices))
-    sources = tell_apart([find_source(bot, settings.game.samples) for bot in bots])
-    check_not_a_bot(out, sources)
-    snapshots = tuple(take_snapshot(source, sources) for source in sources)
-    log = out or new_log_path([*people, *(source.name for source in sources)])
-    return MatchSpec(settings, snapshots, seed, log, start)
+    terms = match_terms(seed, from_log, round, **as_keywords(choices))
+    sources = tell_apart([find_source(bot, terms.settings.game.samples) for bot in bots])
+    return make_spec(terms, sources, out or new_log_path([*people, *(source.name for source in sources)]))
 
 
 @click.command()

@@ -14,7 +14,7 @@ from typing import NamedTuple
 from judger.bots.snapshot import Source, take_snapshot
 from judger.conformance.problem import Problem, trying
 from judger.conformance.shown import OWN_WORDS, board_works, menu_works, replays_keep_secrets, views_work
-from judger.conformance.stand_ins import CRASH, Patience, Script, garbage, guesses, play_scripts
+from judger.conformance.stand_ins import CRASH, Script, Watchdog, garbage, guesses, play_scripts
 from judger.errors import JudgerFault
 from judger.games.code import MAX_SEATS
 from judger.match.log import LOG_SUFFIX
@@ -124,7 +124,7 @@ class _Tests:
             case, log = f"the samples {', '.join(seated)}", self._new_log()
             with trying(case):
                 bots = tuple(take_snapshot(Source(name, samples[name].resolve())) for name in seated)
-                result = play_match(MatchSpec(self._settings, bots, _SEEDS[0], log), True, Patience(300))
+                result = play_match(MatchSpec(self._settings, bots, _SEEDS[0], log), True, Watchdog(300))
             self._logs[log] = case
             self._moves[count] = _moves_in(list(read_log(log)))
             for player in result["players"]:
@@ -181,12 +181,13 @@ class _Tests:
 
     def _repeats(self) -> None:
         settings, logs = self._settings, list(self._logs)
-        for log in logs[:1] if self._game.is_logic else logs:
+        has_own_process = bool(self._game.programs)  # which is slow, and new each time
+        for log in logs[:1] if has_own_process else logs:
             finding = verify_log(log, self._game, settings.sandbox, settings.python)
             if finding.status != "verified":
                 raise Problem(f"With {self._logs[log]}, a second run went otherwise. {finding.text}")
         # The order of a set of strings, and what a module remembers, change only with the process.
-        for log in [] if self._game.is_logic else logs[:1] + logs[-1:]:
+        for log in [] if has_own_process else logs[:1] + logs[-1:]:
             if text := self._verify_elsewhere(log):
                 raise Problem(
                     f"With {self._logs[log]}, a run in another process went otherwise. Does the game go "

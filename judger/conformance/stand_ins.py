@@ -10,10 +10,10 @@ from itertools import chain, repeat
 from judger.bots.snapshot import read_snapshot
 from judger.games import ResolvedGame
 from judger.games.watch import game_fault
-from judger.match.log import LogWriter, open_log
-from judger.match.play import play_seats
+from judger.match.log import LogWriter
+from judger.match.play import open_match
 from judger.match.seat import Failure, Seat
-from judger.match.spec import MatchResult, Settings
+from judger.match.spec import MatchResult, MatchSpec, Settings
 from judger.pipes.poller import Poller
 from judger_logic.referee import Player, Verdict
 
@@ -31,14 +31,14 @@ CRASH = Failure(Verdict.RE, "crashed, as this test had it do")
 
 
 def garbage(moves: Sequence[bytes]) -> list[bytes]:
-    """Junk, and real moves that are cut short, out of range or doubled."""
+    """Make junk, and real moves that are cut short, out of range or doubled."""
     huge = bytes.maketrans(b"012345678", b"999999999")
     spoilt = [form for move in moves[:3] for form in (move[:-1], move.translate(huge), move * 2)]
     return list(dict.fromkeys([*_JUNK, *spoilt]))
 
 
 def guesses(game: ResolvedGame) -> list[bytes]:
-    """What might be a move, in a game with no sample to learn from: digits, and the words in its source."""
+    """Guess at moves for a game with no sample to learn from: digits, and the words in its source."""
     source = b"".join(
         text for name, text in sorted(read_snapshot(game.folder).items()) if name.endswith(".py")
     )
@@ -55,6 +55,9 @@ class _StandIn(Seat):
     def send(self, body: str | bytes) -> None:
         pass
 
+    def usage(self) -> tuple[float, float]:
+        return 0.0, float(self._is_silent)  # its answers take no time
+
     def has_message(self) -> bool:
         return not (self._is_silent or self.cause_of_death)
 
@@ -68,7 +71,7 @@ class _StandIn(Seat):
         return answer
 
 
-class Patience:
+class Watchdog:
     """Supervises a match, and ends one that would not end."""
 
     def __init__(self, seconds: float, idle_seconds: float = math.inf) -> None:
@@ -95,16 +98,10 @@ class Patience:
 def play_scripts(
     settings: Settings, seed: int, scripts: Sequence[Script], log_path: str, time_scale: float = TIME_SCALE
 ) -> MatchResult:
-    """Raises `GameFault`, also if the game does not end."""
-    settings = settings._replace(time_scale=time_scale)
-    seats = [_StandIn(number, script) for number, script in enumerate(scripts)]
-    with open_log(log_path, overwrite=True) as log, closing(Poller()) as poller:
-        log.begin(settings, seed, "none", seats)
-        return play_seats(
-            settings,
-            seed,
-            seats,
-            log,
-            poller,
-            Patience(60, math.inf if settings.game.is_logic else 1000 * time_scale),
-        )
+    """Play a match between scripted seats. Raises `GameFault`, also if the game does not end."""
+    spec = MatchSpec(settings._replace(time_scale=time_scale), (), seed, log_path)
+    seats = {number: _StandIn(number, script) for number, script in enumerate(scripts)}
+    # A game that is a program thinks in real time, and its own clock ends a silence.
+    watchdog = Watchdog(60, math.inf if settings.game.programs else 1000 * time_scale)
+    with closing(Poller()) as poller, open_match(spec, poller, seats, overwrite=True) as match:
+        return match.play(watchdog)

@@ -202,6 +202,8 @@ def _plain_field(name: str, value: Any) -> Any:
     value = _plain(value)
     if name in ("seats", "verdicts", "nicknames") and isinstance(value, dict):
         return {_plain_field("seat", seat): item for seat, item in value.items()}
+    if name == "scores" and isinstance(value, list | tuple):
+        return [_plain_field("score", score) for score in value]
     return int(value) if type(value) is bool and name != "optional" else value
 
 
@@ -211,6 +213,8 @@ def _plain(value: Any) -> Any:
         value = value.tolist()
     if value is None or type(value) in (int, float, bool, str, bytes):
         return value
+    if isinstance(value, str):
+        return str.__str__(value)  # the text of an enum's member, and not its name
     if isinstance(value, Mapping):
         return {_plain(key): _plain(item) for key, item in value.items()}
     if isinstance(value, list | tuple):

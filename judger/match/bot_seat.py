@@ -153,7 +153,7 @@ class BotSeat(Seat):
         return self._shorten_paths(self._stderr.take(last))
 
     def peak_memory_mb(self) -> float | None:
-        return round(self._process.meter.peak_bytes / MB, 1) or None
+        return self._process.meter.peak_bytes / MB or None
 
     def unfinished(self) -> str | None:
         if self._inbox.data:

@@ -14,8 +14,8 @@ from contextlib import AbstractContextManager
 from typing import NamedTuple, Protocol
 
 from judger.games import ResolvedGame
-from judger.match.past import SETUP, Past, Span, logged_event
-from judger.match.rerun import NoRerun, Rerun
+from judger.match.logged import EVENTS, SETUP, LoggedMatch, NoRerun, RoundSpan, logged_event
+from judger.match.rerun import Rerun
 from judger.text import one_line
 from judger_logic.matchlog import Record, sent_bytes
 from judger_logic.referee import Command, Finish, Message, Refuse, Round, Send, Show
@@ -60,21 +60,23 @@ class CatchUp:
         self,
         bot: Bot,
         seat: int,
-        past: Past,
+        original: LoggedMatch,
         game: ResolvedGame | None,
         rerun_to: Callable[[int], AbstractContextManager[Rerun]],
     ) -> None:
         self.first_difference: Played | None = None
         self.stuck: Played | None = None  # the round after which it had to start again
         self.introduction: str | None = None  # its own name for itself, which the logged game has not heard
-        self._bot, self._seat, self._past, self._rerun_to = bot, seat, past, rerun_to
+        self._bot, self._seat, self._original, self._rerun_to = bot, seat, original, rerun_to
         self._is_introduction = game.is_introduction if game else None
-        self._answers_once = all(len(past.of_seat(seat, ACTIONS, *span[1:])) < 2 for span in past.spans)
+        self._answers_once = all(
+            len(original.of_seat(seat, ACTIONS, *span[1:])) < 2 for span in original.spans
+        )
 
-    def reach(self, goal: Span, name: str) -> None:
+    def reach(self, goal: RoundSpan, name: str) -> None:
         """A bot that gets stuck is started again, and then hears only the beginning of the match."""
         name, slow_at = one_line(name, 60), time.monotonic() + _SLOW_SECONDS
-        earlier = [span for span in self._past.spans if span.start < span.end <= goal.start]
+        earlier = [span for span in self._original.spans if span.start < span.end <= goal.start]
         for span in earlier:
             if time.monotonic() > slow_at:
                 log.warning("%s is catching up: it has reached round %d of %d.", name, span.round, goal.round)
@@ -91,7 +93,7 @@ class CatchUp:
                 self.play(earlier[0])
                 return
 
-    def play(self, span: Span, plays_out: bool = True) -> Played:
+    def play(self, span: RoundSpan, plays_out: bool = True) -> Played:
         """Without `plays_out` it stops at its first difference."""
         played = self._play(span, plays_out)
         if played.differs_at is not None:
@@ -100,14 +102,14 @@ class CatchUp:
 
     def _departure(self, played: Played) -> str:
         if played.round == SETUP and played.instead and played.differs_at is not None:
-            logged = one_line(self._past.records[played.differs_at].get("text", "nothing"), 200)
+            logged = one_line(self._original.records[played.differs_at].get("text", "nothing"), 200)
             return f"would open the match otherwise than the log, whose choice stands: {logged}"
         return f"first departs from the log {_when(played)}. The logged moves stand."
 
-    def _play(self, span: Span, plays_out: bool) -> Played:
+    def _play(self, span: RoundSpan, plays_out: bool) -> Played:
         records: list[Record] = []
         for index in range(span.start, span.end):
-            record = self._past.records[index]
+            record = self._original.records[index]
             is_own = record.get("seat") == self._seat
             if is_own and record["type"] == "send":
                 self._hear(record)
@@ -126,7 +128,7 @@ class CatchUp:
     def _leave_the_log(self, played: Played, index: int, end: int) -> Played:
         try:
             with self._rerun_to(index) as rerun:
-                played = self._play_out(played, rerun, self._past.records[index:end])
+                played = self._play_out(played, rerun, self._original.records[index:end])
         except NoRerun as cause:
             if played.instead is not None:
                 played.records.append(self._record("message", text=played.instead, used=0.0))
@@ -135,7 +137,7 @@ class CatchUp:
         if not played.is_stuck:
             self._bot.drop_answers()
             # How the round ended comes from the log, since that is what the next one builds on.
-            own = self._past.of_seat(self._seat, ("send", *ACTIONS), index, end)
+            own = self._original.of_seat(self._seat, ("send", *ACTIONS), index, end)
             last = max(number for number, record in enumerate(own) if record["type"] in ACTIONS)
             for record in own[last + 1 :]:
                 self._hear(record)
@@ -143,7 +145,7 @@ class CatchUp:
 
     def _play_out(self, played: Played, rerun: Rerun, logged: list[Record]) -> Played:
         """The other seats repeat their logged messages, for as long as the game listens to them."""
-        others = deque(one for one in logged if one.get("seat") != self._seat and logged_event(one))
+        others = deque(one for one in logged if one.get("seat") != self._seat and one["type"] in EVENTS)
         now, answer, unheard = logged[0]["t"], played.instead, []
         if self.introduction:
             unheard += self._sent(rerun.tell(Message(self._seat, self.introduction), now))
@@ -181,9 +183,7 @@ class CatchUp:
             if not others:
                 return
             record = others.popleft()
-            event = logged_event(record)
-            assert event
-            commands = rerun.tell(event, record["t"])
+            commands = rerun.tell(logged_event(record, self._original.header), record["t"])
 
     def _is_asked(self, rerun: Rerun) -> bool:
         return self._seat in rerun.listened and not rerun.listened[self._seat].optional

@@ -11,13 +11,14 @@ from collections.abc import Callable
 
 STARTUP_SECONDS = 5.0  # more until a program's first answer, since it sends no ready signal
 LONGEST_TURN = 0.25  # a turn of the loop that took longer was suspended, which is nobody's time
+_RESOLUTION = 0.001  # answers that follow each other more quickly share one reading of the CPU time
 CEILING_FACTOR, _CEILING_SLACK = 30, 5.0  # a bot cannot stall a match by giving its core away
 
 
 class Clock:
     def __init__(self, usage: Callable[[], tuple[float, float]], startup: float) -> None:
         self.seconds = math.inf  # the game's limit
-        self.allowance = 0.0  # on top of it
+        self.allowance = startup  # on top of it
         self.longest = 0.0
         self.waited = 0.0  # for a core, over all its clocks, up to the last reading
         self.asleep = 1.0  # the share of the time that it slept, at the last reading
@@ -27,7 +28,7 @@ class Clock:
         self._wall = self._slept = 0.0
         self._unread = 0.0  # wall time since the last reading
         self._cpu = self._cpu_at_start = self._cpu_at_pause = 0.0
-        self._used_at_pause = 0.0
+        self._used_at_pause = self._wall_at_pause = 0.0
         self._overran = False
 
     @property
@@ -40,12 +41,12 @@ class Clock:
 
     @property
     def used(self) -> float:
-        """Until the next reading, all the time that passes counts."""
+        """The most that it can have used, since until the next reading all the time that passes counts."""
         return self._charge(self._unread)
 
     @property
     def total(self) -> float:
-        """Over all its clocks, up to the last pause."""
+        """The time charged over all its clocks, up to the last pause."""
         return self._earlier + self._used_at_pause
 
     @property
@@ -54,6 +55,7 @@ class Clock:
         return min(self.limit - self.used, ceiling - self._wall)
 
     def restart(self, seconds: float) -> None:
+        """Begin a new clock with this limit."""
         if not self._overran:
             # A bot can pass the limit between two readings. That, too, goes on the next clock.
             self._cpu_at_pause = min(self._cpu_at_pause, self._cpu_at_start + self.limit)
@@ -62,19 +64,31 @@ class Clock:
         self._earlier = self.total
         self._startup = max(0.0, self._startup - self._used_at_pause)
         self._wall = self._slept = self._unread = self._used_at_pause = 0.0
+        self._wall_at_pause = -math.inf
         self._overran = False
         self.seconds, self.allowance = seconds, self._startup
 
     def end_startup(self) -> None:
-        """It has answered, so later clocks have no allowance."""
-        self._startup = 0.0
+        """Take away what is left of the allowance, on this clock and on later ones."""
+        self._startup, self.allowance = 0.0, min(self.allowance, self._used_at_pause)
+
+    def answer(self, is_running: bool) -> float:
+        """Note an answer, and return what this clock has charged beyond the allowance."""
+        if self._startup:
+            self.pause()
+            if not is_running:  # only its start is free, and other work goes on the next clock
+                self._cpu_at_pause = min(self._cpu_at_pause, self._cpu_at_start + self.allowance)
+            self.end_startup()
+        elif is_running and self._wall > self._wall_at_pause + _RESOLUTION:
+            self.pause()
+        return min(self._used_at_pause - self.allowance, self.seconds)
 
     def advance(self, seconds: float) -> None:
         self._wall += seconds
         self._unread += seconds
 
     def read(self, gap: float = 0.0, excused: float = 0.0) -> None:
-        """Call after each check of its limits. `excused` is time in which it may have waited for us."""
+        """Take a reading after a check of its limits. `excused` is time that it may have waited for us."""
         self._cpu, self.asleep = self._usage()
         # If the clock ran for only a part of the gap, that is the part in which it was awake.
         awake = (1 - self.asleep) * max(gap, self._unread)
@@ -83,6 +97,8 @@ class Clock:
         self.waited = max(self.waited, self._waited_earlier + self._wall - self.used)
 
     def pause(self) -> None:
+        """Settle what it has used so far. It goes on if it is advanced again."""
+        self._wall_at_pause = self._wall
         self._cpu = self._cpu_at_pause = self._usage()[0]
         self._used_at_pause = max(self._used_at_pause, self._charge(self._unread * self.asleep))
         self.longest = max(self.longest, self._used_at_pause)
@@ -90,7 +106,7 @@ class Clock:
     def overrun(self) -> str:
         """Mark the clock as run out, and say how."""
         self._overran = True
-        limit = f"{self.seconds:g} s" + (f" and {self.allowance:g} s to start up" if self.allowance else "")
+        limit = f"{self.seconds:g} s" + (f" and {self.allowance:g} s to start up" if self._startup else "")
         if self.used < self.limit:
             return f"gave no answer in {self._wall:.0f} s of real time; its limit is {limit}"
         if self.cpu > self._wall * 1.2:

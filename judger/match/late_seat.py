@@ -10,7 +10,7 @@ from judger.match.bot_seat import MAX_HELD, BotSeat
 from judger.match.catch_up import CatchUp, Gone
 from judger.match.clock import STARTUP_SECONDS
 from judger.match.launch import bot_seed, job_for, running
-from judger.match.past import Past, Span
+from judger.match.logged import LoggedMatch, RoundSpan
 from judger.match.rerun import Reruns
 from judger.match.seat import Failure
 from judger.match.spec import Settings
@@ -96,16 +96,16 @@ class LateSeat(BotSeat):
 
 @contextmanager
 def seat_late_bot(
-    bot: Snapshot, seat: int, settings: Settings, poller: Poller, past: Past, goal: Span
+    bot: Snapshot, seat: int, settings: Settings, poller: Poller, original: LoggedMatch, goal: RoundSpan
 ) -> Iterator[LateSeat]:
-    job = job_for(bot, settings, bot_seed(past.header["seed"], seat))
-    limits = [clock["limit"] or _USUAL_LIMIT for clock in past.of_seat(seat, ("clock",), 0, goal.end)]
-    faster = past.header["limits"]["time_scale"] / settings.time_scale
+    job = job_for(bot, settings, bot_seed(original.header["seed"], seat))
+    limits = [clock["limit"] or _USUAL_LIMIT for clock in original.of_seat(seat, ("clock",), 0, goal.end)]
+    faster = original.header["limits"]["time_scale"] / settings.time_scale
     patience = STARTUP_SECONDS + 3 * max(limits, default=_USUAL_LIMIT) / min(faster or 1, 1)
     with ExitStack() as cleanup:
         start = partial(running, job, choose_sandbox(settings.sandbox), poller)
         late = LateSeat(bot, start, poller, cleanup, patience)
-        catch_up = CatchUp(late, seat, past, settings.game, Reruns(settings, past).at)
+        catch_up = CatchUp(late, seat, original, settings.game, Reruns(settings, original).at)
         catch_up.reach(goal, bot.name)
-        late.take_over(len(past.of_seat(seat, ("send",), 0, goal.start)), catch_up.introduction)
+        late.take_over(len(original.of_seat(seat, ("send",), 0, goal.start)), catch_up.introduction)
         yield late

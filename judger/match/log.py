@@ -15,10 +15,11 @@ import orjson
 from zlib_ng import zlib_ng
 
 from judger import __version__
+from judger.bots.gather import LOGIC_REPLAY_SUFFIX
 from judger.errors import CallerError, GameFault, JudgerFault, parameter, writing_to
 from judger.games.watch import game_fault
 from judger.match.allowance import Allowances
-from judger.match.rerun import NoRerun
+from judger.match.logged import NoRerun
 from judger.match.seat import Seat
 from judger.match.spec import Settings
 from judger_logic.matchlog import (
@@ -75,11 +76,12 @@ class LogWriter:
             "title": game.title,
             "game_version": game.version,
             "game_hash": game.hash,
-            "logic": {"name": game.name, "hash": game.hash} if game.is_logic else None,
+            "logic": {"name": game.name, "hash": game.hash} if game.kind == "logic" else None,
             "seed": seed,
             "options": settings.all_options(),
             "limits": {"time_scale": settings.time_scale, "memory_mb": settings.memory_mb},
             "sandbox": sandbox,
+            "hides_names": True,
             "players": [
                 {**seat.player._asdict(), "hash": seat.hash, "params": dict(params.get(number, {}))}
                 for number, seat in enumerate(seats)
@@ -105,7 +107,7 @@ class LogWriter:
         self._add_unless_repeated(record, body)
 
     def message(self, seat: int, body: bytes, used: float) -> str:
-        """Returns the text that the referee gets."""
+        """Log a seat's message, and return the text that the referee gets."""
         self.allowances.begin_message(seat, len(body), self._size)
         if not self._has_frames:
             self._hash_traffic(seat, "from", body)
@@ -129,7 +131,7 @@ class LogWriter:
         self._add_unless_repeated(record, frame)
 
     def clock(self, seat: int, used: float, limit: float) -> None:
-        shown = limit if math.isfinite(limit) else None
+        shown = round(limit, 5) if math.isfinite(limit) else None
         self._add({"t": self.now, "type": "clock", "seat": seat, "used": round(used, 5), "limit": shown})
 
     def round(self, number: int) -> None:
@@ -140,7 +142,7 @@ class LogWriter:
         self._add({"t": self.now, "type": "round", "number": number})
 
     def fingerprint(self) -> str:
-        """From a referee's positions, or else from all that each seat heard and said."""
+        """Hash the course of the match: a referee's positions, or else all that each seat heard and said."""
         if self._has_frames:
             return self._frames.hexdigest()[:32]
         streams = (self._traffic[key].digest() for key in sorted(self._traffic))
@@ -176,7 +178,7 @@ class LogWriter:
             self.flush()
 
     def _add_unless_repeated(self, record: Record, text: str) -> None:
-        """The line leaves out a text that is the same as the last one."""
+        """Add a record, whose line leaves out the text if that is the same as the last one."""
         if text == self._last_text:
             self._size += len(text) // REPEAT_DISCOUNT
         else:
@@ -189,7 +191,7 @@ class LogWriter:
 
 
 def _decode(body: bytes, record: Record) -> str:
-    """The record gets the exact bytes if the text has lost some."""
+    """Turn bytes into text, and put the exact bytes in the record if the text has lost some."""
     text = body.decode("utf-8", "replace")
     if "\ufffd" in text:
         record["base64"] = b2a_base64(body, newline=False).decode()
@@ -197,7 +199,7 @@ def _decode(body: bytes, record: Record) -> str:
 
 
 def _line(record: Record) -> bytes:
-    """In ASCII. orjson is several times as fast, but leaves other text unescaped and refuses some values."""
+    """Write a record as a line of ASCII. orjson is fast, but escapes nothing and refuses some values."""
     try:
         if (line := orjson.dumps(record, option=orjson.OPT_APPEND_NEWLINE)).isascii():
             return line
@@ -206,9 +208,13 @@ def _line(record: Record) -> bytes:
     return json.dumps(record, separators=(",", ":")).encode() + b"\n"
 
 
+def logic_replay_path(log: str) -> str:
+    return log.removesuffix(LOG_SUFFIX) + LOGIC_REPLAY_SUFFIX
+
+
 @contextmanager
 def open_log(path: str, overwrite: bool = False) -> Iterator[LogWriter]:
-    """A fault of ours that ends the block is noted in the log. A log that never began is removed."""
+    """Create a log. A fault that ends the block is noted in it, and a log that never began is removed."""
     with _create(path, overwrite) as file:
         log = LogWriter(path, file)
         try:
@@ -233,6 +239,10 @@ def _create(path: str, overwrite: bool) -> FileIO:
         try:
             return FileIO(path, "w" if overwrite or is_device else "x")
         except FileExistsError:
-            raise CallerError(
-                f"{path} exists already. Choose another {parameter('out')}, or pass {parameter('overwrite')}."
-            ) from None
+            raise log_exists(path) from None
+
+
+def log_exists(path: str) -> CallerError:
+    return CallerError(
+        f"{path} exists already. Choose another {parameter('out')}, or pass {parameter('overwrite')}."
+    )

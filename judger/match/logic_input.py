@@ -37,15 +37,14 @@ class LogicInput:
             raise Garbage(f"allows answers so long that one of {len(body)} bytes could not be passed on")
         self._outbox.write(frame[len(ahead) :])
 
-    def send_header_ahead(self, max_answer_bytes: int) -> bool:
-        """Says whether it did. It waits until all else is read, as a buffered reader would take both."""
+    def send_header_ahead(self, max_answer_bytes: int) -> None:
+        """Send the next header, but only once all else is read, as a buffered reader would take both."""
         if self._sent_ahead or not self._is_empty():
-            return False
+            return
         room = max(6 * max_answer_bytes + 100, _LEAST_ROOM)  # JSON may turn one byte into six
         # Rather than pad so much, send only the first byte, which is 0 for any length below 16 MB.
         self._sent_ahead = TO_LOGIC.pack(room) if room <= _MOST_ROOM else b"\0"
         self._outbox.write(self._sent_ahead)
-        return True
 
     def header_was_taken(self) -> bool:
         return bool(self._sent_ahead) and self._is_empty()

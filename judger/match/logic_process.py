@@ -1,11 +1,12 @@
-"""Makes a logic process look like a Referee whose commands come late, through `commands`.
+"""Runs an outside logic as a game whose commands come late.
 
 The protocol keeps a seat listened to until the logic says otherwise. Passing on all that such a seat does
 would race with the logic's reply: a slow logic would use up the bot's time, and a bot that left after its
-last answer would be reported as a crash. So there is one rule: after an answer, nothing more of that seat
-counts until the logic asks for it, either by listing the seat again or by reading on (see logic_input.py).
+last answer would be reported as a crash. So after an answer, nothing more of that seat counts until the logic
+lists it again, or shows that it is waiting by taking the next message's length (see logic_input.py).
 
-A logic that reads ahead also reads on while it pauses, which is no such request (see logic_pause.py).
+A logic that reads ahead takes that length even while it thinks. So a bot whose last answer has had no reply
+is timed out only when the logic has used up its own time.
 """
 
 import json
@@ -22,8 +23,9 @@ from judger.errors import GameFault, writing_to
 from judger.match import logic_wire as wire
 from judger.match.clock import LONGEST_TURN, STARTUP_SECONDS, Clock
 from judger.match.launch import job_for, running
+from judger.match.log import LogWriter, logic_replay_path
 from judger.match.logic_input import LogicInput
-from judger.match.logic_pause import LogicPause
+from judger.match.running_game import RunningGame
 from judger.match.seat import Seat
 from judger.match.spec import Settings
 from judger.pipes.capture import Capture
@@ -50,18 +52,25 @@ from judger_logic.stdio_frames import ERRORS, FROM_LOGIC, JUDGER, MAX_FRAME
 MEMORY_MB = 2048
 DISK_MB = 1024
 SILENCE_SECONDS = 10.0  # that a logic may take while no bot owes an answer
+_LAST_CHANCE_SECONDS = 1.0  # more, in which to show that it was waiting for a bot that has answered
 _CHECK_SECONDS = 0.005
 _MESSAGE_PATIENCE = 0.02  # that a logic has to reply in, before it is offered a seat's next message,
 _TIMEOUT_PATIENCE = 1.0  # or a seat's timeout
 _CRASH_SECONDS = 0.1  # in which a crash after a last answer still reaches the end states
 _MAX_FAILURES_IN_A_ROW = 20_000
-_GRACE_SECONDS = 1.0  # after the end, to close its replay; ten times that while it keeps working
+_LAST_SLEEP_SECONDS = 1.0  # that a logic may sleep after the end, while it closes its replay
 _REPLAY = "judger-replay.json"
 
 
-class LogicProcess:
-    def __init__(self, name: str, process: Process, poller: Poller, seats: Sequence[Seat]) -> None:
-        self.stderr = Capture(poller, [process.stderr])
+class LogicProcess(RunningGame):
+    replies_at_once = False
+    verified_records = essential_records = ("send",)  # its frames may hold anything, such as times
+
+    def __init__(
+        self, name: str, process: Process, poller: Poller, seats: Sequence[Seat], log: LogWriter | None
+    ) -> None:
+        self._stderr = Capture(poller, [process.stderr])
+        self._log = log
         self._name = name
         self._process = process
         self._poller = poller
@@ -69,9 +78,7 @@ class LogicProcess:
         self._inbox = Inbox(poller, process.stdout, FROM_LOGIC.size + MAX_FRAME)
         self._input = LogicInput(poller, process.stdin)
         self._clock = Clock(process.meter.usage, STARTUP_SECONDS)
-        self._pause = LogicPause(process.meter)
-        self._clocked = self._checked = self._told = time.monotonic()
-        self._awaited = 0.0  # when all the bots that have answered were last seen to wait for input
+        self._clocked = self._checked = self._last_event_at = time.monotonic()
         self._seconds, self._max_bytes = 3.0, 2048
         self._state = self._failures_in_a_row = 0
         self._verdicts: list[str] = []
@@ -80,11 +87,10 @@ class LogicProcess:
         # Seats that have answered since they were listed, and how long each has slept in silence.
         # That time is the seat's own only if the logic turns out to be waiting for it.
         self._answered: dict[int, float] = {}
+        self._awaiting_reply: set[int] = set()  # sent nothing since their last answer
         self._end_states_due: float | None = None
-        self.asked_for_end_states = False
 
     def handle(self, event: Event, now: float) -> list[Command]:
-        self._pause.restart()
         match event:
             case Start(players, seed, options):
                 self._verdicts = [Verdict.OK] * len(players)
@@ -96,6 +102,7 @@ class LogicProcess:
                 )
             case Message(seat, text, used):
                 self._write(player=seat, content=text, time=int(used * 1000))
+                self._awaiting_reply.add(seat)
                 self._owing.discard(seat)
                 self._answered[seat] = 0.0
                 self._failures_in_a_row = 0
@@ -103,15 +110,31 @@ class LogicProcess:
                 self._report(seat, verdict)
         if not isinstance(event, Start):
             self._clock.end_startup()
-        self._clock.pause()
-        self._clock.restart(SILENCE_SECONDS)
-        self._clocked = self._told = time.monotonic()
+        self._restart_clock()
         return []
 
-    def commands(self, clocks: Sequence[Clock] = (), next_seat: int | None = None) -> list[Command]:
-        """Call on every turn of the loop. A rerun has no seats or clocks, and says who is heard next."""
-        now = time.monotonic()
-        elapsed, self._clocked = min(now - self._clocked, LONGEST_TURN), now
+    def late_commands(self, clocks: Sequence[Clock]) -> list[Command]:
+        commands = self._commands(clocks, None)
+        if Round in map(type, commands):
+            self._log_prints(last=False)
+        return commands
+
+    def wait(self, speaker: int | None) -> list[Command]:
+        self._poller.poll(0.01)
+        return self._commands((), speaker)
+
+    def end(self, is_finished: bool) -> None:
+        if is_finished and self._log and os.path.isfile(self._log.path):  # and not, say, /dev/null
+            self._let_it_finish()
+            self._keep_replay(logic_replay_path(self._log.path))
+        self._log_prints(last=True)
+
+    def copy(self) -> None:
+        return None
+
+    def _commands(self, clocks: Sequence[Clock], next_seat: int | None) -> list[Command]:
+        """Collect its new commands. A rerun has no seats or clocks, and says who is heard next."""
+        elapsed, now = self._time_passed(), time.monotonic()
         if not self._owing:
             self._clock.advance(elapsed)
             for seat in self._answered if clocks else ():
@@ -123,30 +146,36 @@ class LogicProcess:
             # First, so that whatever it wrote before it took the header is read before we act on that.
             reads_on = self._input.header_was_taken()
             commands += self._check()
-            if not _finishes(commands) and self._checked - self._told >= _MESSAGE_PATIENCE:
-                seats = self._with_news(clocks, reads_on) if clocks else self._answered.keys() & {next_seat}
+            if not _finishes(commands) and self._checked - self._last_event_at >= _MESSAGE_PATIENCE:
+                seats = self._with_news(clocks) if clocks else self._answered.keys() & {next_seat}
                 if reads_on:
                     commands += [self._listen_again(seat, clocks) for seat in seats]
-                # Only for a seat with news, so that most logics never see a header alone.
-                elif seats and self._input.send_header_ahead(self._max_bytes):
-                    self._pause.excuse_waking()
+                elif seats:  # only for a seat with news, so that most logics never see a header alone
+                    self._input.send_header_ahead(self._max_bytes)
         if self._end_states_due and now >= self._end_states_due:
             self._send_end_states()
         if self._answered or self._end_states_due or self._inbox.ended:
             self._poller.wake_within(_CHECK_SECONDS)
         return commands
 
-    def keep_replay(self, destination: str) -> None:
-        """Give the logic a moment to close its own replay, and copy that out."""
-        began = time.monotonic()
+    def _log_prints(self, last: bool) -> None:
+        if self._log and (printed := self._stderr.take(last)):
+            self._log.record("logic_stderr", text=printed)
+
+    def _let_it_finish(self) -> None:
+        """Give the logic time to close its own replay, and then stop it."""
+        self._restart_clock()
         while self._process.exit_status() is None and not self._process.check_limits():
-            self._look()
-            if time.monotonic() - began > _GRACE_SECONDS * (10 if self._pause.is_working else 1):
+            self._clock.advance(self._time_passed())
+            self._clock.read()
+            if self._clock.left <= 0 or self._clock.used - self._clock.cpu > _LAST_SLEEP_SECONDS:
                 break
             self._inbox.take(len(self._inbox.data))
             self._poller.poll(_CHECK_SECONDS)
         self._process.kill()
-        self.stderr.drain()
+        self._stderr.drain()
+
+    def _keep_replay(self, destination: str) -> None:
         try:
             fd = os.open(os.path.join(self._process.job.folder, _REPLAY), os.O_NOFOLLOW | os.O_NONBLOCK)
         except OSError:
@@ -160,7 +189,8 @@ class LogicProcess:
 
     def _check(self) -> list[Command]:
         status, breach = self._process.exit_status(), self._process.check_limits()
-        self._look()
+        self._checked = time.monotonic()
+        self._clock.read()
         # Only now is it safe to say that the logic has nothing more to tell us.
         self._inbox.drain()
         commands = self._read()
@@ -168,35 +198,34 @@ class LogicProcess:
             return commands
         if breach or status is not None:
             self._fault(breach.detail if breach else f"{describe_exit(status or 0)} before the game was over")
-        if not self._owing and self._clock.left <= (-_TIMEOUT_PATIENCE if self._answered else 0):
+        if not self._owing and self._clock.left <= (-_LAST_CHANCE_SECONDS if self._answered else 0):
             self._fault(
                 f"hangs: for {SILENCE_SECONDS:g} s it has neither listened to a bot nor ended the game"
             )
         return commands
 
-    def _look(self) -> None:
-        before, self._checked = self._checked, time.monotonic()
-        self._clock.read()
-        self._pause.look(self._checked - max(before, self._told))
+    def _restart_clock(self) -> None:
+        self._clock.pause()
+        self._clock.restart(SILENCE_SECONDS)
+        self._clocked = self._last_event_at = time.monotonic()
 
-    def _with_news(self, clocks: Sequence[Clock], reads_on: bool) -> list[int]:
-        """The seats that have answered, and now have another message in time or else have run out of it."""
-        now, is_overdue = self._checked, self._clock.left <= 0
+    def _time_passed(self) -> float:
+        before, self._clocked = self._clocked, time.monotonic()
+        return min(self._clocked - before, LONGEST_TURN)
+
+    def _with_news(self, clocks: Sequence[Clock]) -> list[int]:
+        """List the seats that have answered, and now have another message in time or have run out of it."""
         left = {seat: clocks[seat].left - silence for seat, silence in sorted(self._answered.items())}
         speaking = [seat for seat in left if left[seat] > 0 and self._seats[seat].has_message()]
-        busy = [seat for seat in left if not self._seats[seat].may_be_waiting()]
-        if not busy:
-            self._awaited = now
-        if reads_on and self._pause.is_certain and not is_overdue:
-            return []
         if speaking or self._owing:  # the logic is taken to wait for a seat that owes its answer
             return speaking
-        if is_overdue:
-            return busy or list(left)
-        is_excused = reads_on and self._pause.is_possible and now - self._awaited < _TIMEOUT_PATIENCE
-        if is_excused or now - self._told < _TIMEOUT_PATIENCE:
+        if self._checked - self._last_event_at < _TIMEOUT_PATIENCE:
             return []
-        return [seat for seat in busy or left if left[seat] <= 0]
+        # A bot that waits for input may have ended its turn, so one that is still busy is the first to blame.
+        suspects = [seat for seat in left if not self._seats[seat].may_be_waiting()] or list(left)
+        if self._clock.left <= 0:
+            return suspects
+        return [seat for seat in suspects if left[seat] <= 0 and seat not in self._awaiting_reply]
 
     def _listen_again(self, seat: int, clocks: Sequence[Clock]) -> Command:
         silence = self._answered.pop(seat)
@@ -210,7 +239,7 @@ class LogicProcess:
         self._answered.pop(seat, None)
         if self._verdicts[seat] == Verdict.OK:
             self._verdicts[seat] = verdict
-        if self.asked_for_end_states:
+        if self.is_ending:
             return
         self._failures_in_a_row += 1
         if self._failures_in_a_row > _MAX_FAILURES_IN_A_ROW:
@@ -240,19 +269,20 @@ class LogicProcess:
 
     def _follow(self, order: wire.Order) -> list[Command]:
         match order:
-            case wire.Limits(seconds, max_bytes):
+            case wire.NewLimits(seconds, max_bytes):
                 self._seconds, self._max_bytes = seconds or self._seconds, max_bytes or self._max_bytes
                 return []
-            case wire.State(number, listen, sends):
+            case wire.NewState(number, listen, sends):
                 begins: list[Command] = [Round(number)] if number > self._state else []
                 self._state = max(self._state, number)
                 return [*begins, *sends, *self._listen_only_to(set(listen))]
             case wire.EndStateRequest():
-                self.asked_for_end_states = True
+                self.is_ending = True
                 self._end_states_due = time.monotonic() + _CRASH_SECONDS
                 return self._listen_only_to(set())
             case Send(seat) if seat in self._answered:
                 self._answered[seat] = 0.0  # it may have been waiting for this
+                self._awaiting_reply.discard(seat)
                 return [order]
             case _:
                 return [order]
@@ -273,21 +303,21 @@ class LogicProcess:
             self._fault(str(garbage))
 
     def _fault(self, cause: str) -> NoReturn:
-        self.stderr.drain()
-        last = self.stderr.last_lines().replace(f"{self._process.job.folder}/", "")
+        self._stderr.drain()
+        last = self._stderr.last_lines().replace(f"{self._process.job.folder}/", "")
         raise GameFault(f"The logic {self._name} {cause}. No bot is to blame.\n{last}".rstrip())
 
 
 @contextmanager
 def start_logic(
-    settings: Settings, seed: int, poller: Poller, seats: Sequence[Seat]
+    settings: Settings, seed: int, poller: Poller, seats: Sequence[Seat], log: LogWriter | None
 ) -> Iterator[LogicProcess]:
-    assert settings.game.logic
-    job = job_for(settings.game.logic, settings, seed)
+    (program,) = settings.game.programs
+    job = job_for(program, settings, seed)
     job = job._replace(env={**job.env, "JUDGER_PRELUDE": "lines"})  # how it uses the seed is up to it
     job = job._replace(memory_mb=max(MEMORY_MB, settings.memory_mb), scratch_mb=DISK_MB, writable=True)
     with running(job, choose_sandbox(settings.sandbox), poller) as process:
-        yield LogicProcess(settings.game.name, process, poller, seats)
+        yield LogicProcess(settings.game.name, process, poller, seats, log)
 
 
 def _finishes(commands: list[Command]) -> bool:

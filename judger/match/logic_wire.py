@@ -14,12 +14,12 @@ class Garbage(Exception):
     """What the logic did wrong, as the rest of a sentence about it."""
 
 
-class Limits(NamedTuple):
+class NewLimits(NamedTuple):
     seconds: float | None
     max_bytes: int | None
 
 
-class State(NamedTuple):
+class NewState(NamedTuple):
     number: int
     listen: list[int]
     sends: list[Send]
@@ -29,11 +29,11 @@ class EndStateRequest:
     pass
 
 
-Order = Send | Show | Limits | State | EndStateRequest | Finish
+Order = Send | Show | NewLimits | NewState | EndStateRequest | Finish
 
 
 def frame_length(data: bytearray) -> int | None:
-    """The size of the whole frame that `data` starts with, or None if more must come first."""
+    """Return the size of the whole frame that `data` starts with, or None if more must come first."""
     length, _ = FROM_LOGIC.unpack(data[: FROM_LOGIC.size].ljust(FROM_LOGIC.size, b"\0"))
     if not 0 <= length <= MAX_FRAME:
         if text := leading_text(bytes(data[:200])):
@@ -70,7 +70,7 @@ def _parse_message(message: Any, seats: int) -> list[Order]:
         _expect(
             all(x is None or (_is_number(x) and x > 0) for x in (seconds, length)), "limits must be above 0"
         )
-        return [*orders, Limits(seconds, length and min(int(length), MAX_FRAME))]
+        return [*orders, NewLimits(seconds, length and min(int(length), MAX_FRAME))]
     listen, players, contents = (_list(message, key) for key in ("listen", "player", "content"))
     _expect(len(players) <= len(contents), "each seat in `player` needs a text in `content`")
     _expect(all(isinstance(text, str) for text in contents), "`content` must hold strings")
@@ -78,7 +78,7 @@ def _parse_message(message: Any, seats: int) -> list[Order]:
         Send(_seat(seat, seats), text.encode(errors="replace"))
         for seat, text in zip(players, contents, strict=False)
     ]
-    return [*orders, State(state, [_seat(seat, seats) for seat in listen], sends)]
+    return [*orders, NewState(state, [_seat(seat, seats) for seat in listen], sends)]
 
 
 def _finish(message: dict[str, Any], seats: int) -> Finish:

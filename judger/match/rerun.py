@@ -1,82 +1,117 @@
-"""Brings a referee or an outside logic to a moment of a logged match, by telling it the logged events."""
+"""Tells a game the events of a log again, and checks that it replies as the log says.
+
+This is how a log is verified, and how a game is brought to a round for a match or a bot to play on from.
+"""
 
 import time
 from collections import defaultdict, deque
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import closing, contextmanager
-from functools import partial
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing, contextmanager
 
-from judger.errors import CallerError, parameter
-from judger.games.guard import GuardedReferee
-from judger.match.past import Past, logged_event, start_event
+from judger.errors import parameter
+from judger.games import logged_kind
+from judger.match.logged import EVENTS, SETUP, LoggedMatch, NoRerun, logged_event, start_event
+from judger.match.replies import as_record, describe, result_record
+from judger.match.running_game import RunningGame, RunningReferee
 from judger.match.spec import Settings
+from judger.match.start_game import start_game
 from judger.pipes.poller import Poller
-from judger_logic.matchlog import Record, sent_bytes
-from judger_logic.referee import Command, Event, Failed, Finish, Ignore, Listen, Message, Referee, Send, Show
+from judger_logic.matchlog import Record
+from judger_logic.referee import Command, Event, Failed, Finish, Ignore, Listen, Message, Start
 
 History = list[Record | Command]  # logged events, each followed by the game's commands
-_LOGIC_PATIENCE = 10.0
+_LONGEST_WAIT = 10.0  # seconds, for a late command
 
 
-class NoRerun(CallerError):
-    """The game cannot be brought to that moment."""
+class Difference(Exception):
+    """The game does not do what a record says. Both are given in words."""
+
+    def __init__(self, logged: str, replayed: str) -> None:
+        self.logged, self.replayed = logged, replayed
 
 
 class Rerun:
-    """A game with no seats and no clock."""
+    """A game with no seats and no clock, which follows the log that has this header.
 
-    def __init__(self, game: Referee, late: Callable[[int | None], list[Command]] | None = None) -> None:
-        """An outside logic's commands come `late`. That is told which seat would speak next."""
+    A strict one compares all that can repeat. Otherwise it is enough that the game takes the same course.
+    """
+
+    def __init__(self, game: RunningGame, header: Record, is_strict: bool = False) -> None:
         self.listened: dict[int, Listen] = {}
         self.finish: Finish | None = None
         self.followed = 0  # records of the log
-        self._game, self._late = game, late
-        self._logged: _Replies | None = None
+        self.events = 0  # among them
+        self.round = SETUP
+        self.last_event = "the start"  # in words
+        self._game, self._header, self._is_strict = game, header, is_strict
+        self._compared = game.verified_records if is_strict else game.essential_records
+        self._with_views = is_strict and header["version"] > 1  # logs of format 1 have none
+        self._unmatched: defaultdict[int | None, deque[Record]] = defaultdict(deque)  # the game's replies
+        self._spoke: set[int] = set()
+        self._failures: dict[int, str] = {}
+
+    def start(self, start: Start | None = None) -> list[Command]:
+        """Begin the game, as the log did unless a `start` is given."""
+        return self.tell(start or start_event(self._header), 0.0)
 
     def tell(self, event: Event, now: float) -> list[Command]:
+        if isinstance(event, Message):
+            self._spoke.add(event.seat)
+        elif isinstance(event, Failed):
+            self._failures.setdefault(event.seat, event.verdict)
         if isinstance(event, Message | Failed):
             self.listened.pop(event.seat, None)
         return self._note(self._game.handle(event, now))
 
-    def wait(self, speaker: int | None, is_done: Callable[[], object]) -> Iterator[Command]:
-        deadline = time.monotonic() + _LOGIC_PATIENCE
-        while self._late and not (self.finish or is_done()) and time.monotonic() < deadline:
-            yield from self._note(self._late(speaker))
+    def wait(self, speaker: int | None, is_done: Callable[[], object]) -> list[Command]:
+        """Collect late commands until `is_done`. `speaker` is the seat that would be heard next."""
+        commands: list[Command] = []
+        deadline = time.monotonic() + _LONGEST_WAIT
+        while not (self._game.replies_at_once or self.finish or is_done()) and time.monotonic() < deadline:
+            commands += self._note(self._game.wait(speaker))
+        return commands
 
-    def follow(self, past: Past, end: int, start: Event | None = None) -> History:
-        """Tell it the events before the record `end`. Raises `NoRerun` unless it replies as in the log."""
+    def follow(self, record: Record) -> History:
+        """Go through the log's next record, and return what happened. Raises `Difference`."""
         history: History = []
-        is_new, logged = not self._logged, self._logged or _Replies(past)
-        self._logged = logged
+        if record["type"] in EVENTS:
+            history += self._wait_until_ready(record)
+            self._check_event(record)
+            self.events, self.last_event = self.events + 1, self._describe(record)
+            history += [record, *self.tell(logged_event(record, self._header), record["t"])]
+        elif record["type"] in self._compared:
+            replies = self._replies_like(record)
+            history += self.wait(None, lambda: replies)
+            self._compare(record, replies.popleft() if replies else self._result(record))
+        elif record["type"] == "result" and self._is_strict:
+            history += self.wait(None, lambda: False)
+            self._compare(record, self._next_reply(record))
+        self.followed += 1
+        self.round = record["number"] if record["type"] == "round" else self.round
+        return history
 
-        def add(commands: Iterable[Command]) -> None:
-            for command in commands:
-                logged.expect(command)
-                history.append(command)
-
-        if is_new:
-            add(self.tell(start or start_event(past.header), 0.0))
-        for index in range(self.followed, len(past.records)):
-            if (event := logged_event(record := past.records[index])) is None:
-                continue
-            if isinstance(event, Message | Failed):
-                # A logic that reads ahead would take the message in the middle of a pause.
-                add(self.wait(None, partial(logged.all_came_before, record["t"])))
-                add(self.wait(event.seat, partial(self.listened.get, event.seat)))
-            if index >= end:
-                break
-            if self.finish or (isinstance(event, Message) and event.seat not in self.listened):
-                raise logged.differs()
-            history.append(record)
-            add(self.tell(event, record["t"]))
-        self.followed = end
+    def follow_to(self, logged: LoggedMatch, end: int) -> History:
+        """Go on until the game awaits the first event from the record `end` on. Raises `NoRerun`."""
+        history: History = []
+        try:
+            for record in logged.records[self.followed :]:
+                if self.followed >= end and record["type"] in EVENTS:
+                    return [*history, *self._wait_until_ready(record)]
+                history += self.follow(record)
+        except Difference:
+            kind = logged_kind(self._header)
+            raise NoRerun(
+                f"The {kind} {self._header['game']} does not repeat {logged.path} from the same seed and "
+                f"moves. Either it uses chance that the seed does not fix, or its rules have changed. "
+                f"If they have, name the old ones with {parameter(kind)}."
+            ) from None
         return history
 
     def copy(self) -> "Rerun | None":
-        """To play on in, if its game can be copied."""
-        if not (isinstance(self._game, GuardedReferee) and (referee := self._game.copy())):
+        """Make a rerun to play on in, if the game can be copied."""
+        if (game := self._game.copy()) is None:
             return None
-        copy = Rerun(referee)
+        copy = Rerun(game, self._header)
         copy.listened = dict(self.listened)
         return copy
 
@@ -88,87 +123,69 @@ class Rerun:
                 self.listened.pop(command.seat, None)
             elif isinstance(command, Finish):
                 self.finish = command
+            elif (reply := as_record(command)) and reply["type"] in self._compared:
+                self._replies_like(reply).append(reply)
         return commands
 
+    def _replies_like(self, record: Record) -> deque[Record]:
+        """Find a record's queue. Late replies have one for each seat, as their order is down to timing."""
+        return self._unmatched[None if self._game.replies_at_once else record["seat"]]
 
-class _Replies:
-    """What must repeat: a referee's frames, as its messages may name the players, or a logic's messages."""
+    def _wait_until_ready(self, event: Record) -> list[Command]:
+        if event["type"] not in ("message", "failed"):
+            return []
+        return self.wait(event["seat"], lambda: event["seat"] in self.listened or self._game.is_ending)
 
-    def __init__(self, past: Past) -> None:
-        self._past = past
-        self._is_logic = bool(past.header["logic"])
-        self._left: defaultdict[int | None, deque[Record]] = defaultdict(deque)
-        for record in past.records:
-            if record["type"] == ("send" if self._is_logic else "frame"):
-                self._left[record.get("seat")].append(record)
+    def _check_event(self, event: Record) -> None:
+        """A seat speaks only when it is listened to, and no event comes before a reply that is due."""
+        reply = self._next_reply(event) if self._game.replies_at_once else None
+        if reply or (event["type"] == "message" and event["seat"] not in self.listened):
+            self._compare(event, reply)
 
-    def expect(self, command: Command) -> None:
-        if isinstance(command, Send) and self._is_logic:
-            left = self._left[command.seat]
-            if left and sent_bytes(left.popleft()) != command.body:
-                raise self.differs()
-        elif (
-            isinstance(command, Show)
-            and (left := self._left[None])
-            and left.popleft()["text"] != command.frame
-        ):
-            raise self.differs()
+    def _next_reply(self, logged: Record) -> Record | None:
+        return next((replies[0] for replies in self._unmatched.values() if replies), self._result(logged))
 
-    def all_came_before(self, time: float) -> bool:
-        return all(left[0]["t"] >= time for left in self._left.values() if left)
+    def _result(self, logged: Record) -> Record | None:
+        return result_record(self.finish, self._failures, self._spoke, logged) if self.finish else None
 
-    def differs(self) -> NoRerun:
-        kind = "logic" if self._is_logic else "game"
-        return NoRerun(
-            f"The {kind} {self._past.header['game']} does not repeat {self._past.log} from the same seed and "
-            f"moves. Either it uses chance that the seed does not fix, or its rules have changed. "
-            f"If they have, name the old ones with {parameter(kind)}."
-        )
+    def _compare(self, logged: Record, reply: Record | None) -> None:
+        replayed = self._describe(reply) if reply else "nothing more, or waits for someone else"
+        if replayed != self._describe(logged):
+            raise Difference(self._describe(logged), replayed)
+
+    def _describe(self, record: Record) -> str:
+        return describe(record, self._with_views)
 
 
 class Reruns:
-    """Gives games that stand at moments of one log."""
+    """Makes games that stand at moments of one log."""
 
-    def __init__(self, settings: Settings, past: Past) -> None:
-        self._settings, self._past = settings, past
+    def __init__(self, settings: Settings, logged: LoggedMatch) -> None:
+        self._settings, self._logged = settings, logged
         self._latest: Rerun | None = None  # a copy of it saves going through the log from its start
 
     @contextmanager
     def at(self, end: int) -> Iterator[Rerun]:
-        """A game of its own that awaits the event at the record `end`."""
-        settings, past = self._settings, self._past
-        if past.header["seed"] is None:
-            yield _from_frames(settings, past, end)
-        elif settings.game.is_logic:
-            from judger.match.logic_process import start_logic
+        """Give a game of its own that awaits the event at the record `end`."""
+        header = self._logged.header
+        if header["seed"] is None:
+            yield self._from_frames(end)
+            return
+        with ExitStack() as stack:
+            rerun, self._latest = self._latest, None
+            if not rerun or rerun.followed > end:
+                poller = stack.enter_context(closing(Poller()))
+                rerun = Rerun(stack.enter_context(start_game(self._settings, header["seed"], poller)), header)
+                rerun.start()
+            rerun.follow_to(self._logged, end)
+            if copy := rerun.copy():
+                self._latest = rerun
+            yield copy or rerun
 
-            with closing(Poller()) as poller, start_logic(settings, past.header["seed"], poller, []) as logic:
-                rerun = Rerun(logic, waiting_for(logic.commands, poller))
-                rerun.follow(past, end)
-                yield rerun
-        else:
-            latest, self._latest = self._latest, None
-            if not latest or latest.followed > end:
-                latest = Rerun(settings.game.referee())
-            latest.follow(past, end)
-            copy = latest.copy()
-            self._latest = latest if copy else None
-            yield copy or latest
-
-
-def waiting_for(
-    commands: Callable[..., list[Command]], poller: Poller
-) -> Callable[[int | None], list[Command]]:
-    def wait(speaker: int | None) -> list[Command]:
-        poller.poll(0.01)
-        return commands(next_seat=speaker)
-
-    return wait
-
-
-def _from_frames(settings: Settings, past: Past, end: int) -> Rerun:
-    frames = [record["text"] for record in past.records[:end] if record["type"] == "frame"]
-    referee = settings.game.referee_at(frames) if frames else None
-    if referee is None:
-        raise NoRerun(f"{past.log} holds only one side, without the seed and the rivals' messages.")
-    return Rerun(referee)
+    def _from_frames(self, end: int) -> Rerun:
+        logged = self._logged
+        frames = [record["text"] for record in logged.records[:end] if record["type"] == "frame"]
+        referee = self._settings.game.referee_at(frames) if frames else None
+        if referee is None:
+            raise NoRerun(f"{logged.path} holds only one side, without the seed and the rivals' messages.")
+        return Rerun(RunningReferee(referee), logged.header)

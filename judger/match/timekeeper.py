@@ -20,7 +20,7 @@ class _Timer(NamedTuple):
 
 
 class Timekeeper:
-    """Each turn of the match loop calls `advance` after its wait, and `check` after hearing the seats."""
+    """Keeps a match's time. Its loop calls `advance` after each wait, and `check` after hearing the seats."""
 
     def __init__(self, time_scale: float) -> None:
         self._time_scale = time_scale
@@ -43,8 +43,8 @@ class Timekeeper:
         return clock
 
     def now(self) -> float:
-        """Seconds since the match began."""
-        return time.monotonic() - self._began
+        """Return the game's seconds since the match began."""
+        return (time.monotonic() - self._began) / self._time_scale
 
     def reset(self, clock: Clock, seconds: float) -> None:
         """Give the clock a new limit, before scaling. It stands still until `run`."""
@@ -52,7 +52,7 @@ class Timekeeper:
         clock.restart(seconds * self._time_scale if self._seats[clock].has_clock else math.inf)
 
     def run(self, clock: Clock) -> bool:
-        """Returns whether it stood still until now."""
+        """Start the clock, and return whether it stood still until now."""
         if clock in self._running:
             return False
         self.advance()
@@ -66,12 +66,12 @@ class Timekeeper:
             clock.pause()
 
     def answered(self, clock: Clock) -> float:
-        """Its seat has sent a message. Returns the time used, as the referee is told it."""
-        clock.end_startup()
-        return round(min(clock.used, clock.seconds) * 1e4) / 1e4  # quicker than rounding to digits
+        """Note that a seat has sent a message, and return its `Message.used`."""
+        used = clock.answer(clock in self._running) / self._time_scale
+        return round(used * 1e4) / 1e4 if self._seats[clock].has_clock else 0.0  # quicker than digits
 
     def ran_out(self, clock: Clock) -> bool:
-        """Ask straight after `check`."""
+        """Whether a running clock is used up. The answer is right only straight after `check`."""
         return clock in self._running and clock.left <= 0
 
     def set_timer(self, name: str, seconds: float | None) -> None:
@@ -85,7 +85,7 @@ class Timekeeper:
             self._safe_until = 0.0
 
     def ended_timers(self) -> Iterator[str]:
-        """Earliest first. A timer that is set anew or cancelled meanwhile is left out."""
+        """Yield the timers that have ended, earliest first, unless they are set or cancelled meanwhile."""
         ended = {name: timer for name, timer in self._timers.items() if self._left_on(timer) <= 0}
         for name in sorted(ended, key=lambda name: ended[name].end):
             if self._timers.get(name) is ended[name]:
@@ -93,7 +93,7 @@ class Timekeeper:
                 yield name
 
     def time_to_wait(self) -> float:
-        """Until a check or a timer is due; 0 or less if one is."""
+        """Return the seconds until a check or a timer is due, which are 0 or less if one is."""
         if self._safe_until <= self._played:
             self._safe_until = self._played + self._next_end()
         return min(self._next_check - time.monotonic(), self._safe_until - self._played)
@@ -126,7 +126,7 @@ class Timekeeper:
         return True
 
     def _next_end(self) -> float:
-        """Seconds until a clock or a timer could run out."""
+        """Return the seconds until a clock or a timer could run out."""
         left = math.inf
         for clock in self._running:
             left = min(left, clock.left)
@@ -135,13 +135,14 @@ class Timekeeper:
         return left
 
     def _left_on(self, timer: _Timer) -> float:
-        """A timer is longer by as much as any bot on the clock has waited for a core meanwhile."""
+        """Return a timer's time left, which is longer by the most that any bot has waited for a core."""
         waits = (clock.waited - timer.waited.get(clock, 0.0) for clock in self._seats)
         return timer.end - self._played + min(max(waits, default=0.0), timer.seconds * CEILING_FACTOR)
 
     def _place_seats(self) -> None:
-        """Bots that take turns share the match's own core, which leaves the others to other matches.
+        """Move the bots to their cores.
 
+        Bots that take turns share the match's own core, which leaves the others to other matches.
         Bots that work at once get one each, and swap at every check, so that all meet the same load.
         """
         self._checks += 1

@@ -10,8 +10,8 @@ from judger.errors import CallerError, GameFault, parameter
 from judger.games import ResolvedGame, find_game
 from judger.match.catch_up import ACTIONS, CatchUp, Played
 from judger.match.launch import bot_seed, job_for
-from judger.match.past import SETUP, Past, Span, round_name
-from judger.match.rerun import NoRerun, Rerun, Reruns
+from judger.match.logged import SETUP, LoggedMatch, NoRerun, RoundSpan, round_name
+from judger.match.rerun import Rerun, Reruns
 from judger.match.spec import Settings
 from judger.replay.debug_process import DebuggedBot
 from judger.replay.logs import missing_game
@@ -30,21 +30,21 @@ class Report(NamedTuple):
 
 def debug_bot(
     source: Source,
-    past: Past,
+    original: LoggedMatch,
     game: ResolvedGame | None,
     seat: int | None,
     round: int | None,
     python: str | None,
 ) -> Report:
     """With a `round`, only that one is shown and reported, and `breakpoint()` stops only there."""
-    header = past.header
-    seat = _choose_seat(source, past, seat)
-    goal = None if round is None else _own_round(past, seat, round)
+    header = original.header
+    seat = _choose_seat(source, original, seat)
+    goal = None if round is None else _own_round(original, seat, round)
     source = source._replace(params=header["players"][seat]["params"] | dict(source.params))
     settings = Settings(game or find_game(), time_scale=header["limits"]["time_scale"], python=python)
     seed = header["bot_seed"] if header["seed"] is None else bot_seed(header["seed"], seat)
     job = job_for(take_snapshot(source), settings._replace(sandbox="none"), seed)
-    reruns = Reruns(settings, past)
+    reruns = Reruns(settings, original)
 
     def rerun(end: int) -> AbstractContextManager[Rerun]:
         if game is None:
@@ -52,11 +52,11 @@ def debug_bot(
         return reruns.at(end)
 
     with DebuggedBot(job, source.path) as bot:
-        catch_up = CatchUp(bot, seat, past, game, rerun)
+        catch_up = CatchUp(bot, seat, original, game, rerun)
         if goal is None:
             bot.show()
             bot.restart()
-            return _first_difference(bot, catch_up, past, seat)
+            return _first_difference(bot, catch_up, original, seat)
         bot.restart()
         catch_up.reach(goal, source.name)
         bot.finish_round()
@@ -67,14 +67,14 @@ def debug_bot(
         bot.finish_round()
     if played.no_replies:
         log.warning("%s", played.no_replies)
-    return Report(catch_up.first_difference is None, _then_and_now(past, game, seat, goal, played))
+    return Report(catch_up.first_difference is None, _then_and_now(original, game, seat, goal, played))
 
 
-def _choose_seat(source: Source, past: Past, seat: int | None) -> int:
-    header = past.header
+def _choose_seat(source: Source, original: LoggedMatch, seat: int | None) -> int:
+    header = original.header
     if "seat" in header and seat not in (None, header["seat"]):
         own = f"holds only the side of seat {header['seat']}"
-        raise CallerError(f"{past.log} {own}. Leave out {parameter('seat')}.")
+        raise CallerError(f"{original.path} {own}. Leave out {parameter('seat')}.")
     names = [player["name"] for player in header["players"]]
     plain = [name.partition(",")[0] for name in names]  # without their parameters
     seat = header.get("seat", seat)
@@ -88,27 +88,29 @@ def _choose_seat(source: Source, past: Past, seat: int | None) -> int:
     return seat
 
 
-def _own_round(past: Past, seat: int, round: int) -> Span:
-    own = [span for span in past.spans if span.round != SETUP and past.of_seat(seat, ACTIONS, *span[1:])]
+def _own_round(original: LoggedMatch, seat: int, round: int) -> RoundSpan:
+    own = [
+        span for span in original.spans if span.round != SETUP and original.of_seat(seat, ACTIONS, *span[1:])
+    ]
     if span := next((span for span in own if span.round == round), None):
         return span
     nearest = sorted(sorted((span.round for span in own), key=lambda number: abs(number - round))[:2])
     hint = f"Try {parameter('round')} {' or '.join(map(str, nearest))}."
     raise CallerError(
-        f"{past.header['players'][seat]['name']} does not play in round {round} of {past.log}. "
+        f"{original.header['players'][seat]['name']} does not play in round {round} of {original.path}. "
         + (hint if nearest else f"Leave out {parameter('round')}.")
     )
 
 
-def _first_difference(bot: DebuggedBot, catch_up: CatchUp, past: Past, seat: int) -> Report:
-    rounds = (catch_up.play(span, plays_out=False) for span in past.spans)
+def _first_difference(bot: DebuggedBot, catch_up: CatchUp, original: LoggedMatch, seat: int) -> Report:
+    rounds = (catch_up.play(span, plays_out=False) for span in original.spans)
     played = next((played for played in rounds if played.differs_at is not None), None)
     bot.finish_round()
     if played is None or played.differs_at is None:
-        count = len(past.of_seat(seat, ACTIONS, 0, len(past.records)))
+        count = len(original.of_seat(seat, ACTIONS, 0, len(original.records)))
         return Report(True, [f"No difference: all {count} actions are as in the log."])
-    logged = past.records[played.differs_at]
-    count = len(past.of_seat(seat, ACTIONS, 0, played.differs_at)) + 1
+    logged = original.records[played.differs_at]
+    count = len(original.of_seat(seat, ACTIONS, 0, played.differs_at)) + 1
     then = logged["text"] if logged["type"] == "message" else _failure(logged)
     now = (
         f"nothing: it {played.stopped or 'waits for a message'}" if played.instead is None else played.instead
@@ -121,22 +123,26 @@ def _first_difference(bot: DebuggedBot, catch_up: CatchUp, past: Past, seat: int
     return Report(False, [one_line(line, 400) for line in lines])
 
 
-def _then_and_now(past: Past, game: ResolvedGame | None, seat: int, span: Span, played: Played) -> list[str]:
-    earlier = [record for record in past.records[: span.start] if record["type"] == "frame"][-1:]
+def _then_and_now(
+    original: LoggedMatch, game: ResolvedGame | None, seat: int, span: RoundSpan, played: Played
+) -> list[str]:
+    earlier = [record for record in original.records[: span.start] if record["type"] == "frame"][-1:]
     logged = [
         record
-        for record in past.records[span.start : span.end]
+        for record in original.records[span.start : span.end]
         if record["type"] == "frame" or (record["type"] in (*ACTIONS, "refusal") and record["seat"] == seat)
     ]
-    then = _captions(past, game, earlier + logged)
+    then = _captions(original, game, earlier + logged)
     if played.differs_at is None:
         lines = [f"No difference in round {span.round}. As in the log:", *(f"    {line}" for line in then)]
-        return [one_line(line, 400) for line in lines + _logged_end(past, span)]
-    now = _captions(past, game, earlier + played.records, is_judged=not played.no_replies)
+        return [one_line(line, 400) for line in lines + _logged_end(original, span)]
+    now = _captions(original, game, earlier + played.records, is_judged=not played.no_replies)
     now += [f"nothing: it {played.stopped}"] * bool(played.stopped)
     same = next((n for n, (old, new) in enumerate(zip_longest(then, now)) if old != new), len(then))
     lines = [f"Round {span.round} in the log:"]
-    lines += [f"  {' ' if n < same else '-'} {line}" for n, line in enumerate(then)] + _logged_end(past, span)
+    lines += [f"  {' ' if n < same else '-'} {line}" for n, line in enumerate(then)] + _logged_end(
+        original, span
+    )
     lines += [f"Round {span.round} now:"]
     lines += [f"  {' ' if n < same else '+'} {line}" for n, line in enumerate(now)]
     if played.finish:
@@ -150,22 +156,22 @@ def _then_and_now(past: Past, game: ResolvedGame | None, seat: int, span: Span, 
     return [one_line(line, 400) for line in lines]
 
 
-def _logged_end(past: Past, span: Span) -> list[str]:
-    last = past.records[span.end - 1]
+def _logged_end(original: LoggedMatch, span: RoundSpan) -> list[str]:
+    last = original.records[span.end - 1]
     return [f"  The game ended: {last['result']['reason']}."] if last["type"] == "result" else []
 
 
 def _captions(
-    past: Past, game: ResolvedGame | None, records: list[Record], is_judged: bool = True
+    original: LoggedMatch, game: ResolvedGame | None, records: list[Record], is_judged: bool = True
 ) -> list[str]:
     """One line for each of a seat's actions, in the game's words if it has any."""
-    builder = TimelineBuilder({key: value for key, value in past.header.items() if key != "seat"}, game)
+    builder = TimelineBuilder({key: value for key, value in original.header.items() if key != "seat"}, game)
     for record in records:
         builder.add(record)
     try:
         steps = builder.timeline(is_live=is_judged).steps
     except (LogError, GameFault):  # a view may need more than one seat's side holds
-        return _captions(past, None, records)
+        return _captions(original, None, records)
     return [
         step.caption
         + (f" (refused: {step.refusal})" if step.refusal else "")

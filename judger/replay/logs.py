@@ -6,12 +6,12 @@ from judger.bots.snapshot import content_hash, read_snapshot
 from judger.errors import CallerError, parameter
 from judger.games import ResolvedGame, game_of_log, logged_kind
 from judger.match.spec import Settings
-from judger.replay.verify import Finding, verify_referee
+from judger.replay.verify import Finding, verify
 from judger_logic.matchlog import Record, read_log
 
 
 def game_for(header: Record, named: ResolvedGame | None = None) -> ResolvedGame | None:
-    """The game that the caller `named`, if it can be this log's, or else the one that is at hand."""
+    """Choose a log's game: the one that the caller `named`, if it fits, or else the one that is at hand."""
     if named is None:
         return game_of_log(header)
     was_built_in = header["game_hash"] is None
@@ -34,9 +34,8 @@ def verify_log(
     sandbox: str = "auto",
     python: str | None = None,
 ) -> Finding:
-    """`sandbox` and `python` are for an outside logic."""
-    records = read_log(log)
-    header = next(records)
+    """Check that a log's game repeats it. `sandbox` and `python` are for an outside logic."""
+    header = next(read_log(log))
     if header["seed"] is None:
         return Finding("unverifiable", "This log is unverifiable: it holds only one seat's side of a match.")
     if (game := game_for(header, game)) is None:
@@ -48,11 +47,7 @@ def verify_log(
         raise CallerError(
             f"{game.name} is not the {game.kind} that played this match: its files differ. Name that one."
         )
-    if not game.is_logic:
-        return verify_referee(game, header, records)
-    from judger.replay.verify_logic import verify_logic
-
-    return verify_logic(Settings(game, header["options"], sandbox, python=python), header, list(records))
+    return verify(Settings(game._replace(is_under_test=True), header["options"], sandbox, python=python), log)
 
 
 def _has_same_rules(game: ResolvedGame, header: Record) -> bool:

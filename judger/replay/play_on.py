@@ -5,7 +5,7 @@ from typing import Any
 
 from judger.errors import CallerError, parameter
 from judger.games import ResolvedGame
-from judger.match.past import Past
+from judger.match.logged import LoggedMatch
 from judger.match.settings import make_settings
 from judger.match.spec import Settings, StartFrom
 from judger.replay.logs import game_for, missing_game
@@ -24,14 +24,14 @@ def play_on_from(
             raise CallerError(f"The seed, the options and the opening come from the log. Leave out {what}.")
     if type(round) is not int:
         raise CallerError(f"Say from which round of {log} to play on, with {parameter('round')}.")
-    past = Past(log)
-    header = past.header
+    original = LoggedMatch(log)
+    header = original.header
     if header["seed"] is None:
         raise CallerError(
             f"{log} holds only one side of a match, without the seed and the rivals' messages, so no match "
             "can go on from it. `judger debug` can still play one of its rounds."
         )
-    if any(record["type"] == "joined" for record in past.records[: past.span_of(round).start]):
+    if any(record["type"] == "joined" for record in original.records[: original.span_of(round).start]):
         raise CallerError(f"A player joined {log} before round {round}, so no match can go on from there.")
     if (game := game_for(header, game)) is None:
         raise missing_game(header)

@@ -35,8 +35,18 @@ class Audience(StrEnum):
 
 
 class Player(NamedTuple):
+    """Whoever has a seat. A referee knows a player only as `seat 0`, `seat 1` and so on.
+
+    Pages put names on the seats, so a replay can be published under aliases.
+    """
+
     name: str
     remote: bool = False  # joined over TCP, so perhaps a person
+
+    @staticmethod
+    def at(seat: int, remote: bool) -> "Player":
+        """Make the player that a referee is told of."""
+        return Player(f"seat {seat}", remote)
 
 
 @typed

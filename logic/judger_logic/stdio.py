@@ -15,15 +15,31 @@ from collections import deque
 from collections.abc import Mapping
 from typing import Any, TextIO
 
-from judger_logic import referee as seam
 from judger_logic.games import Game
-from judger_logic.referee import Verdict
+from judger_logic.referee import (
+    Command,
+    Event,
+    Failed,
+    Finish,
+    Ignore,
+    Listen,
+    Message,
+    Referee,
+    Refuse,
+    Round,
+    Send,
+    SetTimer,
+    Show,
+    Start,
+    TimerEnded,
+    Verdict,
+)
 from judger_logic.stdio_wire import (
     NO_LIMIT,
+    FailureReport,
     JudgerLeft,
     Line,
     ProtocolError,
-    Report,
     nested,
     parse_news,
     parse_start,
@@ -56,12 +72,14 @@ def _create_replay(path: str) -> TextIO:
 class _Seat:
     def __init__(self, number: int, started: bool) -> None:
         self.number = number
-        self.listen: seam.Listen | None = None
-        self.held: deque[seam.Message] = deque()  # a judger may pass on more than was asked for
+        self.listen: Listen | None = None
+        self.held: deque[Message] = deque()  # a judger may pass on more than was asked for
         self.broken: Verdict | None = None if started else Verdict.RE  # for good, behind what is held
         self.timed_out = False
         self.verdict = Verdict.OK  # or the first failure that the referee heard of
         self.left = math.inf  # on its clock, by our own reckoning
+        self.used = 0.0  # on that clock, by its last answer
+        self.used_earlier = 0.0  # of that, before the judger last began a clock of its own
         self.began = 0  # the first state of that clock
         self.judger_knows = False  # the judger has a clock for it,
         self.is_shorter = False  # but a longer one than it is due
@@ -72,48 +90,50 @@ class _Seat:
 
     @property
     def end_state(self) -> Verdict:
-        """A failure counts even if the game ended before the referee heard of it."""
+        """Its verdict, in which a failure counts even if the game ended before the referee heard of it."""
         return self.broken if self.broken and self.verdict == Verdict.OK else self.verdict
 
-    def take_event(self) -> seam.Event | None:
+    def take_event(self) -> Event | None:
         if self.listen and self.held:
             if len(self.held[0].text) <= self.listen.max_bytes:
                 self.listen = None
-                return self.held.popleft()
+                message = self.held.popleft()
+                self.used = max(self.used, round(self.used_earlier + message.used, 4))
+                return message._replace(used=self.used)
             self.held.clear()
             self.broken = Verdict.OLE
         late = self.timed_out or (self.is_shorter and self.left <= 0)
         if not (self.owes and (self.broken or late)):
             return None
-        failed = seam.Failed(self.number, self.broken or Verdict.TLE)
+        failed = Failed(self.number, self.broken or Verdict.TLE)
         self.listen, self.timed_out, self.judger_knows = None, False, False
         self.verdict = failed.verdict if self.verdict == Verdict.OK else self.verdict
         return failed
 
 
 class _Match:
-    def __init__(self, referee: seam.Referee, line: Line, replay: TextIO, kinds: list[int]) -> None:
+    def __init__(self, referee: Referee, line: Line, replay: TextIO, kinds: list[int]) -> None:
         self._referee, self._line, self._replay = referee, line, replay
         self._seats = [_Seat(number, kind != 0) for number, kind in enumerate(kinds)]
         self._time_scale = float(os.environ.get("JUDGER_TIME_SCALE", "1"))
         self._judger_is_ours = "JUDGER_TIME_SCALE" in os.environ
         self._began = self._clocked = time.monotonic()
         self._timers: dict[str, float] = {}  # seconds left
-        self._outgoing: list[seam.Send | seam.Show] = []
+        self._outgoing: list[Send | Show] = []
         self._state = 0
         self._limits: Mapping[str, float] = {}
 
-    def play(self, start: seam.Start) -> seam.Finish:
-        event: seam.Event = start
+    def play(self, start: Start) -> Finish:
+        event: Event = start
         while True:
-            for command in self._referee.handle(event, time.monotonic() - self._began):
-                if isinstance(command, seam.Finish):
+            for command in self._referee.handle(event, self._now()):
+                if isinstance(command, Finish):
                     self._record(**command._asdict())
                     return command
                 self._carry_out(command)
             event = self._next_event()
 
-    def report(self, finish: seam.Finish) -> None:
+    def report(self, finish: Finish) -> None:
         self._send_outgoing()
         verdicts = [finish.verdicts.get(seat.number, (seat.end_state,))[0] for seat in self._seats]
         if self._judger_is_ours:
@@ -126,45 +146,49 @@ class _Match:
         )
         self._line.flush()
 
+    def _now(self) -> float:
+        return (time.monotonic() - self._began) / self._time_scale
+
     def _ask_end_states(self) -> list[str]:
         self._line.tell(action="request_end_state")
         while "end_state" not in (message := self._line.read()):
             pass
         return list(nested(message["end_state"], list))
 
-    def _carry_out(self, command: seam.Command) -> None:
+    def _carry_out(self, command: Command) -> None:
         match command:
-            case seam.Send():
+            case Send():
                 self._outgoing.append(command)
-            case seam.Show(frame):
+            case Show(frame):
                 if self._judger_is_ours and (public := command.seen_by(None)) is not None:
-                    self._outgoing.append(seam.Show(public))
+                    self._outgoing.append(Show(public))
                 self._record(frame=frame)
-            case seam.Listen(number, _, seconds, optional):
+            case Listen(number, _, seconds, optional):
                 seat = self._seats[number]
                 seat.listen = command
                 seat.judger_knows &= seconds is None and not optional
                 if seconds is not None:
                     seat.left, seat.began, seat.timed_out = seconds, self._state + 1, False
-            case seam.Ignore(number):
+                    seat.used = seat.used_earlier = 0.0
+            case Ignore(number):
                 self._seats[number].listen = None
-            case seam.SetTimer(name, None):
+            case SetTimer(name, None):
                 self._timers.pop(name, None)
-            case seam.SetTimer(name, seconds) if seconds is not None:
+            case SetTimer(name, seconds) if seconds is not None:
                 self._timers[name] = seconds
-            case seam.Round(number):
+            case Round(number):
                 self._record(round=number)
-            case seam.Refuse():
+            case Refuse():
                 self._record(refusal=command._asdict())
 
-    def _next_event(self) -> seam.Event:
+    def _next_event(self) -> Event:
         while True:
             for seat in self._seats:
                 if event := seat.take_event():
                     return event
             if self._timers and self._timers[name := min(self._timers, key=self._timers.__getitem__)] <= 0:
                 del self._timers[name]
-                return seam.TimerEnded(name)
+                return TimerEnded(name)
             # Listening first, as some judgers drop an answer that comes before its seat is listed.
             self._send_listen_list()
             self._send_outgoing()
@@ -193,6 +217,7 @@ class _Match:
             limits["time"] = min(max(longest, 0.001), NO_LIMIT)
             for seat in self._seats:
                 seat.judger_knows, seat.timed_out = seat in owing, False
+                seat.used_earlier = seat.used
                 seat.is_shorter = seat in owing and seat.left < longest
         if limits != self._limits:
             self._limits = limits
@@ -201,7 +226,7 @@ class _Match:
 
     def _send_outgoing(self) -> None:
         for command in self._outgoing:
-            if isinstance(command, seam.Show):
+            if isinstance(command, Show):
                 self._line.tell(watch=command.frame)
             elif isinstance(command.body, bytes):
                 self._line.write(command.seat, command.body)
@@ -210,9 +235,9 @@ class _Match:
                 self._line.write(command.seat, b"%06d%s" % (len(body), body))
         self._outgoing.clear()
 
-    def _hear(self, news: seam.Message | Report) -> None:
+    def _hear(self, news: Message | FailureReport) -> None:
         seat = self._seats[news.seat]
-        if isinstance(news, seam.Message):
+        if isinstance(news, Message):
             if len(seat.held) >= MAX_HELD:
                 seat.broken = seat.broken or Verdict.OLE
             if not seat.broken:

@@ -6,9 +6,8 @@ import select
 import zlib
 from typing import Any, NamedTuple
 
-from judger_logic import referee as seam
 from judger_logic.games import Game
-from judger_logic.referee import Verdict
+from judger_logic.referee import Message, Player, Start, Verdict
 from judger_logic.stdio_frames import ERRORS, FROM_LOGIC, JUDGER, MAX_FRAME, TO_LOGIC
 
 NO_LIMIT = 1_000_000  # seconds; JSON has no infinity
@@ -22,7 +21,7 @@ class JudgerLeft(Exception):
     pass
 
 
-class Report(NamedTuple):
+class FailureReport(NamedTuple):
     """The judger says that a seat has failed."""
 
     seat: int
@@ -30,7 +29,7 @@ class Report(NamedTuple):
     state: int | None
 
 
-def parse_start(game: Game, first: dict[str, Any]) -> seam.Start:
+def parse_start(game: Game, first: dict[str, Any]) -> Start:
     kinds, config = first.get("player_list"), first.get("config")
     if not isinstance(config, dict):  # Saiblo's judgers pass on whatever their user typed
         config = {}
@@ -48,19 +47,19 @@ def parse_start(game: Game, first: dict[str, Any]) -> seam.Start:
             raise ProtocolError(
                 f"`{name}` in `config` must be a whole number, {allowed[0]} to {allowed[-1]}."
             )
-    players = [seam.Player(f"player{seat}", remote=kind == 2) for seat, kind in enumerate(kinds)]
-    return seam.Start(players, _seed(config.get("random_seed")), options)
+    players = [Player.at(seat, remote=kind == 2) for seat, kind in enumerate(kinds)]
+    return Start(players, _seed(config.get("random_seed")), options)
 
 
 def _seed(given: object) -> int:
-    """Any value will do, and the same one gives the same game."""
+    """Make a seed of any value, so that the same value gives the same game."""
     if isinstance(given, int):
         return given
     return int.from_bytes(os.urandom(6)) if given is None else zlib.crc32(json.dumps(given).encode())
 
 
 class Line:
-    """Frames to and from the judger."""
+    """Carries frames to and from the judger."""
 
     def __init__(self, source: int, sink: int) -> None:
         self._source, self._sink = source, sink
@@ -101,16 +100,19 @@ class Line:
         return data
 
 
-def parse_news(message: dict[str, Any], seats: int) -> seam.Message | Report:
+def parse_news(message: dict[str, Any], seats: int) -> Message | FailureReport:
     if message.get("player") == JUDGER:
         report = nested(message.get("content"), dict)
         error, state = report.get("error"), report.get("state")
         verdict = next((verdict for verdict, (code, _) in ERRORS.items() if code == error), Verdict.RE)
-        return Report(_seat_in(report, seats), verdict, state if isinstance(state, int) else None)
+        return FailureReport(_seat_in(report, seats), verdict, state if isinstance(state, int) else None)
     seat, text = _seat_in(message, seats), message.get("content")
     if not isinstance(text, str):
         raise ProtocolError("A seat's message needs its text in `content`.")
-    return seam.Message(seat, text)
+    milliseconds = message.get("time")
+    if not (isinstance(milliseconds, int | float) and 0 <= milliseconds <= NO_LIMIT * 1000):
+        milliseconds = 0  # not every judger gives it
+    return Message(seat, text, milliseconds / 1000)
 
 
 def _seat_in(message: dict[str, Any], seats: int) -> int:
@@ -121,7 +123,7 @@ def _seat_in(message: dict[str, Any], seats: int) -> int:
 
 
 def nested(text: Any, kind: type) -> Any:
-    """The protocol carries some JSON inside strings."""
+    """Parse a value that the protocol carries as JSON inside a string."""
     try:
         value = json.loads(text) if isinstance(text, str) else text
     except (ValueError, RecursionError):

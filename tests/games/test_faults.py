@@ -1,5 +1,6 @@
 """What a referee does wrong is the game's fault, and the conformance test finds it."""
 
+import gzip
 import json
 from itertools import repeat
 from pathlib import Path
@@ -172,6 +173,17 @@ def test_a_shared_first_place_is_a_win_unless_every_seat_shares_it(scores, words
     game = game_with(f"return [Finish({scores}, 'over')]")
     assert words in headline(play(game, *[[]] * len(scores)))
     assert words in "".join(transcript(load_timeline("log.jsonl.gz")))
+
+
+def test_a_referee_knows_only_seats_but_an_older_log_verifies_with_its_names():
+    game = game_with("return [Send(0, event.players[1].name), Finish([0, 1], event.players[1].name)]")
+    result = play(game, [], [])
+    assert (result["reason"], result["players"][1]["name"]) == ("seat 1", "stand-in 1")
+    log = Path(result["log"])
+    assert verify_log(log).status == "verified"
+    older = gzip.decompress(log.read_bytes()).replace(b'"hides_names":true,', b"")
+    log.write_bytes(gzip.compress(older.replace(b'"seat 1"', b'"stand-in 1"')))
+    assert verify_log(log).status == "verified"
 
 
 def failed_checks(game):

@@ -46,8 +46,8 @@ class Judger:
     def write(self, **fields):
         os.write(self._to_logic, framed(**fields))
 
-    def say(self, seat, text):
-        self.write(player=seat, content=text, time=0)
+    def say(self, seat, text, time=0):
+        self.write(player=seat, content=text, time=time)
 
     def fail(self, seat, error, state=None):
         self.write(
@@ -218,6 +218,23 @@ def test_timers_and_the_shorter_of_two_clocks_are_kept_by_the_logic(start):
     judger.prompt()
     assert set(heard[1:3]) == {TimerEnded("bell"), Failed(1, "TLE")}
     assert (heard[3], judger.ending) == (Failed(0, "OLE"), ({"0": 0.5, "1": -1}, ["OLE", "TLE"]))
+
+
+def test_the_referee_is_told_the_time_on_its_own_clock_though_the_judgers_restarts(start):
+    go = Send(0, "go")
+    game, heard = scripted(
+        [Listen(0, 9, 900), go],
+        [Listen(0, 9), go],
+        [Listen(0, 9), Listen(1, 9, 1000), go],
+        [Listen(0, 9, 900), go],
+        [Finish([1, 0], "over")],
+    )
+    judger = start(game)
+    for milliseconds in (250, 500, 125, 40):
+        judger.prompt()
+        judger.say(0, "x", milliseconds)
+    judger.prompt()
+    assert [message.used for message in heard[1:]] == [0.25, 0.5, 0.625, 0.04]
 
 
 def test_a_seat_that_owes_no_answer_cannot_fail_until_it_does(start):

@@ -5,10 +5,18 @@ import subprocess
 import sys
 from contextlib import contextmanager
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
+from judger.conformance.stand_ins import play_scripts
 from judger.match.clock import Clock
+from judger.match.seat import Seat
+from judger.match.settings import make_settings
+from judger.match.timekeeper import Timekeeper
+from judger.replay.logs import verify_log
+from tests.games.folders import game_with
+from tests.match.test_outside_logic import BOT
 from tests.sandboxes import each_backend, play_cleanly, printed, require_backend, write_bot
 from tests.support import BOTS, JUDGER, judger_json, require
 
@@ -41,9 +49,9 @@ def four_busy_processes_on_one_core():
 def test_load_changes_no_verdict(backend, threads):
     body = f"""
 import threading
-end = time.process_time() + 0.8
+end = time.process_time() + 0.3
 while time.process_time() < end:
-    thread = threading.Thread(target=burn, args=[0.8 / {threads}])
+    thread = threading.Thread(target=burn, args=[0.3 / {threads}])
     thread.start()
     thread.join()
 """
@@ -54,15 +62,26 @@ while time.process_time() < end:
         result = judger_json(*arguments, preexec_fn=pin)
     working, sleeping = result["players"]
     assert (working["verdict"], sleeping["verdict"]) == ("OK", "TLE")
-    assert 0.75 <= working["longest_clock"] < 1 <= sleeping["longest_clock"]
+    assert 0.28 <= working["longest_clock"] < 1 <= sleeping["longest_clock"]
+
+
+RESTS_BETWEEN_CLOCKS = """
+self.turn = getattr(self, "turn", -1) + 1
+return [
+    [Listen(0, 9, 60)],
+    [Listen(0, 9, optional=True), Send(0, b"."), SetTimer("rest", 60)],
+    [Listen(0, 9, 0.2)],
+    [Finish([0, 0], "")],
+][self.turn]
+"""
 
 
 @each_backend
-def test_thinking_in_the_rivals_time_goes_on_the_next_clock(backend):
-    ponderer = write_bot(BURN + "wire.act(state, 'endround')\nburn(0.8)\nstate = wire.read()", "ponderer.py")
-    slow = write_bot("time.sleep(0.4)", "slow.py")
-    players = play_cleanly(backend, ponderer, slow, "--time-scale", 0.2)["players"]
-    assert [player["verdict"] for player in players] == ["TLE", "OK"]
+def test_thinking_while_the_clock_stands_still_goes_on_the_next_one(backend):
+    Path("ponders.py").write_text(BOT + BURN + "send(b'a'); os.read(0, 1); burn(0.4); send(b'b'); input()")
+    result = play_cleanly(backend, "--game", game_with(RESTS_BETWEEN_CLOCKS), "ponders.py", BOTS / "idle.py")
+    assert result["players"][0]["verdict"] == "TLE"
+    assert result["players"][0]["longest_clock"] >= 0.4
 
 
 @pytest.mark.parametrize("backend", ["bubblewrap", "docker"])
@@ -99,7 +118,7 @@ def test_it_charges_cpu_and_sleep():
     clock.read()
     clock.pause()
     clock.end_startup()
-    assert (clock.used, clock.waited, clock.limit) == (1, 3, 6)
+    assert (clock.used, clock.waited, clock.limit) == (1, 3, 2)
     counters.cpu += 0.75
     clock.restart(1)
     clock.read()
@@ -143,6 +162,67 @@ def test_the_allowance_lasts_until_the_first_answer():
     clock.pause()
     clock.restart(1)
     assert clock.limit == 4
+
+
+def test_an_answer_is_told_neither_the_start_nor_the_wait_for_a_core():
+    counters = Counters()
+    clock = Clock(counters, startup=5)
+    clock.restart(1)
+    told = []
+    counters.asleep = 0
+    for wall, cpu in [(3, 1.5), (2, 0.25), (2, 0.5)]:
+        clock.read()
+        clock.advance(wall)
+        counters.cpu += cpu
+        told.append(clock.answer(is_running=True))
+    assert told == [0, 0.25, 0.75] and clock.total == 2.25
+
+
+@pytest.mark.parametrize(("start", "told", "left"), [(0.5, 0, 1), (5.25, 0.25, 0.75)])
+def test_the_allowance_ends_at_the_first_answer_even_on_the_same_clock(start, told, left):
+    clock = Clock(Counters(), startup=5)
+    clock.restart(1)
+    clock.advance(start)
+    assert (clock.answer(is_running=True), clock.left) == (told, left)
+    clock.advance(left)
+    assert clock.left == 0 and "start up" not in clock.overrun()
+
+
+@pytest.mark.parametrize(("start", "charged"), [(2, 0), (5.5, 0.5)])
+def test_the_allowance_covers_a_first_answer_that_was_not_owed(start, charged):
+    counters = Counters()
+    clock = Clock(counters, startup=5)
+    counters.cpu = start
+    clock.answer(is_running=False)
+    clock.restart(1)
+    assert clock.used == charged
+
+
+class Unseen(Seat):
+    """A player whose process judger cannot see, as over TCP."""
+
+    send = receive = None
+
+
+@pytest.mark.parametrize(("has_clock", "told"), [(True, 0.5), (False, 0)])
+def test_a_referee_is_told_the_games_seconds(has_clock, told, monkeypatch):
+    now = 100.0
+    monkeypatch.setattr("judger.match.timekeeper.time", SimpleNamespace(monotonic=lambda: now))
+    keeper, seat = Timekeeper(time_scale=0.25), Unseen()
+    seat.has_clock = has_clock
+    clock = keeper.add(seat)
+    keeper.reset(clock, 3)
+    keeper.run(clock)
+    now += 0.125
+    keeper.advance()
+    assert (keeper.answered(clock), keeper.now()) == (told, 0.5)
+
+
+def test_a_timer_ends_at_its_own_seconds_whatever_the_time_scale():
+    body = "return [SetTimer('t', 20)] if isinstance(event, Start) else [Finish([now, 0], '')]"
+    result = play_scripts(make_settings(game_with(body)), 1, [[], []], "log", time_scale=0.001)
+    assert result["players"][0]["score"] >= 20
+    assert verify_log("log").status == "verified"
 
 
 def test_a_sleeper_gains_no_time_from_short_threads():
@@ -252,7 +332,7 @@ state = wire.first_round()
 clock = Clock()
 clock.start(3)
 began = time.process_time()
-while clock.left() > clock.limit() / 4:
+while clock.left() > clock.limit() / 2:
     pass
 print(time.process_time() - began, file=sys.stderr)
 wire.idle(state)
@@ -264,7 +344,7 @@ int main() {
     std::cin.get();
     judger::Clock clock;
     clock.start(3);
-    while (clock.left() > clock.limit() / 4) {}
+    while (clock.left() > clock.limit() / 2) {}
     std::cerr << double(std::clock()) / CLOCKS_PER_SEC;
 }
 """,
@@ -277,7 +357,7 @@ def test_the_sdks_clocks_follow_ours_on_a_busy_machine(name):
     require(name.endswith(".py") or shutil.which("g++"), "g++ is not installed")
     write_bot("", "other.py")
     Path(name).write_text(USES_ITS_TIME[name])
-    arguments = ["match", name, BOTS / "exits_mid_round.py", "--time-scale", 1 / 3]
+    arguments = ["match", name, BOTS / "exits_mid_round.py", "--time-scale", 1 / 2]
     judger_json(*arguments)  # builds it while the core is free
     with four_busy_processes_on_one_core():
         result = judger_json(*arguments, preexec_fn=pin)

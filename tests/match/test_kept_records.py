@@ -79,7 +79,7 @@ def test_an_outside_logics_replay_is_the_same():
 
 
 def test_a_replay_that_must_be_trimmed_is_the_same(monkeypatch):
-    monkeypatch.setattr(payload, "_ALLOWANCES", [payload._ALLOWANCES[0]._replace(chatter=2)])
+    monkeypatch.setattr(payload, "_ALLOWANCES", [payload._ALLOWANCES[0]._replace(line=2)])
     Path(game := game_with(SAME_POSITION), "board.js").touch()
     Path("chatty.py").write_text(r"import os; os.write(1, b'\0\0\0\1a' * 9)")
     assert_same_replay(game, *handed_on(game, "chatty.py", "chatty.py"))

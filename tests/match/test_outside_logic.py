@@ -7,7 +7,13 @@ from pathlib import Path
 
 import pytest
 
-from judger.match.play import logic_replay_path
+from judger.bots.snapshot import find_source
+from judger.errors import GameFault
+from judger.match import logic_process
+from judger.match.log import logic_replay_path
+from judger.match.play import play_match
+from judger.replay.logs import verify_log
+from judger.replay.terms import make_spec, match_terms
 from judger_logic.matchlog import read_log, sent_bytes
 from tests.sandboxes import each_backend, play_cleanly, printed
 from tests.support import judger, judger_json
@@ -48,9 +54,15 @@ def script(logic, *bots):
     return ["--logic", "logic.py", *(f"bot{seat}.py" for seat in range(len(bots)))]
 
 
-def play(logic, *bots):
-    """The result, and what the logic heard."""
-    result = judger_json("match", *script(logic, *bots), "--seed", 7)
+def play_files(logic, *bots, **choices):
+    """Play in this process, where a test can shorten the judger's waits."""
+    terms = match_terms(7, None, None, logic=logic, **choices)
+    return play_match(make_spec(terms, [find_source(bot) for bot in bots], "log"), overwrite=True)
+
+
+def play(logic, *bots, **choices):
+    """Return the result, and what the logic heard."""
+    result = play_files(*script(logic, *bots)[1:], **choices)
     return result, json.loads(Path(logic_replay_path(result["log"])).read_text())
 
 
@@ -91,7 +103,7 @@ def test_a_slow_logic_is_not_the_bots_fault(pause):
 def test_a_silent_bot_loses_to_a_logic_that_polls():
     logic = """
     import select
-    say(state=0, time=0.2, length=9); listen(1, 0); hear()
+    say(state=0, time=0.2, length=9); listen(1, 0); hear(); raw(0, b'.')
     while not select.select([0], [], [], 0)[0]:
         time.sleep(0.01)
     hear(); end(0)
@@ -99,9 +111,12 @@ def test_a_silent_bot_loses_to_a_logic_that_polls():
     assert verdicts(play(logic, "send(b'a'); time.sleep(60)")[0]) == ["TLE"]
 
 
-def test_a_logic_that_hangs_after_an_answer_blames_no_bot():
-    arguments = script("listen(1, 0); hear(); time.sleep(60); end(1)", "send(b'a')")
-    assert "hangs" in judger("match", *arguments, status=1).stderr
+@pytest.mark.parametrize("bot", ["send(b'a')", "sys.exit(1)"])
+def test_a_logic_that_hangs_blames_no_bot(bot, monkeypatch):
+    monkeypatch.setattr(logic_process, "SILENCE_SECONDS", 0.3)
+    with pytest.raises(GameFault, match="hangs"):
+        play("listen(1, 0); hear(); time.sleep(60); end(1)", bot)
+    assert list(read_log("log"))[-1]["by"] == "game"
 
 
 def test_one_listen_can_bring_several_messages():
@@ -112,16 +127,26 @@ def test_one_listen_can_bring_several_messages():
 def test_only_a_higher_state_restarts_the_clock_and_a_timeout_leaves_the_bot_alive():
     logic = """
     say(state=0, time=1, length=10)
-    for state in (1, 2, 3, 3, 4):
-        listen(state); raw(0, b"."); listen(state, 0); hear()
+    listen(1, 0); hear()
+    while len(heard) < 50 and heard[-1]["player"] == 0:
+        listen(2); raw(0, b"."); listen(2, 0); hear()
+    listen(3, 0); hear()
     end(0, end_state='["OK"]')
     """
-    bot = "send(b'up'); os.read(0, 1)\nwhile os.read(0, 1):\n    time.sleep(0.8); send(b'late')"
-    result, heard = play(logic, bot)
-    assert [message["player"] for message in heard] == [0, 0, 0, -1, 0]
-    assert 300 <= heard[2]["time"] <= 1000
-    assert json.loads(heard[3]["content"])["error_log"] == "timeOutError"
+    bot = "send(b'up')\nwhile os.read(0, 1):\n    time.sleep(0.1); send(b'late')"
+    result, (_, *on_one_clock, timeout, last) = play(logic, bot)
+    times = [message["time"] for message in on_one_clock]
+    assert times == sorted(times) and 300 <= times[-1] <= 1000
+    assert json.loads(timeout["content"])["error_log"] == "timeOutError"
+    assert last["content"] == "late"
     assert (result["players"][0]["verdict"], result["players"][0]["logic_verdict"]) == ("TLE", "OK")
+
+
+def test_the_logic_is_told_the_games_milliseconds_without_the_start():
+    logic = "listen(1, 0); hear(); listen(2, 0); raw(0, b'.'); hear(); end(0)"
+    work = "end = time.process_time() + 0.2\nwhile time.process_time() < end: pass\n"
+    _, heard = play(logic, work + "send(b'a'); os.read(0, 1)\n" + work + "send(b'b')", time_scale=20)
+    assert heard[0]["time"] == 0 and 9 <= heard[1]["time"] < 100
 
 
 def test_the_length_limit_is_2048_until_the_logic_sets_one():
@@ -175,11 +200,10 @@ def test_it_writes_in_its_own_copy_and_closes_its_replay_late(backend):
         ("listen(1, 7); time.sleep(60)", "no seat 7"),
         ("say(state=-1, end_info='{}')", "a score for each"),
         pytest.param("while True: listen(1, 1); read()", "listens for ever", marks=pytest.mark.slow),
-        ("listen(1, 1); read(); time.sleep(60)", "hangs"),
     ],
 )
 def test_a_broken_logic_is_our_failure(logic, words):
-    arguments = script(logic, "time.sleep(60)", "")
+    arguments = script(logic, "input()", "")
     done = judger("match", *arguments, "--json", "--out", "log", "--time-scale", 0.5, status=1)
     assert words in done.stderr and done.stdout == ""
     assert "not judged" in judger("replay", "log").stdout
@@ -204,9 +228,9 @@ def test_verify_sees_a_changed_verdict_or_a_missing_send(old, new):
     result, _ = play("""raw(0, b"x"); listen(1, 0); hear(); end(1, end_state='["IA"]')""", "send(b'a')")
     log = Path(result["log"])
     log.write_bytes(gzip.compress(gzip.decompress(log.read_bytes()).replace(old, new)))
-    assert "first difference" in judger("replay", "--verify", status=1).stdout
+    assert "first difference" in judger("replay", log, "--verify", status=1).stdout
 
 
 def test_a_logic_that_ignores_the_seed_is_unverifiable():
     play("raw(0, os.urandom(8)); listen(1, 0); hear(); end(1)", "send(b'a')")
-    assert "unverifiable" in judger("replay", "--verify").stdout
+    assert verify_log("log").status == "unverifiable"

@@ -51,7 +51,7 @@ def test_the_same_bots_repeat_the_match_and_others_change_it(game, bots, others)
 
 
 def test_a_bot_remembers_each_earlier_round_and_is_not_charged_for_them():
-    judger("match", IDLE, IDLE, "--time-scale", 0.2, "--out", "old")
+    judger("match", IDLE, IDLE, "--out", "old")
     bot = write_bot("""
     rounds = []
     while state["round"] < 8:
@@ -66,7 +66,7 @@ def test_a_bot_remembers_each_earlier_round_and_is_not_charged_for_them():
     print(rounds, file=sys.stderr)
     """)
     player = play_on(8, bot, IDLE)["players"][0]
-    assert printed("new") == "[0, 2, 4, 6]\n" and player["time"] < 0.6 and not player["refusals"]
+    assert printed("new") == "[0, 2, 4, 6]\n" and player["longest_clock"] < 0.6 and not player["refusals"]
 
 
 def test_a_crash_is_undone_and_a_bot_that_dies_catching_up_starts_again():

@@ -7,9 +7,11 @@ from shutil import which
 
 import pytest
 
+from judger.match import logic_process
+from judger.replay.logs import verify_log
 from judger_logic.matchlog import read_log
-from tests.match.test_outside_logic import play, script, verdicts
-from tests.support import JUDGER, judger, judger_json, require
+from tests.match.test_outside_logic import play, play_files, script, verdicts
+from tests.support import JUDGER, require
 
 # Each defines the `read` that `hear` calls.
 READY = "import select\nplain = read\ndef read():\n    {}\n    return plain()\n"
@@ -71,8 +73,10 @@ WAYS["reads and naps"] = WAYS["spins"].replace("BlockingIOError: pass", "Blockin
 SECOND_CLOCK = "say(state=0, time={}, length={}); listen(1, 0); hear(); raw(0, b'.'); listen(2, 0); hear()\n"
 ANSWERS_TWICE = "send(b'a'); os.read(0, 1); send(b'b')\n"
 SILENT = ANSWERS_TWICE + "time.sleep(60)"
-STUCK = ANSWERS_TWICE + "os.read(0, 1)"  # it forgot to end its turn
-ON_TIME = 5  # seconds, with room for a busy machine; a logic may be silent for ten
+STUCK = ANSWERS_TWICE + "sys.stdin.read()"  # it forgot to end its turn
+REPLIES_AND_WAITS = SECOND_CLOCK.format(0.3, 9) + "raw(0, b'.'); hear(); end(0)"
+WAITS = SECOND_CLOCK.format(0.3, 9) + "hear(); end(0)"
+LONG_SILENCE, SHORT_SILENCE = 60, 1.5  # in place of the 10 s that a logic may take
 
 NODE = """
 let data = Buffer.alloc(0), count = 0;
@@ -134,14 +138,33 @@ JAVA_PAUSES = JAVA.replace("hear(); hear();", """hear();
         try { Thread.sleep(1600); } catch (InterruptedException never) {}""")  # fmt: skip
 
 
+@pytest.fixture(autouse=True)
+def long_silence(monkeypatch):
+    """Make a timeout that is on time come soon, and a late one come much later."""
+    monkeypatch.setattr(logic_process, "SILENCE_SECONDS", LONG_SILENCE)
+    monkeypatch.setattr(logic_process, "_TIMEOUT_PATIENCE", 0.1)
+
+
+@pytest.fixture
+def short_silence(monkeypatch):
+    monkeypatch.setattr(logic_process, "SILENCE_SECONDS", SHORT_SILENCE)
+    monkeypatch.setattr(logic_process, "_LAST_CHANCE_SECONDS", LONG_SILENCE)
+
+
 def seconds_to_fail(result):
+    """Count from the start of the last clock."""
     times = {record.get("type"): record.get("t") for record in read_log(result["log"])}
-    return times["failed"] - times["message"]
+    return times["failed"] - times["round"]
 
 
 def assert_timed_out_on_time(result):
     assert verdicts(result) == ["TLE"]
-    assert 0.4 < seconds_to_fail(result) < ON_TIME
+    assert 0.25 < seconds_to_fail(result) < LONG_SILENCE / 2
+
+
+def assert_timed_out_late(result):
+    assert verdicts(result) == ["TLE"]
+    assert seconds_to_fail(result) > SHORT_SILENCE - 0.5
 
 
 def slow_but(*quick):
@@ -150,7 +173,7 @@ def slow_but(*quick):
 
 @pytest.mark.parametrize("way", slow_but("select", "thread"))
 def test_a_silent_bot_times_out_however_the_logic_waits(way):
-    result, heard = play(WAYS[way] + SECOND_CLOCK.format(0.5, 9) + "hear(); end(0)", SILENT)
+    result, heard = play(WAYS[way] + REPLIES_AND_WAITS, SILENT)
     assert_timed_out_on_time(result)
     assert json.loads(heard[-1]["content"])["error_log"] == "timeOutError"
 
@@ -158,17 +181,22 @@ def test_a_silent_bot_times_out_however_the_logic_waits(way):
 @pytest.mark.slow
 @pytest.mark.parametrize("way", WAYS)
 def test_a_bot_that_waits_for_a_waiting_logic_times_out_on_time(way):
-    assert_timed_out_on_time(play(WAYS[way] + SECOND_CLOCK.format(0.5, 9) + "hear(); end(0)", STUCK)[0])
+    assert_timed_out_on_time(play(WAYS[way] + REPLIES_AND_WAITS, STUCK)[0])
+
+
+@pytest.mark.parametrize(("way", "bot"), [("blocking", STUCK), ("thread", SILENT)], ids=["stuck", "silent"])
+def test_a_bot_whose_answer_had_no_reply_times_out_only_after_the_logics_own_time(way, bot, short_silence):
+    assert_timed_out_late(play(WAYS[way] + WAITS, bot)[0])
 
 
 @pytest.mark.slow
 def test_a_bot_that_hangs_times_out_on_time_under_a_long_wait_with_a_timeout():
-    logic = WAYS["thread"] + "read = lambda: inbox.get(timeout=30)\n" + SECOND_CLOCK.format(0.5, 9)
-    assert_timed_out_on_time(play(logic + "hear(); end(0)", SILENT)[0])
+    logic = WAYS["thread"] + "read = lambda: inbox.get(timeout=90)\n" + REPLIES_AND_WAITS
+    assert_timed_out_on_time(play(logic, SILENT)[0])
 
 
 @pytest.mark.slow
-def test_of_two_seats_that_have_answered_the_one_that_hangs_times_out():
+def test_of_two_seats_that_have_answered_the_one_that_hangs_times_out(short_silence):
     logic = "say(state=0, time=0.5, length=9); listen(1, 0, 1); hear(); hear()\n"
     logic += "raw(0, b'.'); raw(1, b'.'); listen(2, 0, 1); hear(); hear(); hear(); end(1, 0)"
     assert verdicts(play(logic, STUCK, SILENT)[0]) == ["OK", "TLE"]
@@ -179,7 +207,7 @@ def play_under(program, name, source, then):
     Path("rules").mkdir()
     Path("rules", name).write_text(source)
     bot = script("", f"send(b'a'); time.sleep(0.1); send(b'b'); {then}")[-1]
-    return judger_json("match", "--logic", "rules", bot)
+    return play_files("rules", bot)
 
 
 @pytest.mark.slow
@@ -188,8 +216,8 @@ def play_under(program, name, source, then):
     [("node", "main.js", NODE), ("javac", "Main.java", JAVA), ("go", "main.go", GO)],
     ids=["node", "java", "go"],
 )
-def test_a_silent_bot_times_out_under_other_runtimes(logic):
-    assert_timed_out_on_time(play_under(*logic, "os.read(0, 1)"))
+def test_a_silent_bot_times_out_under_other_runtimes(logic, short_silence):
+    assert_timed_out_late(play_under(*logic, "os.read(0, 1)"))
 
 
 @pytest.mark.slow
@@ -203,11 +231,10 @@ def test_the_timers_of_other_runtimes_cost_a_bot_nothing(logic):
 @pytest.mark.slow
 def test_a_silent_bot_times_out_without_proc():
     require(which("bwrap"), "needs bubblewrap, to hide /proc")
-    arguments = script(WAYS["epoll"] + SECOND_CLOCK.format(0.5, 9) + "hear(); end(0)", SILENT)
+    arguments = script(WAYS["epoll"] + REPLIES_AND_WAITS, SILENT)
     command = ["bwrap", "--dev-bind", "/", "/", "--tmpfs", "/proc", *JUDGER, "match", "--sandbox", "none"]
-    assert_timed_out_on_time(
-        json.loads(subprocess.check_output([*command, *arguments, "--json"], timeout=60))
-    )
+    result = json.loads(subprocess.check_output([*command, *arguments, "--json"], timeout=60))
+    assert verdicts(result) == ["TLE"] and 0.25 < seconds_to_fail(result) < 10
 
 
 WORK = "began = time.monotonic()\nwhile time.monotonic() < began + 1.6: pass"
@@ -217,6 +244,7 @@ PAUSES = {
     "unbuffered": ("unbuffered", "time.sleep(1.6)", 2000),
     "an event loop's timer": ("asyncio", "loop.run_until_complete(asyncio.sleep(1.6))", 2000),
     "works beside a reader": ("thread", WORK, 2000),
+    "a row of waits": ("thread", "for _ in range(16): time.sleep(0.1)", 2000),
     "sleeps beside one": ("thread", "time.sleep(1.6)", 2000),
     "a timed wait": ("thread", "threading.Event().wait(1.6)", 2000),
     "a select": ("thread", "import select; select.select([], [], [], 1.6)", 2000),
@@ -226,7 +254,7 @@ PAUSES = {
 @pytest.mark.parametrize(
     ("name", "reply"),
     [
-        *((name, "listen(2, 0)") for name in ("sleeps", "an event loop's timer")),
+        *((name, "listen(2, 0)") for name in ("sleeps", "a row of waits")),
         *(pytest.param(name, "pass", marks=pytest.mark.slow) for name in PAUSES),
     ],
 )
@@ -246,16 +274,15 @@ def test_a_bot_may_leave_while_a_logic_that_reads_ahead_pauses():
 
 @pytest.mark.slow
 def test_a_crash_in_the_middle_of_a_turn_is_reported_on_time():
-    logic = WAYS["thread and naps"] + SECOND_CLOCK.format(0.5, 9) + "hear(); end(0)"
-    result, _ = play(logic, ANSWERS_TWICE + "1 / 0")
-    assert verdicts(result) == ["RE"] and seconds_to_fail(result) < ON_TIME
+    result, _ = play(WAYS["thread and naps"] + REPLIES_AND_WAITS, ANSWERS_TWICE + "1 / 0")
+    assert verdicts(result) == ["RE"] and seconds_to_fail(result) < LONG_SILENCE / 2
 
 
 @pytest.mark.slow
 def test_a_logic_that_reads_ahead_gets_no_message_during_its_pause_when_it_is_verified():
     pause = "time.sleep(0.6); raw(0, b'.' if inbox.empty() else b'!'); listen(3, 0); hear(); end(0)"
-    play(WAYS["thread"] + SECOND_CLOCK.format(3, 9) + pause, STUCK + "; send(b'c')")
-    assert "Verified" in judger("replay", "--verify").stdout
+    play(WAYS["thread"] + SECOND_CLOCK.format(3, 9) + pause, ANSWERS_TWICE + "os.read(0, 1); send(b'c')")
+    assert verify_log("log").status == "verified"
 
 
 def test_an_early_message_waits_while_the_logic_thinks():
@@ -268,7 +295,7 @@ def test_the_pauses_between_messages_on_one_clock_add_up():
     logic = SECOND_CLOCK.format(0.5, 9) + "while hear()['player'] == 0: raw(0, b'.')\nend(0)"
     result, heard = play(logic, ANSWERS_TWICE + "while True: time.sleep(0.2); send(b'c'); os.read(0, 1)")
     assert verdicts(result) == ["TLE"] and len(heard) <= 20
-    assert "Verified" in judger("replay", "--verify").stdout
+    assert verify_log("log").status == "verified"
 
 
 def test_the_end_states_tell_a_crash_after_the_last_answer_from_leaving():
@@ -277,4 +304,4 @@ def test_the_end_states_tell_a_crash_after_the_last_answer_from_leaving():
     result, heard = play(logic, "send(b'a'); 1 / 0", "send(b'b')", "time.sleep(0.7); send(b'c')")
     assert json.loads(heard[-1]["end_state"]) == verdicts(result) == ["RE", "OK", "OK"]
     assert "ZeroDivisionError" in result["players"][0]["detail"]
-    assert "Verified" in judger("replay", "--verify").stdout
+    assert verify_log("log").status == "verified"

@@ -9,14 +9,31 @@ import math
 import random
 from collections import deque
 
-from judger_logic import referee as seam
 from judger_logic.games import Game, Option
 from judger_logic.netroboter import dealer, wire
 from judger_logic.netroboter.contest import Contest, Refused
 from judger_logic.netroboter.roster import MAX_LAPSES, MAX_MESSAGE_BYTES, MAX_MESSAGES, Entrant, Roster
 from judger_logic.netroboter.rules import Position
 from judger_logic.netroboter.timing import FIRST_MESSAGE, FOR_BOTS, FOR_PEOPLE
-from judger_logic.referee import Audience, Verdict
+from judger_logic.referee import (
+    Audience,
+    Command,
+    Event,
+    Failed,
+    Finish,
+    Ignore,
+    Joined,
+    Listen,
+    Message,
+    Refuse,
+    Round,
+    Send,
+    SetTimer,
+    Show,
+    Start,
+    TimerEnded,
+    Verdict,
+)
 
 
 class NetRoboter:
@@ -27,21 +44,21 @@ class NetRoboter:
         self._ending = ""  # why the game is over
         self._timer: tuple[int, float] | None = None  # the round, and the seconds
         self._frame = ""
-        self._out: list[seam.Command] = []
+        self._out: list[Command] = []
 
-    def handle(self, event: seam.Event, now: float) -> list[seam.Command]:
+    def handle(self, event: Event, now: float) -> list[Command]:
         self._out = []
         present = self._roster.present
         match event:
-            case seam.Start():
+            case Start():
                 self._start(event)
-            case seam.Joined(_, player):
+            case Joined(_, player):
                 self._welcome(self._roster.add(player).seat)
-            case seam.Message(seat, text):
+            case Message(seat, text):
                 self._hear(present[seat], text, now)
-            case seam.Failed(seat, verdict) if seat in present:
+            case Failed(seat, verdict) if seat in present:
                 self._fail(present[seat], verdict)
-            case seam.TimerEnded():
+            case TimerEnded():
                 self._close_bidding()
         if not self._ending and self._everyone_has_answered():
             self._close_bidding()
@@ -50,14 +67,14 @@ class NetRoboter:
         self._show()
         if self._ending:
             nicknames = {guest.seat: guest.name for guest in self._roster.guests}
-            finish = seam.Finish(self._roster.scores, self._ending, self._verdicts, nicknames=nicknames)
+            finish = Finish(self._roster.scores, self._ending, self._verdicts, nicknames=nicknames)
             return [*self._out, finish]
         self._set_timer()
         for entrant in present.values():
-            self._listen(entrant, again=isinstance(event, seam.Message) and event.seat == entrant.seat)
+            self._listen(entrant, again=isinstance(event, Message) and event.seat == entrant.seat)
         return self._out
 
-    def _start(self, start: seam.Start) -> None:
+    def _start(self, start: Start) -> None:
         self._rng = random.Random(start.seed)
         self._rounds = start.options["rounds"]
         for player in start.players:
@@ -75,7 +92,7 @@ class NetRoboter:
             news.append(self._bids())
         if contest.player is not None:
             news.append(self._turn(contest.player))
-        self._out += [seam.Send(seat, text) for text in news]
+        self._out += [Send(seat, text) for text in news]
 
     def _hear(self, entrant: Entrant, text: str, now: float) -> None:
         entrant.messages += 1
@@ -89,7 +106,7 @@ class NetRoboter:
         try:
             self._carry_out(entrant, *entrant.read(text), now)
         except Refused as refusal:
-            self._out += [seam.Refuse(entrant.seat, *refusal.args), seam.Send(entrant.seat, "SC_ERR")]
+            self._out += [Refuse(entrant.seat, *refusal.args), Send(entrant.seat, "SC_ERR")]
 
     def _carry_out(self, entrant: Entrant, verb: str, rest: str, now: float) -> None:
         contest, seat = self._contest, entrant.seat
@@ -137,7 +154,7 @@ class NetRoboter:
 
     def _remove(self, seat: int) -> None:
         self._roster.remove(seat)
-        self._out.append(seam.Ignore(seat))
+        self._out.append(Ignore(seat))
         if seat == self._contest.player:
             self._end_turn(seat)
         else:
@@ -186,7 +203,7 @@ class NetRoboter:
     def _begin_round(self, position: Position) -> None:
         self._round += 1
         self._contest = Contest(position)
-        self._out.append(seam.Round(self._round))
+        self._out.append(Round(self._round))
         self._announce(wire.encode_position(position))
 
     def _set_timer(self) -> None:
@@ -196,7 +213,7 @@ class NetRoboter:
             timer = (self._round, timing.first_bid if self._contest.first_bid_at is None else timing.bidding)
         if timer != self._timer:
             self._timer = timer
-            self._out.append(seam.SetTimer("bidding", timer and timer[1]))
+            self._out.append(SetTimer("bidding", timer and timer[1]))
 
     def _listen(self, entrant: Entrant, again: bool) -> None:
         """Each new duty gets a new clock. An idle player owes nothing."""
@@ -214,12 +231,12 @@ class NetRoboter:
         entrant.duty = (self._round, task)
         if is_new or again:
             clock = seconds if is_new else None
-            self._out.append(seam.Listen(entrant.seat, MAX_MESSAGE_BYTES, clock, optional=task == "idle"))
+            self._out.append(Listen(entrant.seat, MAX_MESSAGE_BYTES, clock, optional=task == "idle"))
 
     def _announce(self, text: str) -> None:
         seats = deque(self._roster.present)
         seats.rotate(1 - self._round)  # bids are a race, so the same seat must not always hear first
-        self._out += [seam.Send(seat, text) for seat in seats]
+        self._out += [Send(seat, text) for seat in seats]
 
     def _bids(self) -> str:
         present = self._roster.present
@@ -233,7 +250,7 @@ class NetRoboter:
         fields |= {"scores": self._roster.scores, "out": self._roster.gone}
         if (frame := json.dumps(fields, separators=(",", ":"))) != self._frame:
             self._frame = frame
-            self._out.append(seam.Show(frame))
+            self._out.append(Show(frame))
 
 
 def _audience(message: str) -> Audience:
