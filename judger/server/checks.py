@@ -11,10 +11,11 @@ from typing import NamedTuple
 from judger.bots.cache import cache_folder
 from judger.bots.snapshot import SAMPLE_PREFIX, Snapshot, find_source, take_snapshot
 from judger.bots.toolchains import bots_runtime
-from judger.errors import CallerError
+from judger.errors import CallerError, JudgerFault
 from judger.games import ResolvedGame
 from judger.match.settings import choose_game
 from judger.sandbox import choose_sandbox
+from judger.sandbox.base import Sandbox
 from judger.sandbox.runtime import host_runtime
 from judger.server.config import Config
 from judger.server.folder import ContestFolder
@@ -57,7 +58,7 @@ def check_sandbox(contest: ContestFolder, config: Config, scheduler: str | None)
     With a cluster, those two are the workers' own, which cannot be checked from here.
     """
     python = contest.python(config)
-    runtime = host_runtime(None) if scheduler else bots_runtime(choose_sandbox(config.sandbox), python)
+    runtime = host_runtime(None) if scheduler else bots_runtime(_sandbox(config.sandbox), python)
     secret = {contest.path: "Move it", cache_folder("builds"): "Set JUDGER_CACHE to a folder"}
     for folder, advice in secret.items():
         for lent in map(Path, runtime.shown):
@@ -65,6 +66,14 @@ def check_sandbox(contest: ContestFolder, config: Config, scheduler: str | None)
                 raise CallerError(
                     f"Bots could read {folder}, as they are lent {lent}. {advice} outside that."
                 )
+
+
+def _sandbox(name: str) -> Sandbox:
+    try:
+        return choose_sandbox(name)
+    except JudgerFault as error:  # its last line offers no sandbox at all, which a server refuses
+        causes = str(error).splitlines()[:-1]
+        raise JudgerFault(*causes, "Run `judger doctor` to see the choices.") from None
 
 
 def _paths_from(contest: ContestFolder) -> AbstractContextManager[None]:
