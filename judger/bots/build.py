@@ -64,7 +64,8 @@ def prepare(bot: Snapshot, sandbox: Sandbox, python: str | None, lent: Path | No
     libraries = [str(path) for path in (lend_sdk(sandbox, python), lent) if path]
     env = {**_ENV, **runtime.env, "PYTHONPATH": ":".join([*libraries, *runtime.libraries])}
     tools = Program([], "", env, (*runtime.shown, *libraries))
-    key = digest(bot.hash, __version__, *libraries, _compilers(sandbox, python))
+    # The bot's hash comes first, so that all its builds can be found and removed.
+    key = f"{bot.hash}-{digest(__version__, *libraries, _compilers(sandbox, python))}"
     entry = cached("builds", key, lambda entry: _Build(bot, sandbox, python, tools, lent, entry).run())
     env["PATH"] = f"{libraries[0]}/wrappers:{env['PATH']}"
     built = json.loads((entry / "program.json").read_text())

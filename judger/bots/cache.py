@@ -109,7 +109,7 @@ def _open_seal(entry: Path) -> Iterator[int]:
 
 @cache
 def _users(parent: Path) -> int:
-    """Open the file in which a process locks one byte for each entry that it has used, until it ends."""
+    """Open the file in which a process locks one byte for each entry that it is using."""
     return os.open(f"{parent}.users", os.O_RDWR | os.O_CREAT, 0o600)
 
 
@@ -117,18 +117,45 @@ def _byte_of(entry: Path) -> int:
     return zlib.crc32(os.fsencode(entry.name))
 
 
+def forget(kind: str, prefix: str) -> bool:
+    """Remove the entries whose keys start with `prefix`, except those in use. Return whether none is left."""
+    removed = [_remove(entry) for entry in _entries(cache_folder(kind)) if entry.name.startswith(prefix)]
+    return all(removed)
+
+
+def release(kind: str) -> None:
+    """Let go of the entries of this kind that this process has used, so that they can be removed."""
+    with _holding:
+        for entry in [entry for entry in _held if entry.parent.name == kind]:
+            fcntl.lockf(_users(entry.parent), fcntl.LOCK_UN, 1, _byte_of(entry))
+            _held.remove(entry)
+
+
 def _forget_unused(parent: Path) -> None:
-    for entry in {parent / name.removesuffix(_SEAL) for name in os.listdir(parent)}:
-        with _holding, suppress(OSError):
+    for entry in _entries(parent):
+        with suppress(OSError):
             seal = Path(f"{entry}{_SEAL}")
-            last_used = (seal if seal.exists() else entry).stat().st_mtime
-            if entry not in _held and last_used < time.time() - _KEEP_SECONDS:
-                fcntl.lockf(_users(parent), fcntl.LOCK_EX | fcntl.LOCK_NB, 1, _byte_of(entry))
-                try:
-                    remove_tree(str(entry))
-                    seal.unlink(missing_ok=True)
-                finally:
-                    fcntl.lockf(_users(parent), fcntl.LOCK_UN, 1, _byte_of(entry))
+            if (seal if seal.exists() else entry).stat().st_mtime < time.time() - _KEEP_SECONDS:
+                _remove(entry)
+
+
+def _entries(parent: Path) -> set[Path]:
+    """List the entries, with those that failed and left only a seal."""
+    return {parent / name.removesuffix(_SEAL) for name in os.listdir(parent)}
+
+
+def _remove(entry: Path) -> bool:
+    """Remove an entry unless a process uses it, without waiting. Return whether it was removed."""
+    with _holding, suppress(OSError):
+        if entry not in _held:
+            fcntl.lockf(_users(entry.parent), fcntl.LOCK_EX | fcntl.LOCK_NB, 1, _byte_of(entry))
+            try:
+                remove_tree(str(entry))
+                Path(f"{entry}{_SEAL}").unlink(missing_ok=True)
+            finally:
+                fcntl.lockf(_users(entry.parent), fcntl.LOCK_UN, 1, _byte_of(entry))
+            return True
+    return False
 
 
 def make_once(folder: Path, fill: Callable[[Path], None]) -> None:

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from judger.bots.build import prepare
-from judger.bots.cache import cached, find_cached
+from judger.bots.cache import cached, find_cached, forget, release
 from judger.bots.snapshot import find_source, take_snapshot
 from judger.errors import JudgerFault
 from judger.sandbox import choose_sandbox
@@ -76,6 +76,38 @@ def test_only_what_no_living_process_uses_is_evicted():
     in_another_process("new")
     cached("things", "newer", fill)
     assert {path.stem for path in Path("cache/things").iterdir()} == {"ours", "new", "newer"}
+
+
+def test_an_entry_is_forgotten_only_once_it_is_released():
+    def forgotten_by_another_process():
+        script = "from judger.bots.cache import forget; raise SystemExit(not forget('things', 'a-'))"
+        return not subprocess.run([sys.executable, "-c", script]).returncode
+
+    for key in ("a-1", "b-1"):
+        cached("things", key, fill)
+    with pytest.raises(ZeroDivisionError):
+        cached("things", "a-failed", lambda folder: 1 / 0)
+    assert not forget("things", "a-") and not forgotten_by_another_process()
+    assert Path("cache/things/a-1/file").exists()
+    release("things")
+    assert forgotten_by_another_process()
+    assert sorted(os.listdir("cache/things")) == ["b-1", "b-1.seal"]
+
+
+@pytest.mark.parametrize("damage", ["missing", "altered"])
+def test_a_damaged_build_or_copy_is_never_the_authors_fault(damage):
+    lay_out({"bot/main.py": "import helper", "bot/helper.py": "right"})
+    sandbox, bot = choose_sandbox("none"), take_snapshot(find_source("bot"))
+    built = Path(prepare(bot, sandbox, None).folder, "helper.py")
+    DAMAGE[damage](built)
+    prepare(bot, sandbox, None)
+    assert built.read_text() == "right"
+    for path in (built, Path(bot.folder, "helper.py")):
+        DAMAGE[damage](path)
+    with pytest.raises(JudgerFault, match="is damaged"):
+        prepare(bot, sandbox, None)
+    prepare(take_snapshot(find_source("bot")), sandbox, None)
+    assert built.read_text() == "right"
 
 
 def test_builds_copies_and_the_sdk_are_renewed():
