@@ -130,7 +130,14 @@ def _fitted(run: Run) -> dict[int, _Rating]:
     ids, entrants = [bot.id for bot in run.entrants], [bot.id for bot in run.entrants if not bot.is_baseline]
     anchors = set(ids) - set(entrants) if run.format == BASELINES else entrants
     factors = variance_factors(run.totals.tally, run.shared_openings())
-    fit = Fit(ids, run.totals.tally, anchors=anchors, swiss=run.format == SWISS, variance_factors=factors)
+    fit = Fit(
+        ids,
+        run.totals.tally,
+        anchors=anchors,
+        against_anchors=run.format == BASELINES,
+        swiss=run.format == SWISS,
+        variance_factors=factors,
+    )
     ranks = fit.rank_ranges(entrants)
     return {
         id: _Rating(fit.ratings[id], *fit.intervals[id], fit.distinct_sets[id], ranks.get(id, (0, 0)))

@@ -14,9 +14,10 @@ from judger.stats.tally import Meeting, Tally
 class Fit:
     """The ratings of `bots`, from their games with each other. Every result is a dict by a bot's id.
 
-    Ratings average 0 over `anchors`, or else over all. `swiss` says that a few rounds were paired by
-    rating, and `variance_factors` are those of `shared_openings`. The intervals allow for both, and are
-    worked out when first asked for.
+    Ratings average 0 over `anchors`, or else over all. An interval is for a bot's lead over all the bots, or
+    with `against_anchors` over those alone. `swiss` says that a few rounds were paired by rating, and
+    `variance_factors` are those of `shared_openings`. The intervals allow for both, and are worked out when
+    first asked for.
     """
 
     def __init__(
@@ -25,6 +26,7 @@ class Fit:
         tally: Tally,
         *,
         anchors: Collection[int] = (),
+        against_anchors: bool = False,
         swiss: bool = False,
         variance_factors: Mapping[int, float] | None = None,
     ) -> None:
@@ -38,7 +40,7 @@ class Fit:
         rows = rows[np.lexsort((rows[:, 1], rows[:, 0]))]  # so that even rounding ignores the order of games
         rows[:, :2] = np.searchsorted(self._ids, rows[:, :2])
         self._meetings = meetings = Meetings(len(self._ids), self.seats, rows)
-        self._model = Model(meetings)
+        self._model = Model(meetings, self._anchors if against_anchors else None)
 
         self.ratings = self._by_id(self._elo(self._model))
         self.games = self._counts(meetings.column["games"])
@@ -52,7 +54,7 @@ class Fit:
         if not self._ids:
             return {}
         elo, centre = self._elo(self._model), self._elo(self._for_errors)
-        centre += self._model.say @ (elo - centre)  # the same field in both
+        centre += self._model.centring_weights @ (elo - centre)  # the same field in both
         margin = ELO_PER_LOGIT * Z_95 * np.sqrt(self._variance)
         low, high = (
             np.minimum(centre - margin, elo - margin / 2),

@@ -51,10 +51,21 @@ class Errors(NamedTuple):
 
 
 class Model:
-    """The likeliest strengths. The prior games count as `prior_noise` times as noisy as plain ones."""
+    """The strengths that make the results likeliest.
 
-    def __init__(self, meetings: Meetings, prior_games: float = _PRIOR_GAMES, prior_noise: float = 1) -> None:
+    Their errors are measured against the bots in `field`, or else against all. The prior games count as
+    `prior_noise` times as noisy as plain ones.
+    """
+
+    def __init__(
+        self,
+        meetings: Meetings,
+        field: Indices | None = None,
+        prior_games: float = _PRIOR_GAMES,
+        prior_noise: float = 1,
+    ) -> None:
         self._meetings, self._prior_noise = meetings, prior_noise
+        self._field = np.arange(meetings.bots) if field is None else field
         self.strength = np.zeros(meetings.bots)
         for _ in range(200):  # Newton's method, in short steps
             self._expected, above = logistic(meetings.gaps(self.strength)), logistic(self.strength)
@@ -78,21 +89,22 @@ class Model:
             above, inflation = logistic(model.strength), model._inflation
             games = float((above * (1 - above)) @ model._learnt / (np.sum((above - 0.5) ** 2) + 1e-9))
             games = min(max(games, _FEWEST_PRIOR_GAMES), _MOST_PRIOR_GAMES)
-            model = Model(self._meetings, inflation * games, inflation)
+            model = Model(self._meetings, self._field, inflation * games, inflation)
         return model
 
     @cached_property
-    def say(self) -> Array:
+    def centring_weights(self) -> Array:
         """Each bot's share in where the field is. One that loses or wins everything has next to none."""
-        say = np.minimum(self._known, np.quantile(self._known, 0.75) / 4)
-        return np.asarray(say / say.sum())
+        weights, known = np.zeros(self._meetings.bots), self._known[self._field]
+        weights[self._field] = np.minimum(known, np.quantile(known, 0.75) / 4)
+        return np.asarray(weights / weights.sum())
 
     @cached_property
     def errors(self) -> Errors:
         """A sandwich estimate."""
         prior_noise = self._prior_noise * self._prior
         noisy = self._meetings.totals(self._noise) + prior_noise
-        response = self._response - self._by_group(self.say) @ self._response
+        response = self._response - self._by_group(self.centring_weights) @ self._response
         shared = response @ self._matrix(self._noise, prior_noise) @ response.T
         drift = response @ self._by_group(self._pull)  # the prior may be off by a factor of 2
         shared += np.outer(drift, drift) / 2
@@ -166,6 +178,6 @@ class Model:
 
         # One good game beats several rivals at once. The factor is exact for equal bots, both when all
         # places differ and when one bot wins and the rest draw, and that second case is the worst.
-        drawn = column["draws"].sum() / max(scored.sum(), 1)
-        overlap = min((seats + 1) / 3 + drawn * seats / 6, seats / 2)
+        draw_share = column["draws"].sum() / max(scored.sum(), 1)
+        overlap = min((seats + 1) / 3 + draw_share * seats / 6, seats / 2)
         return np.asarray(overlap * scored**2 * of_one_set / np.maximum(distinct, 1))

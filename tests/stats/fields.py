@@ -10,7 +10,8 @@ from judger.stats.spsa import Parameter, start_tuning
 from judger.stats.swiss import swiss_round
 from judger.stats.tally import Tally
 
-# The last two change the scale of Elo, so there the truth is known only for equal bots.
+# The first is that of a game with hidden deals. The last two change the scale of Elo, so there the truth is
+# known only for equal bots.
 STYLES = ("luck in each game", "the opening decides", "strong first seat", "one winner")
 
 
@@ -57,6 +58,45 @@ def gauntlet_coverage(rivals, sets, shared, runs):
         fit = Fit(range(rivals + 1), tally, variance_factors=variance_factors(tally, openings))
         low, high = fit.intervals[0]
         held.append(low <= elos[0] - elos.mean() <= high)
+    return np.mean(held)
+
+
+def hidden_gauntlet_coverage(rivals, sets, runs):
+    """For a challenger whose every game has a deal of its own."""
+    rng, held = np.random.default_rng([rivals, sets]), []
+    for _ in range(runs):
+        elos, tally = rng.normal(0, 100, rivals + 1), Tally(2)
+        for rival in [*range(1, rivals + 1)] * sets:
+            tally.add(play_set(rng, elos, (0, rival)))
+        low, high = Fit(range(rivals + 1), tally).intervals[0]
+        held.append(low <= elos[0] - elos.mean() <= high)
+    return np.mean(held)
+
+
+def baseline_coverage(entrants, baselines, sets, shared, runs):
+    """For entrants that meet each baseline on the same deals. With chance `shared`, a deal treats all alike."""
+    rng, held = np.random.default_rng([entrants, baselines, sets]), []
+    for _ in range(runs):
+        elos = rng.normal(0, 100, entrants + baselines)
+        tally, openings, anchors = Tally(2), [], range(entrants, len(elos))
+        for baseline in [*anchors] * sets:
+            own, common = rng.logistic(size=(entrants, 2)), rng.logistic(size=2)
+            luck = np.where(rng.random(own.shape) < shared, common, own)
+            wins = ((elos[:entrants, None] - elos[baseline]) / ELO_PER_LOGIT + luck > 0).tolist()
+            openings.append(
+                [[{bot: 1 - won, baseline: int(won)} for won in two] for bot, two in enumerate(wins)]
+            )
+            for games in openings[-1]:
+                tally.add(games)
+        fit = Fit(
+            range(len(elos)),
+            tally,
+            anchors=anchors,
+            against_anchors=True,
+            variance_factors=variance_factors(tally, openings),
+        )
+        low, high = np.array([*fit.intervals.values()])[:entrants].T + elos[entrants:].mean()
+        held.append((low <= elos[:entrants]) & (elos[:entrants] <= high))
     return np.mean(held)
 
 
@@ -118,6 +158,14 @@ if __name__ == "__main__":
     for shared in (0, 0.5, 1):
         found = (f"{gauntlet_coverage(8, sets, shared, 1000):.1%}" for sets in (10, 40))
         print(f"A gauntlet of 10 and of 40 sets against 8, with {shared:.0%} of the luck shared:", *found)
+    print(
+        "The same with hidden deals:",
+        *(f"{hidden_gauntlet_coverage(8, sets, 1000):.1%}" for sets in (10, 40)),
+    )
+    for entrants, baselines in ((1, 1), (1, 3), (5, 2), (30, 1), (30, 2)):
+        runs = max(1000 // entrants, 200)
+        found = (f"{baseline_coverage(entrants, baselines, 10, shared, runs):.1%}" for shared in (0, 0.5, 1))
+        print(f"{entrants} against {baselines} baselines, with no, half and all luck shared:", *found)
     for parameters, loss in ((1, 100), (4, 30), (4, 200), (12, 200)):
         left = [
             np.mean([elo_left_after_tuning(parameters, loss, pairs, seed) for seed in range(10)])

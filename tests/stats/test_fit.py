@@ -9,7 +9,15 @@ from judger.stats.fit import Fit
 from judger.stats.pairs import expected_score
 from judger.stats.round_robin import round_robin
 from judger.stats.tally import Meeting, Tally, meetings_in
-from tests.stats.fields import STYLES, accuracy, gauntlet_coverage, play_round_robin, play_set, play_swiss
+from tests.stats.fields import (
+    STYLES,
+    accuracy,
+    baseline_coverage,
+    gauntlet_coverage,
+    play_round_robin,
+    play_set,
+    play_swiss,
+)
 
 
 def tally_of(seats, sets):
@@ -127,3 +135,8 @@ def test_intervals_and_ranges_of_ranks_hold_the_truth(play, bots, length, seats)
 @pytest.mark.parametrize("shared", [0, 1])
 def test_a_challengers_interval_holds_when_one_opening_decides_against_every_rival(shared):
     assert 0.9 <= gauntlet_coverage(8, 30, shared, runs=80) <= 0.99
+
+
+@pytest.mark.parametrize(("entrants", "baselines"), [(1, 1), (5, 2)])
+def test_an_interval_against_baselines_holds_however_few_enter(entrants, baselines):
+    assert 0.92 <= baseline_coverage(entrants, baselines, 10, shared=0.5, runs=300 // entrants) <= 0.99
