@@ -22,13 +22,13 @@ from judger.runs.results import open_run
 from judger.runs.standings import standings
 
 
-class Contest(NamedTuple):
+class RunRequest(NamedTuple):
     settings: Settings
     plan: Plan
     entries: list[Entry]
 
 
-def contest_for(bots: Bots, given: Mapping[str, Any], is_dry_run: bool = False) -> Contest:
+def tournament_request(bots: Bots, given: Mapping[str, Any], is_dry_run: bool = False) -> RunRequest:
     """Work out a tournament. A call that adds bots, or names none, takes the rest from the run in `out`."""
     bots = bots if isinstance(bots, Mapping) else [bot for _, bot in listed(bots)]
     stored = _stored(Path(given["out"])) if "out" in given else None
@@ -76,15 +76,15 @@ def contest_for(bots: Bots, given: Mapping[str, Any], is_dry_run: bool = False) 
     baselines = [Entry(bot.name, bot, is_baseline=True) for bot in rivals for _ in range(plan.seats - 1)]
     if earlier and not baselines:
         baselines = [entry for entry in earlier.entries if entry.is_baseline]
-    return Contest(settings, plan, _joined(entrants, baselines))
+    return RunRequest(settings, plan, _joined(entrants, baselines))
 
 
-def _stored(folder: Path) -> Contest | None:
+def _stored(folder: Path) -> RunRequest | None:
     if not holds_run(folder):
         return None
     with closing((store := copy_store(folder)).db):
         plan = store.plan()
-        return Contest(store.settings(), plan, stored_entries(store)) if plan else None
+        return RunRequest(store.settings(), plan, stored_entries(store)) if plan else None
 
 
 def _settings(chosen: dict[str, Any], earlier: Settings | None, folder: str, is_dry_run: bool) -> Settings:
@@ -129,7 +129,7 @@ def _handins(path: str | None) -> list[Entry]:
 
 
 def _joined(first: list[Entry], later: list[Entry]) -> list[Entry]:
-    """A later entry whose name is taken gets a number."""
+    """Join two lists of entries. A later entry whose name is taken gets a number."""
     entries = [*first, *later]
     names = tell_apart([Source(entry.name, Path()) for entry in entries])
     return [entry._replace(name=named.name) for entry, named in zip(entries, names, strict=True)]
@@ -164,7 +164,7 @@ def _usual_format(
 
 
 def _seeded(entrants: list[Entry], folder: Path) -> list[Entry]:
-    """In the order of an earlier run's standings."""
+    """Sort entrants in the order of an earlier run's standings."""
     with open_run(folder) as run:
         names = [row.name for row in standings(run)]
     if {entry.name for entry in entrants}.isdisjoint(names):
@@ -173,6 +173,6 @@ def _seeded(entrants: list[Entry], folder: Path) -> list[Entry]:
 
 
 def _in_order(entrants: list[Entry], names: list[str]) -> list[Entry]:
-    """Those that `names` lacks come last."""
+    """Sort entrants in the order of `names`. Those that it lacks come last."""
     places = {name: place for place, name in enumerate(names)}
     return sorted(entrants, key=lambda entry: places.get(entry.name, len(places)))

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, Literal, Unpack, overload
 
 from judger.api.bots import BotLike, Bots, find_sources
-from judger.api.contest import Contest, contest_for
+from judger.api.contest import RunRequest, tournament_request
 from judger.api.match import MatchResult, match_result
 from judger.api.options import CompareOptions, TournamentOptions, among, checked, game_options
 from judger.api.reports import clear_site, write_report
@@ -49,7 +49,7 @@ def compare(new: BotLike, old: BotLike, **options: Unpack[CompareOptions]) -> Co
         settings.game, **among(given, "games", "max_games", "elo0", "elo1", "alpha", "beta")
     )
     entries = [Entry(bot.name, bot) for bot in find_sources([new, old], settings.game)]
-    result = _play(Contest(settings, plan, entries), given)
+    result = _play(RunRequest(settings, plan, entries), given)
     assert isinstance(result, ComparisonResult)
     return result
 
@@ -76,17 +76,17 @@ def tournament(
     given = checked(options, TournamentOptions)
     if given.get("site") and not (given.get("out") or dry_run):
         raise CallerError(f"{parameter('site')} needs {parameter('out')}, the folder to write it in.")
-    contest = contest_for(bots, given, dry_run)
+    request = tournament_request(bots, given, dry_run)
     if dry_run:
-        return _estimate(contest, given)
-    return _play(contest, given)
+        return _estimate(request, given)
+    return _play(request, given)
 
 
 @contextmanager
 def open_tournament(bots: Bots = (), **options: Unpack[TournamentOptions]) -> Iterator[Coordinator]:
     """Open the tournament in `out`, for a caller that plays its jobs on a pool of its own."""
     given = checked(options, TournamentOptions)
-    with _open(Path(given["out"]), contest_for(bots, given), given) as coordinator:
+    with _open(Path(given["out"]), tournament_request(bots, given), given) as coordinator:
         yield coordinator
 
 
@@ -98,33 +98,33 @@ def export_run(folder: PathLike) -> RunResult:
 
 
 def read_run(folder: PathLike) -> RunResult:
-    """The results so far of the run in `folder`, which may be finished, stopped or under way."""
+    """Read the results so far of the run in `folder`, which may be finished, stopped or under way."""
     with open_run(Path(folder)) as run:
         return summary(run)
 
 
 def read_matches(folder: PathLike) -> Iterator[MatchResult]:
-    """Each game of the run in `folder`, read one at a time."""
+    """Yield each game of the run in `folder`, one at a time."""
     with open_run(Path(folder)) as run:
         for game in run.games():
             yield match_result(game.result, game.log)
 
 
 @contextmanager
-def _open(folder: Path, contest: Contest, given: Mapping[str, Any]) -> Iterator[Coordinator]:
+def _open(folder: Path, request: RunRequest, given: Mapping[str, Any]) -> Iterator[Coordinator]:
     with open_store(folder) as store:
         if "out" in given:
             clear_site(store.folder, given.get("anonymise"))
         after_game = stage if given.get("site") and not given.get("private") else None
-        yield Coordinator(store, given.get("seed"), *contest, given.get("progress"), after_game)
+        yield Coordinator(store, given.get("seed"), *request, given.get("progress"), after_game)
 
 
-def _play(contest: Contest, given: Mapping[str, Any]) -> RunResult:
+def _play(request: RunRequest, given: Mapping[str, Any]) -> RunResult:
     out = given.get("out")
     with (
         nullcontext(out) if out else workspace().folder() as folder,
         open_pool(given.get("jobs"), given.get("scheduler")) as pool,
-        _open(Path(folder), contest, given) as coordinator,
+        _open(Path(folder), request, given) as coordinator,
     ):
         store = coordinator.store
         place = store.folder.absolute()
@@ -142,14 +142,14 @@ def _play(contest: Contest, given: Mapping[str, Any]) -> RunResult:
     return result if out else replace(result, out=None)
 
 
-def _estimate(contest: Contest, given: Mapping[str, Any]) -> Estimate:
+def _estimate(request: RunRequest, given: Mapping[str, Any]) -> Estimate:
     with (
         _scratch_copy(given.get("out")) as folder,
         open_store(folder) as store,
         open_pool(given.get("jobs"), given.get("scheduler")) as pool,
     ):
-        in_site = partial(_bytes_in_site, contest.settings.game, bool(given.get("private")))
-        dry_run = DryRun(store, given.get("seed"), *contest)
+        in_site = partial(_bytes_in_site, request.settings.game, bool(given.get("private")))
+        dry_run = DryRun(store, given.get("seed"), *request)
         return dry_run.estimate(pool, in_site if given.get("site") else lambda _log: 0)
 
 
@@ -162,7 +162,7 @@ def _bytes_in_site(game: ResolvedGame, private: bool, log: Path) -> int:
 
 @contextmanager
 def _scratch_copy(out: PathLike | None) -> Iterator[Path]:
-    """A folder that knows which games the run in `out` has, if there is one."""
+    """Make a temporary folder that knows which games the run in `out` has, if there is one."""
     with workspace().folder() as scratch:
         if out and holds_run(Path(out)):
             copy = database.connect(Path(scratch, database.FILENAME), "rwc")

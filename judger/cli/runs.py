@@ -103,6 +103,6 @@ def print_command(out: str | None, game_id: str) -> None:
 
 
 def _parts(game_id: str) -> tuple[list[str], str]:
-    """Its bots may be given in any order."""
+    """Split a game's id into its bots, which may be given in any order, and its number."""
     *bots, number = re.split("[v-]", game_id)
     return sorted(bots), number

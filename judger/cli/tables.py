@@ -35,7 +35,7 @@ _MAX_BUILDS_IN_FULL = 3
 
 
 def align(rows: Sequence[Sequence[object]], left: Sequence[int] = (1,)) -> list[str]:
-    """Columns are flush right, except those in `left`."""
+    """Lay rows out in columns, which are flush right except for those in `left`."""
     widths = [max(cell_len(str(cell)) for cell in column) for column in zip(*rows, strict=True)]
 
     def pad(column: int, cell: object) -> str:
@@ -131,7 +131,7 @@ def _splits(run: Run, result: ComparisonResult) -> list[str]:
 
 
 def _why_they_differ(found: Comparison) -> list[str]:
-    """Either the test or the interval can have an answer before the other does."""
+    """Explain why the test has an answer and the interval has none, or the other way round."""
     if not found.interval or found.verdict == "can't tell yet":
         return []
     (low, high), criteria = found.interval, found.criteria

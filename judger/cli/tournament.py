@@ -31,7 +31,7 @@ _ALTERNATIVES = ({"game", "logic"}, {"format", "gauntlet"})  # a flag for one ov
 
 
 class _WithLists(click.Command):
-    """click gives a flag one value at a time, so each word of a list gets the flag before it."""
+    """A command whose flags take lists. click takes one value at a time, so each word gets its flag."""
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         end = args.index("--") if "--" in args else len(args)

@@ -23,7 +23,7 @@ _MAX_BYTES = 1 << 20
 
 
 def read_tournament(path: Path, command: click.Command) -> dict[str, Any]:
-    """Values by the names of the API's options. Paths in the file are relative to it."""
+    """Read the file's values, by the names of the API's options. Paths in the file are relative to it."""
     options = {param.name: param for param in command.params if param.name and param.name not in _NOT_KEYS}
     values: dict[str, Any] = {}
     for key, value in _load(path).items():
@@ -65,7 +65,7 @@ def _load(path: Path) -> dict[str, Any]:
 
 
 def _checked(value: object, option: click.Parameter) -> object:
-    """click alone would take 2.5 for 2, and true for 1."""
+    """Check a value's type and range, since click alone would take 2.5 for 2, and true for 1."""
     if isinstance(option.type, click.types.BoolParamType):
         fits, kind = isinstance(value, bool), "true or false"
     elif isinstance(option.type, click.types.IntParamType):
@@ -83,7 +83,7 @@ def _checked(value: object, option: click.Parameter) -> object:
 
 
 def _unquoted(value: object) -> object:
-    """A number, also if it is in quotes. Anything else is left as it is."""
+    """Read a number that is in quotes. Anything else is left as it is."""
     for kind in (float, int) if isinstance(text := value, str) else ():
         with suppress(ValueError):
             value = kind(str(text))

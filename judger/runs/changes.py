@@ -7,7 +7,7 @@ from judger.runs.store import Store
 
 
 def refuse_changes(store: Store, settings: Settings, seed: int, plan: Plan) -> None:
-    """Once a game is played, whatever would make others unlike it is refused."""
+    """Raise `CallerError` if the run has games, and the new ones would be played on other terms."""
     if not (earlier := store.plan()):
         return
     elsewhere = f"choose another {parameter('out')}"

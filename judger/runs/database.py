@@ -63,7 +63,7 @@ _OF_THE_DISK = ("FULL", "IOERR", "CANTOPEN", "READONLY", "BUSY", "LOCKED", "PERM
 
 
 def connect(path: Path | None = None, mode: str = "rw") -> sqlite3.Connection:
-    """With no path, a database that goes when it is closed."""
+    """Open the database at `path`, or else a temporary one that goes when it is closed."""
     address = f"{path.resolve().as_uri()}?mode={mode}" if path else ""
     db = sqlite3.connect(address, timeout=30, uri=True, check_same_thread=False)
     db.create_function("crc", -1, lambda *row: zlib.crc32(ascii(row).encode()), deterministic=True)
@@ -75,7 +75,7 @@ def create(db: sqlite3.Connection) -> None:
 
 
 def keep_checksum(db: sqlite3.Connection) -> None:
-    """Call before writing."""
+    """Add the triggers that keep the checksum up to date. Call this before writing."""
     db.execute("PRAGMA recursive_triggers = ON")  # or REPLACE would skip them
     for table in _TABLES:
         new, old = (_checksum(db, table, f"{row}.") for row in ("NEW", "OLD"))
@@ -87,7 +87,7 @@ def keep_checksum(db: sqlite3.Connection) -> None:
 
 
 def checked_version(db: sqlite3.Connection, folder: Path) -> int:
-    """0 for a blank file. Raises `CallerError` for one that is damaged, newer or not ours."""
+    """Return the file's format, or 0 if it is blank. Refuse one that is damaged, newer or not ours."""
     with expecting_damage(folder):
         db.execute("PRAGMA cache_size = -256")  # kilobytes; it also bounds a sort's memory
         application, version = (_one(db, f"PRAGMA {name}") for name in ("application_id", "user_version"))
@@ -126,7 +126,7 @@ def explaining_errors(folder: Path) -> Iterator[None]:
 
 @contextmanager
 def expecting_damage(folder: Path) -> Iterator[None]:
-    """For reading what is not checked yet, where damage can show as nearly any exception."""
+    """Report nearly any exception as damage, while reading what is not checked yet."""
     try:
         yield
     except Exception as error:

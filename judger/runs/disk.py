@@ -17,7 +17,7 @@ _CHUNK = 1 << 20
 
 
 def journal_mode(folder: Path) -> str:
-    """SQLite's safe mode for a file in `folder`. Raises `CallerError` if there is none.
+    """Return SQLite's safe mode for a file in `folder`, or raise `CallerError` if there is none.
 
     A write-ahead log needs shared memory, which a network does not carry. A plain journal needs only locks.
     """
@@ -33,7 +33,7 @@ def journal_mode(folder: Path) -> str:
 
 
 def log_checksum(path: Path) -> int | None:
-    """None if the file cannot be read."""
+    """Return a file's CRC-32, or None if it cannot be read."""
     checksum = 0
     with suppress(OSError), open(path, "rb", buffering=0) as file:
         while chunk := file.read(_CHUNK):
@@ -56,7 +56,7 @@ def sync_folder(folder: Path) -> None:
 
 
 def _mount_of(folder: Path) -> tuple[str, list[str]]:
-    """Its type and options. Only Linux tells."""
+    """Return the type and options of the folder's file system. Only Linux tells them."""
     real, deepest, found = folder.resolve(), 0, ("", [""])
     with suppress(OSError):
         for line in _MOUNTS.read_bytes().splitlines():

@@ -25,7 +25,7 @@ class Entry(NamedTuple):
 
 
 def stored_entries(store: Store) -> list[Entry]:
-    """Those that would enter the run's bots again, from its own copies."""
+    """List the entries that would enter the run's bots again, from its own copies."""
     return [
         Entry(
             bot.name,
@@ -85,7 +85,7 @@ def _copy(entry: Entry, sources: Sequence[Source], into: Path, last: Snapshot | 
 
 
 def _find_rows(store: Store, copies: Sequence[Snapshot]) -> list[Entrant]:
-    """By content and parameters, or else a new row. Among duplicates, the name decides."""
+    """Find each bot's row by content and parameters, or add one. Among duplicates, the name decides."""
     free: dict[str, list[Entrant]] = {}
     for row in store.bots.values():
         free.setdefault(row.snapshot(store.folder).identity, []).append(row)

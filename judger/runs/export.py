@@ -1,4 +1,4 @@
-"""A run as JSON and CSV (docs/tournaments.md). Games are written one at a time."""
+"""Writes a run as JSON and CSV (docs/tournaments.md), one game at a time."""
 
 import csv
 import json
@@ -54,7 +54,7 @@ def write_exports(run: Run, result: RunResult) -> None:
 
 
 def as_text(text: str) -> str:
-    """A cell that a spreadsheet shows and does not work out."""
+    """Make text into a cell that a spreadsheet shows and does not work out."""
     return "'" * bool(_NOT_TAKEN_AS_TEXT.match(text)) + one_line(text, 32_000)
 
 
@@ -67,7 +67,7 @@ def _standings_rows(table: Sequence[Standing]) -> Iterator[Sequence[object]]:
 
 
 def _crosstable_rows(run: Run, table: Sequence[Standing]) -> Iterator[Sequence[object]]:
-    """Points, since a spreadsheet would take "3-1-2" for a date."""
+    """Yield the crosstable in points, since a spreadsheet would take "3-1-2" for a date."""
     yield ["name", *(row.name for row in table)]
     for row in table:
         met = (run.crosstable.get((row.id, rival.id)) for rival in table)
@@ -115,7 +115,7 @@ def _winners(game: PlayedGame) -> list[int]:
 
 
 def _figures(name: str, value: object, depth: int = 0) -> Iterator[tuple[str, object]]:
-    """A game's summary as cells, such as `summary.decks.0`. What lies deeper than that stays JSON."""
+    """Flatten a game's summary into cells, such as `summary.decks.0`. What lies deeper stays JSON."""
     if not isinstance(value, dict | list):
         yield name, value
     elif depth == 2:
@@ -134,7 +134,7 @@ def write_csv(path: Path, rows: Iterable[Sequence[object]]) -> None:
 
 @contextmanager
 def replacing(path: Path, encoding: str = "utf-8") -> Iterator[TextIO]:
-    """The file changes only once its new text is whole."""
+    """Open a draft for writing, which replaces the file at `path` only once it is whole."""
     draft = path.with_name(f".{path.name}")
     draft.unlink(missing_ok=True)  # in a stranger's folder, it could be a link
     with draft.open("x", encoding=encoding, newline="") as file:

@@ -58,7 +58,7 @@ def claimed(folder: Path, own_file: str) -> Iterator[None]:
 
 @contextmanager
 def open_store(folder: Path) -> Iterator[Store]:
-    """For playing. A store of an older format is brought up to date, in one transaction."""
+    """Lock a run's folder and open its store for playing. An older format is brought up to date."""
     journal = disk.journal_mode(folder)
     with (
         claimed(folder, database.FILENAME),
@@ -92,7 +92,7 @@ def open_store(folder: Path) -> Iterator[Store]:
 
 
 def copy_store(folder: Path) -> Store:
-    """A private copy of the store as it is at this moment, in today's format. Close its `db` when done."""
+    """Make a private copy of the store as it is now, with today's tables. Close its `db` when done."""
     if not holds_run(folder):
         raise CallerError(f"{folder} holds no run. Name the folder of a comparison or a tournament.")
     with database.explaining_errors(folder), ExitStack() as on_failure:
@@ -122,7 +122,7 @@ def _migrated(old: sqlite3.Connection, folder: Path) -> sqlite3.Connection:
 
 
 def _check_logs(store: Store) -> None:
-    """Nothing waits for the disk as games end. Instead, a game whose log did not survive is played again."""
+    """Forget the games whose logs did not survive, since nothing waits for the disk as games end."""
     lost = 0
     with store.db as db:
         if not (store.folder / LOGS).exists():  # no power cut does that, so its owner has

@@ -24,7 +24,7 @@ _PLAYER_KEYS = "name score verdict detail logic_verdict time longest_clock memor
 
 
 def migrate(old: sqlite3.Connection, store: Store) -> None:
-    """Format 1 has no checksums, but says some things twice. Raises `ValueError` where those disagree."""
+    """Copy the old rows into `store`. Raises `ValueError` where what they say twice disagrees."""
     meta = {name: json.loads(value) for name, value in old.execute("SELECT name, value FROM facts")}
     if not meta:
         return

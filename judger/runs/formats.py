@@ -24,7 +24,7 @@ from judger.stats.tally import Tally, meetings_in
 
 
 class Schedule:
-    """Making one stores the sets that depend on no result, so make it in the plan's transaction."""
+    """The sets of a plan. It stores some of them at once, so make it in the plan's transaction."""
 
     def __init__(self, store: Store, plan: Plan, bots: Sequence[Entrant], seed: int) -> None:
         self._store, self._plan, self._seed = store, plan, seed
@@ -57,7 +57,7 @@ class Schedule:
             self.games += (count - 1) * plan.sets * 2
 
     def stages(self) -> Iterator[Iterable[GameSet]]:
-        """Play each to its end before asking for the next."""
+        """Yield the sets that can be played together. Finish each stage before asking for the next."""
         yield self._store.sets()
         if self._plan.format == SWISS:
             yield from self._swiss()
@@ -65,7 +65,7 @@ class Schedule:
             yield from self._knockout()
 
     def sequential_set(self, number: int, counts: bool) -> GameSet:
-        """A sequential test plays a little ahead of the sets that it counts."""
+        """Store and return a set of a sequential test, which plays ahead of the sets that it counts."""
         table = table_of(self._entrants)
         rotations = self._rotations(table, number, self._plan.games, self._entrants[0])
         with self._store.db:
@@ -176,7 +176,7 @@ class Schedule:
         self.games += len(rotations)
 
     def _rotations(self, table: Table, number: int, games: int, first: Entrant) -> tuple[int, ...]:
-        """In the last of an odd number of games, `first` has the first seat, unless it is played already."""
+        """Choose a set's games. An odd last game has `first` in seat 0, unless it is played already."""
         if len(table) > 2 or 2 * number + 1 != games:
             return tuple(range(len(table)))
         wanted = [bot.id for bot in table].index(first.id)
@@ -195,7 +195,7 @@ class Schedule:
 
 
 def knockout_bracket(store: Store, plan: Plan, seeded: Sequence[Entrant]) -> list[list[Duel]]:
-    """As far as the stored games decide it."""
+    """Work out a knockout's rounds, as far as the stored games decide them."""
 
     def winner_of(better: int, worse: int) -> int | None:
         leads = []

@@ -1,4 +1,4 @@
-"""A row of marks for everyone who entered, whether or not they could play (docs/course.md)."""
+"""Makes a row of marks for everyone who entered, whether or not they could play (docs/course.md)."""
 
 from collections.abc import Iterator, Sequence
 
@@ -15,7 +15,7 @@ _FIGURES = [
 
 
 def _mark(row: Standing) -> float | None:
-    """Out of 100: its score against the baselines, or else what it would score against an average entrant.
+    """Return a mark out of 100: the score against the baselines, or else against an average entrant.
 
     A plain score will not do, since a Swiss tournament gives strong bots strong rivals.
     """
@@ -28,7 +28,7 @@ def _mark(row: Standing) -> float | None:
 
 
 def mark_rows(result: RunResult) -> Iterator[Sequence[object]]:
-    """By name. Whoever could not play through no fault of their own has no mark, rather than 0."""
+    """Yield the rows by name. Whoever could not play through no fault of their own has no mark, not 0."""
     entrants = sorted((row for row in result.standings if not row.is_baseline), key=lambda row: row.name)
     has_baselines = len(entrants) < len(result.standings)
     rows: dict[str, list[object]] = {}

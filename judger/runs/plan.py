@@ -55,7 +55,7 @@ def tournament_plan(
     rounds: int | None = None,
     tiebreaks: int | None = None,
 ) -> Plan:
-    """What is None comes from the `earlier` plan, if the run is being added to."""
+    """Make a tournament's plan. What is None comes from the `earlier` plan, if the run is being added to."""
     seats = seats or (earlier.seats if earlier else next((n for n in game.seats if n >= 2), 2))
     game.check_seats(seats)
     if format == KNOCKOUT and seats != 2:
@@ -80,7 +80,7 @@ def comparison_plan(
     max_games: int | None = None,
     **given: float | None,
 ) -> Plan:
-    """`given` are the fields of `Criteria`."""
+    """Make a comparison's plan. `given` are the fields of `Criteria`."""
     game.check_seats(2)
     if games and (max_games or given.get("alpha") or given.get("beta")):
         raise CallerError(

@@ -56,7 +56,7 @@ class Unbuilt:
 
 
 @dataclass(frozen=True)
-class Fault:
+class UnscoredGame:
     """A game that the judger or the game's own code failed to play. It is not scored."""
 
     game: str
@@ -85,7 +85,7 @@ class Run:
 
     @cached_property
     def scheduled(self) -> int:
-        """With the rounds that are still to be paired."""
+        """The number of games that are planned, with those of rounds that are still to be paired."""
         planned = 0 if self._store.get("is_finished") else self._store.get("planned_games") or 0
         return max(self.totals.scheduled, planned)
 
@@ -109,7 +109,7 @@ class Run:
         return int(self._store.db.execute(query).fetchone()[0])
 
     def games(self) -> Iterator[PlayedGame]:
-        """Table by table, in the order of the schedule. They are read one at a time."""
+        """Yield the played games one at a time, table by table."""
         for *row, rotation, text in self._store.db.execute(
             f"SELECT {SET_COLUMNS}, rotation, result "
             f"FROM sets CROSS JOIN matches ON {COUNTED} ORDER BY bots, number, rotation"
@@ -138,7 +138,7 @@ class Run:
         return Totals(tally, results, pairs, scheduled)
 
     def shared_openings(self) -> Iterator[Iterator[list[Places]]]:
-        """The games of each set, in a group for each opening. Nothing, if no two sets can share one."""
+        """Yield the games of each set, in a group for each seed. It is empty if no sets share one."""
         if self.format == GAUNTLET or any(bot.is_baseline for bot in self.entrants):
             rows = self._store.db.execute(f"SELECT {SET_COLUMNS} FROM sets WHERE counted ORDER BY seed")
             for _, sets in groupby(starmap(self._store.set_from, rows), lambda games: games.seed):
@@ -158,7 +158,7 @@ class Run:
 
     @cached_property
     def bracket(self) -> list[list[Duel]]:
-        """A knockout's rounds, with bots by their ids. Empty for other formats."""
+        """A knockout's rounds, with bots by their ids. It is empty for other formats."""
         seeded = [bot for bot in self.entrants if not bot.is_baseline]
         return knockout_bracket(self._store, self.plan, seeded) if self.format == KNOCKOUT else []
 
@@ -186,7 +186,7 @@ class Run:
         return "tie-break" if len(duel_sets(self._store, first, second)) > self.plan.sets else "games"
 
     def failures(self) -> dict[int, dict[str, int]]:
-        """By each entrant's id, how often it got each verdict other than OK."""
+        """Count, by each entrant's id, how often it got each verdict other than OK."""
         counts: dict[int, dict[str, int]] = {bot.id: {} for bot in self.entrants}
         for bot, verdict, count in self._store.db.execute(
             f"SELECT bot, verdict, count(*) FROM participants JOIN sets ON {COUNTED} "
@@ -203,11 +203,11 @@ class Run:
             if error
         ]
 
-    def faults(self) -> list[Fault]:
-        return [Fault(fixture.id, message) for fixture, message in self._store.faults()]
+    def faults(self) -> list[UnscoredGame]:
+        return [UnscoredGame(fixture.id, message) for fixture, message in self._store.faults()]
 
     def match_command(self, game: PlayedGame, folder: Path | None = None) -> str:
-        """The shell command that plays `game` again, if the run is in `folder` or else where it is now."""
+        """Return the shell command that plays `game` again, with the run in `folder` or where it is now."""
         bots, settings = (folder or self.folder) / BOTS, self.settings
         words = ["judger", "match", "--seed", str(game.result["seed"])]
         copy = settings.game.copy
@@ -226,12 +226,12 @@ class Run:
 
 @contextmanager
 def open_run(folder: Path) -> Iterator[Run]:
-    """The run as it is at this moment. Raises `CallerError` if it is missing, damaged or too new."""
+    """Read the run as it is at this moment. Raises `CallerError` if it is missing, damaged or too new."""
     store = copy_store(folder)
     with closing(store.db), database.explaining_errors(folder):
         yield Run(store)
 
 
 def _argument(name: str, folder: Path) -> str:
-    """NAME=PATH, where nothing in the name may be taken for its end, or for a parameter."""
+    """Spell a bot as NAME=PATH, with nothing in the name that could be taken for its end or a parameter."""
     return f"{re.sub('[=,]', '_', one_line(name))}={folder}"

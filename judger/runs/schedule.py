@@ -15,7 +15,7 @@ BOTS = "bots"
 
 
 class Entrant(NamedTuple):
-    """A bot is known by its content and parameters, so its games stay with it when it is renamed or moved."""
+    """A bot in a run. It is known by its content and parameters, so it keeps its games when renamed."""
 
     id: int
     name: str
@@ -71,12 +71,12 @@ class Fixture(NamedTuple):
 
     @property
     def log(self) -> str:
-        """Relative to the run's folder."""
+        """The path of the game's log, relative to the run's folder."""
         return f"{LOGS}/{self.id}{LOG_SUFFIX}"
 
 
 def table_of(bots: Iterable[Entrant]) -> Table:
-    """In the order of their keys, so that the order in which bots are named changes no game."""
+    """Seat bots in the order of their keys, so that the order in which they are named changes no game."""
     return tuple(sorted(bots, key=lambda bot: bot.key))
 
 

@@ -1,4 +1,4 @@
-"""One bot's games by seat and by how they ended, and its shortest losses."""
+"""Splits a bot's games by seat and by how they ended, and finds its shortest losses."""
 
 import re
 from dataclasses import dataclass
@@ -37,7 +37,7 @@ class Loss:
 
 
 class Splits:
-    """Add a bot's games one at a time. It holds no secrets, and its size is bounded."""
+    """One bot's results by seat and by ending. It holds no secrets, and its size is bounded."""
 
     def __init__(self) -> None:
         self._seats: dict[int, Results] = {}
@@ -61,13 +61,13 @@ class Splits:
 
     @property
     def by_ending(self) -> list[ByEnding]:
-        """The commonest first."""
+        """The results for each way that games ended, with the commonest first."""
         endings = sorted(self._endings.items(), key=lambda item: (-item[1].games, item[0]))
         return [ByEnding(ending, *results) for ending, results in endings]
 
 
 def splits(run: Run) -> dict[int, Splits]:
-    """By each entrant's id."""
+    """Split the games of every entrant, and return them by its id."""
     found = {bot.id: Splits() for bot in run.entrants}
     for game in run.games():
         for seat, bot in enumerate(game.seats):

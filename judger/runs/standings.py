@@ -45,7 +45,7 @@ class _Rating(NamedTuple):
 
 
 def standings(run: Run) -> list[Standing]:
-    """Best first, and then the baselines."""
+    """Rate and rank the entrants. The best comes first, and the baselines last."""
     ratings, failures = _of_comparison(run) if run.plan.criteria else _fitted(run), run.failures()
     scores, baseline_scores, rows = _scores(run, False), _scores(run, True), []
     for bot in run.entrants:
@@ -97,7 +97,7 @@ def standings(run: Run) -> list[Standing]:
 
 
 def comparison(run: Run) -> Comparison:
-    """For a run of `compare`, whose first entrant is the new bot."""
+    """Judge a run of `compare`, whose first entrant is the new bot."""
     assert run.plan.criteria
     new, old = (run.totals.results[bot.id] for bot in run.entrants)
     # Games in which both got nothing are left out.
@@ -115,7 +115,7 @@ def _scores(run: Run, only_baselines: bool) -> dict[int, float]:
 
 
 def _of_comparison(run: Run) -> dict[int, _Rating]:
-    """Its interval must allow for the way that it stopped."""
+    """Rate a comparison's two bots by its own interval, which allows for the way that it stopped."""
     found, (new, old) = comparison(run), run.entrants
     low, high = (end if abs(end) == ELO_LIMIT else end / 2 for end in found.interval or (0, 0))
     return {

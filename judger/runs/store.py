@@ -34,7 +34,7 @@ class SetResult(NamedTuple):
     is_new: bool  # whole, and unlike its table's earlier sets
 
     def added_to(self, pairs: Pairs, bot: int) -> Pairs:
-        """From the side of `bot`. A pair with a game in which both got nothing is no evidence."""
+        """Add this pair to those of `bot`. A pair with a game in which both got nothing is no evidence."""
         if len(self.games) < 2:
             return pairs
         (met,) = meetings_in(self.games)
@@ -73,7 +73,7 @@ class Store:
         return Plan.from_json(stored) if stored else None
 
     def begin(self, plan: Plan, bots: Sequence[Entrant], failures: dict[int, BuildFailed]) -> None:
-        """From now on only these bots count, and only the sets that are scheduled again."""
+        """Store a new plan. From now on only these bots count, and only the sets that are scheduled again."""
         self.put(plan=plan.as_json(), is_finished=False)
         self.db.execute("UPDATE bots SET position = NULL")
         for position, bot in enumerate(bots):
@@ -105,7 +105,7 @@ class Store:
         return self.bots[id]
 
     def entered(self) -> list[tuple[Entrant, BuildFailed | None]]:
-        """The present plan's bots, in the order given."""
+        """List the present plan's bots in the order given, each with any reason why it cannot play."""
         rows = self.db.execute("SELECT id, failure FROM bots WHERE position NOT NULL ORDER BY position")
         return [(self.bots[id], failure and BuildFailed(*json.loads(failure))) for id, failure in rows]
 
@@ -131,7 +131,7 @@ class Store:
     def schedule(
         self, table: Table, number: int, seed: int, rotations: Iterable[int], round: int | None = None
     ) -> GameSet:
-        """A set that has a game already keeps its seed."""
+        """Store a set, and which of its games count. A set that has a game already keeps its seed."""
         self.db.execute(
             "INSERT INTO sets (bots, number, seed, round, counted) VALUES (?, ?, ?, ?, ?) "
             "ON CONFLICT (bots, number) DO UPDATE SET round = excluded.round, counted = excluded.counted, "
@@ -142,7 +142,7 @@ class Store:
         return next(self.sets("bots = ? AND number = ?", table_name(table), number))
 
     def sets(self, where: str = "counted", *values: object) -> Iterator[GameSet]:
-        """In the order in which they were first scheduled. The store may be written to meanwhile."""
+        """Yield sets in the order in which they were first scheduled. The store may be written meanwhile."""
         query = f"SELECT {SET_COLUMNS} FROM sets WHERE id > ? AND {where} ORDER BY id"
         last = 0
         while True:
@@ -188,13 +188,13 @@ class Store:
         return json.loads(row[0]) if row else None
 
     def is_over(self, fixture: Fixture) -> bool:
-        """Played, or given up."""
+        """Tell whether a game is played or given up."""
         query = f"SELECT 1 FROM matches WHERE {_AT} UNION ALL SELECT 1 FROM faults WHERE {_AT}"
         return self.db.execute(query, _key(fixture) * 2).fetchone() is not None
 
     def record(self, fixture: Fixture, result: MatchResult, log_checksum: int | None) -> None:
         seated = list(zip(fixture.seats, result["players"], strict=True))
-        sample = _sample(*repeat_key([bot.id for bot in fixture.seats], result, self.get("has_openings")))
+        sample = _short_hash(*repeat_key([bot.id for bot in fixture.seats], result, self.get("has_openings")))
         text = json.dumps({**result, "log": fixture.log}, separators=(",", ":"))
         self.db.execute(
             "INSERT INTO matches VALUES (?, ?, ?, ?, ?)", [*_key(fixture), sample, log_checksum, text]
@@ -214,7 +214,7 @@ class Store:
         samples = self.db.execute("SELECT sample FROM matches WHERE set_id = ?", [fixture.set.id]).fetchall()
         if len(samples) == len(seated):
             self.db.execute(
-                "UPDATE sets SET sample = ? WHERE id = ?", [_sample(sorted(samples)), fixture.set.id]
+                "UPDATE sets SET sample = ? WHERE id = ?", [_short_hash(sorted(samples)), fixture.set.id]
             )
 
     def forget(self, fixture: Fixture) -> None:
@@ -236,5 +236,5 @@ def _key(fixture: Fixture) -> tuple[int, int]:
     return fixture.set.id, fixture.rotation
 
 
-def _sample(*parts: object) -> int:
+def _short_hash(*parts: object) -> int:
     return int.from_bytes(hashlib.sha256(json.dumps(parts).encode()).digest()[:8], signed=True)

@@ -4,17 +4,17 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from judger.runs.progress import SequentialTest, sequential_test
-from judger.runs.results import Fault, Run, Unbuilt
+from judger.runs.results import Run, Unbuilt, UnscoredGame
 from judger.runs.rules import Results
 from judger.runs.splits import ByEnding, BySeat, Loss, splits
 from judger.runs.standings import Standing, comparison, standings
 from judger.runs.wording import why_no_interval
-from judger.stats.comparison import Answer, only_repeats
+from judger.stats.comparison import ComparisonVerdict, only_repeats
 from judger.stats.knockout import Decider, Duel
 
 
 @dataclass(frozen=True)
-class HeadToHead:
+class CrosstableCell:
     name: str
     rival: str
     wins: int
@@ -24,7 +24,7 @@ class HeadToHead:
 
 @dataclass(frozen=True)
 class DuelResult:
-    """A side is None until it is known. A bye has a `first`, who is its `winner`, and no `second`."""
+    """A duel of a knockout. A side is None until it is known, and a bye has no `second`."""
 
     first: str | None
     second: str | None
@@ -48,11 +48,11 @@ class RunResult:
     distinct_games: int
     finished: bool
     standings: list[Standing]
-    crosstable: list[HeadToHead]
+    crosstable: list[CrosstableCell]
     bracket: list[list[DuelResult]]  # a knockout's rounds
     rests: list[list[str]]  # who rests in each Swiss round
     did_not_build: list[Unbuilt]
-    faults: list[Fault]
+    faults: list[UnscoredGame]
 
     def as_json(self) -> dict[str, Any]:
         return asdict(self)
@@ -60,11 +60,11 @@ class RunResult:
 
 @dataclass(frozen=True)
 class ComparisonResult(RunResult):
-    """From the new bot's side."""
+    """The results of `compare`, from the new bot's side."""
 
     new: str
     old: str
-    verdict: Answer
+    verdict: ComparisonVerdict
     elo: float
     elo_low: float | None
     elo_high: float | None
@@ -79,7 +79,7 @@ class ComparisonResult(RunResult):
 
 
 def summary(run: Run) -> RunResult:
-    """A `ComparisonResult` for a run of `compare`."""
+    """Gather a run's results. For a run of `compare`, they are a `ComparisonResult`."""
     names: dict[int | None, str] = {bot.id: bot.name for bot in run.entrants}
 
     def duel_result(duel: Duel) -> DuelResult:
@@ -100,7 +100,7 @@ def summary(run: Run) -> RunResult:
         finished=run.is_finished,
         standings=standings(run),
         crosstable=[
-            HeadToHead(names[bot], names[rival], *results)
+            CrosstableCell(names[bot], names[rival], *results)
             for (bot, rival), results in sorted(run.crosstable.items())
         ],
         bracket=[list(map(duel_result, duels)) for duels in run.bracket],

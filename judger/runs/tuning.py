@@ -15,11 +15,11 @@ from judger.match.settings import choose_seed
 from judger.match.spec import Settings, derive_seed
 from judger.runs.folder import claimed
 from judger.runs.schedule import BOTS, LOGS, shared_seed
-from judger.runs.tuning_games import SelfPlay, Trial, with_values
-from judger.runs.tuning_journal import JOURNAL, Journal, Setup, TrialResult
+from judger.runs.tuning_games import SelfPlay, TuningSet, with_values
+from judger.runs.tuning_journal import JOURNAL, Journal, Setup, TuningSetResult
 from judger.runs.tuning_start import check_ranges, find_start
 from judger.runs.wording import why_no_interval
-from judger.stats.comparison import Answer, Criteria, compare
+from judger.stats.comparison import ComparisonVerdict, Criteria, compare
 from judger.stats.pairs import Pairs
 from judger.stats.spsa import BATCH, Parameter, Values, start_tuning
 from judger.workers.pool import Pool, open_pool
@@ -50,7 +50,7 @@ class TuningProgress:
 
 @dataclass(frozen=True)
 class TuningResult:
-    """The verdict and the Elo are from the check alone, and from the side of `values` against `start`."""
+    """What a tuning found. The verdict and the Elo are from the check alone, of `values` against `start`."""
 
     game: str
     seed: int
@@ -63,7 +63,7 @@ class TuningResult:
     history: list[TuningStep]
     games: int
     check_games: int  # 0 if the values are still those of the start
-    verdict: Answer
+    verdict: ComparisonVerdict
     elo: float
     elo_low: float | None
     elo_high: float | None
@@ -86,7 +86,7 @@ def tune_in(
     scheduler: str | None,
     progress: Callable[[TuningProgress], object] | None,
 ) -> TuningResult:
-    """Plays what `folder` still lacks."""
+    """Play what the tuning in `folder` still lacks, and return its result."""
     bot, results = take_snapshot(source), folder.absolute() / "results.json"
     check_ranges(bot, parameters)
     with claimed(folder, JOURNAL), open_pool(jobs, scheduler) as pool:
@@ -110,7 +110,7 @@ def tune_in(
 
 
 def _terms(settings: Settings, bot: Snapshot, parameters: Sequence[Parameter]) -> dict[str, object]:
-    """All that must stay the same for a tuning to go on, by the words for it."""
+    """List all that must stay the same for a tuning to go on, by the words for it."""
     return {
         "bot": bot.hash,
         "start": params_json(bot.params),
@@ -162,7 +162,7 @@ class _Tuner:
         self._history.append(TuningStep(0, tuning.latest()))
         for first in range(0, self._sets, setup.batch):
             numbered = zip(range(first, self._sets), tuning.trials(), strict=False)
-            trials = [Trial(f"tune-{n + 1}", shared_seed(seed, n), *nudged) for n, nudged in numbered]
+            trials = [TuningSet(f"tune-{n + 1}", shared_seed(seed, n), *nudged) for n, nudged in numbered]
             latest = [result.lead for result in self._results(trials)]
             tuning = tuning.after(latest + [0] * (setup.batch - len(latest)))  # the last may be short
             self._history.append(TuningStep(self._done * self._size, tuning.latest()))
@@ -176,10 +176,12 @@ class _Tuner:
         return tuning.best()
 
     def check(self, values: Values) -> Pairs:
-        """On seeds that the tuning never saw, and other ones again when it is made longer."""
+        """Play `values` against the start on fresh seeds, which change when the tuning is made longer."""
         start, pairs, seen = self._setup.start, Pairs(), set()
         names = [f"check-{self._sets}-{n + 1}" for n in range(self._check_sets * (values != start))]
-        trials = [Trial(name, derive_seed(self._setup.terms["seed"], name), values, start) for name in names]
+        trials = [
+            TuningSet(name, derive_seed(self._setup.terms["seed"], name), values, start) for name in names
+        ]
         results = self._results(trials)
         by_moves = any(result.key is None for result in results)  # a check keeps the rule that it began with
         for result in results:
@@ -215,14 +217,14 @@ class _Tuner:
             why_no_interval=why_no_interval(pairs.distinct, games, self._size) if low is None else None,
         )
 
-    def _results(self, trials: Sequence[Trial]) -> list[TrialResult]:
-        """In their order. It plays only those that the journal lacks."""
+    def _results(self, trials: Sequence[TuningSet]) -> list[TuningSetResult]:
+        """Return the sets' results in their order, playing only those that the journal lacks."""
         missing = [trial for trial in trials if trial.name not in self._journal.results]
         is_checking = self._done >= self._sets
         self._done += len(trials) - len(missing)
         self._report(is_checking)
         for name, games in self._play.results(missing):
-            self._journal.add(name, self._play.trial_result(games))
+            self._journal.add(name, self._play.set_result(games))
             self._done, self._fresh = self._done + 1, self._fresh + 1
             self._report(is_checking)
         return [self._journal.results[trial.name] for trial in trials]

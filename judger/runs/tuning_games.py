@@ -15,7 +15,7 @@ from judger.match.log import LOG_SUFFIX
 from judger.match.spec import MatchResult, MatchSpec, Settings
 from judger.runs.rules import head_to_head, repeat_key, rotations
 from judger.runs.schedule import LOGS
-from judger.runs.tuning_journal import TrialResult
+from judger.runs.tuning_journal import TuningSetResult
 from judger.runs.wording import failure_words
 from judger.stats.spsa import Values
 from judger.workers.pool import Pool
@@ -24,8 +24,8 @@ from judger_logic.referee import Verdict, places_of
 log = logging.getLogger(__name__)
 
 
-class Trial(NamedTuple):
-    """One seed, in each rotation of the seats. With more than two, the seats alternate between the sides."""
+class TuningSet(NamedTuple):
+    """A set between two lots of values, on one seed. With more than two seats, the sides alternate."""
 
     name: str
     seed: int
@@ -43,8 +43,8 @@ class SelfPlay:
         self._logs = folder.resolve() / LOGS
         self._has_warned = False
 
-    def results(self, trials: Iterable[Trial]) -> Iterator[tuple[str, list[MatchResult]]]:
-        """Each set's name and games, as the sets finish."""
+    def results(self, trials: Iterable[TuningSet]) -> Iterator[tuple[str, list[MatchResult]]]:
+        """Play the sets, and yield each one's name and games as it finishes."""
         games: dict[str, dict[int, MatchResult]] = {}
         tasks = (
             ((trial.name, n), self._spec(trial, n)) for trial in trials for n in range(len(self.seatings))
@@ -59,7 +59,7 @@ class SelfPlay:
     def sets_for(self, games: int) -> int:
         return math.ceil(games / len(self.seatings))
 
-    def trial_result(self, games: list[MatchResult]) -> TrialResult:
+    def set_result(self, games: list[MatchResult]) -> TuningSetResult:
         self._warn_of_failure(games)
         has_openings = bool(self._settings.all_options().get("opening"))
         seated = list(zip(self.seatings, games, strict=True))
@@ -71,9 +71,9 @@ class SelfPlay:
             unplaced = [side for side, player in enumerate(players) if not player["place"]]
             tables = [((0, 1), places_of([player["score"] for player in players], unplaced))]
         is_evidence = all(any(places) for _, places in tables)
-        return TrialResult(_lead(tables), moves, key if is_evidence else "")
+        return TuningSetResult(_lead(tables), moves, key if is_evidence else "")
 
-    def _spec(self, trial: Trial, number: int) -> MatchSpec:
+    def _spec(self, trial: TuningSet, number: int) -> MatchSpec:
         bots = tuple(
             with_values(self._bot, (trial.first, trial.second)[side]) for side in self.seatings[number]
         )

@@ -14,7 +14,7 @@ JOURNAL = "tuning.journal"
 _FORMAT = 1
 
 
-class TrialResult(NamedTuple):
+class TuningSetResult(NamedTuple):
     lead: int  # of the first side, from -2 to 2: in a pair, its wins less its losses
     moves: str  # its games' fingerprints
     key: str | None  # equal for repeats; empty if a game had no result, and None if judger 0.2.0 played it
@@ -28,11 +28,11 @@ class Setup(NamedTuple):
 
 
 class Journal:
-    """A line for how the tuning was set up, and then one for each finished set."""
+    """A tuning's file. It has a line for how the tuning was set up, and then one for each finished set."""
 
     def __init__(self, folder: Path) -> None:
         self.setup: Setup | None = None
-        self.results: dict[str, TrialResult] = {}
+        self.results: dict[str, TuningSetResult] = {}
         self._folder, self._path = folder, folder.absolute() / JOURNAL
         with writing_to(self._path):
             self._path.touch()
@@ -44,7 +44,9 @@ class Journal:
                 raise CallerError(f"{self._path} is damaged. Choose another {parameter('out')}.")
             fields = json.loads(text)
             if self.setup:
-                self.results[fields["set"]] = TrialResult(fields["lead"], fields["games"], fields.get("key"))
+                self.results[fields["set"]] = TuningSetResult(
+                    fields["lead"], fields["games"], fields.get("key")
+                )
             elif fields.pop("format") == _FORMAT:
                 self.setup = Setup(
                     **fields | {"parameters": [Parameter(*one) for one in fields["parameters"]]}
@@ -65,7 +67,7 @@ class Journal:
         self.setup = setup
         self._append({"format": _FORMAT, **setup._asdict()})
 
-    def add(self, name: str, result: TrialResult) -> None:
+    def add(self, name: str, result: TuningSetResult) -> None:
         self.results[name] = result
         self._append({"set": name, "lead": result.lead, "games": result.moves, "key": result.key})
 

@@ -13,7 +13,7 @@ from judger.bots.snapshot import Snapshot
 from judger.errors import CallerError
 from judger.match.spec import MatchResult
 from judger.runs.schedule import shared_seed
-from judger.runs.tuning_games import SelfPlay, Trial
+from judger.runs.tuning_games import SelfPlay, TuningSet
 from judger.stats.spsa import Parameter, Values, start_tuning
 from judger.text import one_line
 from judger_logic.matchlog import read_log
@@ -25,13 +25,13 @@ _DEFAULT = re.compile(r'@judger (\{"param":.*\})$', re.MULTILINE)
 log = logging.getLogger(__name__)
 
 
-class Start(NamedTuple):
+class StartingPoint(NamedTuple):
     parameters: list[Parameter]  # whole where the bot's default is
     values: Values  # those given, or else its defaults, or else the middles; they may be out of range
 
 
 def check_ranges(bot: Snapshot, parameters: Sequence[Parameter]) -> Values:
-    """Returns the values that the bot is given for them."""
+    """Refuse ranges that cannot be tuned, and return the values that the bot is given for them."""
     checked_params({one.name: one.low for one in parameters})
     given = {one.name: bot.params[one.name] for one in parameters if one.name in bot.params}
     for name, value in given.items():
@@ -45,13 +45,15 @@ def check_ranges(bot: Snapshot, parameters: Sequence[Parameter]) -> Values:
     return start
 
 
-def find_start(games: SelfPlay, bot: Snapshot, parameters: Sequence[Parameter], seed: int) -> Start:
+def find_start(games: SelfPlay, bot: Snapshot, parameters: Sequence[Parameter], seed: int) -> StartingPoint:
     given = check_ranges(bot, parameters)
     tried = {one.name: _plain_value(one) for one in parameters} | given
     defaults: Values = {}
     unread, played = set(tried), []
     for number in range(_SETS):
-        ((_, results),) = games.results([Trial(f"try-{number + 1}", shared_seed(seed, number), tried, tried)])
+        ((_, results),) = games.results(
+            [TuningSet(f"try-{number + 1}", shared_seed(seed, number), tried, tried)]
+        )
         for result in results:
             defaults |= _reported_defaults(result)
             crashed = [player for player in result["players"] if player["verdict"] == Verdict.RE]
@@ -71,11 +73,11 @@ def find_start(games: SelfPlay, bot: Snapshot, parameters: Sequence[Parameter], 
         )
     parameters = [_whole(one) if type(defaults.get(one.name)) is int else one for one in parameters]
     middles = start_tuning(parameters, {}, seed).latest()
-    return Start(parameters, {name: (middles | defaults | given)[name] for name in middles})
+    return StartingPoint(parameters, {name: (middles | defaults | given)[name] for name in middles})
 
 
 def _plain_value(one: Parameter) -> float:
-    """A whole one if there is any, as the bot may take no other."""
+    """Choose a value near the middle, and a whole one if there is any, as the bot may take no other."""
     middle = one.value(0.5)
     return round(middle) if one.low <= round(middle) <= one.high else middle
 
@@ -93,7 +95,7 @@ def _whole(one: Parameter) -> Parameter:
 
 
 def _reported_defaults(result: MatchResult) -> Values:
-    """Our SDKs print them. They are the bot's word, so anything else is passed over."""
+    """Read the defaults that our SDKs print. They are the bot's word, so anything odd is passed over."""
     defaults: Values = {}
     prints = (record["text"] for record in read_log(result["log"]) if record.get("type") == "stderr")
     for line in _DEFAULT.findall("".join(prints)):

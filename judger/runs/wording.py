@@ -16,7 +16,7 @@ _FAILURES: dict[str, str] = {
 
 
 def short(name: str) -> str:
-    """Long names tend to differ at their ends."""
+    """Shorten a long name in its middle, since names tend to differ at their ends."""
     return one_line(name if len(name) <= 40 else f"{name[:19]}…{name[-20:]}")
 
 
@@ -25,7 +25,7 @@ def plural(count: int, noun: str, many: str = "") -> str:
 
 
 def failure_words(verdict: str) -> str:
-    """What follows the bot's name."""
+    """Put a verdict into words that follow the bot's name."""
     return _FAILURES.get(verdict, "failed")
 
 
@@ -54,7 +54,7 @@ def why_won(decided_by: Decider | None) -> str:
 
 
 def why_no_interval(distinct: int, games: int, seats: int = 2) -> str:
-    """The reason, to follow "No interval: "."""
+    """Give the reason, in words that follow "No interval: "."""
     reason = f"an interval needs {MIN_SAMPLES} distinct {'pairs' if seats == 2 else 'sets'} of games, and "
     if distinct < games // seats and games >= seats * MIN_SAMPLES:
         return reason + f"these {games} games hold only {distinct}, since the bots repeat their moves"
@@ -62,7 +62,7 @@ def why_no_interval(distinct: int, games: int, seats: int = 2) -> str:
 
 
 def answer(found: Comparison, new: str, old: str) -> str:
-    """A comparison's verdict as a sentence, without its full stop."""
+    """Put a comparison's verdict into a sentence, without its full stop."""
     new, old, elo0, elo1 = short(new), short(old), found.criteria.elo0, found.criteria.elo1
     claim = f"better than {old}" + f" by over {elo0:g} Elo" * (elo0 > 0)
     if elo0 < 0:

@@ -12,7 +12,7 @@ from judger.stats.pairs import (
     log_likelihood_ratio,
 )
 
-Answer = Literal["better", "not better", "can't tell yet"]
+ComparisonVerdict = Literal["better", "not better", "can't tell yet"]
 _MIN_STREAK = 15
 _RISK_OF_AN_END = 0.025  # of a 95% interval
 
@@ -33,7 +33,7 @@ class Criteria(NamedTuple):
     def llr(self, pairs: Pairs) -> float:
         return log_likelihood_ratio(pairs, self.elo0, self.elo1)
 
-    def test(self, pairs: Pairs) -> Answer:
+    def test(self, pairs: Pairs) -> ComparisonVerdict:
         if pairs.distinct < MIN_SAMPLES:
             return "can't tell yet"
         llr, (lower, upper) = self.llr(pairs), self.bounds
@@ -44,13 +44,13 @@ class Criteria(NamedTuple):
 
 
 class Comparison(NamedTuple):
-    """From the new bot's side."""
+    """What a comparison found, from the new bot's side."""
 
     criteria: Criteria
     pairs: Pairs
     elo: float
     interval: tuple[float, float] | None  # None with too few distinct pairs
-    verdict: Answer
+    verdict: ComparisonVerdict
 
 
 def only_repeats(pairs: Pairs) -> bool:
@@ -58,7 +58,7 @@ def only_repeats(pairs: Pairs) -> bool:
 
 
 def compare(criteria: Criteria, pairs: Pairs, points: float, games: int) -> Comparison:
-    """`points` and `games` take in every game, whether or not its pair is whole."""
+    """Judge the pairs. `points` and `games` take in every game, whether or not its pair is whole."""
     # A perfect score is taken as a quarter of a point short, to keep it finite.
     elo = elo_for(min(max(points, 0.25), games - 0.25) / games) if games else 0.0
     if pairs.distinct < MIN_SAMPLES:
@@ -67,8 +67,8 @@ def compare(criteria: Criteria, pairs: Pairs, points: float, games: int) -> Comp
     return Comparison(criteria, pairs, elo, interval, _verdict(criteria, pairs, *interval))
 
 
-def _verdict(criteria: Criteria, pairs: Pairs, low: float, high: float) -> Answer:
-    """A test that was cut short leaves the answer to the interval, unless it was to take less risk."""
+def _verdict(criteria: Criteria, pairs: Pairs, low: float, high: float) -> ComparisonVerdict:
+    """Take the test's answer. If it was cut short, ask the interval, unless it was to take less risk."""
     if criteria.sequential and (answer := criteria.test(pairs)) != "can't tell yet":
         return answer
     if low > criteria.elo0 and criteria.alpha >= _RISK_OF_AN_END:

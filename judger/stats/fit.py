@@ -50,7 +50,7 @@ class Fit:
 
     @cached_property
     def intervals(self) -> dict[int, tuple[float, float]]:
-        """95%, for the bot against the field."""
+        """Each bot's 95% interval."""
         if not self._ids:
             return {}
         elo, centre = self._elo(self._model), self._elo(self._for_errors)
@@ -63,7 +63,7 @@ class Fit:
         return dict(zip(self._ids, zip(low.tolist(), high.tolist(), strict=True), strict=True))
 
     def rank_ranges(self, among: Sequence[int] | None = None) -> dict[int, tuple[int, int]]:
-        """The best and worst plausible rank: behind the surely better, and ahead of the surely worse."""
+        """Find each bot's range of ranks: behind the surely better, and ahead of the surely worse."""
         bots = self._ids if among is None else among
         if not bots:
             return {}
@@ -86,7 +86,7 @@ class Fit:
         return np.asarray(self._for_errors.errors.variance * self._factors)
 
     def _elo(self, model: Model) -> Array:
-        """Rounded, so that bots with the same results have the same rating."""
+        """Turn strengths into Elo, without the float noise that would part bots with the same results."""
         zero = model.strength[self._anchors].sum() / max(len(self._anchors), 1)
         return np.asarray(np.round(ELO_PER_LOGIT * (model.strength - zero), 5) + 0.0)
 

@@ -7,7 +7,7 @@ Decider = Literal["games", "tie-break", "seeding", "bye"]  # what gave a duel it
 
 
 class Duel(NamedTuple):
-    """A side is None until it is known. A bye has a `first`, no `second`, and `first` as its winner."""
+    """Two bots that meet in a knockout. A side is None until it is known, and a bye has no `second`."""
 
     first: int | None  # the better seed, once both are known
     second: int | None
@@ -15,7 +15,7 @@ class Duel(NamedTuple):
 
 
 def bracket(seeded: Sequence[int], winner_of: Callable[[int, int], int | None]) -> list[list[Duel]]:
-    """Every round down to the final. `seeded` has the best first, and the best get the byes.
+    """Draw every round down to the final. `seeded` has the best first, and the best get the byes.
 
     `winner_of` is given the better seed first, and returns None while that duel is not decided.
     The winners of duels 2n and 2n + 1 meet in duel n of the next round.
@@ -39,7 +39,7 @@ def bracket(seeded: Sequence[int], winner_of: Callable[[int, int], int | None]) 
 
 
 def duel_winner(first: int, second: int, leads: Sequence[int], pairs: int, cap: int) -> int | None:
-    """`leads` has the first bot's wins less its losses for each pair so far, in the order of the schedule.
+    """Decide a duel from `leads`, the first bot's wins less its losses in each pair so far.
 
     After `pairs` pairs the leader wins. A level duel goes on a pair at a time, and at `cap` pairs it goes
     to `first`, the better seed. None asks for more pairs.
@@ -53,7 +53,7 @@ def duel_winner(first: int, second: int, leads: Sequence[int], pairs: int, cap: 
 
 
 def knockout_ranks(rounds: Sequence[Sequence[Duel]]) -> dict[int, int]:
-    """Bots that went out in the same round share a rank: 1, 2, 3, 3, 5... One still in has its worst."""
+    """Rank bots by the round in which they went out, as in 1, 2, 3, 3, 5. One still in has its worst rank."""
     ranks: dict[int, int] = {}
     for duels in rounds:
         ranks |= {bot: len(duels) + 1 for duel in duels for bot in duel[:2] if bot is not None}

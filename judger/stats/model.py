@@ -33,7 +33,7 @@ class Meetings:
         self.points = self.column["wins"] + self.column["draws"] / 2
 
     def totals(self, values: Array, for_rival: float = 1.0) -> Array:
-        """For each bot, the sum over its meetings. With -1, the rival loses what the bot gains."""
+        """Sum each bot's values over its meetings. With -1, the rival loses what the bot gains."""
         return np.bincount(self.bot, values, self.bots) + for_rival * np.bincount(
             self.rival, values, self.bots
         )
@@ -80,7 +80,7 @@ class Model:
             self.strength += step / max(longest, 1)
 
     def with_measured_prior(self) -> "Model":
-        """The model whose prior is as wide as the field itself seems to be (empirical Bayes).
+        """Fit again, with a prior that is as wide as the field itself seems to be (empirical Bayes).
 
         Pairing by rating stretches the plain fit, and only a prior that is true to the field undoes that.
         """
@@ -101,7 +101,7 @@ class Model:
 
     @cached_property
     def errors(self) -> Errors:
-        """A sandwich estimate."""
+        """The errors of the strengths, by a sandwich estimate."""
         prior_noise = self._prior_noise * self._prior
         noisy = self._meetings.totals(self._noise) + prior_noise
         response = self._response - self._by_group(self.centring_weights) @ self._response
@@ -112,7 +112,7 @@ class Model:
         return Errors(self._group, shared, shared.diagonal()[self._group] + np.maximum(own, 0))
 
     def _newton_step(self, slope: Array) -> Array:
-        """By conjugate gradients, which walk the meetings and need no matrix."""
+        """Solve for the next step by conjugate gradients, which walk the meetings and need no matrix."""
         meetings, known = self._meetings, self._known
         step, rest, direction = np.zeros(meetings.bots), slope, slope / known
         size = first_size = rest @ direction
@@ -128,7 +128,7 @@ class Model:
 
     @cached_property
     def _group(self) -> Indices:
-        """A bot is a group of its own, unless there are too many for a matrix.
+        """Each bot's group. It is a group of its own, unless there are too many bots for a matrix.
 
         Then neighbours in strength share one, as it is they whose errors go together.
         """

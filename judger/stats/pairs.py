@@ -23,7 +23,7 @@ class Pairs(NamedTuple):
     streak: int = 0  # repeats since the last new pair
 
     def plus(self, points: int, is_new: bool) -> "Pairs":
-        """`points` is 2 for each win and 1 for each draw."""
+        """Count one more pair. `points` is 2 for each win and 1 for each draw."""
         counts = (*self.counts[:points], self.counts[points] + 1, *self.counts[points + 1 :])
         return Pairs(counts, self.distinct + is_new, 0 if is_new else self.streak + 1)
 
@@ -31,7 +31,7 @@ class Pairs(NamedTuple):
         return self._replace(counts=self.counts[::-1])
 
     def samples(self) -> list[tuple[float, float]]:
-        """Scores and their weights, which add up to `distinct`: a repeat adds no evidence."""
+        """List the scores and their weights, which add up to `distinct`, since a repeat adds no evidence."""
         share = self.distinct / max(sum(self.counts), 1)
         return [(score, n * share) for score, n in zip(PAIR_SCORES, self.counts, strict=True) if n]
 
@@ -47,7 +47,7 @@ def elo_for(score: float) -> float:
 
 
 def log_likelihood_ratio(pairs: Pairs, elo0: float, elo1: float) -> float:
-    """For `elo1` against `elo0`, each with the distribution of pair scores that suits it best."""
+    """Weigh `elo1` against `elo0`, each with the distribution of pair scores that suits it best."""
     samples = pairs.samples()
 
     def misfit(mean: float) -> float:
@@ -58,7 +58,7 @@ def log_likelihood_ratio(pairs: Pairs, elo0: float, elo1: float) -> float:
 
 
 def fixed_interval(pairs: Pairs) -> tuple[float, float]:
-    """95%, in Elo, for a number of pairs chosen beforehand: Wilson's score interval, for five outcomes."""
+    """Return Wilson's 95% interval in Elo, for five outcomes and a number of pairs chosen beforehand."""
 
     def rules_out(samples: list[tuple[float, float]], mean: float) -> bool:
         excess = sum(weight * (score - mean) for score, weight in samples)
@@ -69,7 +69,7 @@ def fixed_interval(pairs: Pairs) -> tuple[float, float]:
 
 
 def anytime_interval(pairs: Pairs) -> tuple[float, float]:
-    """95%, in Elo, whenever and however the run was stopped.
+    """Return a 95% interval in Elo that holds whenever and however the run was stopped.
 
     A gambler bets on each pair scoring above `mean`, at odds that are fair if that is the true mean.
     By Ville's inequality, the chance that fair bets ever multiply the purse by 40 is at most 2.5%.
@@ -88,7 +88,7 @@ def anytime_interval(pairs: Pairs) -> tuple[float, float]:
 def _interval(
     pairs: Pairs, rules_out: Callable[[list[tuple[float, float]], float], bool]
 ) -> tuple[float, float]:
-    """`rules_out` tells whether a mean is too low for the samples."""
+    """Find both ends by bisection. `rules_out` tells whether a mean is too low for the samples."""
 
     def lower_bound(samples: list[tuple[float, float]]) -> float:
         low, high = 0.0, 1.0
@@ -101,7 +101,7 @@ def _interval(
 
 
 def _tilt(samples: list[tuple[float, float]], mean: float) -> float:
-    """The likeliest distribution with this mean divides each weight by 1 + tilt * (score - mean).
+    """Find the tilt: the likeliest distribution with this mean divides weights by 1 + tilt * (score - mean).
 
     At either end of the tilt's range, what is left over goes to a score of 0 or 1 that was never seen.
     """

@@ -12,7 +12,7 @@ from judger.stats.tally import Table
 def round_robin(
     bots: Sequence[int], seats: int, times: int, earlier: Iterable[Table] = ()
 ) -> Iterator[Table]:
-    """One table for each set, until each two bots have shared at least `times`.
+    """Yield one table for each set, until each two bots have shared at least `times`.
 
     At any moment all have played about as much. Raising `times` only adds tables at the end. When bots
     join a run, pass the tables that it has as `earlier`, and only what is missing follows.
@@ -26,7 +26,7 @@ def round_robin(
 
 
 def _circle(bots: int, times: int, earlier: list[list[int]]) -> Iterator[list[int]]:
-    """Bots in a ring of odd length pair off across it. The one left over rests, or meets the last bot."""
+    """Pair bots off across a ring of odd length. The one left over rests, or meets the last bot."""
     met = Counter(frozenset(table) for table in earlier)
     ring = bots - 1 + bots % 2
     for time in range(times):

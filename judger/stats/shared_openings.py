@@ -7,7 +7,7 @@ from judger.stats.tally import Places, Tally, meetings_in
 
 
 def variance_factors(tally: Tally, openings: Iterable[Iterable[Sequence[Places]]]) -> dict[int, float]:
-    """By a bot's id, how many times as uncertain its rating is as if each set had had its own opening.
+    """Return, by a bot's id, how many times its variance is that of sets with openings of their own.
 
     `openings` are the sets of `tally`, in a group for each opening. It compares how a bot's results scatter
     from opening to opening with how they scatter from set to set (a design effect).
@@ -26,7 +26,7 @@ def variance_factors(tally: Tally, openings: Iterable[Iterable[Sequence[Places]]
 
 
 def _surprises(tally: Tally, games: Sequence[Places]) -> dict[int, float]:
-    """How much better each bot did in a set than it usually does against those rivals."""
+    """Measure how much better each bot did in a set than it usually does against those rivals."""
     surprises: dict[int, float] = defaultdict(float)
     for met in meetings_in(games):
         if met.sets:

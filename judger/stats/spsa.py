@@ -21,7 +21,7 @@ class Parameter(NamedTuple):
     whole: bool = False
 
     def share(self, value: float) -> float:
-        """How far up the range `value` is, from 0 to 1."""
+        """Tell how far up the range `value` is, from 0 to 1."""
         return (value - self.low) / (self.high - self.low)
 
     def value(self, share: float, rounding: float = 0.5) -> float:
@@ -57,7 +57,7 @@ class Trial(NamedTuple):
 
 
 class Tuning(NamedTuple):
-    """A value that never changes. To resume, call `after` again with each finished batch's results."""
+    """The state of a tuning, which never changes. To resume, call `after` with each batch's results."""
 
     parameters: tuple[Parameter, ...]
     seed: int
@@ -65,11 +65,11 @@ class Tuning(NamedTuple):
     path: tuple[tuple[float, ...], ...]  # shares of the ranges: at the start, and after each batch
 
     def trials(self) -> list[Trial]:
-        """The next batch."""
+        """List the trials of the next batch."""
         return [trial for trial, _ in self._nudges()]
 
     def after(self, leads: Sequence[int]) -> "Tuning":
-        """`leads` has, for each of `trials()` in order, the wins of `plus` less its losses: -2 to 2."""
+        """Take a step. `leads` has, for each of `trials()`, the wins of `plus` less its losses: -2 to 2."""
         gain = _GAIN / (1 + (len(self.path) - 1) * self.batch / _SLOWING) ** 0.6
         results = list(zip(leads, self._nudges(), strict=True))
         shares = []
@@ -79,21 +79,21 @@ class Tuning(NamedTuple):
         return self._replace(path=(*self.path, tuple(shares)))
 
     def history(self) -> list[Values]:
-        """The values at the start, and after each batch."""
+        """List the values at the start, and after each batch."""
         return [self._values(shares) for shares in self.path]
 
     def latest(self) -> Values:
         return self._values(self.path[-1])
 
     def best(self) -> Values:
-        """The average over the later half of the path, which is steadier than its last point."""
+        """Return the average over the later half of the path, which is steadier than its last point."""
         return self._values([fmean(shares) for shares in zip(*self.path[len(self.path) // 2 :], strict=True)])
 
     def _values(self, shares: Sequence[float]) -> Values:
         return {one.name: one.value(share) for one, share in zip(self.parameters, shares, strict=True)}
 
     def _nudges(self) -> list[tuple[Trial, list[int]]]:
-        """Each trial, and which way `plus` went in each parameter."""
+        """Make each trial, and note which way `plus` went in each parameter."""
         rng, nudges = random.Random(f"spsa {self.seed} {len(self.path)}"), []
         for _ in range(self.batch):
             trial, signs = Trial({}, {}), []
@@ -109,7 +109,7 @@ class Tuning(NamedTuple):
 
 
 def start_tuning(parameters: Sequence[Parameter], start: Values, seed: int, batch: int = BATCH) -> Tuning:
-    """A parameter that is not in `start` begins in the middle of its range."""
+    """Begin a tuning. A parameter that is not in `start` begins in the middle of its range."""
     names = [one.name for one in parameters]
     for one in parameters:
         if names.count(one.name) > 1:

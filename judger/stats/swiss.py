@@ -12,7 +12,7 @@ _REMATCH = 3.0  # a rival that was met once is as good as a new one this many pl
 
 
 def swiss_round(bots: Sequence[int], earlier: Tally, seed: int, number: int) -> list[Table]:
-    """The tables of round `number`, given all the rounds before it. Each plays one set.
+    """Seat the tables of round `number`, given all the rounds before it. Each plays one set.
 
     Bots that are left over rest, and those are the ones that have played most.
     """
@@ -36,7 +36,7 @@ def swiss_round(bots: Sequence[int], earlier: Tally, seed: int, number: int) -> 
 
 
 def _next_seat(table: list[int], waiting: list[int], earlier: Tally) -> int:
-    """Where in `waiting` the nearest bot is, counting those that have met the table as further off."""
+    """Find the nearest bot in `waiting`, counting those that have met the table as further off."""
     best, lowest = 0, math.inf
     for distance, bot in enumerate(waiting):
         if distance >= lowest:

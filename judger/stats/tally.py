@@ -28,7 +28,7 @@ class Meeting(NamedTuple):
 
 
 class Tally:
-    """A store can build it in one pass, or keep its meetings as rows and add to them."""
+    """The meetings of each two bots. A store can build it in one pass, or keep them as rows."""
 
     def __init__(self, seats: int, meetings: Iterable[Meeting] = ()) -> None:
         self.seats = seats
@@ -49,7 +49,7 @@ class Tally:
 
 
 def meetings_in(games: Sequence[Places], is_new: bool = True) -> list[Meeting]:
-    """What one set adds to a tally. With fewer games than seats, it counts only in the score."""
+    """List what one set adds to a tally. With fewer games than seats, it counts only in the score."""
     if not games:
         return []
     whole = int(len(games) == len(games[0]))

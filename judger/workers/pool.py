@@ -43,7 +43,7 @@ class Pool:
         self._waiting: deque[_Submitted] = deque()
 
     def __len__(self) -> int:
-        """The tasks whose outcomes are still to come."""
+        """Count the tasks whose outcomes are still to come."""
         return len(self._running) + len(self._waiting)
 
     def __enter__(self) -> Self:
@@ -99,7 +99,7 @@ class Pool:
 
 
 def open_pool(jobs: int | None = None, scheduler: str | None = None) -> Pool:
-    """`jobs` tasks at a time, or one for each core, on this machine or on the cluster at `scheduler`."""
+    """Open a pool for `jobs` tasks at a time, or one for each core, here or on the cluster at `scheduler`."""
     if not scheduler:
         return Pool(LocalExecutor(jobs))
     try:

@@ -35,7 +35,7 @@ class Done(NamedTuple):
 
 
 def programs(task: Task) -> list[Snapshot]:
-    """The bots and the game's copy that a worker must have for it."""
+    """List the bots and the game's copy that a worker must have for a task."""
     if isinstance(task, MatchSpec):
         parts: Sequence[object] = (task.settings, *task.bots)
     else:
@@ -53,7 +53,7 @@ def install(bot_hash: str, pickled_files: bytes) -> None:
 
 
 def perform(version: str, pickled_task: bytes) -> bytes:
-    """Returns a pickle of `Lacking` or `Done`."""
+    """Perform a pickled task, and return a pickle of `Lacking` or `Done`."""
     if version != __version__:
         address = distributed.get_worker().address
         raise JudgerFault(f"The worker at {address} has judger {__version__}. Give it {version}.")
@@ -79,7 +79,7 @@ def _perform(task: Task) -> Lacking | Done:
 
 
 def _here(part: Any) -> Any:
-    """With this worker's copy of a bot or a game. Anything else stays as it is."""
+    """Point a bot or a game at this worker's copy of it. Anything else stays as it is."""
     if isinstance(part, Settings):
         return part._replace(game=part.game.found_in(cache_folder("bots")))
     return part._replace(folder=str(cache_folder("bots") / part.hash)) if isinstance(part, Snapshot) else part
@@ -98,7 +98,7 @@ def _in_own_process(task: Task) -> TaskResult:
 
 
 def _is_abandoned() -> bool:
-    """Dask cannot stop a running task, but marks it once its client is gone."""
+    """Tell whether the task's client is gone. Dask marks such a task, but cannot stop it."""
     dask_worker = distributed.get_worker()
     task = dask_worker.state.tasks.get(dask_worker.get_current_task())
     return task is None or task.state == "cancelled" or dask_worker.status.name in ("closing", "closed")

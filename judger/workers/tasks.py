@@ -1,4 +1,4 @@
-"""What a worker can be asked to do, and the seam between a pool and wherever its workers are."""
+"""What a worker can be asked to do, and the interface between a pool and wherever its workers are."""
 
 from collections.abc import Callable
 from typing import Any, NamedTuple, Protocol
@@ -13,7 +13,7 @@ class Build(NamedTuple):
 
 
 class Call(NamedTuple):
-    """Any function at the top of a module. A cluster is sent the files of `Snapshot`s and `Settings`."""
+    """A call of a function at the top of a module. A cluster is sent the bots and games in it."""
 
     function: Callable[..., object]
     arguments: tuple[object, ...] = ()
@@ -26,7 +26,7 @@ TaskResult = Any
 
 class Executor(Protocol):
     def capacity(self) -> int:
-        """How many tasks it should be holding."""
+        """Tell how many tasks it should be holding."""
 
     def submit(self, ticket: int, task: Task) -> None: ...
 

@@ -34,7 +34,7 @@ _spare: "list[Worker]" = []
 
 
 class Worker:
-    """The parent's end. It takes one task at a time."""
+    """The parent's end of a worker process, which takes one task at a time."""
 
     def __init__(self) -> None:
         self.surroundings = _surroundings()
@@ -62,7 +62,7 @@ class Worker:
         return self._process.poll() is None
 
     def fileno(self) -> int:
-        """Readable once `receive` has something to return."""
+        """Return a descriptor that is readable once `receive` has something to return."""
         return self._outcomes.fileno()
 
     def send(self, task: Task) -> None:
@@ -72,7 +72,7 @@ class Worker:
             self._tasks.flush()
 
     def receive(self) -> TaskResult:
-        """What the task logged is logged here."""
+        """Wait for the task's outcome, and log here what the task logged."""
         try:
             outcome, notes = pickle.load(self._outcomes)
         except (EOFError, pickle.UnpicklingError):
@@ -96,12 +96,12 @@ class Worker:
         self._lifeline.close()
 
     def disown(self) -> None:
-        """For a forked copy of the parent, which must not keep the worker alive."""
+        """Let go of the worker in a forked copy of the parent, which must not keep it alive."""
         self._lifeline.close()
 
 
 def take_worker() -> Worker:
-    """One that was released, if it is as a new one would be, or else a new one."""
+    """Reuse a released worker if it is as a new one would be, or else start one."""
     with suppress(IndexError):
         while worker := _spare.pop():
             if worker.is_alive and worker.surroundings == _surroundings():

@@ -119,7 +119,7 @@ def test_the_check_counts_evidence_as_a_comparison_does(places, distinct):
     for seed in range(5):
         players = [{"name": "bot", "place": place, "verdict": "RE"} for place in places]
         keys.add(
-            play.trial_result([{"players": players, "seed": seed, "fingerprint": "", "log": ""}] * 2).key
+            play.set_result([{"players": players, "seed": seed, "fingerprint": "", "log": ""}] * 2).key
         )
     assert len(keys - {""}) == distinct
 

@@ -74,7 +74,7 @@ def hidden_gauntlet_coverage(rivals, sets, runs):
 
 
 def baseline_coverage(entrants, baselines, sets, shared, runs):
-    """For entrants that meet each baseline on the same deals. With chance `shared`, a deal treats all alike."""
+    """For entrants that all get the same deals. With chance `shared`, a deal treats them all alike."""
     rng, held = np.random.default_rng([entrants, baselines, sets]), []
     for _ in range(runs):
         elos = rng.normal(0, 100, entrants + baselines)
