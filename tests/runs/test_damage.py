@@ -13,6 +13,7 @@ import judger
 from judger.runs import disk
 from judger.runs.results import open_run
 from tests.runs.scripted import Scripted, play
+from tests.runs.test_tuning import write_darts
 
 DATA = Path(__file__).parent / "data"
 
@@ -111,3 +112,22 @@ def test_a_network_disk_with_locks_gets_a_journal_that_needs_no_shared_memory(mo
 
     assert play(["strong", "weak"], {"games": 4}, out="my disk/run", progress=look)["games"] == 4
     assert modes == {"delete"}
+
+
+@pytest.mark.parametrize(
+    ("stored", "words"),
+    [({"sandbox": "none"}, "`sandbox` none"), ({"python": "/bin/evil"}, "`python` /bin/evil")],
+)
+def test_a_dry_run_takes_no_risky_setting_from_a_folder(stored, words):
+    play(["strong", "weak"], {"games": 2, **stored})
+    with pytest.raises(judger.CallerError, match=f"{words}. Give that again"):
+        judger.tournament(out="run", dry_run=True)
+    assert judger.tournament(out="run", dry_run=True, **stored).games_left == 0
+
+
+def test_a_dry_run_runs_no_game_that_only_the_folder_has(monkeypatch):
+    write_darts()
+    play(["strong", "weak"], {"games": 2, "game": "darts"})
+    monkeypatch.setenv("JUDGER_CACHE", str(Path("another cache").resolve()))
+    with pytest.raises(judger.CallerError, match="of which this machine has no copy"):
+        judger.tournament(out="run", dry_run=True)

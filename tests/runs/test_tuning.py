@@ -118,9 +118,7 @@ def test_the_check_counts_evidence_as_a_comparison_does(places, distinct):
     play, keys = SelfPlay(None, make_settings(usual_opening=True), None, Path()), set()
     for seed in range(5):
         players = [{"name": "bot", "place": place, "verdict": "RE"} for place in places]
-        keys.add(
-            play.set_result([{"players": players, "seed": seed, "fingerprint": "", "log": ""}] * 2).key
-        )
+        keys.add(play.set_result([{"players": players, "seed": seed, "fingerprint": "", "log": ""}] * 2).key)
     assert len(keys - {""}) == distinct
 
 
