@@ -1,18 +1,22 @@
-"""What is made of a run for other people: its site, and feedback for its entrants."""
+"""Writes what a run gives to other people: its site, and feedback for its entrants."""
 
 import logging
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TypedDict, Unpack
 
-from judger.api.options import checked
-from judger.match.settings import PathLike
+from judger.api.options import among, checked
+from judger.errors import CallerError, parameter
+from judger.games import ResolvedGame, game_at_hand
+from judger.match.settings import PathLike, choose_game
 from judger.runs.export import write_csv
 from judger.runs.folder import SITE
 from judger.runs.marks import MARKS, mark_rows
 from judger.runs.results import Run, open_run
+from judger.runs.schedule import BOTS
 from judger.runs.summary import RunResult, summary
 from judger.runs.wording import plural
+from judger.text import one_line
 from judger.workers.pool import open_pool
 
 log = logging.getLogger(__name__)
@@ -23,59 +27,71 @@ class ReportOptions(TypedDict, total=False):
     anonymise: bool | None
     feedback: PathLike | None
     jobs: int | None
+    game: ResolvedGame | PathLike | None
+    logic: PathLike | None
 
 
 @dataclass(frozen=True)
 class Report:
+    """What `report` wrote."""
+
     site: Path
-    finished: bool  # the run is
+    finished: bool  # whether the run is
     missing_replays: int
     key: Path | None  # the file that tells whose each alias is, if the public site hides names
-    feedback: dict[str, Path]  # each entrant's folder, by name
+    feedback: dict[str, Path]  # each entrant's folder or zip, by name
+    lacks_game: bool = False  # so new replays show no board, and no moves in words
 
 
 def report(folder: PathLike, **options: Unpack[ReportOptions]) -> Report:
     """Write the site of the run in `folder`, and with `feedback`, a folder there for each entrant.
 
     `private` writes a site with the bots' secrets, beside the public one. `anonymise` hides the entrants'
-    names, until a later call gives False.
+    names, until a later call gives False. No code in `folder` is run: replays are shown by a built-in game,
+    one that this user has named before, or the one that `game` or `logic` names.
     """
     given = checked(options, ReportOptions)
     with open_run(Path(folder)) as run:
-        return write_report(run, summary(run), **given)
+        game, logic = given.get("game"), given.get("logic")
+        named = choose_game(game, logic) if game or logic else None
+        others = among(given, "private", "anonymise", "feedback", "jobs")
+        return write_report(run, summary(run), named, **others)
 
 
-def clear_site(folder: Path, anonymise: bool | None) -> None:
-    """For a run that is about to go on, whether or not it will write a site."""
+def clear_site(folder: Path, anonymise: bool | None, will_write: bool = False) -> None:
+    """Prepare the public site of a run that is about to go on, so that a refusal comes before the games."""
     if anonymise is None and not (folder / SITE).exists():
         return  # without the wait for what writes pages
-    from judger.web.site_folder import clear_secrets, writing_sites
+    from judger.web.site_folder import prepare_public_site, writing_sites
 
     with writing_sites(folder):
-        clear_secrets(folder, anonymise)
+        prepare_public_site(folder, anonymise, will_write)
 
 
 def write_report(
     run: Run,
     result: RunResult,
+    named: ResolvedGame | None = None,
     private: bool = False,
     anonymise: bool | None = None,
     feedback: PathLike | None = None,
     jobs: int | None = None,
 ) -> Report:
-    from judger.web.aliases import KEY, Aliases, drawn_aliases, is_anonymous
+    """Do the work of `report` on an open run. `named` is its game, if the caller has named or played it."""
+    from judger.web.aliases import KEY, public_aliases
     from judger.web.feedback import feedback_folders, write_feedback
     from judger.web.site import write_site
-    from judger.web.site_folder import clear_secrets, writing_sites
+    from judger.web.site_folder import prepare_public_site, writing_sites
 
+    rules = _trusted_game(run, named)
     with writing_sites(run.folder), open_pool(jobs) as pool:
         folders = feedback_folders(run, Path(feedback)) if feedback else {}
-        clear_secrets(run.folder, anonymise)
-        drawn = drawn_aliases(run)
-        public = drawn if is_anonymous(run.folder) else Aliases()
-        site, missing = write_site(run, result, private, Aliases() if private else public, drawn, pool)
+        prepare_public_site(run.folder, anonymise, will_write=not private)
+        public = public_aliases(run, rules)
+        aliases = replace(public, hides_names=False) if private else public
+        site, missing = write_site(run, result, rules, private, aliases, pool)
         if folders:
-            write_feedback(run, result, folders, public, pool)
+            write_feedback(run, result, folders, public, pool, rules)
         if run.is_finished and not run.plan.criteria and not (run.folder / MARKS).exists():
             write_csv(run.folder / MARKS, mark_rows(result))
     if not run.is_finished:
@@ -84,4 +100,32 @@ def write_report(
         )
     if missing:
         log.warning("Logs are missing or damaged, so there is no replay of %s.", plural(missing, "game"))
-    return Report(site, run.is_finished, missing, run.folder / KEY if public else None, folders)
+    key = run.folder / KEY if public else None
+    return Report(site, run.is_finished, missing, key, folders, lacks_game=rules is None)
+
+
+def _trusted_game(run: Run, named: ResolvedGame | None) -> ResolvedGame | None:
+    """Find the game whose code may show a run's replays, by the rule that logs follow."""
+    stored = run.settings.game
+    kind = stored.kind
+    if named is None:
+        found = game_at_hand(stored.name, stored.hash, kind)
+        if found is None:
+            log.warning(
+                "This run's %s, %s, is not on this machine, so replays lack its board and its words. "
+                "Say where it is with --%s.%s",
+                kind,
+                one_line(stored.name, 60),
+                kind,
+                f" If you trust the run, its copy is {run.folder / BOTS / stored.hash}"
+                if stored.hash
+                else "",
+            )
+        return found
+    # Other rules might make public what these kept secret. A built-in game shows its older logs too.
+    if not (named.identity == stored.identity or (named.is_built_in and named.name == stored.name)):
+        raise CallerError(
+            f"{named.name} is not the {kind} that this run played, {stored.name}: its rules differ. "
+            f"Name that one with {parameter(kind)}."
+        )
+    return named._replace(title=stored.title)

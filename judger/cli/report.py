@@ -1,3 +1,5 @@
+"""The command `judger report`."""
+
 from pathlib import Path
 from typing import Any
 
@@ -25,12 +27,15 @@ anonymise_option = click.option(
     is_flag=True,
     help="Write DIR/private-site instead, with the bots' prints, tracebacks and compiler output.",
 )
+@click.option("--game", metavar="GAME", help="The run's game, if it has not been played here.")
+@click.option("--logic", metavar="PATH", help="The run's outside logic, if it has not been played here.")
 @count_option("jobs", "Processes that write replays.  [default: one for each core]")
 def command(folder: Path, **flags: Any) -> None:
     """Write a run's site, and feedback for its entrants.
 
     DIR is the --out folder of a tournament or a comparison, finished or not.
     The site goes to DIR/site. It opens from there, or from any web server.
+    No code in DIR is run, so it may come from anyone.
 
     \b
     Example:
@@ -43,6 +48,8 @@ def command(folder: Path, **flags: Any) -> None:
         kind = "private site, with the bots' secrets,"
     elif not written.finished:
         kind = "site of the games so far"
+    elif written.lacks_game:
+        kind = "site, without the game's board,"
     else:
         kind = "site, without some replays," if written.missing_replays else "site, ready to publish,"
     lines = [f"The {kind} is at {written.site / 'index.html'}"]

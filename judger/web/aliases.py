@@ -1,4 +1,4 @@
-"""What the public calls a run's bots and games: their own names and ids, or else aliases (docs/course.md)."""
+"""Says what pages call a run's bots and games: their own names and ids, or aliases (docs/site.md)."""
 
 import gzip
 import json
@@ -6,37 +6,49 @@ import random
 import re
 from base64 import b64decode, b64encode
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from judger.errors import CallerError
+from judger.games import ResolvedGame
 from judger.runs.export import replacing, write_csv
 from judger.runs.results import PlayedGame, Run
 from judger.runs.schedule import Entrant
 from judger.text import one_line
+from judger.web.seating import Seating
 
 KEY = "aliases.csv"  # for the organiser, who may move or edit it
-_CHOSEN = ".aliases.json"  # for us
+_STATE = ".aliases.json"  # for us
 _TOO_PLAIN = re.compile(r"[ -~]?|\d{1,3}")  # in a game's words, such a name is far likelier to be a move
 
 
+@dataclass(frozen=True)
 class Aliases:
-    """An entrant's number is drawn once. Ids follow the order of the names, so they are replaced too."""
+    """The names and ids that a page shows. It is false if they are the real ones.
 
-    def __init__(self, numbers: Mapping[str, int] = {}) -> None:
-        self._numbers = numbers
+    An entrant's number is drawn once. Ids follow the order of the names, so they are replaced too.
+    """
+
+    numbers: Mapping[str, int] = field(default_factory=dict)  # by name, also while names are shown
+    hides_names: bool = False
+    referee_wrote_names: bool = False
 
     def __bool__(self) -> bool:
-        return bool(self._numbers)
+        return self.hides_names
 
     def of(self, name: str) -> str:
-        return f"Bot {self._numbers[name]}" if self else name
+        return f"Bot {self.numbers[name]}" if self else name
 
     def name(self, bot: Entrant) -> str:
         return bot.name if bot.is_baseline else self.of(bot.name)
 
     def number(self, bot: Entrant) -> int:
-        return self._numbers[bot.name] if self else bot.id
+        return self.numbers[bot.name] if self else bot.id
+
+    def seating(self, game: PlayedGame) -> Seating:
+        written = game.played_as if self and self.referee_wrote_names else ()
+        return Seating(game.result, list(map(self.name, game.seats)), written)
 
     def renaming(self, game: PlayedGame) -> "Renaming":
         """From what the game called its players, which may not be their names now."""
@@ -44,38 +56,46 @@ class Aliases:
         return Renaming(game.played_as + without_nicknames, list(map(self.name, game.seats)) * 2)
 
     def game_id(self, game: PlayedGame) -> str:
-        if not self:
-            return game.id
-        table = "v".join(map(str, sorted(map(self.number, game.seats))))
+        return self.hidden_game_id(game) if self else game.id
+
+    def hidden_game_id(self, game: PlayedGame) -> str:
+        """Return the id that a game has, or once had, on a site without names."""
+        table = "v".join(map(str, sorted(self.numbers.get(bot.name, 0) for bot in game.seats)))
         return f"b{table}-{game.id.rpartition('-')[2]}"
 
 
 def is_anonymous(folder: Path, wanted: bool | None = None) -> bool:
-    """Whether the run's site hides names. What is `wanted` is remembered, and None leaves it as it was."""
-    chosen = _read(folder)
-    if wanted not in (None, chosen["anonymous"]):
-        _write(folder, chosen := chosen | {"anonymous": wanted})
-    return bool(chosen["anonymous"])
+    """Say whether the run's site hides names. What is `wanted` is remembered, and None changes nothing."""
+    state = _read(folder)
+    if wanted not in (None, state["anonymous"]):
+        _write(folder, state := state | {"anonymous": wanted})
+    return bool(state["anonymous"])
 
 
-def drawn_aliases(run: Run) -> Aliases:
-    """Those that the run has or once had, with new ones for new entrants. It also writes the key."""
-    chosen = _read(run.folder)
-    numbers: dict[str, int] = chosen["numbers"]
-    if not (numbers or chosen["anonymous"]):
+def public_aliases(run: Run, rules: ResolvedGame | None) -> Aliases:
+    """Return the run's aliases, with new ones for new entrants, and write their key if they are in use."""
+    state = _read(run.folder)
+    numbers: dict[str, int] = state["numbers"]
+    if not (numbers or state["anonymous"]):
         return Aliases()
     originals = {bot.name: bot.original for bot in run.entrants} | {b.name: b.original for b in run.unbuilt()}
     # One that is renamed, as when a namesake hands in late, is known by its hand-in or its id.
     names = {f"/{bot.id}": bot.name for bot in run.entrants} | {b: a for a, b in originals.items() if b}
-    for key, before in chosen.get("names", {}).items():
+    for key, before in state.get("names", {}).items():
         if key in names and names[key] not in numbers and before in numbers and before not in originals:
             numbers[names[key]] = numbers.pop(before)
     new = [name for name in originals if name not in numbers]
     free = set(range(1000, 10_000 + len(numbers))) - set(numbers.values())
     numbers |= zip(new, random.SystemRandom().sample(sorted(free), len(new)), strict=True)
-    _write(run.folder, chosen | {"names": names})
-    aliases = Aliases(numbers)
-    if chosen["anonymous"]:
+    wrote_names = False
+    if state["anonymous"] and run.referee_knew_names and not state.get("logs_are_nameless"):
+        from judger.web.nameless_logs import is_nameless  # slow to import, and seldom needed
+
+        wrote_names = not (rules and all(is_nameless(game.log, rules) for game in run.games()))
+        state["logs_are_nameless"] = not wrote_names
+    _write(run.folder, state | {"names": names})
+    aliases = Aliases(numbers, bool(state["anonymous"]), wrote_names)
+    if aliases:
         named = sorted(originals.keys() - {bot.name for bot in run.entrants if bot.is_baseline})
         rows = ([name, aliases.of(name), originals[name]] for name in named)
         write_csv(run.folder / KEY, [["name", "alias", "handin"], *rows])
@@ -141,13 +161,15 @@ def renamed(packed: str, names: Sequence[str], everywhere: bool) -> str:
 
 def _read(folder: Path) -> dict[str, Any]:
     try:
-        return dict(json.loads((folder / _CHOSEN).read_bytes()))
+        state: dict[str, Any] = {"anonymous": True} | json.loads((folder / _STATE).read_bytes())
+        # The numbers become the names of files.
+        return state | {"numbers": {name: int(number) for name, number in state["numbers"].items()}}
     except FileNotFoundError:
         return {"anonymous": (folder / KEY).exists(), "numbers": {}}  # `cp run/* copy` leaves only the key
-    except (ValueError, TypeError):
-        raise CallerError(f"{folder / _CHOSEN} is damaged. Remove it to draw new aliases.") from None
+    except (ValueError, TypeError, KeyError, AttributeError):
+        raise CallerError(f"{folder / _STATE} is damaged. Remove it to draw new aliases.") from None
 
 
-def _write(folder: Path, chosen: Mapping[str, Any]) -> None:
-    with replacing(folder / _CHOSEN) as file:
-        json.dump(chosen, file)
+def _write(folder: Path, state: Mapping[str, Any]) -> None:
+    with replacing(folder / _STATE) as file:
+        json.dump(state, file)

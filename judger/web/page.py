@@ -1,4 +1,4 @@
-"""A match as one HTML page that needs no other file and no network (docs/viewer.md)."""
+"""Renders a match as one HTML page that needs no other file and no network (docs/viewer.md)."""
 
 import hashlib
 import re
@@ -17,7 +17,6 @@ from judger.web.payload import ORGANISER, Readers, pack_for
 
 _VIEWER = Path(__file__).with_name("viewer")
 _SHARED = Path(__file__).with_name("shared")
-_SHELL = "dom match marks effects camera stage panels output charts controls main"
 
 
 class Link(NamedTuple):
@@ -32,23 +31,23 @@ def render_page(
     start_round: int | None = None,
     back: Link | None = None,
 ) -> str:
-    """The page holds only what `audience` may see, as in `pack_for`. `back` leads to its list of games."""
+    """Render a match with only what `audience` may see, as in `pack_for`. `back` leads to a list of games."""
     start = f'openMatch($("match").textContent, {"null" if start_round is None else int(start_round)});'
     return render_shell(timeline.game, start, match=pack_for(timeline, audience), back=back)
 
 
 def render_viewer(game: ResolvedGame | None) -> str:
-    """A site's one viewer. At `#game=ID&back=PAGE.html` it loads games/ID.js and links back to PAGE."""
+    """Render a site's viewer. At `#game=ID&back=PAGE.html` it loads games/ID.js and links back to PAGE."""
     return render_shell(game, "loadDataFile();", sources="'self'", back=Link("Standings", "index.html"))
 
 
 def render_shell(
     game: ResolvedGame | None, start: str, style: str = "", sources: str = "", **values: Any
 ) -> str:
-    """The viewer with the game's board. The script `start` finds the match, and may load from `sources`."""
+    """Render the viewer with the game's board. The script `start` finds the match, perhaps in `sources`."""
     board, board_style = (game.board_files(suffix) if game else [] for suffix in (".js", ".css"))
     # A board has a script of its own, so that a mistake in it can be reported, and a block for its names.
-    codes = [read_files(*(_VIEWER / f"{name}.js" for name in _SHELL.split())), f"{{{read_files(*board)}\n}}"]
+    codes = [read_files(*sorted(_VIEWER.glob("*.js"))), f"{{{read_files(*board)}\n}}"]
     scripts = [_inline(f'"use strict";{code}') for code in (*codes, start)]
     return (
         _viewer_templates()
@@ -63,7 +62,7 @@ def render_shell(
 
 
 def templates(*folders: Path) -> Environment:
-    """Templates in `folders` may extend base.html."""
+    """Load the templates in `folders`, which may extend base.html."""
     environment = Environment(
         loader=FileSystemLoader([*folders, _SHARED]),
         autoescape=True,
@@ -87,10 +86,10 @@ def _viewer_templates() -> Environment:
 
 
 def _inline(code: str) -> str:
-    """Spoils what would end its element. In a string or a comment, the backslash changes nothing."""
+    """Escape whatever would end the element. In a string or a comment, the backslash changes nothing."""
     return re.sub(r"(?i)<(?=/script|/style|!--)", r"<\\", code)
 
 
 def _hash_source(text: str) -> str:
-    """How a Content-Security-Policy names an inline script or style that it allows."""
+    """Name an inline script or style as a Content-Security-Policy does, to allow it."""
     return f"'sha256-{b64encode(hashlib.sha256(text.encode()).digest()).decode()}'"

@@ -1,22 +1,25 @@
 """Writes a run's static site (docs/site.md): standings, pages for each bot, and one shared viewer."""
 
 from collections.abc import Collection, Iterator
+from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from jinja2 import Environment
 
+from judger.games import ResolvedGame
 from judger.runs import wording
 from judger.runs.export import replacing
 from judger.runs.plan import SWISS
-from judger.runs.progress import Results
 from judger.runs.results import Run, Unbuilt
+from judger.runs.rules import Results
 from judger.runs.standings import comparison
 from judger.runs.summary import ComparisonResult, RunResult
 from judger.web.aliases import Aliases
 from judger.web.page import read_files, render_viewer, templates
-from judger.web.records import Bot, ListedGame, Records, Row
-from judger.web.site_folder import keep_earlier_replays, open_site, own_pages
+from judger.web.rating_plot import RatingPlot
+from judger.web.records import GameRow, ListedBot, ListedGame, Records
+from judger.web.site_folder import open_site, own_pages
 from judger.web.site_games import write_data_files
 from judger.workers.pool import Pool
 
@@ -25,20 +28,23 @@ _TEMPLATES = Path(__file__).parent / "templates"
 
 
 class _Duel(NamedTuple):
-    sides: list[Bot | None]
-    winner: Bot | None
+    sides: list[ListedBot | None]
+    winner: ListedBot | None
+    why: str  # it won, if the score does not say
 
 
 def write_site(
-    run: Run, result: RunResult, private: bool, aliases: Aliases, drawn: Aliases, pool: Pool
+    run: Run, result: RunResult, rules: ResolvedGame | None, private: bool, aliases: Aliases, pool: Pool
 ) -> tuple[Path, int]:
-    """Brings a site up to date. Returns its folder, and how many of its games have no replay."""
+    """Bring a site up to date. Returns its folder, and how many of its games have no replay.
+
+    Only `rules` shows the replays. The run's own copy of its game may be a stranger's, so it is never used.
+    """
     site = open_site(run.folder, private)
-    missing = write_data_files(run, site, private, aliases, drawn, pool)
-    earlier = keep_earlier_replays(site, missing)
-    missing -= earlier
+    missing = write_data_files(run, rules, site, private, aliases, pool)
+    pages = _Pages(run, result, private, aliases, missing)
     stale = set(own_pages(site))
-    for name, text in _Pages(run, result, private, aliases, missing, earlier).all():
+    for name, text in chain([("replay.html", render_viewer(rules))], pages.all()):
         with replacing(site / name) as file:
             file.write(text)
         stale.discard(site / name)
@@ -48,6 +54,7 @@ def write_site(
 
 
 def page_templates(run: Run) -> Environment:
+    """Load the templates that the site and the feedback share."""
     environment = templates(_TEMPLATES)
     environment.globals |= {
         "title": run.settings.game.title,
@@ -61,6 +68,8 @@ def page_templates(run: Run) -> Environment:
 
 
 class _Pages:
+    """Renders all of a site's pages but the viewer."""
+
     def __init__(
         self,
         run: Run,
@@ -68,7 +77,6 @@ class _Pages:
         private: bool,
         aliases: Aliases,
         missing: Collection[str],
-        earlier: Collection[str],
     ) -> None:
         self._run, self._result, self._private, self._aliases = run, result, private, aliases
         self._records = Records(run, result.standings, aliases, private)
@@ -79,7 +87,6 @@ class _Pages:
             "private": private,
             "bots": self._bots,
             "missing": missing,
-            "earlier": earlier,
             "rounds": sorted(self._records.rounds) if run.format == SWISS else [],
             "links": {  # to all of a bot's games against a rival
                 (bot, rival): f"{page}#vs-{rival.number}"
@@ -90,37 +97,37 @@ class _Pages:
         }
 
     def all(self) -> Iterator[tuple[str, str]]:
-        """Each page's name and text. The index comes last, when all that it leads to is there."""
-        yield "replay.html", render_viewer(self._run.settings.game)
+        """Yield each page's name and text. The index comes last, when all that it leads to is there."""
         for bot, pages in self._lists.items():
             for page, groups in pages.items():
                 yield page, self._render("bot.html", bot=bot, page=page, pages=list(pages), groups=groups)
         for number, tables in self._records.rounds.items() if self._run.format == SWISS else ():
             meetings = sorted(map(_meeting, tables.values()), key=lambda met: min(map(_rank, met)))
-            yield f"round-{number}.html", self._render("round.html", number=number, meetings=meetings)
+            resting = sorted((self._records.bots[bot.id] for bot in self._run.rests[number - 1]), key=_rank)
+            text = self._render("round.html", number=number, meetings=meetings, resting=resting)
+            yield f"round-{number}.html", text
         yield "index.html", self._index()
 
     def _index(self) -> str:
         run, result = self._run, self._result
-        # A bot that wins or loses everything would squeeze the plot of all the others.
-        plotted = [row for row in result.standings if 0 < row.score < 1] or result.standings
-        ends = [end for row in plotted for end in (row.rating, row.rating_low, row.rating_high)]
         first, *others = (self._records.bots[bot.id] for bot in run.entrants)
         is_comparison = isinstance(result, ComparisonResult)
         return self._render(
             "index.html",
-            widest=max((abs(end) for end in ends if end), default=1),
+            plot=RatingPlot(result.standings),
             first=first,
             compared=result if is_comparison else None,
             answer=is_comparison and wording.answer(comparison(run), first.name, others[0].name),
             bracket=self._bracket(),
-            unbuilt=sorted((self._aliases.of(bot.name), self._why(bot)) for bot in result.did_not_build),
+            unbuilt=sorted(
+                (self._aliases.of(bot.name), self._why_unbuilt(bot)) for bot in result.did_not_build
+            ),
             faults=[(fault.game, fault.message) for fault in result.faults] if self._private else [],
             unscored=len(result.faults),
         )
 
-    def _why(self, bot: Unbuilt) -> str:
-        """A summary quotes no source, but it may name a file, and a file its owner."""
+    def _why_unbuilt(self, bot: Unbuilt) -> str:
+        """Say why a bot did not build. A summary may name a file, and a file its owner."""
         if self._private:
             return f"{bot.summary}\n{bot.output}"
         if not (cause := bot.summary.partition(" does not build: ")[2]):
@@ -131,8 +138,12 @@ class _Pages:
         bots = self._records.bots
         rounds = [
             [
-                _Duel([bots.get(first or 0), bots.get(second or 0)], bots.get(winner or 0))
-                for first, second, winner in duels
+                _Duel(
+                    [bots.get(duel.first or 0), bots.get(duel.second or 0)],
+                    bots.get(duel.winner or 0),
+                    wording.why_won(self._run.decided_by(duel)),
+                )
+                for duel in duels
             ]
             for duels in self._run.bracket
         ]
@@ -142,8 +153,9 @@ class _Pages:
         return self._templates.get_template(template).render(values)
 
 
-def _paged(bot: Bot) -> Iterator[tuple[str, dict[Bot, list[Row]]]]:
-    pages: list[dict[Bot, list[Row]]] = [{}]
+def _paged(bot: ListedBot) -> Iterator[tuple[str, dict[ListedBot, list[GameRow]]]]:
+    """Split a bot's games into pages, and yield each page's name with its games by rival."""
+    pages: list[dict[ListedBot, list[GameRow]]] = [{}]
     for rival, rows in bot.games_by_rival().items():
         if pages[-1] and sum(map(len, pages[-1].values())) + len(rows) > GAMES_PER_PAGE:
             pages.append({})
@@ -152,9 +164,9 @@ def _paged(bot: Bot) -> Iterator[tuple[str, dict[Bot, list[Row]]]]:
         yield f"bot-{bot.number}{f'-{number}' * (number > 1)}.html", groups
 
 
-def _meeting(games: list[ListedGame]) -> dict[Bot, Results]:
-    """How each bot at one table did, best first."""
-    met: dict[Bot, Results] = {}
+def _meeting(games: list[ListedGame]) -> dict[ListedBot, Results]:
+    """Count how each bot at one table did, best first."""
+    met: dict[ListedBot, Results] = {}
     for game in games:
         places = [side.place for side in game.sides]
         for side in game.sides:
@@ -162,18 +174,18 @@ def _meeting(games: list[ListedGame]) -> dict[Bot, Results]:
     return dict(sorted(met.items(), key=lambda item: (-item[1].points, _rank(item[0]))))
 
 
-def _rank(bot: Bot) -> tuple[int, str]:
+def _rank(bot: ListedBot) -> tuple[int, str]:
     return bot.standing.rank or 0, bot.name
 
 
 def _unseeded(rounds: list[list[_Duel]]) -> list[list[_Duel]]:
-    """The same tree in the order of the aliases, since a place in it tells the seed, and so the name."""
+    """Sort a bracket by aliases, since a place in it tells the seed, and so the name."""
 
-    def numbers(sides: list[Bot | None]) -> list[int]:
+    def numbers(sides: list[ListedBot | None]) -> list[int]:
         return [bot.number for bot in sides if bot]
 
     def path(depth: int, index: int) -> list[int]:
-        """For each round from the final down to this duel, the least number on its branch."""
+        """List the least number on this duel's branch, for each round from the final down to it."""
         spans = ((index >> up << up + depth, 1 << up + depth) for up in reversed(range(len(rounds) - depth)))
         return [
             min(n for duel in rounds[0][at : at + size] for n in numbers(duel.sides)) for at, size in spans

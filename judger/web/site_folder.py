@@ -1,33 +1,37 @@
-"""Where a run's sites are kept. Nothing is ever written to the public one that would have to be taken out."""
+"""Prepares the folders of a run's sites. Nothing private is ever written to the public one."""
 
 import fcntl
-import logging
 import os
 import re
-import shutil
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from judger.errors import CallerError, JudgerFault
+from judger.runs.export import replacing
 from judger.runs.folder import PRIVATE_SITE, SITE
 from judger.web.aliases import is_anonymous
-from judger.web.site_games import GAMES, STAGED, has_seed, is_stub
+from judger.web.site_games import GAMES, STAGED
 
-_OLD_SITE = "old-site"
-_EARLIER = "earlier"  # in a site: an earlier judger's viewer, and its replays whose logs are gone
-_KIND = ".judger-site"  # says "named" or "anonymous". Without it, the site is an earlier judger's
-_PAGE = re.compile(r"\.?(index|replay|bot-[\d-]+|round-\d+)\.html")  # or its draft
-
-log = logging.getLogger(__name__)
+_MARKER = ".judger-site"  # makes a public site ours, and says "named" or "anonymous"
+_PAGE = re.compile(r"(index|replay|bot-[\d-]+|round-\d+)\.html")
 
 
 @contextmanager
 def writing_sites(folder: Path) -> Iterator[None]:
-    """Writers take turns, and a failure to write is explained."""
+    """Make writers take turns, and explain a failure to write."""
     descriptor = os.open(folder, os.O_RDONLY)
     try:
         fcntl.flock(descriptor, fcntl.LOCK_EX)
+        # Files in these are replaced and removed, and someone else's run might lead them anywhere.
+        for path in (
+            folder / PRIVATE_SITE,
+            folder / PRIVATE_SITE / GAMES,
+            folder / SITE / GAMES,
+            folder / STAGED,
+        ):
+            if path.is_symlink():
+                raise CallerError(f"{path} is a link, where judger keeps a folder. Remove the link.")
         yield
     except (PermissionError, FileExistsError, NotADirectoryError, IsADirectoryError) as error:
         raise CallerError(
@@ -39,78 +43,46 @@ def writing_sites(folder: Path) -> Iterator[None]:
         os.close(descriptor)
 
 
-def clear_secrets(folder: Path, anonymise: bool | None = None) -> None:
-    """Moves out of the public site whatever must not be there. Call it while `writing_sites`."""
-    site, wanted = folder / SITE, _wanted_kind(folder, anonymise)
-    kind = (site / _KIND).read_text("utf-8") if (site / _KIND).exists() else None
-    if wanted == "anonymous":
-        _set_aside(site / _EARLIER, folder)
-    if kind == "named" and wanted != kind:  # its replays can be renamed, even if their logs are gone
-        _move(_data_files(site), folder / STAGED)
+def prepare_public_site(folder: Path, anonymise: bool | None, will_write: bool) -> None:
+    """Remember `anonymise`, and take names off the public site if it is to hide them.
+
+    Raises `CallerError` if that, or writing the site, would touch a `site/` that is not ours.
+    Call it while `writing_sites`.
+    """
+    site = folder / SITE
+    hides_names = is_anonymous(folder) if anonymise is None else anonymise
+    kind = (site / _MARKER).read_bytes() if (site / _MARKER).is_file() else None
+    if kind is None and (will_write or hides_names) and any(site.glob("[!.]*")):
+        raise _not_ours(site)
+    if hides_names and (site / "earlier").exists():  # where 0.2.0 kept such a site, names and all
+        raise _not_ours(site / "earlier")
+    is_anonymous(folder, anonymise)
+    if hides_names and kind == b"named":
+        (folder / STAGED).mkdir(0o700, exist_ok=True)
+        for file in (site / GAMES).glob("*"):  # they can be given aliases, even if their logs are gone
+            file.replace(folder / STAGED / file.name)
         for page in own_pages(site):
             page.unlink()
-    elif kind is None and (wanted == "anonymous" or _may_be_private(site)):
-        _set_aside(site, folder)
 
 
 def open_site(folder: Path, private: bool) -> Path:
-    """Makes the site's folders. Call it after `clear_secrets`."""
+    """Make the site's folders. Call it after `prepare_public_site`."""
     site = folder / (PRIVATE_SITE if private else SITE)
     site.mkdir(0o700 if private else 0o777, exist_ok=True)
     if not private:
-        if not (site / _KIND).exists() and (files := _data_files(site)):
-            (site / _EARLIER).mkdir(exist_ok=True)
-            _move(list(site.glob("replay.html")), site / _EARLIER, 0o777)
-            _move(files, site / _EARLIER / GAMES, 0o777)
-        (draft := folder / _KIND).write_text(_wanted_kind(folder), "utf-8")
-        draft.replace(site / _KIND)
+        with replacing(site / _MARKER) as marker:
+            marker.write("anonymous" if is_anonymous(folder) else "named")
     (site / GAMES).mkdir(exist_ok=True)
     return site
 
 
-def keep_earlier_replays(site: Path, missing: Collection[str]) -> set[str]:
-    """Keeps only those of the `missing` games, and returns their ids."""
-    kept = set()
-    for file in _data_files(site / _EARLIER):
-        if file.stem in missing and not is_stub(file):
-            kept.add(file.stem)
-        else:
-            file.unlink()
-    if not kept and (site / _EARLIER / GAMES).exists():
-        shutil.rmtree(site / _EARLIER)
-    return kept
-
-
 def own_pages(site: Path) -> list[Path]:
-    """Other files, such as CNAME, are the organiser's."""
-    return [page for page in site.glob("*.html") if _PAGE.fullmatch(page.name)]
+    """List the pages that judger wrote, with any drafts. Other files, such as CNAME, are the organiser's."""
+    return [page for page in site.glob("*.html") if _PAGE.fullmatch(page.name.removeprefix("."))]
 
 
-def _wanted_kind(folder: Path, anonymise: bool | None = None) -> str:
-    return "anonymous" if is_anonymous(folder, anonymise) else "named"
-
-
-def _data_files(site: Path) -> list[Path]:
-    return list((site / GAMES).glob("*"))
-
-
-def _may_be_private(site: Path) -> bool:
-    """One that was interrupted has private replays under public pages."""
-    has_banner = any(b'class="card private"' in page.read_bytes() for page in own_pages(site))
-    return has_banner or any(map(has_seed, _data_files(site)))
-
-
-def _set_aside(site: Path, folder: Path) -> None:
-    """It is kept whole, since it may hold the only replays that are left."""
-    old = folder / _OLD_SITE
-    if (pages := own_pages(site)) or _data_files(site):
-        old.mkdir(0o700, exist_ok=True)
-        _move(_data_files(site), old / GAMES)
-        _move(pages, old)
-        log.warning("The site that an earlier judger wrote is now in %s, in case it holds secrets.", old)
-
-
-def _move(files: list[Path], into: Path, mode: int = 0o700) -> None:
-    into.mkdir(mode, exist_ok=True)
-    for file in files:
-        file.replace(into / file.name)
+def _not_ours(site: Path) -> CallerError:
+    return CallerError(
+        f"{site} was written by the first release of judger, or by something else, and may hold secrets. "
+        "Move it away or delete it, and give this command again. The site is then written anew from the logs."
+    )

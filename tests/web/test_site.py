@@ -10,10 +10,12 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
+from click.testing import CliRunner
 from playwright.sync_api import expect
 
-from judger.api import JudgerFault, report
+from judger.api import CallerError, JudgerFault, report, tournament
 from judger.bots.gather import PAGE_MARKER
+from judger.cli import report as report_command
 from judger.runs.results import open_run
 from judger.web import site as site_module
 from judger.web import site_games
@@ -29,6 +31,7 @@ from tests.support import BOTS, judger, judger_json
 pytest_plugins = ["tests.browser"]
 
 PACKED = r'(^openMatch\("|"application/gzip">)([\w+/=]+)'
+SEED = 9876543210  # long, as the tests look for it in the pages
 NAME = "<b>&amp;"
 LEAKY = """
 import sys, wire
@@ -52,9 +55,13 @@ def write_site(run, **options):
     return report(run, **options).site
 
 
-def tournament(home, *bots):
-    seed = 9876543210  # long, as the tests look for it in the pages
-    return judger_json("tournament", *bots, "--games", 2, "--seed", seed, "--out", "run", cwd=home)
+def command(*words):
+    """Runs `judger report` in this process."""
+    return CliRunner().invoke(report_command.command, list(map(str, words)), catch_exceptions=False)
+
+
+def go_on(*bots):
+    tournament(bots, games=2, seed=SEED, out="run", site=True)
 
 
 @pytest.fixture(scope="module")
@@ -65,7 +72,8 @@ def original(tmp_path_factory):
     (home / "broken").mkdir()
     (home / "broken" / "bot.toml").write_text('build = "sh build.sh"\nrun = "./main"\n')
     (home / "broken" / "build.sh").write_text("echo SECRET_COMPILER; exit 1\n")
-    return home, tournament(home, f"{NAME}=leaky.py", "sample:rush", "sample:idle", "broken")
+    bots = [f"{NAME}=leaky.py", "sample:rush", "sample:idle", "broken"]
+    return home, judger_json("tournament", *bots, "--games", 2, "--seed", SEED, "--out", "run", cwd=home)
 
 
 @pytest.fixture
@@ -94,7 +102,7 @@ def test_secrets_are_shown_only_on_request_and_elsewhere(run, original):
         seeds = [str(game.result["seed"]) for game in opened.games()] + [str(opened.seed)]
     public = contents(write_site(run))
     assert not [text for text in ("SECRET", str(run.parent), str(original[0]), *seeds) if text in public]
-    assert "private" in judger("report", run, "--private").stdout
+    assert "private" in command(run, "--private").stdout
     assert secrets_in(run / "private-site") == SECRETS
     assert contents(run / "site") == public
 
@@ -175,10 +183,10 @@ def test_only_missing_or_broken_data_files_are_written(run):
     assert data_files(write_site(run)) == before
 
 
-def test_without_logs_nothing_is_lost_and_the_gaps_are_told(run):
+def test_without_logs_nothing_is_lost_and_the_gaps_are_told(run, caplog):
     before = data_files(write_site(run))
     shutil.rmtree(run / "logs")
-    assert "ready to publish" in judger("report", run).stdout
+    assert "ready to publish" in command(run).stdout
     assert data_files(run / "site") == before
     assert report(run, private=True).missing_replays == 6
     assert report(run, anonymise=True).missing_replays == 0
@@ -186,8 +194,7 @@ def test_without_logs_nothing_is_lost_and_the_gaps_are_told(run):
     assert report(run, anonymise=False).missing_replays == 0
     assert data_files(run / "site").keys() == before.keys()
     (run / "site" / "games" / min(before)).unlink()
-    done = judger("report", run)
-    assert "ready to publish" not in done.stdout and "no replay of 1 game" in done.stderr
+    assert "ready to publish" not in command(run).stdout and "no replay of 1 game" in caplog.text
     assert contents(run / "site").count(">no replay<") == 2
 
 
@@ -199,42 +206,39 @@ def test_an_unfinished_run_says_so():
     assert "unfinished" in Path("run/site/index.html").read_text() and not Path("run/marks.csv").exists()
 
 
-@pytest.mark.parametrize("has_banner", [True, False])
-def test_an_earlier_private_site_is_moved_out_even_if_none_is_written(run, has_banner):
-    write_site(run, private=True).rename(site := run / "site")
-    for page in () if has_banner else site.glob("*.html"):
-        page.write_text("a public page")
-    (site / "CNAME").write_text("the organiser's own file")
-    judger("tournament", "--out", run, "--public", "--no-site")
-    assert contents(site) == "the organiser's own file"
-    assert "SECRET_PRINT" in secrets_in(run / "old-site")
+def test_a_site_that_is_not_ours_is_refused_and_left_alone(run):
+    write_site(run, private=True).rename(site := run / "site")  # as the first release wrote it
+    before = contents(site)
+    for options in ({}, {"anonymise": True}, {"anonymise": True, "private": True}):
+        with pytest.raises(CallerError, match="Move it away or delete it"):
+            report(run, **options)
+    assert report(run, private=True).key is None and contents(site) == before
+    shutil.rmtree(site)
+    assert report(run).missing_replays == 0 and secrets_in(site) == set()
+    (site / "earlier").mkdir()
+    with pytest.raises(CallerError, match="earlier was written by the first release"):
+        report(run, anonymise=True)
 
 
-def test_an_earlier_public_site_keeps_the_replays_whose_logs_are_gone(run):
-    before = data_files(site := write_site(run))
-    (site / ".judger-site").unlink()
-    kept, stub, *_ = sorted(name.removesuffix(".js") for name in before)
-    (site / "games" / f"{stub}.js").write_text('notify("The log of this game is missing or damaged.");')
-    for game in (kept, stub):
-        (run / "logs" / f"{game}.jsonl.gz").unlink()
-    for _ in range(2):
-        assert report(run).missing_replays == 1
-        assert data_files(site / "earlier") == {f"{kept}.js": before[f"{kept}.js"]}
-    assert f'"earlier/replay.html#game={kept}&' in contents(site) and (site / "earlier/replay.html").exists()
-    assert report(run, anonymise=True).missing_replays == 2
-    assert not re.search(r"\brush\b", contents(site)) and list(data_files(run / "old-site")) == [f"{kept}.js"]
+def test_a_site_that_is_not_ours_stops_only_what_would_write_it():
+    play(["strong", "weak"], {"games": 2})
+    Path("run/site").mkdir()
+    Path("run/site/index.html").write_text("mine")
+    with pytest.raises(CallerError, match="Move it away"):
+        play(["strong", "weak"], {"games": 4, "site": True})
+    assert play(["strong", "weak"], {"games": 4})["games"] == 4
 
 
 def test_a_renamed_bot_keeps_its_alias_and_its_replays(run):
     before = data_files(write_site(run, anonymise=True))
     shutil.rmtree(run / "logs")
-    tournament(run.parent, "quiet=leaky.py", "dasher=sample:rush", "sample:idle")
+    go_on("quiet=leaky.py", "dasher=sample:rush", "sample:idle")
     assert data_files(run / "site") == before
 
 
 def test_removed_bots_go_and_renamed_ones_are_renamed(run):
     (write_site(run) / "CNAME").write_text("the organiser's own file")
-    tournament(run.parent, "dasher=sample:rush", "sample:idle")
+    go_on("dasher=sample:rush", "sample:idle")
     site = run / "site"
     assert len(data_files(site)) == len(list(site.glob("bot-*.html"))) == 2
     text = contents(site)

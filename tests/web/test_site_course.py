@@ -20,7 +20,6 @@ from judger.match.play import play_match
 from judger.match.settings import make_settings
 from judger.match.spec import MatchSpec
 from judger.runs.results import open_run
-from judger.web.aliases import Renaming
 from judger.workers.tasks import Build
 from tests.runs.runs import LOGIC, digit_bot, digit_game
 from tests.runs.scripted import Scripted, play
@@ -125,18 +124,6 @@ def test_a_bot_that_never_runs_gets_no_more_than_one_that_does_not_build():
     assert rows("run/marks.csv")["dead"]["mark"] == "0"
 
 
-def test_aliases_hide_the_name_under_which_a_bot_played():
-    class Naming(Scripted):
-        def collect(self, seconds):
-            [(ticket, result)] = super().collect(seconds)
-            return [(ticket, result and result | {"reason": f"{result['players'][0]['name']} gave up"})]
-
-    play(["strong", "weak"], {"games": 2}, Naming())
-    play({"Ada": "strong", "Bo": "weak"}, {"games": 2})
-    public = contents(report("run", anonymise=True).site)
-    assert re.search(r"Bot \d+ gave up", public) and not re.search("(strong|weak) gave up", public)
-
-
 def test_an_unseeded_knockout_of_hand_ins_is_drawn_by_lot_and_once():
     names = [f"b{n:02}" for n in range(12)]
     for name in names:
@@ -185,10 +172,3 @@ def test_feedback_goes_neither_over_other_files_nor_into_the_site():
         with pytest.raises(CallerError, match="new folder"):
             report("run", feedback=out)
     assert os.listdir("out") == ["weak"]
-
-
-def test_aliases_replace_names_in_a_games_own_words_and_frames():
-    rename = Renaming(["Li", "学生", "20231234", "1"], ["Bot A", "Bot B", "Bot C", "Bot D"])
-    assert rename("Li beat 学生 on Line 1") == "Bot A beat Bot B on Line 1"
-    frame = json.dumps({"学生": 20231234, "say": "by\n20231234"})
-    assert json.loads(rename.in_frame(frame)) == {"Bot B": 20231234, "say": "by\nBot C"}
