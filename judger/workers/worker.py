@@ -22,6 +22,7 @@ import traceback
 from contextlib import suppress
 from weakref import WeakSet
 
+from judger.bots.cache import release
 from judger.errors import JudgerError, JudgerFault
 from judger.interrupts import interruptible
 from judger.sandbox.cores import CORES
@@ -162,7 +163,9 @@ def serve(tasks: int, outcomes: int, lifeline: int) -> None:
     logger.setLevel(logging.DEBUG)  # the parent chooses what to show
     with suppress(EOFError, BrokenPipeError), open(tasks, "rb") as inbox, open(outcomes, "wb") as outbox:
         while True:
-            outbox.write(pickle.dumps((_perform(pickle.load(inbox)), notes.kept)))
+            outcome = _perform(pickle.load(inbox))
+            release("builds")  # so that a server can remove old ones while this worker lives
+            outbox.write(pickle.dumps((outcome, notes.kept)))
             outbox.flush()
             notes.kept = []
 

@@ -4,6 +4,7 @@ import os
 import random
 import shutil
 import sqlite3
+import sys
 from contextlib import closing
 from pathlib import Path
 
@@ -116,7 +117,7 @@ def test_a_network_disk_with_locks_gets_a_journal_that_needs_no_shared_memory(mo
 
 @pytest.mark.parametrize(
     ("stored", "words"),
-    [({"sandbox": "none"}, "`sandbox` none"), ({"python": "/bin/evil"}, "`python` /bin/evil")],
+    [({"sandbox": "none"}, "`sandbox` none"), ({"python": sys.executable}, "`python` /.*")],
 )
 def test_a_dry_run_takes_no_risky_setting_from_a_folder(stored, words):
     play(["strong", "weak"], {"games": 2, **stored})
