@@ -58,6 +58,7 @@ SETUPS = {
 class Batch(NamedTuple):
     setup: str
     seed: int
+    slack: float
     first: int
     end: int
 
@@ -67,6 +68,7 @@ def main() -> None:
     parser.add_argument("--matches", type=int, default=5000)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--jobs", type=int, default=2 * (os.cpu_count() or 1))
+    parser.add_argument("--slack", type=float, default=1, help="times the time, for bots that must pass")
     parser.add_argument("--only", default="", help="the setups whose names hold this text")
     parser.add_argument("--batch", help="play just this batch, in this process, as this user")
     arguments = parser.parse_args()
@@ -80,7 +82,10 @@ def main() -> None:
     batches = []
     for name, setup in setups.items():
         count = -(-arguments.matches * setup.share // sum(one.share for one in setups.values()))
-        batches += [Batch(name, arguments.seed, n, min(n + BATCH, count)) for n in range(0, count, BATCH)]
+        batches += [
+            Batch(name, arguments.seed, arguments.slack, n, min(n + BATCH, count))
+            for n in range(0, count, BATCH)
+        ]
     with tempfile.TemporaryDirectory(prefix="soak-") as scratch, ThreadPoolExecutor(arguments.jobs) as pool:
         os.chmod(scratch, 0o755)
         batches.sort(key=lambda batch: batch.first)
@@ -146,7 +151,7 @@ def play_batch(batch: Batch) -> None:
         Path(secret := f"{folder}/secret").write_text("the deal")
         for number in range(batch.first, batch.end):
             signal.alarm(HANG_SECONDS)
-            case = draw_case(f"{batch.seed} {batch.setup} {number}", can_fork, secret)
+            case = draw_case(f"{batch.seed} {batch.setup} {number}", can_fork, secret, batch.slack)
             verdict, problems = _play(case, actor, setup.sandbox, f"{folder}/log.jsonl.gz")
             problems += [f"left {thing}" for thing in _leftovers(setup, janitor)]
             problems = [f"{case.deed} in {case.game}: {problem}" for problem in problems]

@@ -10,7 +10,7 @@ MEMORY_MB = 48
 TIGHT, LOOSE = 0.2, 3.0  # seconds on a clock, for deeds that are about time and for the others
 
 
-class Game(NamedTuple):
+class SoakGame(NamedTuple):
     weight: int
     seconds: float  # on its clock, before scaling
     settings: dict[str, Any]
@@ -18,11 +18,11 @@ class Game(NamedTuple):
 
 
 GAMES = {
-    "diamond": Game(12, 3, {"game": "diamond"}),
-    "miracle": Game(2, 3, {"game": "miracle"}),
-    "netroboter": Game(2, 10, {"game": "netroboter", "options": {"rounds": 6}}, range(2, 4)),
-    "folder": Game(2, 1, {"game": ROOT / "judger/games/template", "options": {"rounds": 5}}, range(2, 5)),
-    "logic": Game(2, 1, {"logic": ROOT / "docs/examples/nim_logic.py"}),
+    "diamond": SoakGame(12, 3, {"game": "diamond"}),
+    "miracle": SoakGame(2, 3, {"game": "miracle"}),
+    "netroboter": SoakGame(2, 10, {"game": "netroboter", "options": {"rounds": 6}}, range(2, 4)),
+    "folder": SoakGame(2, 1, {"game": ROOT / "judger/games/template", "options": {"rounds": 5}}, range(2, 5)),
+    "logic": SoakGame(2, 1, {"logic": ROOT / "docs/examples/nim_logic.py"}),
 }
 _WITH_CLOCKS = ("diamond", "miracle", "folder", "logic")  # in netRoboter a late bid only misses its round
 
@@ -90,7 +90,8 @@ class Case(NamedTuple):
     verdicts: list[tuple[str, ...]]
 
 
-def draw_case(key: str, can_fork: bool, secret: str) -> Case:
+def draw_case(key: str, can_fork: bool, secret: str, slack: float) -> Case:
+    """Draw one match. A bot that must pass gets `slack` times the time that its deed counts on."""
     luck = random.Random(key)
     (name,) = luck.choices(list(GAMES), [game.weight for game in GAMES.values()])
     possible = {
@@ -110,6 +111,7 @@ def draw_case(key: str, can_fork: bool, secret: str) -> Case:
         "cores": os.cpu_count(),
         "secret": secret,
     }
-    settings = {**game.settings, "time_scale": deed.seconds / game.seconds, "memory": MEMORY_MB}
+    seconds = deed.seconds * (slack if deed.verdicts == ("OK",) else 1)
+    settings = {**game.settings, "time_scale": seconds / game.seconds, "memory": MEMORY_MB}
     verdicts = [deed.verdicts if seat == doer else ("OK",) for seat in seats]
     return Case(name, deed_name, luck.randrange(2**32), settings, params, verdicts)

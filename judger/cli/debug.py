@@ -59,7 +59,7 @@ def command(
 
 @contextmanager
 def _terminal_restored() -> Iterator[None]:
-    """The bot may be stopped while it edits a line."""
+    """Restore the terminal at the end, since the bot may be stopped while it edits a line."""
     modes = termios.tcgetattr(0) if os.isatty(0) else None
     try:
         yield

@@ -42,7 +42,7 @@ def find_browser() -> str | None:
 
 
 def board_error(browser: str, whole: Timeline, folder: Path) -> str | None:
-    """The first that the board raises with this match, in any view."""
+    """Return the first error that the board raises with this match, in any view."""
     views = [View(None, whole)]
     if whole.has_seat_views:
         views += [View([seat], seen_by(whole, seat)) for seat in range(len(whole.names))]

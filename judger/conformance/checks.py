@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from judger.bots.snapshot import Source, take_snapshot
-from judger.conformance.problem import Problem, trying
+from judger.conformance.failure import CheckFailed, trying
 from judger.conformance.shown import OWN_WORDS, board_works, menu_works, replays_keep_secrets, views_work
 from judger.conformance.stand_ins import CRASH, Script, Watchdog, garbage, guesses, play_scripts
 from judger.errors import JudgerFault
@@ -52,7 +52,7 @@ class GameReport(NamedTuple):
 
 
 def check_game(settings: Settings, progress: Callable[[Check], None] = lambda _: None) -> GameReport:
-    """It plays matches, so call it in a process that has no other threads."""
+    """Run every check of a game. It plays matches, so call it in a process that has no other threads."""
     game, checks, notes = settings.game, [], []
     with workspace().folder() as folder:
         for name, test in _Tests(settings, folder).all():
@@ -60,7 +60,7 @@ def check_game(settings: Settings, progress: Callable[[Check], None] = lambda _:
                 if note := test():
                     notes.append(note)
                 checks.append(Check(name, True))
-            except Problem as problem:
+            except CheckFailed as problem:
                 checks.append(Check(name, False, str(problem)))
             progress(checks[-1])
     lacks = {
@@ -94,7 +94,7 @@ class _Tests:
         self._logs: dict[str, str] = {}  # of the matches that ended, with what was tried in each
 
     def all(self) -> list[tuple[str, Callable[[], str | None]]]:
-        """Each raises `Problem`, or may return a note."""
+        """List the checks by name. Each raises `CheckFailed`, or may return a note."""
         game, logs, folder = self._game, self._logs, Path(self._folder)
         tests: list[tuple[str, Callable[[], str | None] | None]] = [
             ("its sample bots play", self._samples_play if self._game.samples else None),
@@ -129,10 +129,10 @@ class _Tests:
             self._moves[count] = _moves_in(list(read_log(log)))
             for player in result["players"]:
                 if player["verdict"] != Verdict.OK:
-                    raise Problem(f"sample:{player['name']} got {player['verdict']}: {player['detail']}")
+                    raise CheckFailed(f"sample:{player['name']} got {player['verdict']}: {player['detail']}")
 
     def _guesses_play(self) -> None:
-        """The guess that keeps a match going longest then serves as the good move."""
+        """Play with guessed moves. The one that keeps a match going longest then serves as the good move."""
         deadline = time.monotonic() + _SECONDS_FOR_GUESSES
         for guess, count in product(guesses(self._game), self._counts):
             log = self._play(f"{count} seats that always say {guess.decode()}", [repeat(guess)] * count)
@@ -185,11 +185,11 @@ class _Tests:
         for log in logs[:1] if has_own_process else logs:
             finding = verify_log(log, self._game, settings.sandbox, settings.python)
             if finding.status != "verified":
-                raise Problem(f"With {self._logs[log]}, a second run went otherwise. {finding.text}")
+                raise CheckFailed(f"With {self._logs[log]}, a second run went otherwise. {finding.text}")
         # The order of a set of strings, and what a module remembers, change only with the process.
         for log in [] if has_own_process else logs[:1] + logs[-1:]:
             if text := self._verify_elsewhere(log):
-                raise Problem(
+                raise CheckFailed(
                     f"With {self._logs[log]}, a run in another process went otherwise. Does the game go "
                     f"through a set of strings, or keep something between matches? {text}"
                 )
@@ -214,13 +214,15 @@ class _Tests:
             records = (record for record in read_log(log) if record.get("type") in ("send", "frame"))
             shown.add(frozenset(record["text"] for record in records))
         if len(shown) == 1:
-            raise Problem(f"With opening=1, {len(_SEEDS)} seeds all gave the same start.")
+            raise CheckFailed(f"With opening=1, {len(_SEEDS)} seeds all gave the same start.")
 
     def _hides_seed(self) -> None:
         for log in list(self._logs)[:3]:
             header, *records = read_log(log)
             if any(one["type"] == "send" and str(header["seed"]) in one["text"] for one in records):
-                raise Problem("A message holds the seed, from which a bot can work out all the game's luck.")
+                raise CheckFailed(
+                    "A message holds the seed, from which a bot can work out all the game's luck."
+                )
 
     def _replays_keep_secrets(self) -> str | None:
         moves = self._moves.get(self._counts[0], [[]] * self._counts[0])

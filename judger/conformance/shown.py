@@ -6,7 +6,7 @@ from itertools import islice
 from pathlib import Path
 
 from judger.conformance.board import board_error, find_browser
-from judger.conformance.problem import Problem, trying
+from judger.conformance.failure import CheckFailed, trying
 from judger.games import ResolvedGame
 from judger.replay.timeline import load_timeline
 from judger.replay.transcript import board_lines
@@ -31,7 +31,7 @@ def views_work(game: ResolvedGame, logs: Logs) -> None:
 
 
 def replays_keep_secrets(game: ResolvedGame, logs: Logs) -> str | None:
-    """Only the author knows what else is secret, so a note says what the game gives away.
+    """Check that no view holds the seed or a bot's own words, and note what the frames give away.
 
     The last log is of bots that say `OWN_WORDS`.
     """
@@ -43,9 +43,9 @@ def replays_keep_secrets(game: ResolvedGame, logs: Logs) -> str | None:
             shown = repr([view.result, *((step.caption, step.frame) for step in view.steps)])
             if str(whole.header["seed"]) in shown:
                 reader = "The public" if seat is PUBLIC else f"Seat {seat}"
-                raise Problem(f"{reader} can read the seed in a frame, a caption or the `Finish`.")
+                raise CheckFailed(f"{reader} can read the seed in a frame, a caption or the `Finish`.")
         if OWN_WORDS in repr(views[PUBLIC].result):
-            raise Problem(
+            raise CheckFailed(
                 "A bot's own words are in the `reason` or `summary` of a `Finish`, or in the `code` of "
                 "a `Refuse`. Those are public, so a bot could publish anything."
             )
@@ -64,14 +64,14 @@ def board_works(game: ResolvedGame, logs: Logs, folder: Path) -> str | None:
             whole = load_timeline(log, game)
         try:
             if whole.steps[-1].frame and (error := board_error(browser, whole, folder)):
-                raise Problem(f"With {logs[log]}: {error}")
+                raise CheckFailed(f"With {logs[log]}: {error}")
         except OSError as failure:
             return f"Its board was not run, as {failure}."
     return None
 
 
 def menu_works(game: ResolvedGame, logs: Logs) -> None:
-    """It is asked at the first moments at which a bot answered."""
+    """Ask the menu for moves at the first moments at which a bot answered."""
     for log in list(logs)[:1]:
         heard = defaultdict(list)
         traffic = (record for record in read_log(log) if record.get("type") in ("send", "message"))

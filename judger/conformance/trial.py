@@ -47,7 +47,7 @@ class CheckResult:
 
 
 def trial_problem(bot: Snapshot, outcome: MatchResult | BuildFailed) -> Problem | None:
-    """What is wrong with a bot, given its failed build or a game in which it had every seat."""
+    """Say what is wrong with a bot, given its failed build or a game in which it had every seat."""
     if isinstance(outcome, BuildFailed):
         is_ours = outcome.lacks_tool
         cause = build_cause(outcome.summary, outcome.output, is_ours)
@@ -56,7 +56,7 @@ def trial_problem(bot: Snapshot, outcome: MatchResult | BuildFailed) -> Problem 
 
 
 def try_bot(settings: Settings, bot: Snapshot, seats: int) -> Problem | None:
-    """Call it in a worker. A long game is ended early. Raises `JudgerFault` for a fault of ours."""
+    """Try one bot in a worker, and end a long game early. Raises `JudgerFault` for a fault of ours."""
     began: float | None = None
 
     def end_early(log: LogWriter) -> None:
@@ -78,7 +78,7 @@ def try_bot(settings: Settings, bot: Snapshot, seats: int) -> Problem | None:
 def try_bots(
     pool: Pool, settings: Settings, seats: int, bots: Sequence[tuple[str, Snapshot | str]]
 ) -> CheckResult:
-    """Each name comes with its bot, or with why it has none. Identical bots are tried once."""
+    """Try each named bot, and identical ones only once. Text in place of a bot says why there is none."""
     # The game is built first, so that its failure is not taken for a bot's.
     for _, failure in pool.perform((None, Build(settings, program)) for program in settings.game.programs):
         if failure:

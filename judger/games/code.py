@@ -39,7 +39,7 @@ def _find_in_games(path: str) -> FileFinder:
 
 @cache
 def load_module(name: str, folder: str, module: str) -> ModuleType | None:
-    """None if the game has no such file."""
+    """Import one of a game's Python files, or return None if it has no such file."""
     if not os.path.isfile(os.path.join(folder, f"{module}.py")):
         return None
     return run_game_code(name, folder, _import, folder, module, seconds=SECONDS_TO_IMPORT)

@@ -24,14 +24,14 @@ _parse_once = lru_cache(maxsize=2)(parse_frame)  # one step's `after` is the nex
 
 
 class GuardedView:
-    """Whatever the view does wrong is raised as a `GameFault`."""
+    """A game's view, whose every fault is raised as a `GameFault`."""
 
     def __init__(self, name: str, folder: str, module: ModuleType) -> None:
         self._name, self._folder, self._view = name, folder, cast(View, module)
         self._takes_text = getattr(module, "DESCRIBES_TEXT", False)
 
     def draw(self, frame: Any) -> list[list[Span]]:
-        """The frame comes parsed. The lines are safe to print."""
+        """Draw a parsed frame, as lines that are safe to print."""
         if not hasattr(self._view, "draw"):
             return []
         return self._run(lambda: [_spans(line) for line in self._view.draw(frame)])

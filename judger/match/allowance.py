@@ -14,7 +14,7 @@ _LEAST_PRICE = 1 / 16  # of a byte, however well it packs: readers must unpack i
 
 
 class Allowances:
-    """`size` is always that of the whole log so far, unpacked."""
+    """Counts what each seat has added to a log. `size` is always that of the whole log so far, unpacked."""
 
     def __init__(self) -> None:
         self.exceeded: set[int] = set()
@@ -45,7 +45,7 @@ class Allowances:
             self._payer = None
 
     def charge(self, price: float) -> None:
-        """`price` is the bytes on disk for each byte logged since the last call."""
+        """Charge the seats for each byte logged since the last call, at `price` bytes on disk."""
         for seat, length in self._unpriced.items():
             self._spent[seat] += length * max(price, _LEAST_PRICE)
         self._unpriced.clear()

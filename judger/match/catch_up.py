@@ -31,18 +31,20 @@ class Gone(Exception):
     """The bot will send nothing more. The text says what it did, such as "exited with status 1"."""
 
 
-class Bot(Protocol):
+class CatchUpBot(Protocol):
+    """A bot that can be taken through a log, at its own pace."""
+
     def hear(self, body: str | bytes) -> None: ...
 
     def answer(self) -> str | None:
-        """None if it waits to hear more first. Raises `Gone`."""
+        """Return its next message, or None if it waits to hear more first. Raises `Gone`."""
 
     def drop_answers(self) -> None: ...
 
     def restart(self) -> None: ...
 
 
-class Played(NamedTuple):
+class PlayedRound(NamedTuple):
     """What a bot did in one round."""
 
     round: int
@@ -58,14 +60,14 @@ class Played(NamedTuple):
 class CatchUp:
     def __init__(
         self,
-        bot: Bot,
+        bot: CatchUpBot,
         seat: int,
         original: LoggedMatch,
         game: ResolvedGame | None,
         rerun_to: Callable[[int], AbstractContextManager[Rerun]],
     ) -> None:
-        self.first_difference: Played | None = None
-        self.stuck: Played | None = None  # the round after which it had to start again
+        self.first_difference: PlayedRound | None = None
+        self.stuck: PlayedRound | None = None  # the round after which it had to start again
         self.introduction: str | None = None  # its own name for itself, which the logged game has not heard
         self._bot, self._seat, self._original, self._rerun_to = bot, seat, original, rerun_to
         self._is_introduction = game.is_introduction if game else None
@@ -74,7 +76,7 @@ class CatchUp:
         )
 
     def reach(self, goal: RoundSpan, name: str) -> None:
-        """A bot that gets stuck is started again, and then hears only the beginning of the match."""
+        """Take the bot to a round. One that gets stuck is started again, and hears only the match's start."""
         name, slow_at = one_line(name, 60), time.monotonic() + _SLOW_SECONDS
         earlier = [span for span in self._original.spans if span.start < span.end <= goal.start]
         for span in earlier:
@@ -93,20 +95,20 @@ class CatchUp:
                 self.play(earlier[0])
                 return
 
-    def play(self, span: RoundSpan, plays_out: bool = True) -> Played:
-        """Without `plays_out` it stops at its first difference."""
+    def play(self, span: RoundSpan, plays_out: bool = True) -> PlayedRound:
+        """Have the bot play one round. Without `plays_out` it stops at its first difference."""
         played = self._play(span, plays_out)
         if played.differs_at is not None:
             self.first_difference = self.first_difference or played
         return played
 
-    def _departure(self, played: Played) -> str:
+    def _departure(self, played: PlayedRound) -> str:
         if played.round == SETUP and played.instead and played.differs_at is not None:
             logged = one_line(self._original.records[played.differs_at].get("text", "nothing"), 200)
             return f"would open the match otherwise than the log, whose choice stands: {logged}"
         return f"first departs from the log {_when(played)}. The logged moves stand."
 
-    def _play(self, span: RoundSpan, plays_out: bool) -> Played:
+    def _play(self, span: RoundSpan, plays_out: bool) -> PlayedRound:
         records: list[Record] = []
         for index in range(span.start, span.end):
             record = self._original.records[index]
@@ -117,15 +119,15 @@ class CatchUp:
                 try:
                     answer = self._bot.answer()
                 except Gone as gone:
-                    return Played(span.round, records, index, stopped=str(gone), is_stuck=True)
+                    return PlayedRound(span.round, records, index, stopped=str(gone), is_stuck=True)
                 if self.introduction or not _repeats(answer, record):
-                    played = Played(span.round, records, index, answer)
+                    played = PlayedRound(span.round, records, index, answer)
                     return self._leave_the_log(played, index, span.end) if plays_out else played
             if record["type"] == "frame" or (is_own and record["type"] in (*ACTIONS, "refusal")):
                 records.append(record)
-        return Played(span.round, records)
+        return PlayedRound(span.round, records)
 
-    def _leave_the_log(self, played: Played, index: int, end: int) -> Played:
+    def _leave_the_log(self, played: PlayedRound, index: int, end: int) -> PlayedRound:
         try:
             with self._rerun_to(index) as rerun:
                 played = self._play_out(played, rerun, self._original.records[index:end])
@@ -143,8 +145,8 @@ class CatchUp:
                 self._hear(record)
         return played
 
-    def _play_out(self, played: Played, rerun: Rerun, logged: list[Record]) -> Played:
-        """The other seats repeat their logged messages, for as long as the game listens to them."""
+    def _play_out(self, played: PlayedRound, rerun: Rerun, logged: list[Record]) -> PlayedRound:
+        """Play the round to its end, with the other seats repeating their logged messages."""
         others = deque(one for one in logged if one.get("seat") != self._seat and one["type"] in EVENTS)
         now, answer, unheard = logged[0]["t"], played.instead, []
         if self.introduction:
@@ -203,7 +205,7 @@ class CatchUp:
         return {"t": 0.0, "type": kind, "seat": self._seat, **fields}
 
 
-def _when(played: Played) -> str:
+def _when(played: PlayedRound) -> str:
     return "before the first round" if played.round == SETUP else f"in round {played.round}"
 
 

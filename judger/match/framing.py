@@ -15,7 +15,7 @@ def frame_for_bot(text: str) -> bytes:
 
 
 def frame_length(data: bytes | bytearray, max_bytes: int) -> int | None:
-    """The size of the whole frame that `data` starts with, or None if more must come first."""
+    """Return the size of the whole frame that `data` starts with, or None if more must come first."""
     # Even part of a header can be too large, which gives away a short print.
     length = int.from_bytes(data[:HEADER].ljust(HEADER, b"\0"), signed=True)
     if not 0 <= length <= max_bytes:
@@ -35,7 +35,7 @@ def _explain(start: bytes, length: int, max_bytes: int) -> str:
 
 
 def leading_text(start: bytes) -> str | None:
-    """What was printed, if these bytes are text and no header."""
+    """Return what was printed, if these bytes are text and no header."""
     printed = start.partition(b"\0")[0]
     text = printed.decode(errors="replace")
     if not text or "\ufffd" in text[:HEADER] or (len(printed) < HEADER <= len(start) and "\n" not in text):

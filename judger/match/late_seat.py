@@ -23,7 +23,7 @@ _USUAL_LIMIT = 10.0  # for a game whose clocks have none
 
 
 class LateSeat(BotSeat):
-    """Until `take_over` it is a `catch_up.Bot`."""
+    """A bot that first catches up, as a `CatchUpBot`, and has its seat from `take_over` on."""
 
     def __init__(
         self,
@@ -31,9 +31,9 @@ class LateSeat(BotSeat):
         start: Callable[[], AbstractContextManager[Process]],
         poller: Poller,
         cleanup: ExitStack,
-        patience: float,
+        longest_wait: float,
     ) -> None:
-        self._bot, self._start, self._cleanup, self._patience = bot, start, cleanup, patience
+        self._bot, self._start, self._cleanup, self._longest_wait = bot, start, cleanup, longest_wait
         self._poller = poller
         self._heard = 0
         self._introduction: str | None = None
@@ -59,7 +59,7 @@ class LateSeat(BotSeat):
                 busy = now
             if now - busy > _IDLE_SECONDS:
                 return None
-            if now - began > self._patience:
+            if now - began > self._longest_wait:
                 raise Gone("ran out of time")
         if isinstance(news, Failure):
             raise Gone(news.detail.partition("\n")[0])
@@ -70,7 +70,7 @@ class LateSeat(BotSeat):
             pass
 
     def take_over(self, heard: int, introduction: str | None) -> None:
-        """It has had the game's first `heard` messages. Its time and its prints so far do not count."""
+        """Begin to play, after the game's first `heard` messages. Its time and prints so far do not count."""
         self.check_limits()
         self._heard, self._introduction, self._cpu_before = heard, introduction, self.usage()[0]
         self.startup_seconds = 0.0 if self._spoke else STARTUP_SECONDS
@@ -101,10 +101,10 @@ def seat_late_bot(
     job = job_for(bot, settings, bot_seed(original.header["seed"], seat))
     limits = [clock["limit"] or _USUAL_LIMIT for clock in original.of_seat(seat, ("clock",), 0, goal.end)]
     faster = original.header["limits"]["time_scale"] / settings.time_scale
-    patience = STARTUP_SECONDS + 3 * max(limits, default=_USUAL_LIMIT) / min(faster or 1, 1)
+    longest_wait = STARTUP_SECONDS + 3 * max(limits, default=_USUAL_LIMIT) / min(faster or 1, 1)
     with ExitStack() as cleanup:
         start = partial(running, job, choose_sandbox(settings.sandbox), poller)
-        late = LateSeat(bot, start, poller, cleanup, patience)
+        late = LateSeat(bot, start, poller, cleanup, longest_wait)
         catch_up = CatchUp(late, seat, original, settings.game, Reruns(settings, original).at)
         catch_up.reach(goal, bot.name)
         late.take_over(len(original.of_seat(seat, ("send",), 0, goal.start)), catch_up.introduction)

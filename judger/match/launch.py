@@ -15,7 +15,7 @@ from judger.sandbox.workspace import workspace
 
 
 def bot_seed(seed: int, seat: int) -> int:
-    """A bot never learns the game's seed, which could tell it what is hidden."""
+    """Derive a bot's own seed, since the game's seed could tell it what is hidden."""
     return derive_seed(seed, f"seat {seat}")
 
 
@@ -36,7 +36,7 @@ def job_for(bot: Snapshot, settings: Settings, seed: int) -> Job:
 
 @contextmanager
 def running(job: Job, sandbox: Sandbox, poller: Poller) -> Iterator[Process]:
-    """A job that could change its folder gets a copy to itself."""
+    """Run a job in the sandbox. One that could change its folder gets a copy to itself."""
     with ExitStack() as cleanup:
         if job.writable or not sandbox.guards_folder:
             copy = cleanup.enter_context(workspace().folder())

@@ -54,8 +54,8 @@ DISK_MB = 1024
 SILENCE_SECONDS = 10.0  # that a logic may take while no bot owes an answer
 _LAST_CHANCE_SECONDS = 1.0  # more, in which to show that it was waiting for a bot that has answered
 _CHECK_SECONDS = 0.005
-_MESSAGE_PATIENCE = 0.02  # that a logic has to reply in, before it is offered a seat's next message,
-_TIMEOUT_PATIENCE = 1.0  # or a seat's timeout
+_MESSAGE_DELAY = 0.02  # seconds for a logic to reply in, before it is offered a seat's next message
+_TIMEOUT_DELAY = 1.0  # the same, before it is offered a seat's timeout
 _CRASH_SECONDS = 0.1  # in which a crash after a last answer still reaches the end states
 _MAX_FAILURES_IN_A_ROW = 20_000
 _LAST_SLEEP_SECONDS = 1.0  # that a logic may sleep after the end, while it closes its replay
@@ -146,7 +146,7 @@ class LogicProcess(RunningGame):
             # First, so that whatever it wrote before it took the header is read before we act on that.
             reads_on = self._input.header_was_taken()
             commands += self._check()
-            if not _finishes(commands) and self._checked - self._last_event_at >= _MESSAGE_PATIENCE:
+            if not _finishes(commands) and self._checked - self._last_event_at >= _MESSAGE_DELAY:
                 seats = self._with_news(clocks) if clocks else self._answered.keys() & {next_seat}
                 if reads_on:
                     commands += [self._listen_again(seat, clocks) for seat in seats]
@@ -219,7 +219,7 @@ class LogicProcess(RunningGame):
         speaking = [seat for seat in left if left[seat] > 0 and self._seats[seat].has_message()]
         if speaking or self._owing:  # the logic is taken to wait for a seat that owes its answer
             return speaking
-        if self._checked - self._last_event_at < _TIMEOUT_PATIENCE:
+        if self._checked - self._last_event_at < _TIMEOUT_DELAY:
             return []
         # A bot that waits for input may have ended its turn, so one that is still busy is the first to blame.
         suspects = [seat for seat in left if not self._seats[seat].may_be_waiting()] or list(left)

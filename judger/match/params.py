@@ -10,7 +10,7 @@ _LONGEST_REPORT = 1 << 14
 
 
 class UnreadParams:
-    """A bot with no SDK reports nothing, and is taken to have read them all."""
+    """The parameters that a bot never read. One with no SDK reports nothing, and counts as reading all."""
 
     def __init__(self, env: Mapping[str, str]) -> None:
         self.names: list[str] = []
@@ -18,7 +18,7 @@ class UnreadParams:
         self._unfinished_line = b""
 
     def feed(self, printed: bytes) -> None:
-        """Call with all that the bot prints, also what the log leaves out."""
+        """Look for a report in the bot's prints. It must get them all, also those that the log leaves out."""
         if not self._given:
             return
         printed = self._unfinished_line + printed

@@ -1,4 +1,4 @@
-"""The seam between a match and a player: something that takes bytes and yields messages."""
+"""The interface between a match and a player, which takes bytes and yields messages."""
 
 from abc import ABC, abstractmethod
 from typing import NamedTuple
@@ -12,7 +12,7 @@ class Failure(NamedTuple):
 
 
 class Seat(ABC):
-    """No method but `halt` may block. The defaults suit a player whose process we cannot see."""
+    """A player in a match. Only `halt` may block. The defaults suit a player whose process we cannot see."""
 
     player: Player
     hash: str | None = None  # of the bot's files
@@ -28,10 +28,10 @@ class Seat(ABC):
 
     @abstractmethod
     def receive(self, max_bytes: int) -> bytes | Failure | None:
-        """The next whole message; or else why none will ever come; or else None."""
+        """Return the next whole message, or why none will ever come, or else None."""
 
     def usage(self) -> tuple[float, float]:
-        """CPU seconds so far, and what share of the time up to the last `check_limits` it slept."""
+        """Return its CPU seconds so far, and the share of the time up to the last `check_limits` it slept."""
         return 0.0, 1.0
 
     def is_working(self) -> bool:
@@ -43,7 +43,7 @@ class Seat(ABC):
         return True
 
     def tell_wait(self, seconds: float) -> None:  # noqa: B027
-        """How long it has waited for a core, over all its clocks."""
+        """Tell the player how long it has waited for a core, over all its clocks."""
 
     def move_to(self, place: int) -> None:  # noqa: B027
         """Run on this one of the match's cores."""
@@ -53,30 +53,30 @@ class Seat(ABC):
         return False
 
     def may_have_news(self) -> bool:
-        """False only if `receive` is sure to give None until the poller brings more."""
+        """Whether `receive` may give anything before the poller brings more."""
         return True
 
     def crash(self) -> Failure | None:
-        """How it died, unless it lives or left with status 0."""
+        """Say how it died, unless it lives or left with status 0."""
         return None
 
     def unread_params(self) -> list[str]:
-        """The parameters that it was given and never asked for."""
+        """List the parameters that it was given and never asked for."""
         return []
 
     def check_limits(self) -> None:  # noqa: B027
-        """Called some twenty times a second, to check limits."""
+        """Check that it keeps to its limits. A match calls this some twenty times a second."""
 
     def take_stderr(self, last: bool) -> str:
-        """What it printed since the previous call. `last` says that the match is over."""
+        """Return what it printed since the previous call. `last` says that the match is over."""
         return ""
 
     def peak_memory_mb(self) -> float | None:
         return None
 
     def unfinished(self) -> str | None:
-        """For a timeout's message: what it has sent of a message that never ended."""
+        """Describe what it has sent of a message that never ended, to explain a timeout."""
         return None
 
     def halt(self) -> None:  # noqa: B027
-        """The verdicts are fixed: stop the player's process, if it has one."""
+        """Stop the player's process, if it has one, once the verdicts are fixed."""

@@ -77,5 +77,5 @@ def random_seed() -> int:
 
 
 def derive_seed(seed: int, purpose: str) -> int:
-    """A seed from which `seed` cannot be worked out."""
+    """Derive a seed from which `seed` cannot be worked out."""
     return int.from_bytes(hashlib.sha256(f"{seed}:{purpose}".encode()).digest()[:8]) >> (64 - SEED_BITS)

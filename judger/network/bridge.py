@@ -17,7 +17,7 @@ MAX_MESSAGE_BYTES = 64 << 10  # the server holds it to the game's own limit
 def relay(
     guest: Guest, bot: Seat, poller: Poller, tell: Callable[[str], None], show_prints: Callable[[str], None]
 ) -> Failure | None:
-    """Until the game ends, or else until the bot fails."""
+    """Pass messages both ways until the game ends or the bot fails."""
     client = guest.game.client()
     is_asked = False  # a bot may leave after its last answer, so a failure counts only while this holds
     seating = None

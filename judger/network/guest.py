@@ -65,7 +65,7 @@ class Guest:
         self.lines.write(re.sub(r"[\r\n]", " ", text).encode(errors="replace"))
 
     def next_line(self) -> str | None:
-        """The next line of the game itself, if one has come. After the last, `is_over` is set."""
+        """Return the next line of the game itself, if one has come. After the last, `is_over` is set."""
         line, self._greeting = self._greeting or self._read(), None
         if line is None:
             self.is_over = self.lines.inbox.ended
@@ -115,7 +115,7 @@ class Guest:
         return games[0]
 
     def _hosted_game(self, built_in: list[ResolvedGame]) -> list[ResolvedGame]:
-        """The refusal of an empty name tells it. A server never makes us load code that we did not name."""
+        """Learn the game from the refusal of an empty name. A server cannot make us load unnamed code."""
         name = self._ask(nick="").get("game")
         if isinstance(name, str) and all(game.name != name for game in built_in):
             raise CallerError(

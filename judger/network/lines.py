@@ -27,7 +27,7 @@ class LineSocket:
         return self.socket.fileno() < 0
 
     def read(self, max_bytes: int) -> bytes | None:
-        """The next whole line, without its LF or CRLF."""
+        """Return the next whole line, without its LF or CRLF."""
         end = self.inbox.data.find(b"\n")
         line = self.inbox.take(end + 1)[:-1] if end >= 0 else self.inbox.data
         if len(line) - line.endswith(b"\r") > max_bytes:
@@ -51,7 +51,7 @@ def encode_json(**fields: Any) -> bytes:
 
 
 def decode_json(line: bytes | str) -> dict[str, Any]:
-    """Empty for anything but a JSON object."""
+    """Parse a JSON object. Anything else gives an empty one."""
     try:
         value = json.loads(line)
     except (ValueError, RecursionError):

@@ -32,7 +32,7 @@ class Listener:
         self.address = format_address(*self._socket.getsockname()[:2])
 
     def tend(self, receive: Callable[[RemoteSeat], None], elsewhere: Sequence[RemoteSeat] = ()) -> None:
-        """Call between polls. The guests `elsewhere` are connected to another process of ours."""
+        """Look after the connections between polls. The guests `elsewhere` are in another process of ours."""
         self._tend_guests()
         for _ in range(_ARRIVALS_PER_TURN):
             if self._has_arrivals and self._rate.allows_one() and (guest := self._accept(elsewhere)):
@@ -76,7 +76,7 @@ class Listener:
         return self._guests[-1]
 
     def _make_room(self, connection: socket.socket, address: str, elsewhere: Sequence[RemoteSeat]) -> bool:
-        """Idle connections cannot keep a player out: the one that has said least gives way to it."""
+        """Close the connection that has said least, so that idle ones cannot keep a player out."""
         crowd = [guest for guest in self._guests if guest.address == address]
         share = len(crowd) + sum(guest.address == address for guest in elsewhere)
         if address == connection.getsockname()[0] or share < limits.MAX_PER_ADDRESS:

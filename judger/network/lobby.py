@@ -8,7 +8,7 @@ from itertools import count
 from judger.network import limits
 from judger.network.lines import decode_json, encode_json
 from judger.network.remote_seat import RemoteSeat
-from judger.network.table import Table
+from judger.network.table import HostedMatch
 from judger_logic.referee import Player
 
 
@@ -19,10 +19,10 @@ class Lobby(ABC):
 
     @abstractmethod
     def receive(self, guest: RemoteSeat) -> None:
-        """A connection has come in."""
+        """Take in a new connection."""
 
     def next_guests(self) -> list[RemoteSeat]:
-        """Those for the next table, who leave the lobby; or nobody, if too few wait."""
+        """Take the guests for the next table out of the lobby, or nobody if too few wait."""
         self._forget_the_departed()
         if len(self._waiting) < self._guests_per_table:
             return []
@@ -93,7 +93,7 @@ class HandshakeLobby(Lobby):
 class OpenLobby(Lobby):
     def __init__(self, guests_per_table: int) -> None:
         super().__init__(guests_per_table)
-        self.table: Table | None = None  # while its game runs
+        self.table: HostedMatch | None = None  # while its game runs
         self._numbers = count(1)
 
     def receive(self, guest: RemoteSeat) -> None:

@@ -58,7 +58,7 @@ class RemoteSeat(Seat):
         return self._lines.is_closed
 
     def has_hung_up(self) -> bool:
-        """Looks now, since the end of its input comes one poll after its last line."""
+        """Whether its input has ended. It looks now, since that end comes one poll after its last line."""
         self._lines.inbox.drain()
         return self._lines.inbox.ended
 
@@ -87,7 +87,7 @@ class RemoteSeat(Seat):
         return "its last line never ended" if self._lines.inbox.data else None
 
     def check_limits(self) -> None:
-        """Only a match calls this, so the wait for a rival does not count as silence."""
+        """Drop a silent guest. Only a match calls this, so the wait for a rival does not count."""
         self._silent_since = self._silent_since or time.monotonic()
         if time.monotonic() > self._silent_since + limits.IDLE_SECONDS:
             self.drop(Verdict.TLE, f"was silent for {limits.IDLE_SECONDS // 60} minutes")

@@ -15,7 +15,7 @@ from judger.network import limits
 from judger.network.listener import Listener
 from judger.network.lobby import HandshakeLobby, OpenLobby
 from judger.network.remote_seat import RemoteSeat
-from judger.network.table import Table
+from judger.network.table import HostedMatch
 from judger.network.table_process import TableProcess
 from judger.pipes.poller import Poller
 from judger.replay.latest import new_log_path, prepare_log_folder, remember_log
@@ -60,7 +60,7 @@ class Server:
         self.address = self._listener.address
 
     def serve(self) -> None:
-        """A game that fails stops no other, and is raised once the last is over."""
+        """Host games until the last is over. One that fails stops no other, and is raised at the end."""
         if self._hosting.settings.game.open_lobby:
             self._serve_open_games()
         else:
@@ -100,7 +100,7 @@ class Server:
                 self._poller.poll(CHECK_SECONDS)
 
     def _serve_open_games(self) -> None:
-        """In this process, since the game takes in whoever connects while it runs."""
+        """Play each game in this process, since it takes in whoever connects while it runs."""
         lobby = OpenLobby(self._guests_per_table)
         tend = partial(self._listener.tend, lobby.receive)
         while self._wants_more_games():
@@ -109,7 +109,7 @@ class Server:
                 self._poller.poll(CHECK_SECONDS)
                 continue
             spec = self._begin(guests)
-            table = lobby.table = Table(
+            table = lobby.table = HostedMatch(
                 spec, guests, self._poller, partial(self._watcher.remark, self._begun)
             )
             try:

@@ -14,7 +14,7 @@ from judger.replay.summary import headline
 from judger_logic.referee import Ignore, Refuse, Show, Verdict
 
 
-class Table:
+class HostedMatch:
     """Plays a hosted match, and tells its guests what the game itself does not."""
 
     def __init__(

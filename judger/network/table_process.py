@@ -17,12 +17,12 @@ from judger.match.spec import MatchResult, MatchSpec
 from judger.match.timekeeper import CHECK_SECONDS
 from judger.network import limits
 from judger.network.remote_seat import RemoteSeat
-from judger.network.table import Table
+from judger.network.table import HostedMatch
 from judger.pipes.poller import Poller
 
 
 class TableProcess:
-    """The server's end."""
+    """The server's end of a table's process."""
 
     def __init__(
         self,
@@ -102,7 +102,7 @@ def _play(pipe: Connection, poller: Poller) -> None:
                 has_spoken = True
                 pipe.send(None)
 
-    table, result = Table(spec, guests, poller, pipe.send), None
+    table, result = HostedMatch(spec, guests, poller, pipe.send), None
     # The server hears first, so that a guest who comes straight back finds its name free.
     try:
         pipe.send(result := table.play(tend))

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from judger.bots.snapshot import Source, take_snapshot
 from judger.errors import CallerError, GameFault, parameter
 from judger.games import ResolvedGame, find_game
-from judger.match.catch_up import ACTIONS, CatchUp, Played
+from judger.match.catch_up import ACTIONS, CatchUp, PlayedRound
 from judger.match.launch import bot_seed, job_for
 from judger.match.logged import SETUP, LoggedMatch, NoRerun, RoundSpan, round_name
 from judger.match.rerun import Rerun, Reruns
@@ -23,7 +23,7 @@ from judger_logic.referee import places_of, winners_of
 log = logging.getLogger(__name__)
 
 
-class Report(NamedTuple):
+class DebugReport(NamedTuple):
     same: bool
     lines: list[str]  # safe to print
 
@@ -35,8 +35,8 @@ def debug_bot(
     seat: int | None,
     round: int | None,
     python: str | None,
-) -> Report:
-    """With a `round`, only that one is shown and reported, and `breakpoint()` stops only there."""
+) -> DebugReport:
+    """Have a bot play a log again. With a `round`, only that one is shown, and only there does it stop."""
     header = original.header
     seat = _choose_seat(source, original, seat)
     goal = None if round is None else _own_round(original, seat, round)
@@ -67,7 +67,7 @@ def debug_bot(
         bot.finish_round()
     if played.no_replies:
         log.warning("%s", played.no_replies)
-    return Report(catch_up.first_difference is None, _then_and_now(original, game, seat, goal, played))
+    return DebugReport(catch_up.first_difference is None, _then_and_now(original, game, seat, goal, played))
 
 
 def _choose_seat(source: Source, original: LoggedMatch, seat: int | None) -> int:
@@ -102,13 +102,13 @@ def _own_round(original: LoggedMatch, seat: int, round: int) -> RoundSpan:
     )
 
 
-def _first_difference(bot: DebuggedBot, catch_up: CatchUp, original: LoggedMatch, seat: int) -> Report:
+def _first_difference(bot: DebuggedBot, catch_up: CatchUp, original: LoggedMatch, seat: int) -> DebugReport:
     rounds = (catch_up.play(span, plays_out=False) for span in original.spans)
     played = next((played for played in rounds if played.differs_at is not None), None)
     bot.finish_round()
     if played is None or played.differs_at is None:
         count = len(original.of_seat(seat, ACTIONS, 0, len(original.records)))
-        return Report(True, [f"No difference: all {count} actions are as in the log."])
+        return DebugReport(True, [f"No difference: all {count} actions are as in the log."])
     logged = original.records[played.differs_at]
     count = len(original.of_seat(seat, ACTIONS, 0, played.differs_at)) + 1
     then = logged["text"] if logged["type"] == "message" else _failure(logged)
@@ -120,11 +120,11 @@ def _first_difference(bot: DebuggedBot, catch_up: CatchUp, original: LoggedMatch
         f"  in the log: {then}",
         f"  now:        {now}",
     ]
-    return Report(False, [one_line(line, 400) for line in lines])
+    return DebugReport(False, [one_line(line, 400) for line in lines])
 
 
 def _then_and_now(
-    original: LoggedMatch, game: ResolvedGame | None, seat: int, span: RoundSpan, played: Played
+    original: LoggedMatch, game: ResolvedGame | None, seat: int, span: RoundSpan, played: PlayedRound
 ) -> list[str]:
     earlier = [record for record in original.records[: span.start] if record["type"] == "frame"][-1:]
     logged = [
@@ -164,7 +164,7 @@ def _logged_end(original: LoggedMatch, span: RoundSpan) -> list[str]:
 def _captions(
     original: LoggedMatch, game: ResolvedGame | None, records: list[Record], is_judged: bool = True
 ) -> list[str]:
-    """One line for each of a seat's actions, in the game's words if it has any."""
+    """Describe each of a seat's actions in one line, in the game's words if it has any."""
     builder = TimelineBuilder({key: value for key, value in original.header.items() if key != "seat"}, game)
     for record in records:
         builder.add(record)

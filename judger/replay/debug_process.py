@@ -28,7 +28,7 @@ _ANNOTATION = re.compile(re.escape(ANNOTATION.encode()) + rb"\{.*\n")
 
 
 class DebuggedBot:
-    """A `catch_up.Bot`. Until `show`, its breakpoints do nothing and its prints are held back."""
+    """A `CatchUpBot` whose breakpoints do nothing, and whose prints are held back, until `show`."""
 
     def __init__(self, job: Job, source: Path) -> None:
         self._job, self._source = job, source
@@ -114,11 +114,11 @@ class DebuggedBot:
         self._pass_prints_on()
 
     def show_last_prints(self) -> None:
-        """Those that were held back, such as a traceback."""
+        """Show the last prints that were held back, such as a traceback."""
         self._write(self._hidden)
 
     def _home(self) -> Path:
-        """A script runs where it lies, so that the debugger shows the files that the user edits."""
+        """Choose where it runs. A script runs where it lies, so the debugger shows the user's files."""
         source, command = self._source, self._job.command
         home = source if source.is_dir() else source.parent
         is_script = len(command) > 1 and os.path.isfile(home / command[1])

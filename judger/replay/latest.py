@@ -32,7 +32,7 @@ def new_log_path(names: Sequence[str], folder: Path = LOG_FOLDER) -> str:
 
 
 def remember_log(path: str) -> None:
-    """So that a log sent elsewhere with --out still counts as this folder's newest."""
+    """Note a log that went elsewhere with --out, so that it still counts as this folder's newest."""
     with suppress(OSError):
         _pointer().write_bytes(os.fsencode(os.path.abspath(path)))
 

@@ -14,7 +14,7 @@ from judger.replay.logs import game_for, missing_game
 def play_on_from(
     log: str | os.PathLike[str], round: int | None, game: ResolvedGame | None = None, **given: Any
 ) -> tuple[Settings, int, StartFrom]:
-    """The settings, the seed and the start of its `MatchSpec`.
+    """Return the settings, the seed and the start of a match that plays on from this log.
 
     `given` are a caller's `seed` and arguments for `make_settings`, each None if not given.
     """

@@ -21,7 +21,7 @@ def write_side(
     out: str | os.PathLike[str] | BinaryIO,
     game: ResolvedGame | None = None,
 ) -> None:
-    """Its prints, what it was sent and what it may see; no seed. `replay` and `debug` take it as any log."""
+    """Write a log of a seat's prints, what it was sent and what it may see, without the seed."""
     timeline = load_timeline(log, game)
     if timeline.header["seed"] is None:
         raise CallerError(f"{log} holds only one side of a match already. Name the whole log.")

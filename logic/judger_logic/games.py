@@ -54,10 +54,10 @@ class View(Protocol):
     """
 
     def draw(self, frame: Any) -> list[list[Span]]:
-        """Lines of at most 80 columns that still read well without their styles."""
+        """Draw a frame as lines of at most 80 columns, which still read well without their styles."""
 
     def describe(self, before: Any | None, seat: int, message: str, after: Any | None) -> str:
-        """What an accepted message did, such as "Archer 7 moves to (1,2)"."""
+        """Say what an accepted message did, such as "Archer 7 moves to (1,2)"."""
 
 
 class Console(Protocol):
@@ -70,13 +70,13 @@ class Console(Protocol):
         """Take a line from the server. `now` is in seconds, from any start."""
 
     def press(self, key: str) -> list[str]:
-        """`key` is one character, or up, down, left, right, enter, backspace or escape."""
+        """Take a key, which is one character, or up, down, left, right, enter, backspace or escape."""
 
     def draw(self, now: float) -> list[list[Span]]:
-        """The whole screen, keys explained, in at most 80 columns and 23 lines."""
+        """Draw the whole screen, with the keys explained, in at most 80 columns and 23 lines."""
 
     def draw_ending(self) -> list[list[Span]]:
-        """What stays in the terminal after the game."""
+        """Draw what stays in the terminal after the game."""
 
 
 class BotLost(Exception):
@@ -89,22 +89,22 @@ class Client(Protocol):
     def console(self, nick: str) -> Console: ...
 
     def for_bot(self, line: str) -> str:
-        """What a bot on stdio would get. Raises `BotLost` where that bot would have lost instead."""
+        """Turn a line into what a bot on stdio would get, or raise `BotLost` if it would have lost."""
 
 
 class OpenClient(Client, Protocol):
-    """With no handshake to tell the game, take a name and give the result, a client must do more."""
+    """The client of an open lobby, where no handshake tells the game, takes a name or gives the result."""
 
     def is_greeting(self, line: str) -> bool:
         """Whether a server that opens with this line hosts the game."""
 
     def introduce(self, nick: str) -> str:
-        """The line that asks for a name."""
+        """Make the line that asks for a name."""
 
     def standings(self, line: str) -> str | None:
-        """The scores in words, if this line gives them."""
+        """Put the scores into words, if this line gives them."""
 
 
 def game_names() -> list[str]:
-    """Of the built-in games."""
+    """List the names of the built-in games."""
     return sorted(name for name in os.listdir(_ROOT) if os.path.isfile(f"{_ROOT}/{name}/referee.py"))

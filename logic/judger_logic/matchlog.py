@@ -109,7 +109,7 @@ def read_log(path: str | os.PathLike[str]) -> Generator[Record, None, None]:
 
 
 def sent_bytes(record: Record) -> bytes:
-    """The exact body of a `send` or a `message`."""
+    """Return the exact body of a `send` or a `message`."""
     try:
         return binascii.a2b_base64(record["base64"]) if "base64" in record else record["text"].encode()
     except (ValueError, TypeError):
@@ -117,13 +117,13 @@ def sent_bytes(record: Record) -> bytes:
 
 
 def logged_show(record: Record) -> Show:
-    """The command that a `frame` stands for."""
+    """Make the command that a `frame` stands for."""
     views = record.get("seats")
     return Show(record["text"], views and {int(seat): views[seat] for seat in views}, record.get("public"))
 
 
 def _limits(path: str | os.PathLike[str]) -> tuple[int, int]:
-    """The most bytes and records that the file may unpack to."""
+    """Return the most bytes and records that the file may unpack to."""
     size = os.path.getsize(path)
     return max(MAX_BYTES, size * _OLD_PACKING), max(MAX_BYTES // RECORD_BYTES, size)
 
@@ -238,7 +238,7 @@ def _has_sound_views(frame: Record) -> bool:
 
 
 def _fits(value: Any, shape: dict[str, Any]) -> bool:
-    """A field's shape is its types, another such dict, or a list that holds one."""
+    """Whether a value has this shape. A field's shape is its types, another such dict, or a list of one."""
     if not isinstance(value, dict):
         return False
     for key, inner in shape.items():

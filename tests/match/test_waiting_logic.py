@@ -142,7 +142,7 @@ JAVA_PAUSES = JAVA.replace("hear(); hear();", """hear();
 def long_silence(monkeypatch):
     """Make a timeout that is on time come soon, and a late one come much later."""
     monkeypatch.setattr(logic_process, "SILENCE_SECONDS", LONG_SILENCE)
-    monkeypatch.setattr(logic_process, "_TIMEOUT_PATIENCE", 0.1)
+    monkeypatch.setattr(logic_process, "_TIMEOUT_DELAY", 0.1)
 
 
 @pytest.fixture

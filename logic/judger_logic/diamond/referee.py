@@ -36,7 +36,7 @@ _FAILURES = {
 class Diamond:
     @classmethod
     def at(cls, frames: Sequence[str]) -> "Diamond":
-        """Good for one move, since the later pawns are only guessed."""
+        """Make a referee at the last frame. It is good for one move, as later pawns are only guessed."""
         referee, frame = cls(), json.loads(frames[-1])
         referee._position = Position.as_seen(frame["board"], frame["pawn"])
         referee._remote, referee._mistakes = [False, False], [0, 0]
@@ -57,7 +57,7 @@ class Diamond:
         return []
 
     def _show(self, last: int | None) -> Show:
-        """Only the player who holds the next pawn knows its value."""
+        """Show the position. Only the player who holds the next pawn knows its value."""
         whole = wire.encode_frame(self._position, last)
         public = wire.encode_frame(self._position, last, hides_pawn=True)
         return Show(whole, {self._position.camp: whole}, public)

@@ -47,7 +47,7 @@ class MiracleReferee:
 
     @classmethod
     def at(cls, frames: Sequence[str]) -> "MiracleReferee":
-        """Nothing is hidden, so the frames give the whole state."""
+        """Make a referee at the last frame. Nothing is hidden, so the frames give the whole state."""
         referee, parsed = cls(), [json.loads(frame) for frame in frames]
         referee.state = state = decode_state(parsed[-1])
         referee._frame = frames[-1]

@@ -207,7 +207,7 @@ class NetRoboter:
         self._announce(wire.encode_position(position))
 
     def _set_timer(self) -> None:
-        """It waits for every bot's first message, so that one that is slow to start misses nothing."""
+        """Start the timer once every bot has spoken, so that one that is slow to start misses nothing."""
         timing, timer = FOR_PEOPLE if self._roster.guests else FOR_BOTS, None
         if self._contest.player is None and all(entrant.ready for entrant in self._roster.present.values()):
             timer = (self._round, timing.first_bid if self._contest.first_bid_at is None else timing.bidding)
@@ -216,7 +216,7 @@ class NetRoboter:
             self._out.append(SetTimer("bidding", timer and timer[1]))
 
     def _listen(self, entrant: Entrant, again: bool) -> None:
-        """Each new duty gets a new clock. An idle player owes nothing."""
+        """Listen to a player, on a new clock for each new duty. An idle player owes nothing."""
         contest = self._contest
         seconds: float | None
         if not entrant.ready:
@@ -254,7 +254,7 @@ class NetRoboter:
 
 
 def _audience(message: str) -> Audience:
-    """Chat and names are free text, so they stay at the table."""
+    """Say who may see a message. Chat and names are free text, so they stay at the table."""
     is_move = message.split(maxsplit=1)[:1] in (["CS_PRO"], ["CS_ABD"], ["CS_SEL"], ["CS_DIR"], ["CS_RAZ"])
     return Audience.PUBLIC if is_move else Audience.PLAYERS
 

@@ -7,7 +7,7 @@ from judger.errors import BuildFailed, GameFault
 from judger_logic.matchlog import LogError
 
 
-class Problem(Exception):
+class CheckFailed(Exception):
     """The first thing that a check found wrong, in words for the game's author."""
 
 
@@ -16,4 +16,4 @@ def trying(case: str) -> Iterator[None]:
     try:
         yield
     except (GameFault, BuildFailed, LogError) as error:
-        raise Problem(f"With {case}: {error}") from None
+        raise CheckFailed(f"With {case}: {error}") from None
