@@ -113,9 +113,10 @@ def read_matches(folder: PathLike) -> Iterator[MatchResult]:
 @contextmanager
 def _open(folder: Path, request: RunRequest, given: Mapping[str, Any]) -> Iterator[Coordinator]:
     with open_store(folder) as store:
+        has_public_site = bool(given.get("site") and not given.get("private"))
         if "out" in given:
-            clear_site(store.folder, given.get("anonymise"))
-        after_game = stage if given.get("site") and not given.get("private") else None
+            clear_site(store.folder, given.get("anonymise"), will_write=has_public_site)
+        after_game = stage if has_public_site else None
         yield Coordinator(store, given.get("seed"), *request, given.get("progress"), after_game)
 
 
@@ -136,7 +137,7 @@ def _play(request: RunRequest, given: Mapping[str, Any]) -> RunResult:
         if out:
             write_exports(run, result)
         if given.get("site"):
-            write_report(run, result, **among(given, "private", "jobs"))
+            write_report(run, result, request.settings.game, **among(given, "private", "jobs"))
     if result.faults:
         log.warning("%s could not be played, through no bot's fault.", plural(len(result.faults), "game"))
     return result if out else replace(result, out=None)

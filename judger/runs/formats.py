@@ -79,15 +79,14 @@ class Schedule:
         games = self._plan.baseline_games
         for number in range(math.ceil(games / self._plan.seats) if baselines else 0):
             for turn, copies in enumerate(baselines):
-                seed = baseline_seed(self._seed, [group[0] for group in baselines[: turn + 1]], number)
+                if self.same_deal:
+                    seed = shared_seed(self._seed, number)
+                else:
+                    seed = baseline_seed(self._seed, [group[0] for group in baselines[: turn + 1]], number)
                 for bot in self._entrants:
-                    first = copies[0] if turn % 2 else bot
-                    if self.same_deal:
-                        self._add(
-                            table_of([bot, *copies]), number, shared_seed(self._seed, number), games, first
-                        )
-                    else:  # every entrant heads its table, so that all get each deal in the same seat
-                        self._add((bot, *copies), number, seed, games, first)
+                    # With a deal for each game, all must get it in the same seat, so each heads its table.
+                    table = table_of([bot, *copies]) if self.same_deal else (bot, *copies)
+                    self._add(table, number, seed, games, copies[0] if turn % 2 else bot)
 
     def _gauntlet(self) -> None:
         (challenger, *rivals), others = self._entrants, self._plan.seats - 1
@@ -187,11 +186,9 @@ class Schedule:
         return (wanted,)
 
     def _one_rival_seed(self, table: Table, number: int) -> int:
-        return (
-            shared_seed(self._seed, number)
-            if self._rivals_share_seeds
-            else own_seed(self._seed, table, number)
-        )
+        if self._rivals_share_seeds:
+            return shared_seed(self._seed, number)
+        return own_seed(self._seed, table, number)
 
 
 def knockout_bracket(store: Store, plan: Plan, seeded: Sequence[Entrant]) -> list[list[Duel]]:

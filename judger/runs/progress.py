@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 from judger.match.spec import MatchResult
-from judger.runs.rules import Results as Results
+from judger.runs.rules import Results
 from judger.runs.schedule import Entrant, Fixture
 from judger.stats.comparison import Criteria
 from judger.stats.pairs import Pairs
