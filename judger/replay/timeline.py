@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 from judger.errors import CallerError
 from judger.games import ResolvedGame, game_of_log
@@ -20,11 +20,12 @@ MAX_REFUSALS_PER_ROUND = 100  # a bot in a loop sends many thousands; the rest a
 MAX_PRINTS = 20 << 20  # characters in a match; eight bots can log about 17 million
 NEW_POSITION = "The position changes"
 ANNOTATION = "@judger "  # starts a line of stderr that holds a mark or a note from the SDK
+_MAX_COORDINATE = 10**9
 
 
 @dataclass(slots=True)
 class Step:
-    """One thing that happened: a round began, a seat spoke or failed, a timer ended."""
+    """A step is one thing that happened: a round began, a seat spoke or failed, or a timer ended."""
 
     round: int
     time: float
@@ -33,29 +34,54 @@ class Step:
     seat: int | None = None
     message: str | None = None
     refusal: str | None = None
-    repeats: int = 1  # more for a refusal that stands for those after it
+    repeats: int = 1  # how many refused messages this step stands for
     sent: list[tuple[int, str]] = field(default_factory=list)  # kept only for a game with no view
-    kind: str = "start"  # or the type of the record that it began with
-    line: int = 1  # of that record, in the log
+    kind: str = "start"  # the type of the record that it began with
+    line: int = 1  # that record's line in the log
     show: Show | None = None  # the position that it brought, with its views
-    audience: Audience = Audience.SENDER  # of a message's caption
+    audience: Audience = Audience.SENDER  # who may read a message's caption
     is_described: bool = False  # the game's view made the caption, from whole frames
-    verdict: str | None = None  # of a seat that failed
+    verdict: str | None = None  # set if the seat failed
+
+    @property
+    def is_move(self) -> bool:
+        """Whether this is a message that the game did not refuse. No replay leaves out a move."""
+        return self.kind == "message" and self.refusal is None
+
+
+class Mark(NamedTuple):
+    """A mark is what a bot asks the viewer to draw on a cell."""
+
+    cell: int | list[int]
+    label: str
+    color: str
 
 
 @dataclass(slots=True)
 class SeatRound:
-    """One seat's own output and time in one round."""
+    """Holds one seat's own output and time in one round."""
 
     prints: str = ""
-    annotations: list[dict[str, Any]] = field(default_factory=list)  # the bot's word: check before use
+    annotations: list[dict[str, Any]] = field(default_factory=list)  # as the bot wrote them, unchecked
     used: float = 0.0
     limit: float | None = None
+
+    @property
+    def notes(self) -> list[str]:
+        return [one["note"] for one in self.annotations if isinstance(one.get("note"), str)]
+
+    @property
+    def marks(self) -> list[Mark]:
+        return [
+            Mark(one["mark"], _text_or_empty(one.get("label")), _text_or_empty(one.get("color")))
+            for one in self.annotations
+            if is_cell(one.get("mark"))
+        ]
 
 
 @dataclass
 class Timeline:
-    """All that the log holds. `views.seen_by` gives what one seat, or the public, may see of it."""
+    """Holds a whole match as steps. `views.seen_by` gives what one seat, or the public, may see."""
 
     header: Record
     game: ResolvedGame | None  # None if this machine does not have it
@@ -81,7 +107,7 @@ class Timeline:
 
     @cached_property
     def seats_by_round(self) -> dict[int, list[int]]:
-        """The keys of `seat_rounds`, once the log has been read."""
+        """List, by round, the seats that have a `SeatRound`. Ask only once the whole log is read."""
         seats = defaultdict(list)
         for number, seat in sorted(self.seat_rounds):
             seats[number].append(seat)
@@ -94,7 +120,7 @@ class Timeline:
 
 
 def load_timeline(path: str | os.PathLike[str], game: ResolvedGame | None = None) -> Timeline:
-    """With no `game`, it is shown by a built-in one or by a copy that this user has played with."""
+    """Read a log. `game` defaults to a built-in game, or to a copy that this user has played with."""
     return timeline_of(read_log(path), game)
 
 
@@ -107,7 +133,7 @@ def timeline_of(records: Iterator[Record], game: ResolvedGame | None = None) -> 
 
 
 def describe_step(view: GuardedView, step: Step, before: str | None, after: str | None) -> str:
-    """An accepted message or a new position in words, as they follow from these frames."""
+    """Put a move or a new position into words, using only these frames."""
     if step.kind == "frame":
         return view.describe_change(before, after) or NEW_POSITION
     assert step.seat is not None and step.message is not None
@@ -115,22 +141,24 @@ def describe_step(view: GuardedView, step: Step, before: str | None, after: str 
 
 
 class TimelineBuilder:
-    """Takes records as `read_log` yields them, also those of a match that is still being played."""
+    """Builds a timeline from the records of `read_log`, also while the match is still being played."""
 
     def __init__(self, header: Record, game: ResolvedGame | None) -> None:
         names = [player["name"] for player in header["players"]]
         first = Step(SETUP, 0.0, "The match begins", None)
         self._timeline = Timeline(header, game, game.view() if game else None, names, [first])
         self._round = SETUP
-        self._refusals = 0
+        self._refusal_count = 0  # in this round
+        self._last_message: dict[int, Step] = {}  # by seat
+        self._last_refused: dict[int, Step] = {}  # by seat, in this round
         self._line = 1
-        self._captioned = 0  # steps
+        self._captioned_steps = 0
         self._stderr: defaultdict[tuple[int, int], list[str]] = defaultdict(list)  # not yet in `seat_rounds`
         self._room_for_prints = MAX_PRINTS
         self._spells_frames = not (self._timeline.view or self._timeline.has_board)
 
     def timeline(self, is_live: bool = False) -> Timeline:
-        """Always the same object, brought up to date. `is_live`: the last message has had its reply."""
+        """Bring the one timeline up to date, and return it. `is_live` says that the log is not cut off."""
         timeline = self._timeline
         if "seat" not in timeline.header:  # one side of a log brings its captions
             self._add_captions(is_cut=not (is_live or timeline.result))
@@ -144,10 +172,11 @@ class TimelineBuilder:
         self._line += 1
         match record["type"]:
             case "round":
-                self._round, self._refusals = record["number"], 0
+                self._round, self._refusal_count, self._last_refused = record["number"], 0, {}
                 self._open(record, f"Round {self._round} begins")
             case "message":
-                self._open(record, str(record.get("caption", ""))).message = record["text"]
+                step = self._last_message[record["seat"]] = self._open(record, str(record.get("caption", "")))
+                step.message = record["text"]
             case "failed":
                 cause = record["detail"].partition("\n")[0]
                 self._open(record, record["verdict"] + f": {cause}" * bool(cause)).verdict = record["verdict"]
@@ -188,26 +217,26 @@ class TimelineBuilder:
         return step
 
     def _refuse(self, seat: int, reason: str) -> None:
-        steps = self._timeline.steps
-        step = steps[-1]
-        if step.kind != "message" or step.seat != seat:  # it was judged later, as with simultaneous moves
-            spoken = (one for one in steps[:-200:-1] if one.kind == "message" and one.seat == seat)
-            if earlier := next(spoken, None):
-                earlier.refusal, earlier.audience, earlier.is_described = reason, Audience.SENDER, False
-                earlier.caption = one_line(earlier.message) if earlier.message else earlier.caption
+        """Mark the seat's last message as refused. A repeat, or one of a flood, is only counted."""
+        step = self._last_message.pop(seat, None)
+        if step is None:
             return
-        step.refusal = reason
-        if steps[-2].refusal is not None and steps[-2].seat == seat and not step.show:
-            same = (steps[-2].message, steps[-2].refusal) == (step.message, reason)
-            if same or self._refusals >= MAX_REFUSALS_PER_ROUND:
+        # Where moves are simultaneous, it may have been captioned as a move before it was judged.
+        step.refusal, step.audience, step.is_described = reason, Audience.SENDER, False
+        step.caption = one_line(step.message) if step.message else step.caption
+        steps, earlier = self._timeline.steps, self._last_refused.get(seat)
+        if earlier and step is steps[-1] and not step.show:
+            is_repeat = earlier is steps[-2] and (earlier.message, earlier.refusal) == (step.message, reason)
+            if is_repeat or self._refusal_count >= MAX_REFUSALS_PER_ROUND:
                 steps.pop()
-                steps[-1].repeats += 1
+                earlier.repeats += 1
                 return
-        self._refusals += 1
+        self._last_refused[seat] = step
+        self._refusal_count += 1
 
     def _add_captions(self, is_cut: bool) -> None:
         game, view, steps = self._timeline.game, self._timeline.view, self._timeline.steps
-        start = max(self._captioned - 1, 0)  # the last one may have grown since
+        start = max(self._captioned_steps - 1, 0)  # the last one may have grown since
         for index, step in enumerate(steps[start:], start):
             if view and step.kind == "frame":
                 step.caption = describe_step(view, step, steps[index - 1].frame, step.frame)
@@ -222,7 +251,7 @@ class TimelineBuilder:
             else:
                 step.caption = one_line(step.message)
             step.audience = game.audience_of(step.message) if game and is_accepted else Audience.SENDER
-        self._captioned = len(steps)
+        self._captioned_steps = len(steps)
 
     def _prints(self, record: Record) -> str:
         text: str = record["text"][: self._room_for_prints]
@@ -231,6 +260,16 @@ class TimelineBuilder:
 
     def _seat_round(self, record: Record) -> SeatRound:
         return self._timeline.seat_rounds.setdefault((self._round, record["seat"]), SeatRound())
+
+
+def is_cell(cell: object) -> bool:
+    """Say whether this could name a cell: a whole number, or a list of up to four."""
+    parts = cell if isinstance(cell, list) else [cell]
+    return 0 < len(parts) <= 4 and all(type(part) is int and abs(part) < _MAX_COORDINATE for part in parts)
+
+
+def _text_or_empty(value: object) -> str:
+    return value if isinstance(value, str) else ""
 
 
 def _add_stderr(seat_round: SeatRound, text: str) -> None:

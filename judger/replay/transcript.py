@@ -1,4 +1,4 @@
-"""A match as lines of text. The terminal viewer shows the same lines beside its board."""
+"""Writes a match as lines of text. The terminal viewer shows the same lines beside its board."""
 
 from collections.abc import Iterator
 from itertools import groupby
@@ -12,7 +12,7 @@ from judger_logic.games import Span
 
 
 def transcript(timeline: Timeline, only_round: int | None = None) -> Iterator[str]:
-    """Round by round, then the last position and the result. Safe to print."""
+    """Yield each round, then the last position and the result, as lines that are safe to print."""
     yield title(timeline)
     last, shown = timeline.steps[-1], set()
     for number, group in groupby(timeline.steps, key=lambda step: step.round):
@@ -46,7 +46,7 @@ def step_lines(timeline: Timeline, step: Step) -> list[str]:
     if step.refusal is None:
         return [who + one_line(step.caption, 400)]
     times = f" (and {step.repeats - 1} more)" if step.repeats > 1 else ""
-    if not step.refusal:  # someone else's, in a seat's view
+    if not step.refusal:  # a seat may not read the reasons of others
         return [f"{who}refused{times}"]
     return [f"{who}refused{times}: {one_line(step.refusal, 400)}", f"    it sent {one_line(step.caption)}"]
 
@@ -56,7 +56,9 @@ def print_lines(timeline: Timeline, number: int) -> Iterator[str]:
         own, name = timeline.seat_rounds[number, seat], _name(timeline, seat)
         for line in printable(own.prints.replace("\r\n", "\n")).splitlines():
             yield f"{name} prints: {line}"
-        yield from (f"{name} notes: {one_line(str(one['note']))}" for one in own.annotations if "note" in one)
+        yield from (f"{name} notes: {one_line(note)}" for note in own.notes)
+        for cell, label, _ in own.marks:
+            yield f"{name} marks {cell}" + f": {one_line(label, 2000)}" * bool(label)
 
 
 def board_lines(timeline: Timeline, step: Step) -> list[list[Span]]:

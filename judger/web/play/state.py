@@ -1,4 +1,4 @@
-"""What a person's page is sent: the match so far, and the moves on offer."""
+"""Prepares what a person's page is sent: the match so far, and the moves on offer."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -6,14 +6,14 @@ from typing import Any
 
 from judger.games import ResolvedGame
 from judger.games.watch import Misbehaviour, run_game_code
-from judger.replay.timeline import SeatRound, Step, Timeline
+from judger.replay.timeline import SeatRound, Step, Timeline, is_cell
 from judger.replay.views import seen_by
-from judger.web.payload import View, is_cell, pack_views
+from judger.web.payload import View, pack_views
 from judger_logic.menu import Choice, Menu
 
 
 def pack_live(timeline: Timeline, seat: int) -> str:
-    """What the seat may see of the game, with all that the bots print and mark."""
+    """Pack what the seat may see of the game, with all that the bots print and mark."""
     count = len(timeline.steps) if timeline.result else _steps_before_secret_moves(timeline.steps, seat)
     seen, seats = seen_by(timeline, seat), range(len(timeline.names))
     output, now = dict(timeline.seat_rounds), timeline.steps[-1].round
@@ -26,7 +26,7 @@ def pack_live(timeline: Timeline, seat: int) -> str:
 
 
 def _steps_before_secret_moves(steps: list[Step], seat: int) -> int:
-    """Where moves are simultaneous, a bot's must not be known before the position shows it."""
+    """Count the steps that the seat may see. A bot's move is secret until a position shows it."""
     count = len(steps)
     for index in reversed(range(len(steps))):
         if steps[index].show or steps[index].kind == "round" or steps[index].seat == seat:
@@ -37,7 +37,7 @@ def _steps_before_secret_moves(steps: list[Step], seat: int) -> int:
 
 
 def menu_of(game: ResolvedGame, seat: int, heard: Sequence[str]) -> tuple[dict[str, Any], list[str]]:
-    """The game's menu as JSON, and the messages that its choices send."""
+    """Return the game's menu as JSON, and the messages that its choices send."""
     module: Any = game.module("menu")
     messages: list[str] = []
     menu = run_game_code(
@@ -47,7 +47,7 @@ def menu_of(game: ResolvedGame, seat: int, heard: Sequence[str]) -> tuple[dict[s
 
 
 def _menu_as_json(menu: object, messages: list[str]) -> dict[str, Any]:
-    """Each message is appended to `messages`, and stands in the result as its index there."""
+    """Check and convert a menu. Each message is appended to `messages`, and replaced by its index."""
     if not (isinstance(menu, Menu) and (choices := list(menu.choices))):
         raise Misbehaviour(f"has a menu.py that gave {menu!r:.100}, and not a `Menu` with choices")
     return {"prompt": str(menu.prompt), "choices": [_choice_as_json(one, messages) for one in choices]}
