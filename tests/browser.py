@@ -1,4 +1,4 @@
-"""Real Chromium for tests. A test module takes it with `pytest_plugins = ["tests.browser"]`.
+"""Gives tests a real Chromium. A test module takes it with `pytest_plugins = ["tests.browser"]`.
 
 Its helpers are imported before pytest loads it, hence PYTEST_DONT_REWRITE.
 """
@@ -11,6 +11,7 @@ import signal
 import subprocess
 from base64 import b64decode
 from contextlib import contextmanager
+from itertools import cycle
 from pathlib import Path
 
 import pytest
@@ -57,7 +58,7 @@ def page(browser_tab):
 
 
 def played(folder, *args):
-    """The timeline of a new match."""
+    """Plays a match, and returns its timeline."""
     judger("match", *args, "--out", folder / "match.jsonl.gz", cwd=folder)
     return load_timeline(folder / "match.jsonl.gz")
 
@@ -99,12 +100,12 @@ def unpacked(packed):
 
 
 def held_by(html):
-    """All that a page holds of its match."""
+    """Returns all that a page holds of its match."""
     return unpacked(re.search('"application/gzip">(.*?)<', html)[1])
 
 
 def is_in_sight(locator):
-    """Whether its top and bottom are in the window, and neither is covered or scrolled out of a box."""
+    """Says whether its top and bottom are in the window, and neither is covered or scrolled out of a box."""
     return locator.evaluate(
         """node => {
             const {left, right, top, bottom} = node.getBoundingClientRect();
@@ -120,7 +121,7 @@ def middle(locator):
 
 
 def swipe(page, *paths):
-    """Each path is one finger's (x, y) at the start and at the end."""
+    """Moves fingers. Each path is one finger's (x, y) at the start and at the end."""
     session = page.context.new_cdp_session(page)
     for step in range(11):
         points = [{"x": x + (a - x) * step / 10, "y": y + (b - y) * step / 10} for (x, y), (a, b) in paths]
@@ -128,6 +129,19 @@ def swipe(page, *paths):
         session.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
     page.wait_for_timeout(150)  # at rest, so that the page is not flung
     session.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+
+
+def button(page, name):
+    return page.locator("#hand").get_by_role("button", name=name)
+
+
+_HEIGHTS = cycle((8, 24))
+
+
+def press(page, *names):
+    """Clicks buttons of the page for playing, high and low by turns, so that no two are a double click."""
+    for name in names:
+        button(page, name).click(position={"x": 12, "y": next(_HEIGHTS)})
 
 
 def fits_its_width(page):

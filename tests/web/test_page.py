@@ -5,6 +5,7 @@ import random
 import re
 import shutil
 from base64 import b64encode
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -21,6 +22,7 @@ from tests.browser import (
     fits_its_width,
     held_by,
     is_in_sight,
+    middle,
     played,
     seek,
     show,
@@ -246,6 +248,40 @@ def test_labels_neither_overprint_nor_leave_the_board(page, match, size):
     )
     page.hover('[data-cell="(0,0,0)"]')
     expect(page.locator("#cell")).to_have_text("(0,0,0) · a · b · c · d · e · f")
+
+
+def test_a_keyboard_reaches_every_label_in_the_list_of_marks(page, match):
+    show(page, match, "round=4")
+    listed = page.locator("#output .marks li")
+    assert listed.all_text_contents()[-7:] == [f"(7,-7,0) {'W' * 30}", *(f"(0,0,0) {c}" for c in "abcdef")]
+    page.focus("#speed")
+    while not page.evaluate("document.activeElement.id === 'output'"):
+        page.keyboard.press("Tab")
+    page.keyboard.press("End")
+    expect(listed.last).to_be_in_viewport()
+    expect(page.locator("#round")).to_have_text("Round 4 of 6")
+
+
+def test_a_tapped_label_is_shown_clear_of_the_board_and_only_in_its_step(page, match):
+    page.set_viewport_size(UPRIGHT)
+    show(page, match, "round=4")
+    page.touchscreen.tap(*middle(page.locator(".mark text", has_text="more")))
+    expect(page.locator("#cell")).to_have_text("(0,0,0) · a · b · c · d · e · f")
+    label, board = (page.locator(part).bounding_box() for part in ("#cell", "#board"))
+    assert label["y"] + label["height"] <= board["y"] + 1
+    page.tap("#next-round")
+    expect(page.locator("#cell")).to_be_hidden()
+
+
+def test_winners_are_starred_and_figures_are_shown_as_the_log_has_them(page, match):
+    figures = {"place": 1, "score": 0.1 + 0.2, "time": 1.005, "memory_mb": 12.5}
+    players = [match.result["players"][1] | figures | {"place": place} for place in (1, 3, 1)]
+    result = match.result | {"players": players, "winner": None}
+    show(page, replace(match, game=None, names=list("abc"), result=result))
+    page.keyboard.press("End")
+    expect(page.locator(".player .tag")).to_have_text(["★ Winner", "No. 3", "★ Winner"])
+    expect(page.locator(".player .clock").first).to_have_text("score 0.3")
+    expect(page.locator("#output")).to_contain_text("OK, 1.005 s in all, 12.5 MB")
 
 
 def test_marks_and_refusals_have_buttons(page, match):

@@ -19,7 +19,17 @@ from judger_logic.miracle.decoder import decode_state
 from judger_logic.miracle.legal import legal_actions
 from judger_logic.miracle.menu import menu
 from judger_logic.miracle.parser import parse_action, parse_deck
-from tests.browser import LOG, SIDEWAYS, UPRIGHT, fits_its_width, is_in_sight, middle, playing, unpacked
+from tests.browser import (
+    LOG,
+    SIDEWAYS,
+    UPRIGHT,
+    fits_its_width,
+    is_in_sight,
+    middle,
+    playing,
+    press,
+    unpacked,
+)
 from tests.support import ROOT, judger
 
 pytest_plugins = ["tests.browser"]
@@ -82,11 +92,6 @@ def test_diamond_by_touch_survives_a_reload_and_leaves_a_log_that_verifies(page)
         expect(page.locator("#pieces .total")).to_have_count(2)
     assert verify_log(LOG).status == "verified"
     assert load_timeline(LOG).names == ["search", "human"]
-
-
-def press(page, *labels):
-    for label in labels:
-        page.locator("#hand").get_by_role("button", name=label).click()
 
 
 @pytest.mark.slow

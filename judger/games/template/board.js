@@ -1,4 +1,4 @@
-// The board in the browser (docs/viewer.md). A frame is the whole garden, or one seat's view of it.
+// Draws the board in the browser (docs/viewer.md). A frame is the whole garden, or one seat's view of it.
 
 const SIZE = 11;
 const CELL = 40;
@@ -20,7 +20,7 @@ function swarm(count) {
   return svg("g.swarm", spots.map(([x, y]) => svg("circle", { cx: x * spread, cy: y * spread, r: 3.2 })));
 }
 
-/** The number tells players apart where colour does not. */
+/** Draws a player. The number tells players apart where colour does not. */
 const lantern = (seat) =>
   svg(
     `g.lantern.${seatClass(seat)}`,
@@ -41,7 +41,7 @@ function drawCell(cell, frame) {
   return at(centre(cell), svg("g", { "data-cell": `(${cell})` }, square("touch", CELL), parts));
 }
 
-/** Players who share a cell stand a little apart. */
+/** Returns a player's point. Players who share a cell stand a little apart. */
 function place(frame, seat) {
   const [x, y] = centre(frame.players[seat]);
   const isShared = frame.players.filter((cell) => `${cell}` === `${frame.players[seat]}`).length > 1;

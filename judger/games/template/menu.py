@@ -1,4 +1,4 @@
-"""The legal moves, for a person in `judger play` (docs/play.md)."""
+"""Offers the legal moves to a person in `judger play` (docs/play.md)."""
 
 import json
 
@@ -8,7 +8,7 @@ from .rules import CELLS, HEDGE, MOVES, step
 
 
 def menu(seat, heard):
-    """`heard` is all that the referee has sent to this seat."""
+    """List the seat's moves. `heard` is all that the referee has sent to this seat."""
     state = json.loads(heard[-1])
     choices = []
     for move in MOVES:

@@ -1,4 +1,4 @@
-"""A person plays against bots in the viewer (docs/play.md)."""
+"""Lets a person play against bots in the viewer (docs/play.md)."""
 
 from judger.web.play.server import Server
 from judger.web.play.table import Table

@@ -1,4 +1,4 @@
-// A person's moves. The menus come from the game's menu.py, so no rule is known here.
+// Lets a person choose moves. The menus come from the game's menu.py, so no rule is known here.
 
 class Hand {
   #viewer;
@@ -17,7 +17,7 @@ class Hand {
     const { stage, playback } = this.#viewer;
     if (stage) stage.takesTap = (event) => this.#tap(event);
     addEventListener("pointerdown", () => (this.#usesKeys = false));
-    addEventListener("keydown", (event) => this.#press(event), { capture: true });
+    addEventListener("keydown", (event) => this.#navigate(event), { capture: true });
     playback.seek(Infinity);
   }
 
@@ -45,15 +45,13 @@ class Hand {
     const trail = menu && this.#path.map(({ label }) => html("span.soft", `${label} › `));
     const buttons = (menu?.choices ?? []).filter((choice) => !pointOf(choice));
     document.body.classList.toggle("playing", !match.result);
+    // Back and Skip have a column of their own, so that no choice ever appears under a press meant for them.
     fill(
       this.#panel,
       html("p", { role: "status" }, trail, html("b", menu?.prompt ?? idle)),
-      html(
-        "div",
-        buttons.map((choice) => button(choice.label, () => this.#choose(choice))),
-        menu && this.#path.length > 0 && button("‹ Back", () => this.#goTo(this.#path.slice(0, -1)), "soft"),
-        isBehind && button("Skip to now", () => playback.seek(Infinity)),
-      ),
+      html("div", buttons.map((choice) => button(choice.label, () => this.#choose(choice)))),
+      menu && this.#path.length > 0 && button("‹ Back", () => this.#goTo(this.#path.slice(0, -1)), "soft"),
+      isBehind && button("Skip to now", () => playback.seek(Infinity)),
     );
     if (stage) this.#drawTargets(menu);
     this.#offerCards(menu && this.#state.menu);
@@ -73,17 +71,20 @@ class Hand {
       return svg(`circle.${classes}`, { ...place, role: "button", "aria-label": label }, svg("title", label));
     };
     this.#targets = new Map([...cells.values()].map((choices) => [ring("target", 0.9, choices), choices]));
-    const chosen = menu ? this.#path.filter(pointOf).map((choice) => ring("taken", 1.15, [choice])) : [];
-    fill($("targets"), chosen, [...this.#targets.keys()]);
+    const isTaken = (choice) => pointOf(choice) && !cells.has(`${pointOf(choice)}`);
+    const chosen = menu ? this.#path.filter(isTaken).map((choice) => ring("taken", 1.15, [choice])) : [];
+    for (const [node, choices] of this.#targets) onDeliberatePress(node, () => this.#chooseAmong(choices));
+    // A chosen ring lies on top, so that a press on its rim is not one on a neighbour.
+    fill($("targets"), [...this.#targets.keys()], chosen);
     this.#targets.keys().next().value?.setAttribute("tabindex", 0);
   }
 
-  /** What the board draws on the person's card with a choice's label as its `data-choice`. */
+  /** Makes a choice of each part of the person's card whose `data-choice` is that choice's label. */
   #offerCards(menu) {
     for (const card of $("seats").children[this.#state.seat].querySelectorAll("[data-choice]")) {
       const choice = menu?.choices.find(({ label }) => label === card.dataset.choice);
       card.classList.toggle("offered", Boolean(choice));
-      card.onclick = choice && (() => this.#choose(choice, []));
+      onDeliberatePress(card, () => choice && this.#choose(choice, []));
     }
   }
 
@@ -95,7 +96,7 @@ class Hand {
     this.#goTo([]);
   }
 
-  #chooseAmong(choices, path) {
+  #chooseAmong(choices, path = this.#path) {
     const menu = { prompt: "Choose one", choices: choices.map((choice) => ({ ...choice, isButton: true })) };
     this.#choose(choices.length > 1 ? { label: "That cell", menu } : choices[0], path);
   }
@@ -106,47 +107,42 @@ class Hand {
     else this.#draw();
   }
 
-  /** A tap beside the targets drops the choice so far, and then takes another piece or shows its card. */
+  /** Takes a tap beside the targets. It drops the choice so far, and then takes another piece or shows its card. */
   #tap(event) {
+    if (!pointer.isSingleTap(event)) return true;
     if (!this.#menu) return false;
     const { camera, cellRadius } = this.#viewer.stage;
     const [x, y] = camera.pointAt(event);
     const away = (choice) => Math.hypot(pointOf(choice)[0] - x, pointOf(choice)[1] - y);
-    const under = ({ choices }) => {
-      const near = choices.filter((choice) => pointOf(choice) && away(choice) <= cellRadius * 1.1);
-      return near.filter((choice) => away(choice) === Math.min(...near.map(away)));
-    };
-    const [next, others] = [under(this.#menu), under(this.#state.menu).filter((choice) => choice.menu)];
-    const isTaken = this.#path.some((choice) => pointOf(choice) && away(choice) <= cellRadius * 1.1);
-    if (next.length) this.#chooseAmong(next, this.#path);
-    else if (others.length && !isTaken) this.#chooseAmong(others, []);
+    const pieces = this.#state.menu.choices.filter((choice) => choice.menu && pointOf(choice));
+    const nearest = Math.min(cellRadius, ...pieces.map(away));
+    const others = event.target.matches(".taken") ? [] : pieces.filter((choice) => away(choice) === nearest);
+    if (others.length) this.#chooseAmong(others, []);
     else this.#path = [];
-    return next.length > 0 || (others.length > 0 && !isTaken);
+    return others.length > 0;
   }
 
-  #press(event) {
+  /** Handles the keys that move among the choices. */
+  #navigate(event) {
     const { key, target } = event;
-    const choices = this.#targets.get(target);
+    const targets = [...this.#targets.keys()];
     this.#usesKeys ||= ["Tab", "Enter", "c", "t"].includes(key);
-    if (target.closest("dialog") || event.shiftKey || event.ctrlKey || event.metaKey || event.altKey) return;
+    if (target.closest("dialog") || hasModifier(event)) return;
     if (key === "Escape" && this.#path.length) this.#goTo(this.#path.slice(0, -1));
     else if (key === "c") this.#focus(this.#panel.querySelector("button"));
-    else if (key === "t") this.#focus([...this.#targets.keys()][0]);
-    else if (choices && key in ARROWS) this.#focus(nextTowards(ARROWS[key], target, [...this.#targets.keys()]));
-    else if (!["Enter", " "].includes(key)) return;
-    else if (choices) this.#chooseAmong(choices, this.#path);
-    else if (this.#panel.contains(target)) target.click();
+    else if (key === "t") this.#focus(targets[0]);
+    else if (targets.includes(target) && key in ARROWS) this.#focus(nextTowards(ARROWS[key], target, targets));
     else return;
     event.preventDefault();
   }
 
-  /** Only one target at a time is a stop for Tab. */
+  /** Gives a node the focus. Only one target at a time is a stop for Tab. */
   #focus(node) {
     if (!node) return;
     if (this.#targets.has(node)) {
       for (const target of this.#targets.keys()) target.setAttribute("tabindex", target === node ? 0 : -1);
       this.#viewer.stage.camera.reveal(node);
-      $("cell").value = node.ariaLabel;
+      this.#viewer.stage.read(node.ariaLabel, pointOf(this.#targets.get(node)[0]));
     } else if (!node.matches("button")) node.tabIndex = -1;
     node.focus({ preventScroll: true });
   }
@@ -154,11 +150,9 @@ class Hand {
 
 const pointOf = ({ cell, isButton }) => (cell === null || isButton ? null : board?.locate(cell));
 
-function button(label, onclick, classes = "") {
-  return Object.assign(html(`button.${classes}`, label), { onclick });
-}
+const button = (label, action, classes = "") => onDeliberatePress(html(`button.${classes}`, label), action);
 
-/** The nearest node in a direction. One straight ahead counts as nearer than one off to the side. */
+/** Finds the nearest node in a direction. One straight ahead counts as nearer than one off to the side. */
 function nextTowards([right, down], from, nodes) {
   const start = middleOf(from);
   const cost = (node) => {

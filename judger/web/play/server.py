@@ -25,7 +25,7 @@ _MAX_MOVE_BYTES = 1000
 
 
 class Server(ThreadingHTTPServer):
-    """It listens from the start, and answers after `start`."""
+    """Serves one table over HTTP. It listens from the start, and answers after `start`."""
 
     def __init__(self, table: Table, port: int = 0) -> None:
         try:
@@ -72,7 +72,7 @@ class _Request(BaseHTTPRequestHandler):
         return self._answer(HTTPStatus.OK, json.dumps(is_taken).encode(), "application/json")
 
     def _name(self) -> str | None:
-        """What is asked for, or None if it is asked without the secret or by another site's page."""
+        """Return the path after the secret, or None if the secret is wrong or another site is asking."""
         hosts = [f"{name}:{self.server.server_port}" for name in ("127.0.0.1", "localhost")]
         if self.headers["Host"] not in hosts or self.headers["Origin"] not in (
             None,
@@ -96,4 +96,4 @@ class _Request(BaseHTTPRequestHandler):
         self.wfile.write(body)
 
     def log_message(self, format: str, *args: Any) -> None:
-        """Requests hold the secret, and would fill the terminal."""
+        """Log nothing, since requests hold the secret and would fill the terminal."""

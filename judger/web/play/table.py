@@ -1,4 +1,4 @@
-"""A person's seat in a match, and all that their page shows."""
+"""Seats a person in a match, and keeps their page up to date."""
 
 import json
 import math
@@ -22,10 +22,11 @@ _QUICK_REPLY_SECONDS = 0.1  # if the bots take longer, the person's own move is 
 
 
 class Table(Seat):
-    """The match's thread calls `play`. The server's threads call `news` and `choose`.
+    """Plays a match in which one seat's moves come from a page.
 
-    The page is drawn from the log, like any replay. Each state of it has a version, so a move that was
-    chosen from an old one, as by a double click or in a second tab, is turned away.
+    The match's thread calls `play`, and the server's threads call `news` and `choose`. The page is drawn
+    from the log, like any replay. Each state of it has a version, so a move that was chosen from an old
+    one, as in a second tab, is turned away.
     """
 
     player = Player("human", remote=True)
@@ -55,7 +56,7 @@ class Table(Seat):
         self._chosen: str | None = None
 
     def play(self, on_start: Callable[[], None], overwrite: bool = False) -> MatchResult:
-        """`on_start` may start threads, as it is called once the bots' processes have been forked."""
+        """Play the match. `on_start` is called once the bots have been forked, so it may start threads."""
 
         def supervise(log: LogWriter) -> None:
             if not self._version:
@@ -73,13 +74,13 @@ class Table(Seat):
         return result
 
     def news(self, seen: int, seconds: float) -> bytes:
-        """The page's state as JSON, as soon as its version is not `seen` or the time is up."""
+        """Return the page's state as JSON, as soon as its version is not `seen` or the time is up."""
         with self._changed:
             self._changed.wait_for(lambda: self._version not in (0, seen), seconds)
             return self._news
 
     def choose(self, version: object, move: object) -> bool:
-        """Returns whether that move is on offer."""
+        """Take the move if it is on offer, and return whether it was."""
         with self._changed:
             if version != self._version or type(move) is not int or move not in range(len(self._offered)):
                 return False

@@ -1,17 +1,15 @@
 // Zooms and pans the board by changing its viewBox.
 
 const MAX_ZOOM = 4;
-const DRAG_PIXELS = 6; // a press that moves less is a click
 
 class Camera {
-  wasDragged = false;
   pixel = 1; // the length of a pixel on the board, which a board's CSS reads as var(--pixel)
   #node;
   #onScale;
   #whole;
   #zoom;
   #centre;
-  #presses = new Map(); // by pointer: where it went down, and the point of the board that it holds
+  #held = new Map(); // by pointer, the point of the board that it holds
 
   constructor(node, onScale) {
     this.#node = node;
@@ -19,10 +17,10 @@ class Camera {
     $("zoom-in").onclick = () => this.#zoomBy(1.5, this.#centre);
     $("zoom-out").onclick = () => this.#zoomBy(1 / 1.5, this.#centre);
     node.addEventListener("wheel", (event) => this.#wheel(event), { passive: false });
-    node.addEventListener("pointerdown", (event) => this.#grab(event));
+    node.addEventListener("pointerdown", (event) => this.#held.set(event.pointerId, this.pointAt(event)));
     node.addEventListener("pointermove", (event) => this.#drag(event));
     for (const end of ["pointerup", "pointercancel"])
-      addEventListener(end, ({ pointerId }) => this.#presses.delete(pointerId));
+      addEventListener(end, ({ pointerId }) => this.#held.delete(pointerId));
     new ResizeObserver(() => this.#measure()).observe(node.parentNode);
   }
 
@@ -45,7 +43,7 @@ class Camera {
       this.#lookAt(this.pointAt(middleOf(node)));
   }
 
-  /** The point of the board under a point of the window. */
+  /** Returns the point of the board under a point of the window. */
   pointAt({ x, y }) {
     const point = new DOMPoint(x, y).matrixTransform(this.#node.getScreenCTM().inverse());
     return [point.x, point.y];
@@ -58,21 +56,15 @@ class Camera {
     this.#zoomBy(Math.exp(-event.deltaY / 400), this.pointAt(event));
   }
 
-  #grab(press) {
-    this.#presses.set(press.pointerId, { press, held: this.pointAt(press) });
-    this.wasDragged = this.#presses.size > 1;
-  }
-
   /** Keeps the held point under the pointer. A second finger holds another, which zooms. */
   #drag(event) {
-    const own = this.#presses.get(event.pointerId);
-    const other = [...this.#presses.values()].find((press) => press !== own);
+    const own = this.#held.get(event.pointerId);
+    const other = [...this.#held.values()].find((held) => held !== own);
     if (!own || (!other && this.#zoom === 1)) return;
-    this.wasDragged ||= gap(event, own.press) > DRAG_PIXELS;
     const point = this.pointAt(event);
-    const span = (end) => Math.hypot(end[0] - other.held[0], end[1] - other.held[1]) || 1;
-    if (other) this.#zoomBy(span(point) / span(own.held), other.held);
-    else this.#lookAt(this.#centre.map((middle, axis) => middle + own.held[axis] - point[axis]));
+    const span = (end) => Math.hypot(end[0] - other[0], end[1] - other[1]) || 1;
+    if (other) this.#zoomBy(span(point) / span(own), other);
+    else this.#lookAt(this.#centre.map((middle, axis) => middle + own[axis] - point[axis]));
   }
 
   #zoomBy(factor, fixed) {

@@ -1,14 +1,14 @@
-// Charts with a point for each round and a line for each seat. Pointing reads a round, and a click seeks.
+// Draws charts with a point for each round and a line for each seat. Pointing reads a round, and a click seeks.
 
 const DASHES = [null, "5 2", "2 2", "8 2 2 2"]; // so that colour is not the only difference
 
-/** Returns a function that moves the charts' cursors to a step. */
+/** Draws the charts, and returns a function that moves the charts' cursors to a step. */
 function drawCharts(match, seek) {
   const rounds =
     match.rounds.length > 1 ? match.rounds.filter(({ number }) => number !== SETUP) : match.rounds;
   const ofGame = (board?.charts ?? []).map(({ title, value }) => ({
     title,
-    format: (number) => +number.toPrecision(6),
+    format: (number) => (Number.isInteger(number) ? number : +number.toPrecision(6)),
     read(step) {
       const frame = match.frame(step.index);
       return match.seats.map((seat) => (frame ? value(frame, seat) : null));
@@ -35,8 +35,8 @@ function drawChart({ title, format, read }, match, rounds, seek) {
     if (rounds.length === 1 && points.length) points.push([width, points[0][1]]);
     return points.length > 0 && drawLine(seat, points, match.seats.length <= 2);
   });
-  const [cursor, pointer] = [svg("path.cursor"), svg("path.pointer")];
-  const plot = svg("svg", { viewBox: `0 0 ${width} 1`, preserveAspectRatio: "none" }, lines, cursor, pointer);
+  const [cursor, guide] = [svg("path.cursor"), svg("path.pointer")];
+  const plot = svg("svg", { viewBox: `0 0 ${width} 1`, preserveAspectRatio: "none" }, lines, cursor, guide);
   const readings = match.seats.map((seat) => html(`b.${seatClass(seat)}`, { title: match.names[seat] }));
   const when = html("strong.when");
   const scale = (classes, ...labels) => html(`div.scale.${classes}`, labels.map((label) => html("span", label)));
@@ -53,7 +53,7 @@ function drawChart({ title, format, read }, match, rounds, seek) {
   let [current, pointed] = [null, null]; // a step, and a place in `rounds`
   function show() {
     cursor.setAttribute("d", `M${Math.max(0, rounds.indexOf(current.round))} 0v1`);
-    pointer.setAttribute("d", pointed === null ? "M0 0" : `M${pointed} 0v1`);
+    guide.setAttribute("d", pointed === null ? "M0 0" : `M${pointed} 0v1`);
     fill(when, pointed !== null && `after ${roundName(rounds[pointed]).toLowerCase()}`);
     const row = table[pointed] ?? read(current);
     readings.forEach((reading, seat) => fill(reading, Number.isFinite(row[seat]) ? format(row[seat]) : "–"));
@@ -62,8 +62,8 @@ function drawChart({ title, format, read }, match, rounds, seek) {
     const box = plot.getBoundingClientRect();
     pointed = clamp(Math.round(((event.x - box.left) / box.width) * width), 0, rounds.length - 1);
     show();
-    // A finger may be about to scroll the page, in which case it is cancelled and never comes up.
-    if (event.pointerType === "touch" ? event.type === "pointerup" : event.buttons === 1)
+    // A mouse seeks as it drags, but a finger that moves is scrolling the page.
+    if (event.pointerType === "touch" ? pointer.isTap(event) : event.buttons === 1)
       seek(rounds[pointed].last);
   };
   plot.onpointerleave = () => {

@@ -1,4 +1,4 @@
-// Playback: the buttons, the keys, the scrubber, and the address that links to a moment.
+// Runs playback: the buttons, the keys, the scrubber, and the address that links to a moment.
 
 const STEP_MILLISECONDS = 700; // at 1×
 const ADDRESS_DELAY = 150; // browsers limit how often a page may rewrite its address
@@ -6,7 +6,7 @@ const PAUSE_ICON = "M7.5 6h2v12h-2zM14.5 6h2v12h-2z";
 
 const address = () => new URLSearchParams(location.hash.slice(1));
 
-/** The address with some parts changed. A null removes its part. */
+/** Returns the address with some parts changed. A null removes its part. */
 function addressWith(changes) {
   const parts = Object.entries({ ...Object.fromEntries(address()), ...changes });
   return `#${new URLSearchParams(parts.filter(([, value]) => value !== null))}`;
@@ -23,7 +23,7 @@ class Playback {
   #addressTimer = null;
   #playIcon = $("play").querySelector("path").getAttribute("d");
 
-  /** `show(step, milliseconds)` draws a step, and animates it for that long. */
+  /** Wires up the controls. `show(step, milliseconds)` draws a step, and animates it for that long. */
   constructor(match, show) {
     this.#match = match;
     this.#show = show;
@@ -59,7 +59,7 @@ class Playback {
     this.#followAddress(startRound);
   }
 
-  /** Call when the match's steps have changed. */
+  /** Redraws the scrubber and the step, after the match's steps have changed. */
   update() {
     const last = this.#match.steps.length - 1;
     const ticks = new Set(this.#refused().map(({ index }) => `${((100 * index) / last).toFixed(1)}%`));

@@ -2,7 +2,7 @@
 
 const $ = (id) => document.getElementById(id);
 
-/** html("p.note", {title: "optional"}, "text", child, [more]); null and false are left out. */
+/** Builds an element, as in html("p.note", {title: "optional"}, "text", [child]). It skips null and false. */
 const html = (...parts) => element("http://www.w3.org/1999/xhtml", ...parts);
 const svg = (...parts) => element("http://www.w3.org/2000/svg", ...parts);
 
@@ -27,20 +27,20 @@ const range = (count) => Array.from({ length: count }, (_, index) => index);
 const clamp = (value, low, high) => Math.max(low, Math.min(high, value));
 const plural = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 
-/** The class that sets the colour `var(--seat)`. */
+/** Returns the class that sets the colour `var(--seat)`. */
 const seatClass = (seat) => `seat${seat % 8}`;
 
-/** An SVG group whose origin is at a point. */
+/** Builds an SVG group whose origin is at a point. */
 const at = ([x, y], ...children) => svg("g", { transform: `translate(${x} ${y})` }, children);
 
-/** A table of figures, from {label: value}. */
+/** Builds a table of figures, from {label: value}. */
 const figures = (rows) =>
   html(
     "dl",
     Object.entries(rows).map(([label, value]) => isPresent(value) && [html("dt", label), html("dd", value)]),
   );
 
-/** The corners of a regular polygon, as a `points` attribute. */
+/** Returns the corners of a regular polygon, as a `points` attribute. */
 function polygon(sides, radius, degrees = 0, [x, y] = [0, 0]) {
   const angles = range(sides).map((corner) => (2 * Math.PI * corner) / sides + (degrees * Math.PI) / 180);
   return angles
@@ -48,12 +48,15 @@ function polygon(sides, radius, degrees = 0, [x, y] = [0, 0]) {
     .join(" ");
 }
 
+/** Writes a number without the noise of binary fractions, to the digits that a result's headline has. */
+const numeral = (number) => `${+number.toPrecision(12)}`;
+
 function duration(seconds) {
-  if (seconds >= 1) return `${seconds.toFixed(2)} s`;
+  if (seconds >= 0.9995) return `${seconds.toFixed(2)} s`;
   return `${(seconds * 1000).toFixed(seconds < 0.01 ? 1 : 0)} ms`;
 }
 
-/** The transform that takes something drawn at `home` to `point`. */
+/** Returns the transform that takes something drawn at `home` to `point`. */
 const shift = (home, point) => `translate(${point[0] - home[0]}px, ${point[1] - home[1]}px)`;
 
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };

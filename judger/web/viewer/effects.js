@@ -1,4 +1,4 @@
-// What a board animates with (docs/viewer.md). `from` and `to` are fractions of the step's time.
+// Gives a board its means to animate (docs/viewer.md). `from` and `to` are fractions of the step's time.
 
 function effects(milliseconds) {
   function play(node, keyframes, from = 0, to = 1, easing = "ease-in-out") {
@@ -16,7 +16,7 @@ function effects(milliseconds) {
     // These fade in and stay until the next step: a trace over the pieces, and a stain under them.
     trace: (node, from) => leave($("effects"), node, from),
     stain: (node, from) => leave($("stains"), node, from),
-    /** Is seen only while its keyframes run. */
+    /** Adds a node that is seen only while its keyframes run. */
     flash(point, node, keyframes, ...timing) {
       if (!milliseconds) return;
       const passing = svg("g.passing", node);

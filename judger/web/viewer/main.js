@@ -12,7 +12,7 @@ function start() {
   addEventListener("unhandledrejection", ({ reason }) => notify(`The board failed: ${reason}`));
 }
 
-/** Returns the reader's choice, if there is one. */
+/** Applies and stores a chosen theme, or else applies the stored one. Returns the theme, if there is one. */
 function rememberTheme(chosen) {
   const { dataset } = document.documentElement;
   if (chosen) dataset.theme = chosen;
@@ -25,7 +25,7 @@ function rememberTheme(chosen) {
   return dataset.theme;
 }
 
-/** As a script, since a page opened from a folder may not fetch. The file calls `openMatch`. */
+/** Loads a site's data file, which calls `openMatch`. It is a script, as a page in a folder may not fetch. */
 function loadDataFile() {
   const [game, back] = ["game", "back"].map((name) => address().get(name) ?? "");
   const complain = () => notify("This site has no such game. Choose one from a bot's page.");
@@ -54,7 +54,7 @@ function notify(text) {
 class Viewer {
   #showCharts;
 
-  /** `onShow()` is called whenever the board has been drawn. */
+  /** Builds the page. `onShow()` is called whenever the board has been drawn. */
   constructor(match, onShow = () => {}) {
     this.match = match;
     document.body.classList.toggle("no-board", !board);
@@ -75,7 +75,7 @@ class Viewer {
 
   #seek = (index) => this.playback.seek(index);
 
-  /** Call when the match has grown, or is seen through other eyes. */
+  /** Redraws everything, after the match has grown or is seen through other eyes. */
   update() {
     const { match } = this;
     document.title = `${match.names.join(" vs ")} · ${match.title}`;

@@ -1,12 +1,12 @@
-// The bots' marks. Those on one cell share it, with a ring inside a ring and a label above a label.
+// Draws the bots' marks. Those on one cell share it, with a ring inside a ring and a label above a label.
 
 const MAX_RINGS = 4;
-const MAX_LABELS = 4; // pointing at the cell shows the rest
+const MAX_LABELS = 4; // pointing at the cell shows the rest, and so does the list beside the prints
 const LABEL_LENGTH = 24;
 
 const isColour = (text) => /^(#?\w+|(rgb|hsl)a?\([\w\s.,%/-]+\))$/i.test(text) && CSS.supports("color", text);
 
-/** A round's marks, as a list of {point, marks} with one entry for each cell. */
+/** Returns a round's marks, as a list of {point, marks} with one entry for each cell. */
 function marksByCell(match, round) {
   const cells = new Map();
   for (const seat of match.seats) {
@@ -14,13 +14,30 @@ function marksByCell(match, round) {
       const point = board.locate(cell);
       if (!point) continue;
       if (!cells.has(`${point}`)) cells.set(`${point}`, { point, marks: [] });
-      cells.get(`${point}`).marks.push({ seat, label, colour: isColour(colour) ? colour : "" });
+      cells.get(`${point}`).marks.push({ seat, cell, label, colour: isColour(colour) ? colour : "" });
     }
   }
   return [...cells.values()];
 }
 
 const labelsOf = (marks) => [...new Set(marks.map(({ label }) => label).filter(Boolean))];
+const cellName = (cell) => (Array.isArray(cell) ? `(${cell})` : `cell ${cell}`);
+const isShortened = (marks) => `${linesOf(marks)}` !== `${labelsOf(marks)}`;
+
+/** Returns the labels as the board shows them, which is shortened if they are long or many. */
+function linesOf(marks) {
+  const lines = labelsOf(marks).map((label) =>
+    label.length > LABEL_LENGTH ? `${label.slice(0, LABEL_LENGTH - 1)}…` : label,
+  );
+  if (lines.length > MAX_LABELS) lines.splice(MAX_LABELS - 1, Infinity, `${lines.length - MAX_LABELS + 1} more`);
+  return lines;
+}
+
+/** Finds which of the drawn cells has its label at a place in the window. */
+function labelledAt({ x, y }, cells) {
+  const boxes = [...$("marks").children].map((mark) => mark.querySelector("text")?.getBoundingClientRect());
+  return cells[boxes.findLastIndex((box) => box && overlap(box, new DOMRect(x, y)))];
+}
 
 function drawMarks(cells, scene, pixel) {
   const radius = scene.cellRadius;
@@ -40,10 +57,7 @@ function drawRings(marks, radius) {
 }
 
 function drawLabels(marks, radius, size) {
-  const lines = labelsOf(marks).map((label) =>
-    label.length > LABEL_LENGTH ? `${label.slice(0, LABEL_LENGTH - 1)}…` : label,
-  );
-  if (lines.length > MAX_LABELS) lines.splice(MAX_LABELS - 1, Infinity, `${lines.length - MAX_LABELS + 1} more`);
+  const lines = linesOf(marks);
   const height = (index) => -0.3 * radius - 1.2 * size * (lines.length - 0.5 - index);
   const spans = lines.map((line, index) => svg("tspan", { x: 0, y: height(index) }, line));
   return lines.length > 0 && svg("text.outlined", spans);

@@ -1,8 +1,13 @@
-// A match, as payload.py packed it.
+// Reads a match that payload.py packed.
 
 const SETUP = -1; // the round of whatever comes before the first one
 
-const fromBase64 = (text) => Uint8Array.from(atob(text), (character) => character.charCodeAt(0));
+function fromBase64(text) {
+  const binary = atob(text);
+  const bytes = new Uint8Array(binary.length); // Uint8Array.from is several times slower
+  for (let index = 0; index < bytes.length; index++) bytes[index] = binary.charCodeAt(index);
+  return bytes;
+}
 
 async function unpack(base64) {
   const stream = new Response(fromBase64(base64)).body.pipeThrough(new DecompressionStream("gzip"));
@@ -22,9 +27,10 @@ class Match {
     this.load(packed);
   }
 
-  /** May be called again, for a match that is still being played. */
+  /** Takes in a packed match. It may be called again, for a match that is still being played. */
   load({ views, frames, turns, ...about }) {
     Object.assign(this, about); // title, seed, names, hasWords, result and notices
+    this.winners = this.result?.winners ?? [this.result?.winner]; // a site keeps data files of format 3
     this.seats = range(this.names.length);
     const unpackStep = ([round, seat, caption, frame, message, refusal, repeats, sent, isFailure]) => {
       return { round, seat, caption, frame: frames[frame] ?? null, message, refusal, repeats, sent, isFailure };
@@ -53,7 +59,7 @@ class Match {
     });
   }
 
-  /** The position after a step, or null if the game has shown none yet. */
+  /** Returns the position after a step, or null if the game has shown none yet. */
   frame(index) {
     const text = this.steps[index]?.frame ?? null;
     try {
@@ -67,17 +73,17 @@ class Match {
     return step.frame !== (this.steps[step.index - 1]?.frame ?? null);
   }
 
-  /** Whether the view has what that seat wrote. */
+  /** Says whether the view has what that seat wrote. */
   reads(seat) {
     return this.view.seats?.includes(seat) ?? true;
   }
 
-  /** One seat's time in one round, if it had any. */
+  /** Returns one seat's time in one round, if it had any. */
   turn(round, seat) {
     return this.#turns.get(`${round.number} ${seat}`);
   }
 
-  /** Its prints, notes and marks. */
+  /** Returns one seat's prints, notes and marks in one round, if the view has them. */
   output(round, seat) {
     return this.reads(seat) ? this.turn(round, seat) : undefined;
   }
@@ -86,7 +92,7 @@ class Match {
     return step === this.steps.at(-1) && this.result !== null;
   }
 
-  /** The seats that did not end well, each with the step at which it went wrong. */
+  /** Lists the seats that did not end well, each with the step at which it went wrong. */
   failures() {
     return (this.result?.players ?? []).flatMap(({ verdict, detail }, seat) => {
       if (verdict === "OK") return [];

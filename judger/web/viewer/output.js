@@ -1,4 +1,4 @@
-// What the bots wrote in a round, and how each of them ended.
+// Shows what the bots wrote in a round, and how each of them ended.
 
 const FAILURES = {
   RE: "crashed",
@@ -8,10 +8,10 @@ const FAILURES = {
   IA: "made an illegal move",
 };
 
-/** A verdict's cause, and then the end of stderr. */
+/** Returns a verdict's cause, and then the end of stderr. */
 const detailLines = (detail) => detail.split("\n").filter((line) => line.trim() && !line.startsWith("@judger "));
 
-/** Python names the error last, but Java and Rust do so first. */
+/** Finds the line that names the error. Python prints it last, but Java and Rust first. */
 function errorLine(detail) {
   const [cause, ...printed] = detailLines(detail);
   const named = printed.findLast((line) => /^\S/.test(line) && /error|exception|panic|assert/i.test(line));
@@ -44,18 +44,21 @@ class Output {
 
   #article(seat, step, failure) {
     const match = this.#match;
-    const { notes = [], prints = "" } = match.output(step.round, seat) ?? {};
+    const { notes = [], marks = [], prints = "" } = match.output(step.round, seat) ?? {};
     const lines = [
       match.isOver(step) && outcomeLines(match.result.players[seat]),
       failure?.detail && failureLines(failure.detail, prints),
       notes.map((note) => html("p.note", note)),
       prints && html("pre", prints),
+      marks.length > 0 && html("ul.marks", { "aria-label": "Marks" }, marks.map(markLine)),
     ]
       .flat(Infinity)
       .filter(Boolean);
     return lines.length > 0 && html(`article.${seatClass(seat)}`, nameOf(match, seat), lines);
   }
 }
+
+const markLine = ([cell, label]) => html("li", html("span.soft", cellName(cell)), label && ` ${label}`);
 
 function failureLines(detail, prints) {
   const [cause, ...printed] = detailLines(detail);
@@ -68,7 +71,8 @@ function failureLines(detail, prints) {
 }
 
 function outcomeLines({ verdict, time, memory_mb: memory, refusals }) {
-  const figures = [FAILURES[verdict] ?? verdict, `${duration(time)} in all`, memory && `${Math.round(memory)} MB`];
+  // The log has rounded these already.
+  const figures = [FAILURES[verdict] ?? verdict, `${numeral(time)} s in all`, memory && `${numeral(memory)} MB`];
   return [
     html("span.soft", ` ${figures.filter(Boolean).join(", ")}`),
     refusals.length > 0 && html("p.soft", `Refused: ${refusals.join(", ")}`),

@@ -1,4 +1,4 @@
-// The text around the board: the moment, the players and the round's actions.
+// Shows the text around the board: the moment, the players and the round's actions.
 
 const LISTED = 60; // steps on each side of the current one, since a round may hold thousands
 
@@ -11,9 +11,9 @@ class Panels {
 
   constructor(match, seek) {
     this.#match = match;
-    $("actions").onpointerup = ({ target }) => {
-      const row = target.closest("[data-step]");
-      if (row && getSelection().isCollapsed) seek(Number(row.dataset.step));
+    $("actions").onpointerup = (event) => {
+      const row = event.target.closest("[data-step]");
+      if (row && pointer.isTap(event) && getSelection().isCollapsed) seek(Number(row.dataset.step));
     };
   }
 
@@ -37,16 +37,16 @@ class Panels {
     const match = this.#match;
     const turn = match.turn(step.round, seat);
     const outcome = match.isOver(step) && match.result.players[seat];
-    const clock =
-      turn?.used > 0 && duration(turn.used) + (turn.limit && match.seats.length <= 4 ? ` of ${+turn.limit.toFixed(2)} s` : "");
+    const limit = turn?.limit && match.seats.length <= 4 ? ` of ${+turn.limit.toPrecision(4)} s` : "";
+    const clock = turn?.used > 0 && duration(turn.used) + limit;
     const place = match.seats.length > 2 && outcome.place && html("span.tag.soft", `No. ${outcome.place}`);
     const heading = html(
       "h2",
       badge(seat),
       nameOf(match, seat),
-      outcome && (match.result.winner === seat ? html("span.tag.winner", "★ Winner") : place),
+      outcome && (match.winners.includes(seat) ? html("span.tag.winner", "★ Winner") : place),
       outcome && outcome.verdict !== "OK" && html("span.tag.bad", { title: FAILURES[outcome.verdict] }, outcome.verdict),
-      html("span.clock", outcome ? `score ${outcome.score}` : clock),
+      html("span.clock", outcome ? `score ${numeral(outcome.score)}` : clock),
     );
     const acting = step.seat === seat ? "acting" : "";
     return html(`div.card.player.${seatClass(seat)}.${acting}`, heading, frame && board.player(frame, seat));

@@ -2,7 +2,7 @@
 
 let board = null; // stays null for a game that brings none
 
-/** Called by a game's board.js (docs/viewer.md). Only `scene` and `draw` are needed. */
+/** Takes the board from a game's board.js (docs/viewer.md). Only `scene` and `draw` are needed. */
 function registerBoard(members) {
   const nothing = () => null;
   const optional = { locate: nothing, animate: nothing, inspect: nothing, player: nothing, legend: () => [] };
@@ -11,7 +11,6 @@ function registerBoard(members) {
 
 const UPRIGHT = matchMedia("(max-width: 560px), (max-width: 820px) and (min-height: 501px)"); // as in viewer.css
 const CALM = matchMedia("(prefers-reduced-motion: reduce)");
-const FINGER_PIXELS = 22; // how far a tap may miss
 
 class Stage {
   #match;
@@ -20,10 +19,11 @@ class Stage {
   #step;
   #picked = null;
   #marks = [];
+  #opened = null; // the marked cell whose whole labels a finger has asked for
   takesTap = () => false; // play by hand has the first say
   camera = new Camera($("board"), () => drawMarks(this.#marks, this.#scene, this.camera.pixel));
 
-  /** `onShow()` is called after each drawing. */
+  /** Builds the board. `onShow()` is called after each drawing. */
   constructor(match, onShow) {
     this.#match = match;
     this.#onShow = onShow;
@@ -32,10 +32,12 @@ class Stage {
       this.#build();
       this.show(this.#step);
     });
-    for (const type of ["pointermove", "pointerdown"]) $("board").addEventListener(type, (e) => this.#read(e));
+    $("board").addEventListener("pointermove", (event) => event.pointerType !== "touch" && this.#readPointer(event));
+    $("board").addEventListener("pointerleave", (event) => event.pointerType !== "touch" && this.#clearReading());
     // Not "click", which is lost when playback redraws a piece between the press and the release.
+    $("board").addEventListener("pointerup", (event) => this.#readFinger(event), { capture: true });
     $("board").addEventListener("pointerup", (event) => {
-      if (!this.camera.wasDragged && !this.takesTap(event)) this.#tap(event);
+      if (pointer.isTap(event) && !event.defaultPrevented && !this.takesTap(event)) this.#tap(event);
     });
     $("board").addEventListener("keydown", ({ key, target }) => {
       if (key === "Enter" && target === $("board")) this.#pickNext(1);
@@ -43,6 +45,7 @@ class Stage {
     $("unpick").onclick = () => this.pick(null);
     $("show-marks").onclick = () => {
       $("show-marks").ariaPressed = $("show-marks").ariaPressed !== "true";
+      this.#clearReading();
       this.show(this.#step);
     };
     const legend = board.legend().map(legendRow);
@@ -65,9 +68,10 @@ class Stage {
     this.camera.frame(this.#scene.viewBox);
   }
 
-  /** With no `milliseconds`, only the traces that the step leaves are drawn. */
+  /** Draws a step, and animates it. With no `milliseconds`, only the traces that it leaves are drawn. */
   show(step, milliseconds = 0) {
     const match = this.#match;
+    if (step !== this.#step) this.#clearReading();
     this.#step = step;
     // They would run on after their nodes are gone, and pile up under a held key.
     for (const animation of document.getAnimations()) animation.cancel();
@@ -86,6 +90,7 @@ class Stage {
 
   pick(picked) {
     this.#picked = picked;
+    if (picked !== null) this.#clearReading(); // on a phone, it would cover the piece's card
     this.show(this.#step);
     if (this.#pickedNode()) this.camera.reveal(this.#pickedNode());
     $("inspector").scrollIntoView({ block: "nearest" });
@@ -117,18 +122,47 @@ class Stage {
     if (piece) card.classList.toggle("aside", overlap(card.getBoundingClientRect(), piece.getBoundingClientRect()));
   }
 
-  /** Names the cell under the pointer, with all that the bots wrote on it. */
-  #read(event) {
-    const [x, y] = this.camera.pointAt(event);
-    const marked = this.#marks.find(({ point }) => Math.hypot(point[0] - x, point[1] - y) < this.cellRadius);
-    const name = event.target.closest("[data-cell]")?.dataset.cell;
-    $("cell").value = [name, ...labelsOf(marked?.marks ?? [])].filter(Boolean).join(" · ");
+  /** Writes out a cell's name, with the whole labels of the marks at that point. */
+  read(name, point) {
+    const labels = labelsOf(this.#markedAt(point)?.marks ?? []);
+    $("cell").value = [name, ...labels].filter(Boolean).join(" · ");
+  }
+
+  #clearReading() {
+    [$("cell").value, this.#opened] = ["", null];
+  }
+
+  #markedAt([x, y]) {
+    const away = ({ point }) => Math.hypot(point[0] - x, point[1] - y);
+    return this.#marks.filter((cell) => away(cell) < this.cellRadius).sort((a, b) => away(a) - away(b))[0];
+  }
+
+  #readPointer(event) {
+    this.read(cellNameAt(event), this.camera.pointAt(event));
+  }
+
+  /** A finger cannot hover, so its first tap on a shortened label, or on that label's cell, only shows it whole. */
+  #readFinger(event) {
+    if (event.pointerType !== "touch" || !pointer.isTap(event)) return;
+    const touched = [labelledAt(event, this.#marks), this.#markedAt(this.camera.pointAt(event))];
+    const shortened = touched.filter((cell) => cell && isShortened(cell.marks));
+    if (shortened.some(({ point }) => `${point}` === this.#opened)) return;
+    this.#clearReading();
+    if (shortened.length) {
+      const [{ point, marks }] = shortened;
+      this.read(cellName(marks[0].cell), point);
+      this.#opened = `${point}`;
+      event.preventDefault();
+    } else $("cell").value = cellNameAt(event) ?? "";
   }
 }
 
+const cellNameAt = ({ x, y }) =>
+  document.elementsFromPoint(x, y).map((node) => node.closest("[data-cell]")?.dataset.cell).find(Boolean);
+
 const pickable = () => [...$("pieces").querySelectorAll("[data-pick]")];
 
-/** Of the nodes that a click hit or a finger was near, the one whose middle is nearest. */
+/** Finds the nearest of the nodes that a click hit or a finger was near. */
 function nearestTo(event, nodes) {
   const hit = document.elementsFromPoint(event.x, event.y);
   const reach = event.pointerType === "touch" ? FINGER_PIXELS : 0;

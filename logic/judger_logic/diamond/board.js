@@ -1,4 +1,4 @@
-// Diamond in the HTML viewer (docs/viewer.md). Frames are described in wire.py.
+// Draws Diamond in the HTML viewer (docs/viewer.md). Frames are described in wire.py.
 
 const RADIUS = 50;
 const CAMPS = ["Blue", "Red"];
@@ -10,13 +10,13 @@ const CENTRES = [3, 4, 3, 2, 1].flatMap((length, row) =>
 );
 let isTall = false;
 
-/** Where a camp's next pawn waits. */
+/** Returns where a camp's next pawn waits. */
 const hand = (camp) => (isTall ? [camp ? 130 : -130, 150] : [camp ? 255 : -255, 0]);
 const hexagon = (classes, radius) => svg(`polygon.${classes}`, { points: polygon(6, radius, 30) });
 const touches = (a, b) =>
   a !== b && Math.hypot(...CENTRES[a].map((n, axis) => n - CENTRES[b][axis])) < 2 * RADIUS;
 
-/** Blue pawns are round and red ones are cut, so that colour is not the only difference. */
+/** Draws a pawn. Blue ones are round and red ones are cut, so that colour is not the only difference. */
 function pawn(camp, value) {
   const shape = (classes, size) =>
     camp

@@ -1,4 +1,4 @@
-"""Diamond's legal moves, for a person."""
+"""Offers Diamond's legal moves to a person."""
 
 import json
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-// Miracle in the HTML viewer (docs/viewer.md). It uses the other board_*.js files here.
+// Draws Miracle in the HTML viewer (docs/viewer.md). It uses the other board_*.js files here.
 
 function drawSites(frame) {
   const site = (place, art) => at(centre(place), svg("g", { "data-cell": nameCell(place) }, art));
@@ -45,7 +45,7 @@ function drawSelection(unit, units) {
 const pickedIn = (units, picked) => units.find(({ id }) => String(id) === picked);
 const spaced = (name) => name.replace(/(?<=[a-z])(?=[A-Z])/g, " ");
 
-/** Such as "7: its own 4, +1 from Priest 9, +2 from Holy Light". */
+/** Explains a unit's attack, as in "7: its own 4, +1 from Priest 9, +2 from Holy Light". */
 function explainAttack(unit, units) {
   const own = OWN_ATTACK[unit.type][unit.level - 1];
   const blesses = ({ type, camp, id, pos, level }) =>

@@ -1,9 +1,9 @@
-// Miracle's art. Everything is drawn about the origin, for a cell of radius 20.
+// Draws Miracle's pieces and ground, each about the origin, for a cell of radius 20.
 
 const RADIUS = 20;
 let isTall = false; // on a phone the board stands on end
 
-/** Camp 0 is at the bottom, or on the left of a tall board. */
+/** Returns a cell's point. Camp 0 is at the bottom, or on the left of a tall board. */
 function centre([x, y]) {
   const [along, across] = [1.5 * RADIUS * (x + y), (Math.sqrt(3) / 2) * RADIUS * (y - x)];
   return (isTall ? [-across, along] : [along, across]).map((n) => +n.toFixed(2));
@@ -15,7 +15,7 @@ const path = (classes, d) => svg(`path.${classes}`, { d });
 const scaled = (factor, ...children) => svg("g", { transform: `scale(${factor})` }, children);
 const turned = (degrees, ...children) => svg("g", { transform: `rotate(${degrees})` }, children);
 
-// Each fits in a circle of radius 10.
+// Each glyph fits in a circle of radius 10.
 const GLYPHS = {
   Swordsman: () =>
     turned(40, path("solid", "M0-12l2.4 3.4v10.6h3.4v2.4h-4.4v4h1v2.2h-4.8v-2.2h1v-4h-4.4v-2.4h3.4v-10.6z")),
@@ -58,7 +58,7 @@ const GLYPHS = {
 const glyph = (name) => svg("g.glyph", GLYPHS[name]());
 const icon = (name) => svg("svg", { viewBox: "-12 -12 24 24" }, glyph(name));
 
-/** Camp 0 is round and camp 1 is square, so that colour is not the only difference. */
+/** Draws a camp's outline. Camp 0 is round and camp 1 is square, so that colour is not the only difference. */
 const campShape = (camp, classes, size) =>
   camp
     ? svg(`rect.${classes}`, {
@@ -125,7 +125,7 @@ function miracle(camp, hp) {
   );
 }
 
-/** `owner` is a camp, or -1. */
+/** Returns the class for an owner, which is a camp or -1. */
 const ownedBy = (owner) => (owner < 0 ? "neutral" : seatClass(owner));
 
 const barrack = (owner) =>
@@ -144,7 +144,7 @@ const spawnPoint = (owner) =>
     owner < 0 ? svg("circle.rune", { r: 2 }) : campShape(owner, "rune", 7.5),
   );
 
-/** The same for a cell every time, so that the land has a grain. */
+/** Returns a number that is always the same for a cell, so that the land has a grain. */
 const grain = ([x, y]) => Math.abs(Math.imul(x * 73 + y * 151 + x * y * 29, 2654435761) >> 9) % 12;
 
 function tile(place) {

@@ -26,7 +26,7 @@ function animate(before, after, step, fx) {
   });
 }
 
-/** Positions cannot tell a target from a victim of its splash, but the caption from view.py does. */
+/** Reads an attack's target from view.py's caption, as positions cannot tell it from a victim of the splash. */
 const targetOf = (step, units) =>
   units.find(({ id }) => id === Number(step.caption.match(/ attacks \w+ (\d+)/)?.[1]))?.pos;
 

@@ -1,4 +1,4 @@
-// Miracle's map and state message, as in board.py and encoder.py. A cell is [x, y, z].
+// Knows Miracle's map and state message, as in board.py and encoder.py. A cell is [x, y, z].
 
 const CREATURES = ["Archer", "Swordsman", "BlackBat", "Priest", "VolcanoDragon", "Inferno", "FrostDragon"];
 const ARTIFACTS = ["HolyLight", "SalamanderShield", "InfernoFlame", "WindBlessing"];
@@ -55,7 +55,7 @@ function sideIn(frame, camp) {
 const ring = (centre, near, far) =>
   GRID.filter((place) => distance(place, centre) >= near && distance(place, centre) <= far);
 
-/** The shortest way to each cell that a unit could move to, whatever its readiness. */
+/** Finds the shortest way to each cell that a unit could move to, whatever its readiness. */
 function routes(unit, units) {
   const blocked = units.filter((other) => other.flying === unit.flying).map(({ pos }) => pos);
   const enemies = units.filter((other) => other.camp !== unit.camp);

@@ -1,4 +1,4 @@
-"""Miracle's decks and legal actions, for a person."""
+"""Offers Miracle's decks and legal actions to a person."""
 
 import json
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-// netRoboter in the HTML viewer (docs/viewer.md). Frames are described in frame.py.
+// Draws netRoboter in the HTML viewer (docs/viewer.md). Frames are described in frame.py.
 
 const SIZE = 16;
 const SIDE = 40; // of a cell
@@ -63,7 +63,7 @@ function drawWalls(digits) {
   ];
 }
 
-/** Each colour keeps to its own lane, so that slides along one row do not hide each other. */
+/** Draws a slide. Each colour has its own lane, so that slides along one row do not hide each other. */
 function drawSlide([colour, from, to], number) {
   const lane = 3 * Object.keys(COLOURS).indexOf(colour) - 4.5;
   const [start, end] = [centre(from), centre(to)];
