@@ -9,7 +9,7 @@ from rich.live import Live
 from rich.table import Table
 from rich.text import Text
 
-from judger.match.past import round_name
+from judger.match.logged import round_name
 from judger.pipes.keys import read_keys, single_keys
 from judger.replay.timeline import Timeline
 from judger.replay.transcript import board_lines, ending, print_lines, step_lines, title

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from judger.errors import CallerError
 from judger.games import ResolvedGame, game_of_log
 from judger.games.view import GuardedView
-from judger.match.past import SETUP
+from judger.match.logged import SETUP
 from judger.text import one_line
 from judger_logic.matchlog import Record, logged_show, read_log
 from judger_logic.referee import Audience, Show

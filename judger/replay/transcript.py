@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from judger.games.view import parse_frame
-from judger.match.past import round_name
+from judger.match.logged import round_name
 from judger.replay.summary import summary_lines
 from judger.replay.timeline import Step, Timeline
 from judger.text import one_line, printable

@@ -35,7 +35,7 @@ class _Allowance(NamedTuple):
     prints: int  # characters, for one seat in one round
     annotations: int  # notes, and also marks, for one seat in one round
     line: int  # characters of a refused message, its reason, a note or a message to a bot
-    chatter: int  # refused messages in the match
+    refusals: int  # refused messages in the match
 
 
 _ALLOWANCES = [
@@ -142,7 +142,7 @@ class _Packer:
 
     def _kept_steps(self) -> list[int]:
         """List the steps to pack. Only refused messages are ever left out."""
-        steps, most = self._timeline.steps, self._allowance.chatter
+        steps, most = self._timeline.steps, self._allowance.refusals
         if len(steps) <= most:
             return list(range(len(steps)))
         refused = [index for index in range(1, len(steps)) if self._is_only_a_refusal(index)]

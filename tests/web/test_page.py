@@ -273,7 +273,7 @@ def test_a_tapped_label_is_shown_clear_of_the_board_and_only_in_its_step(page, m
     expect(page.locator("#cell")).to_be_hidden()
 
 
-def test_winners_are_starred_and_figures_are_shown_as_the_log_has_them(page, match):
+def test_winners_are_starred_and_no_figure_is_rounded_twice(page, match):
     figures = {"place": 1, "score": 0.1 + 0.2, "time": 1.005, "memory_mb": 12.5}
     players = [match.result["players"][1] | figures | {"place": place} for place in (1, 3, 1)]
     result = match.result | {"players": players, "winner": None}

@@ -71,8 +71,8 @@ function failureLines(detail, prints) {
 }
 
 function outcomeLines({ verdict, time, memory_mb: memory, refusals }) {
-  // The log has rounded these already.
-  const figures = [FAILURES[verdict] ?? verdict, `${numeral(time)} s in all`, memory && `${numeral(memory)} MB`];
+  // Older logs hold these to just so many digits, and fewer would round them twice.
+  const figures = [FAILURES[verdict] ?? verdict, `${time.toFixed(3)} s in all`, memory && `${memory.toFixed(1)} MB`];
   return [
     html("span.soft", ` ${figures.filter(Boolean).join(", ")}`),
     refusals.length > 0 && html("p.soft", `Refused: ${refusals.join(", ")}`),
