@@ -203,7 +203,12 @@ class _Packer:
             for seat in range(len(result["players"]))
         ]
         winners = winners_of([player["place"] for player in players])
-        return {"headline": headline(result), "winners": winners, "players": players}
+        return {
+            "headline": headline(result),
+            "winner": result["winner"],
+            "winners": winners,
+            "players": players,
+        }
 
     def _player(self, player: dict[str, Any]) -> dict[str, Any]:
         return {
