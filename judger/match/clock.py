@@ -96,11 +96,22 @@ class Clock:
         self._unread = 0.0
         self.waited = max(self.waited, self._waited_earlier + self._wall - self.used)
 
+    @property
+    def unread_sleep(self) -> float:
+        """The sleep since the last reading, if it went on as it was then."""
+        return self._unread * self.asleep
+
+    def excuse(self, waited: float) -> None:
+        """Take a reading between two checks. Time that it worked, or `waited` for a core, was not sleep."""
+        before, self._cpu = self._cpu, self._usage()[0]
+        self._slept += max(0.0, min(self.unread_sleep, self._unread - (self._cpu - before) - waited))
+        self._unread = 0.0
+
     def pause(self) -> None:
         """Settle what it has used so far. It goes on if it is advanced again."""
         self._wall_at_pause = self._wall
         self._cpu = self._cpu_at_pause = self._usage()[0]
-        self._used_at_pause = max(self._used_at_pause, self._charge(self._unread * self.asleep))
+        self._used_at_pause = max(self._used_at_pause, self._charge(self.unread_sleep))
         self.longest = max(self.longest, self._used_at_pause)
 
     def overrun(self) -> str:

@@ -34,6 +34,10 @@ class Seat(ABC):
         """Return its CPU seconds so far, and the share of the time up to the last `check_limits` it slept."""
         return 0.0, 1.0
 
+    def core_wait(self) -> float:
+        """Return the seconds that it is known to have waited for a core."""
+        return 0.0
+
     def is_working(self) -> bool:
         """Whether it wanted a core at the last `check_limits`."""
         return False

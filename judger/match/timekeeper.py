@@ -11,6 +11,7 @@ from judger.match.seat import Seat
 from judger.sandbox.procfs import own_wait
 
 CHECK_SECONDS = 0.05  # on average; each gap is drawn at random, so that no bot can be ready for a check
+_DOUBTFUL_SLEEP = 0.002  # more than this, in a turn that the checks have missed, is worth a closer look
 
 
 class _Timer(NamedTuple):
@@ -36,6 +37,7 @@ class Timekeeper:
         self._began = self._advanced = time.monotonic()
         self._next_check = self._began + CHECK_SECONDS
         self._own_wait = own_wait()
+        self._core_waits: dict[Clock, float] = {}  # of each seat, when it was last excused
 
     def add(self, seat: Seat) -> Clock:
         clock = Clock(seat.usage, seat.startup_seconds)
@@ -67,6 +69,8 @@ class Timekeeper:
 
     def answered(self, clock: Clock) -> float:
         """Note that a seat has sent a message, and return its `Message.used`."""
+        if clock.unread_sleep > _DOUBTFUL_SLEEP:
+            self._excuse(clock)
         used = clock.answer(clock in self._running) / self._time_scale
         return round(used * 1e4) / 1e4 if self._seats[clock].has_clock else 0.0  # quicker than digits
 
@@ -124,6 +128,11 @@ class Timekeeper:
         self._advanced = time.monotonic()  # one bot can make a check slow, which must not cost another
         self._next_check = now + CHECK_SECONDS * self._random.uniform(0.5, 1.5)
         return True
+
+    def _excuse(self, clock: Clock) -> None:
+        """Leave out of a turn's last moments the time in which the seat, or we, waited for a core."""
+        before, self._core_waits[clock] = self._core_waits.get(clock, 0.0), self._seats[clock].core_wait()
+        clock.excuse(max(0.0, self._core_waits[clock] - before) + own_wait() - self._own_wait)
 
     def _next_end(self) -> float:
         """Return the seconds until a clock or a timer could run out."""

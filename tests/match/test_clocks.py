@@ -198,6 +198,17 @@ def test_the_allowance_covers_a_first_answer_that_was_not_owed(start, charged):
     assert clock.used == charged
 
 
+@pytest.mark.parametrize(("waited", "told"), [(0, 0.5), (0.25, 0.25), (9, 0.125)])
+def test_a_turn_that_no_check_saw_is_not_charged_its_wait_for_a_core(waited, told):
+    counters = Counters()
+    clock = Clock(counters, startup=0)
+    clock.restart(1)
+    clock.advance(0.5)
+    counters.cpu = 0.125
+    clock.excuse(waited)
+    assert clock.answer(is_running=True) == told
+
+
 class Unseen(Seat):
     """A player whose process judger cannot see, as over TCP."""
 
