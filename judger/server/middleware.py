@@ -16,7 +16,7 @@ _POLICY = (
 
 
 def as_refusal(error: Exception) -> Refused | None:
-    """A full disk or a lost database is no mistake in the code, and will pass."""
+    """Return what to tell the visitor, or None for a bug. A full disk or a lost database is no bug."""
     if isinstance(error, OSError | OperationalError | InterfaceError):
         logging.getLogger(__name__).error("A request failed: %s", error)
         connection.close()
@@ -25,11 +25,17 @@ def as_refusal(error: Exception) -> Refused | None:
 
 
 class Guard:
+    """This middleware sets the headers that all pages need, and turns failures into pages."""
+
     def __init__(self, respond: Callable[[HttpRequest], HttpResponseBase]) -> None:
         self._respond = respond
 
     def __call__(self, request: HttpRequest) -> HttpResponseBase:
         response = self._respond(request)
+        if response.status_code == 405:  # Django's own page is blank
+            allowed = response.get("Allow", "")
+            response = refusal(request, Refused("This address cannot be opened in that way.", 405))
+            response["Allow"] = allowed
         response.headers.setdefault("Content-Security-Policy", _POLICY)
         response.headers.setdefault("Cache-Control", "private, no-cache")
         return response

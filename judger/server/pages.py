@@ -16,17 +16,22 @@ from django.http import FileResponse, HttpRequest, HttpResponse, HttpResponseBas
 from django.shortcuts import render
 from django.template.loader import render_to_string
 from django.utils import timezone
+from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.cache import cache_control
 
 import judger.web
-from judger.server.contest import Refused, config
+from judger.server.contest import Refused, config, folder
+from judger.server.finals.models import Finals
 from judger.web.page import read_files
 
 
 def about_contest(request: HttpRequest) -> dict[str, Any]:
+    """Give every template the contest's state. A function in it is called only if a template uses it."""
     now, contest = timezone.now(), config()
     return {
         "contest": contest,
+        "has_published_finals": Finals.objects.filter(state=Finals.State.PUBLISHED).exists,
+        "config_notices": lambda: folder().config_notices,
         "is_over": contest.is_over(now),
         "is_early": contest.opens is not None and now < contest.opens,
     }
@@ -39,7 +44,7 @@ def stylesheet(request: HttpRequest) -> HttpResponse:
 
 @cache
 def _style() -> str:
-    """The viewer's colours and the static site's tables, and then what only a server has."""
+    """Join the viewer's colours, the static site's tables, and what only a server has."""
     web = Path(judger.web.__file__).parent
     own = Path(__file__).with_name("templates") / "server.css"
     return read_files(web / "shared" / "theme.css", web / "templates" / "site.css", own)
@@ -51,7 +56,7 @@ def posted(request: HttpRequest) -> QueryDict | None:
 
 @contextmanager
 def saving(form: BaseForm) -> Iterator[None]:
-    """One transaction. If it fails, the form says why and the code after the block runs."""
+    """Run the block in one transaction. If it fails, the form says why and the code after it runs."""
     try:
         with transaction.atomic():
             yield
@@ -70,28 +75,48 @@ def download(name: str, content: bytes) -> FileResponse:
 
 
 def csv_download(name: str, rows: Iterable[Sequence[str]]) -> FileResponse:
-    """Put what users wrote through `as_text` first, or a spreadsheet may take it for a formula."""
+    return download(name, csv_bytes(rows))
+
+
+def csv_bytes(rows: Iterable[Sequence[str]]) -> bytes:
+    """Return a CSV file. Put users' text through `as_text` first, or a spreadsheet may see a formula."""
     text = io.StringIO()
     csv.writer(text).writerows(rows)
-    return download(name, text.getvalue().encode("utf-8-sig"))
+    return text.getvalue().encode("utf-8-sig")
 
 
 def own_policy(response: HttpResponseBase) -> HttpResponseBase:
-    """For a page of the library's, which names the scripts that it allows."""
+    """Leave the choice of scripts to a page that names its own, as the viewer does."""
     response["Content-Security-Policy"] = "frame-ancestors 'none'"
     return response
 
 
 def refusal(request: HttpRequest, refused: Refused) -> HttpResponse:
-    """It asks nothing of the database, which may be what failed."""
+    """Say why a request is refused, and where to go from here."""
     if request.path.startswith("/api/"):
         return JsonResponse({"detail": str(refused)}, status=refused.status)
-    page = render_to_string("refusal.html", {"message": str(refused), "contest": config()})
+    context = {"message": str(refused), "back": _page_before(request)}
+    if refused.status < 500 and hasattr(request, "user"):
+        return render(request, "refusal.html", context | {"frame": "page.html"}, status=refused.status)
+    # The menu needs the database, which may be what failed.
+    page = render_to_string("refusal.html", context | {"frame": "frame.html", "contest": config()})
     return HttpResponse(page, status=refused.status)
+
+
+def _page_before(request: HttpRequest) -> str | None:
+    """Return the page of ours from which this request came, unless that is the one just refused."""
+    before = request.headers.get("Referer", "")
+    if not url_has_allowed_host_and_scheme(before, {request.headers.get("Host", "")}):
+        return None
+    return None if request.method == "GET" and before.endswith(request.get_full_path()) else before
 
 
 def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
     return refusal(request, Refused("The request is not one that this server takes, or not at this address."))
+
+
+def forbidden(request: HttpRequest, exception: Exception) -> HttpResponse:
+    return refusal(request, Refused("That cannot be done here.", 403))
 
 
 def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:

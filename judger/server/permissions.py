@@ -23,12 +23,12 @@ def team_of(user: User | None) -> Team | None:
 
 
 def may_see_secrets(user: User | None, team: int) -> bool:
-    """A team's source, prints, tracebacks and members."""
+    """Tell whether the user may see a team's source, prints, tracebacks and members."""
     return user is not None and (user.is_organiser or user.team_id == team)
 
 
 def for_visitors(view: View) -> View:
-    """Anyone, unless the contest is not public."""
+    """Let anyone in, or only users if the contest is not public."""
 
     @wraps(view)
     def checked(request: HttpRequest, **arguments: Any) -> HttpResponseBase:
@@ -40,7 +40,7 @@ def for_visitors(view: View) -> View:
 
 
 def for_users(view: View) -> View:
-    """The view also gets the user."""
+    """Let users in, and give the view the user."""
 
     @wraps(view)
     def checked(request: HttpRequest, **arguments: Any) -> HttpResponseBase:
@@ -52,7 +52,7 @@ def for_users(view: View) -> View:
 
 
 def for_teams(view: View) -> View:
-    """The view also gets the user and their team."""
+    """Let members of teams in, and give the view the user and their team."""
 
     @for_users
     @wraps(view)
@@ -63,6 +63,8 @@ def for_teams(view: View) -> View:
 
 
 def for_organisers(view: View) -> View:
+    """Let only organisers in."""
+
     @for_users
     @wraps(view)
     def checked(request: HttpRequest, user: User, **arguments: Any) -> HttpResponseBase:

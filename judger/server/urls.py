@@ -1,3 +1,5 @@
+"""Every address of the server."""
+
 from django.contrib import admin
 from django.contrib.auth.views import LogoutView
 from django.urls import path, register_converter
@@ -9,6 +11,7 @@ from judger.server.accounts import views as accounts
 from judger.server.api import api
 from judger.server.finals import views as finals
 from judger.server.ladder import views as ladder
+from judger.server.organiser import roster
 from judger.server.organiser import views as organiser
 from judger.server.submissions import views as submissions
 
@@ -55,7 +58,7 @@ urlpatterns = [
     path("organiser/settings/", organiser.settings, name="settings"),
     path("organiser/people/", organiser.people, name="people"),
     path("organiser/people/<id:pk>/link", organiser.reset_password, name="reset-password"),
-    path("organiser/roster/", organiser.roster, name="roster"),
+    path("organiser/roster/", roster.roster, name="roster"),
     path("organiser/teams/<id:pk>/", organiser.team_versions, name="team-versions"),
     path("organiser/teams/<id:pk>/disqualify", organiser.disqualify, name="disqualify"),
     path("organiser/uploads/<id:pk>/again", organiser.retry_upload, name="retry-upload"),
@@ -64,12 +67,14 @@ urlpatterns = [
     path("organiser/finals/", finals.manage, name="manage-finals"),
     path("organiser/finals/<id:pk>/change", finals.change, name="change-finals"),
     path("organiser/finals/<id:pk>/marks.csv", finals.marks, name="marks"),
-    # The admin's own sign-in has no rate limit.
+    # The admin's own pages for passwords have no rate limit.
     path(
         "admin/login/", RedirectView.as_view(pattern_name="sign-in", query_string=True), name="admin-sign-in"
     ),
+    path("admin/password_change/", accounts.change_password, name="admin-password"),
     path("admin/", admin.site.urls),
     path("api/", api.urls),
 ]
 
-handler400, handler404, handler500 = pages.bad_request, pages.not_found, pages.server_error
+handler400, handler403 = pages.bad_request, pages.forbidden
+handler404, handler500 = pages.not_found, pages.server_error

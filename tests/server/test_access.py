@@ -63,10 +63,11 @@ URLS = {
     "change-finals": (ORGANISER, "post", "finals"),
     "marks": (ORGANISER, "get", "finals"),
     "admin-sign-in": (NOBODY, "get"),
+    "admin-password": (USERS, "get"),
     "admin:login": (NOBODY, "get"),
     "admin:index": (ORGANISER, "get"),
     "admin:logout": (ANYONE, "post"),
-    "admin:password_change": (ORGANISER, "get"),
+    "admin:password_change": (USERS, "get"),
     "admin:password_change_done": (ORGANISER, "get"),
     "admin:autocomplete": (NOBODY, "get"),
     "admin:jsi18n": (ORGANISER, "get"),
@@ -238,3 +239,9 @@ def test_no_form_acts_without_its_csrf_token_or_on_a_get(played):
             address = reverse(name, args=[walk.arguments[word] for word in arguments])
             assert (browser.post(address).status_code, browser.get(address).status_code) == (403, 405), name
     assert walk.people["owner"].post("/api/submissions", {"file": io.BytesIO(b"pass")}).status_code == 401
+
+
+def test_published_finals_stay_in_the_menu_before_a_later_deadline(played):
+    assert 'href="/finals/"' not in Client().get("/").text
+    Finals.objects.update(state="published")
+    assert 'href="/finals/"' in Client().get("/").text

@@ -12,7 +12,10 @@ from django.db import models
 from django.utils import timezone
 
 from judger.bots.snapshot import SAMPLE_PREFIX
+from judger.server.contest import Refused
 
+BARRED = "An organiser has barred this account. Ask the organiser if you think that is a mistake."
+_TRIALS_KEY = "TRIALS"  # no name has a key in capitals
 _USER_NAME = RegexValidator(r"^[\w.@+'-]+\Z", "A user name has only letters, digits and . @ + ' - _")
 
 
@@ -32,7 +35,11 @@ class _Teams(models.Manager["Team"]):
         A team with no members keeps its uploads and results, and competes again once it has one.
         """
         has_members = models.Exists(User.objects.filter(team=models.OuterRef("pk")))
-        return self.filter(models.Q(is_house=True) | has_members, is_disqualified=False)
+        return self.filter(models.Q(is_house=True) | has_members, is_disqualified=False, is_for_trials=False)
+
+    def of_people(self) -> models.QuerySet["Team"]:
+        """Return the teams that can have members."""
+        return self.filter(is_house=False, is_for_trials=False)
 
 
 class Team(models.Model):
@@ -42,6 +49,7 @@ class Team(models.Model):
     key = models.TextField(unique=True, editable=False)
     join_code = models.CharField(max_length=20, unique=True, default=new_code)
     is_house = models.BooleanField(default=False, editable=False)
+    is_for_trials = models.BooleanField(default=False, editable=False)
     is_disqualified = models.BooleanField(default=False, editable=False)
     # When it last chose what plays. An upload from before that does not take over when its trial ends.
     chose_at = models.DateTimeField(null=True, editable=False)
@@ -54,7 +62,7 @@ class Team(models.Model):
         return self.name
 
     def save(self, **how: Any) -> None:
-        self.key = name_key(self.name)
+        self.key = _TRIALS_KEY if self.is_for_trials else name_key(self.name)
         super().save(**how)
 
     def clean(self) -> None:
@@ -64,6 +72,12 @@ class Team(models.Model):
         is_reserved = name_key(self.name).startswith(SAMPLE_PREFIX) and not self.is_house
         if is_reserved or Team.objects.filter(key=name_key(self.name)).exclude(pk=self.pk).exists():
             raise ValidationError("That team name is taken. To join a team, ask it for its team code.")
+
+    @staticmethod
+    def for_trials() -> "Team":
+        """Return the team that holds the bots which organisers only try. Nobody is ever in it."""
+        made = {"name": "Organisers' trials", "is_for_trials": True}
+        return Team.objects.get_or_create(key=_TRIALS_KEY, defaults=made)[0]
 
     @property
     def competes(self) -> bool:
@@ -133,7 +147,10 @@ class Token(models.Model):
 
     @staticmethod
     def owner(secret: str) -> User | None:
-        return User.objects.filter(tokens__digest=_digest(secret), is_active=True).first()
+        user = User.objects.filter(tokens__digest=_digest(secret)).first()
+        if user and not user.is_active:
+            raise Refused(BARRED, 403)
+        return user
 
 
 class Attempts(models.Model):

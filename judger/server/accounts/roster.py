@@ -1,91 +1,255 @@
-"""Makes accounts from an organiser's CSV file."""
+"""Works out all that a roster would change, for the organiser to see, and then makes those changes."""
 
-import csv
-import io
+import hashlib
 import itertools
-from collections.abc import Iterator
+import re
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from django.core.exceptions import ValidationError
-from django.db import transaction
 
 from judger.server.accounts import teams
 from judger.server.accounts.models import Team, User, name_key
+from judger.server.accounts.sheet import MAX_ROWS, SAVE_AS_UTF8, Layout, Row, Sheet
+from judger.server.contest import config
 
-MAX_PEOPLE = 5000
-_MOST_ROWS_OF_TITLE = 10
-_USER_COLUMNS = ("username", "user", "login", "loginid", "email", "emailaddress", "name")
-_TEAM_COLUMNS = ("team", "teamname", "group", "groups", "groupname")
-
-
-@transaction.atomic
-def enrol(content: bytes) -> list[User]:
-    """All or nobody. Those who have begun in a team stay in it."""
-    users: dict[str, User] = {}
-    for line, username, team in _read(content):
-        try:
-            if name_key(username) in users:
-                raise ValidationError(f"{username} is listed twice.")
-            users[name_key(username)] = _enrol(username, team)
-        except ValidationError as error:
-            raise ValidationError(f"Line {line}: {' '.join(error.messages)} Nobody was added.") from None
-    return list(users.values())
+NEW, EXISTING, NO_TEAM = "new", "existing", "none"  # what a group can become
+_ROUNDED_NUMBER = re.compile(r"\d([.,]\d+)?E\+\d+")
 
 
-def _enrol(username: str, team_name: str) -> User:
-    if not (user := User.objects.filter(key=name_key(username)).first()):
-        user = User(username=username)
-        user.set_unusable_password()
-        user.full_clean(exclude=["key"])
-        user.save()
-    has_begun = user.team and (user.has_usable_password() or user.team.submissions.exists())
-    if team_name and not has_begun:
-        team = Team.objects.filter(key=name_key(team_name), is_house=False).first()
-        teams.join(user, team or teams.new_team(team_name))
-    return user
+class Choices(NamedTuple):
+    """What the organiser has decided about a roster, beyond its layout."""
+
+    groups: Mapping[str, str]  # what each becomes, by its `question`
+    moves_people: bool
+    trusts_sign_ups: bool
+    renews_links: bool
 
 
-def _read(content: bytes) -> list[tuple[int, str, str]]:
-    try:
-        text = content.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        text = "\0"
-    if "\0" in text:
-        raise ValidationError('The roster is not a CSV file in UTF-8. Save it as "CSV UTF-8".')
-    people = []
-    try:
-        rows, headings = _after_the_headings(text)
-        columns = [
-            next((headings.index(name) for name in names if name in headings), None)
-            for names in (_USER_COLUMNS, _TEAM_COLUMNS)
+@dataclass
+class Person:
+    """Someone whom the roster lists, and what becomes of them."""
+
+    line: int
+    user: User  # which is not saved yet, if the account is new
+    platform_id: str
+    groups: list[str] = field(default_factory=list)  # their keys
+    is_unconfirmed: bool = False  # anyone may have signed up under this name, so nothing changes for them
+    team: str = ""  # the name of the team that they end in
+    moves_to: str = ""  # the key of a group, if their team changes
+    gets_link: bool = False
+
+
+@dataclass
+class Group:
+    """A name in the roster's column of groups, and what becomes of it."""
+
+    key: str
+    name: str
+    people: list[Person] = field(default_factory=list)
+    existing: Team | None = None  # a team that may be the one that is meant
+    members: list[str] = field(default_factory=list)  # of that team, now
+    new_name: str = ""
+    choice: str = ""  # which is empty until the organiser decides
+
+    @property
+    def question(self) -> str:
+        """The name of its choice. An answer lapses when another team becomes the one that may be meant."""
+        return f"group:{self.existing.pk if self.existing else ''}:{self.key}"
+
+    @property
+    def team_name(self) -> str:
+        return self.existing.name if self.existing and self.choice == EXISTING else self.new_name
+
+
+class SkippedRow(NamedTuple):
+    line: int
+    text: str
+    reason: str
+
+
+class Plan:
+    """All that a roster would change. Making a plan changes nothing, and one with problems is not applied."""
+
+    def __init__(self, sheet: Sheet, layout: Layout, choices: Choices) -> None:
+        self.people: dict[str, Person] = {}
+        self.groups: dict[str, Group] = {}
+        self.skipped: list[SkippedRow] = []
+        self.problems: list[str] = []
+        self._choices = choices
+        self._users = {user.key: user for user in User.objects.select_related("team").order_by("key")}
+        self._members: dict[int | None, set[str]] = defaultdict(set)
+        for user in self._users.values():
+            self._members[user.team_id].add(user.key)
+        if layout.user_column is None:
+            self.problems.append("Choose the column that holds the user names.")
+        else:
+            self._read(sheet, layout)
+        self._match_groups(layout)
+        for person in self.people.values():
+            self._place(person)
+        self._leaving = {key for key, person in self.people.items() if person.moves_to}
+        self._check_teams()
+        self._left = {one.user.team for one in self.people.values() if one.moves_to and one.user.team}
+        joined = {group.existing for group in self._groups_joined() if group.choice == EXISTING}
+        emptied = [team for team in self._left - joined if self._members[team.pk] <= self._leaving]
+        self.emptied = [(team, teams.has_taken_part(team)) for team in sorted(emptied, key=str)]
+
+    def _read(self, sheet: Sheet, layout: Layout) -> None:
+        headings = sheet.headings(layout.heading_line)
+        width = len(headings.cells) if headings else sheet.width
+        for row in sheet.rows:
+            try:
+                if row.line < layout.heading_line:
+                    raise ValidationError("It is above the headings.")
+                if any(row.cells[width:]):
+                    raise ValidationError("It has more cells than there are headings.")
+                if row is not headings:
+                    self._add(row, layout)
+            except ValidationError as error:
+                text = ", ".join(filter(None, row.cells))
+                self.skipped.append(SkippedRow(row.line, text, " ".join(error.messages)))
+            if len(self.groups) > MAX_ROWS:
+                raise ValidationError(f"A roster has at most {MAX_ROWS:,} groups.")
+        if not self.people:
+            self.problems.append("No row has a user name in that column.")
+
+    def _add(self, row: Row, layout: Layout) -> None:
+        # Brightspace puts a # before user names and ids.
+        username, platform_id = (
+            row.cell(at).removeprefix("#") for at in (layout.user_column, layout.id_column)
+        )
+        cell = row.cell(layout.group_column)
+        if "\N{REPLACEMENT CHARACTER}" in username + platform_id + cell:
+            self.problems.append(f"Line {row.line} is not in UTF-8. {SAVE_AS_UTF8}")
+        if not username:
+            raise ValidationError("It has no user name.")
+        if _ROUNDED_NUMBER.fullmatch(username) or _ROUNDED_NUMBER.fullmatch(platform_id):
+            raise ValidationError("A spreadsheet has rounded its number. Export the roster again.")
+        username = User._meta.get_field("username").clean(User.normalize_username(username), None)
+        key = name_key(username)
+        user = self._users.get(key) or User(username=username, key=key, is_from_roster=True)
+        person = self.people.setdefault(key, Person(row.line, user, platform_id))
+        has_signed_up = not user.is_from_roster and user.has_usable_password()
+        person.is_unconfirmed = has_signed_up and not self._choices.trusts_sign_ups
+        for name in cell.split(",") if layout.has_group_lists else [cell]:
+            if (group := name_key(name)) and group not in person.groups:
+                person.groups.append(group)
+                self.groups.setdefault(group, Group(group, " ".join(name.split()))).people.append(person)
+        if person.platform_id != platform_id:
+            self.problems.append(f"Lines {person.line} and {row.line} give {username} different ids.")
+        if person.line != row.line:
+            raise ValidationError(f"{username} is listed twice, and gets one account by line {person.line}.")
+
+    def _match_groups(self, layout: Layout) -> None:
+        """Find what each group becomes. It joins a team unasked only if that is plainly its own."""
+        candidates, taken = defaultdict(list), set(Team.objects.values_list("key", flat=True))
+        for team in Team.objects.of_people().order_by("pk"):
+            for key in {team.key, team.roster_key}:
+                candidates[key].append(team)
+        listed = {key for key, person in self.people.items() if not person.is_unconfirmed}
+        for key, group in self.groups.items():
+            own = {person.user.key for person in group.people} & listed
+            group.new_name = _free_name(group.name, taken, self.groups)
+            group.existing = existing = max(
+                candidates[key],
+                key=lambda team: (len(self._members[team.pk] & own), team.roster_key == key),
+                default=None,
+            )
+            members = self._members[existing.pk] if existing else set()
+            group.members = [self._users[member].username for member in sorted(members)]
+            chosen = self._choices.groups.get(group.question, "")
+            if chosen in (NEW, NO_TEAM) or (existing and chosen == EXISTING):
+                group.choice = chosen
+            elif layout.has_group_lists and len(group.people) > config().team_size:
+                group.choice = NO_TEAM
+            elif not existing:
+                group.choice = NEW
+            elif members and (
+                members <= own or (existing.roster_key == key and (members & own or members <= listed))
+            ):
+                group.choice = EXISTING
+            else:
+                self.problems.append(f"There is a team {existing} already. Choose what {group.name} becomes.")
+
+    def _place(self, person: Person) -> None:
+        user = person.user
+        person.team = user.team.name if user.team else ""
+        awaits_password = user.is_active and not user.has_usable_password()
+        person.gets_link = not user.pk or (awaits_password and self._choices.renews_links)
+        groups = [self.groups[key] for key in person.groups if self.groups[key].choice in (NEW, EXISTING)]
+        may_move = not person.is_unconfirmed and (self._choices.moves_people or not user.team)
+        if len(groups) > 1:
+            names = " and ".join(group.name for group in groups)
+            self.problems.append(f"{user} is in {names}, and only one of them can be a team.")
+        elif groups and may_move and groups[0].team_name != person.team:
+            person.team, person.moves_to = groups[0].team_name, groups[0].key
+
+    def _groups_joined(self) -> list[Group]:
+        return [
+            group for key, group in self.groups.items() if any(one.moves_to == key for one in group.people)
         ]
-        for line, row in rows:
-            if any(row[len(headings) :]):
-                raise ValidationError(f"Line {line} has more cells than there are columns.")
-            username, team_name = (dict[int | None, str](enumerate(row)).get(at, "") for at in columns)
-            if username or team_name:
-                people.append((line, username, team_name))
-    except csv.Error as error:
-        raise ValidationError(f"The roster is not CSV: {error}.") from None
-    if not 0 < len(people) <= MAX_PEOPLE:
-        raise ValidationError(f"A roster lists 1 to {MAX_PEOPLE} people, and this one has {len(people)}.")
-    return people
+
+    def _check_teams(self) -> None:
+        """Check the teams as they will be after every move, so that full ones can swap members."""
+        most, by_team = config().team_size, dict[str, Group]()
+        for group in self._groups_joined():
+            names = [person.user.username for person in group.people if person.moves_to == group.key]
+            if group.choice == EXISTING:
+                names += [name for name in group.members if name_key(name) not in self._leaving]
+            else:
+                try:
+                    teams.check_name(group.new_name)
+                except ValidationError as error:
+                    self.problems.append(f"{group.name}: {' '.join(error.messages)}")
+            if len(names) > most:
+                self.problems.append(
+                    f"{group.team_name} would have {len(names)} members, and the team size is {most}."
+                )
+            if (other := by_team.setdefault(group.team_name, group)) is not group:
+                self.problems.append(f"{other.name} and {group.name} cannot both be {group.team_name}.")
+
+    def fingerprint(self) -> str:
+        """Return a hash of all that the preview shows, which differs if anything would go another way."""
+        people = [
+            (one, one.user.pk, one.user.team_id, one.user.link_code, one.user.platform_id)
+            for one in self.people.values()
+        ]
+        groups = [
+            (one.key, one.choice, one.team_name, one.choice == EXISTING and (one.existing, one.members))
+            for one in self.groups.values()
+        ]
+        return hashlib.sha256(ascii((people, groups, self.skipped, self.emptied)).encode()).hexdigest()
+
+    def apply(self) -> None:
+        """Make the changes, in the transaction that made the plan."""
+        team_of = {
+            one.key: teams.new_team(one.new_name) for one in self._groups_joined() if one.choice == NEW
+        }
+        for key, group in self.groups.items():
+            if group.existing and group.choice == EXISTING:
+                team_of[key] = group.existing
+        for key, team in team_of.items():
+            Team.objects.filter(pk=team.pk).update(roster_key=key)
+        for person in self.people.values():
+            if not person.is_unconfirmed:
+                user = person.user
+                if not user.pk:
+                    user.set_unusable_password()
+                user.team = team_of.get(person.moves_to, user.team)
+                user.platform_id, user.is_from_roster = person.platform_id or user.platform_id, True
+                user.save()
+        for team in self._left:
+            teams.tidy_after_leaving(team)
 
 
-def _after_the_headings(text: str) -> tuple[Iterator[tuple[int, list[str]]], list[str]]:
-    """The later rows with their line numbers, and the headings, above which there may be a title."""
-    found = []
-    for delimiter in ",;\t":
-        rows = _rows(text, delimiter)
-        for _, row in itertools.islice(rows, _MOST_ROWS_OF_TITLE + 1):
-            headings = ["".join(filter(str.isalpha, cell.lower())) for cell in row]
-            if any(name in headings for name in _USER_COLUMNS):
-                found.append((rows, headings))
-                break
-    if not found:
-        raise ValidationError("The roster's first line should name a column `username` or `email`.")
-    return max(found, key=lambda reading: len(reading[1]))
-
-
-def _rows(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
-    return ((reader.line_num, [cell.strip() for cell in row]) for row in reader)
+def _free_name(name: str, taken: set[str], groups: Mapping[str, Group]) -> str:
+    """Return the name, or if a team has it, the name with a number that no team or group has."""
+    if name_key(name) not in taken:
+        return name
+    numbered = (f"{name[:34]} ({number})" for number in itertools.count(2))
+    free = next(one for one in numbered if name_key(one) not in taken and name_key(one) not in groups)
+    taken.add(name_key(free))
+    return free

@@ -1,3 +1,5 @@
+"""The pages for signing up and in, and for one's own account."""
+
 from typing import Any
 
 from django.contrib import messages
@@ -11,21 +13,23 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from judger.server import limits
-from judger.server.accounts.forms import AccountForm, SignUpForm, TeamForm
-from judger.server.accounts.links import organiser_keys
-from judger.server.accounts.models import Team, Token, User, name_key
+from judger.server.accounts import teams
+from judger.server.accounts.forms import AccountForm, SignInForm, SignUpForm, TeamForm
+from judger.server.accounts.links import organiser_keys, password_tokens
+from judger.server.accounts.models import BARRED, Team, Token, User, name_key
 from judger.server.contest import Refused, config, link
 from judger.server.pages import form_page, posted, saving
 from judger.server.permissions import for_teams, for_users
 
 MAX_TOKENS = 10
-_USED_LINK = "This link has been used, or is too old."
+_USED_LINK = "This link has been used, has been replaced by a newer one, or is too old."
 
 
 def sign_up(request: HttpRequest) -> HttpResponse:
     if config().sign_up == "roster":
         raise Refused("This contest has no open sign-up. Ask the organiser for your link.", 403)
-    form = SignUpForm(posted(request), initial={"team_code": request.GET.get("team")})
+    code = request.GET.get("team") if config().team_size > 1 else None
+    form = SignUpForm(posted(request), initial={"team_code": code})
     if form.is_bound:
         limits.SIGN_UPS_FROM_AN_ADDRESS.spend(limits.address_of(request))
     if form.is_valid():
@@ -47,7 +51,10 @@ def first_organiser(request: HttpRequest, key: str) -> HttpResponse:
         user = form.save(commit=False)
         with saving(form):
             user.save()
-            organiser_keys.remove(key)
+            try:
+                organiser_keys.remove(key)
+            except KeyError:  # someone else used it while the password was hashed
+                raise Refused(_USED_LINK, 404) from None
         if not form.errors:
             login(request, user)
             return redirect("organiser")
@@ -55,6 +62,7 @@ def first_organiser(request: HttpRequest, key: str) -> HttpResponse:
 
 
 class SignIn(LoginView):
+    form_class = SignInForm
     template_name = "form.html"
 
     def get_context_data(self, **context: Any) -> dict[str, Any]:
@@ -71,7 +79,7 @@ class SignIn(LoginView):
         for limit, who in guesses.items():
             limit.spend(*who)
         response = super().post(request, *args, **options)
-        if response.status_code == 302:
+        if response.status_code == 302:  # only wrong passwords count
             for limit, who in guesses.items():
                 limit.refund(*who)
         return response
@@ -79,6 +87,7 @@ class SignIn(LoginView):
 
 class SetPassword(PasswordResetConfirmView):
     template_name = "form.html"
+    token_generator = password_tokens
     post_reset_login = True
     success_url = reverse_lazy("submissions")
 
@@ -89,6 +98,8 @@ class SetPassword(PasswordResetConfirmView):
         return super().get_context_data(**context) | {"heading": heading, "note": note}
 
     def form_valid(self, form: Any) -> HttpResponse:
+        if not form.user.is_active:
+            raise Refused(BARRED, 403)
         form.user.tokens.all().delete()  # whoever had the old password may have made some
         return super().form_valid(form)
 
@@ -99,8 +110,11 @@ def change_password(request: HttpRequest, user: User) -> HttpResponse:
     if form.is_bound:
         limits.GUESSES_AT_A_USER.spend(user.key)
     if form.is_valid():
-        update_session_auth_hash(request, form.save())
-        messages.success(request, "Your password is changed.")
+        limits.GUESSES_AT_A_USER.refund(user.key)
+        form.save(commit=False).save(update_fields=["password"])
+        update_session_auth_hash(request, user)
+        revoked = " Your tokens are revoked, so make new ones." if user.tokens.all().delete()[0] else ""
+        messages.success(request, f"Your password is changed.{revoked}")
         return redirect("account")
     return form_page(request, "Change your password", form)
 
@@ -116,7 +130,8 @@ def account(request: HttpRequest, user: User) -> HttpResponse:
         user.refresh_from_db()
     team = user.team
     context = {
-        "form": form if form.errors or not (team and team.submissions.exists()) else None,
+        "form": form,
+        "cannot_leave": team and teams.has_taken_part(team) and teams.CANNOT_LEAVE,
         "team": team,
         "invitation": team and link(request, f"{reverse('sign-up')}?team={team.join_code}"),
     }

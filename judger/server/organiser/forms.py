@@ -1,3 +1,5 @@
+"""The forms for the settings, and for having games played again."""
+
 from datetime import datetime
 from typing import Any, Literal, get_args, get_origin
 
@@ -10,7 +12,7 @@ from judger.server.contest import config
 
 
 class MomentField(forms.DateTimeField):
-    """It travels with its zone. server.js lets it be edited in the reader's."""
+    """A moment that is sent with its time zone. server.js lets the reader edit it in their own."""
 
     widget = forms.TextInput(attrs={"class": "moment", "placeholder": "2030-03-01T18:00:00+01:00"})
 
@@ -19,7 +21,7 @@ class MomentField(forms.DateTimeField):
 
 
 class SettingsForm(forms.Form):
-    """The settings that have a title. `Config` checks them."""
+    """This form edits the settings that have a title. `Config` checks them."""
 
     def __init__(self, data: Any) -> None:
         super().__init__(data, initial=config().model_dump())
@@ -43,10 +45,6 @@ def _field_for(setting: FieldInfo) -> forms.Field:
         bool: forms.BooleanField(required=False),
     }
     return plain.get(setting.annotation) or MomentField(required=False)
-
-
-class RosterForm(forms.Form):
-    roster = forms.FileField(help_text="A CSV file with a column `username` or `email`, and perhaps `team`.")
 
 
 class AgainForm(forms.Form):

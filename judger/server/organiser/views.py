@@ -1,26 +1,25 @@
+"""The organiser's overview, settings and people, and the buttons that only organisers have."""
+
 import shutil
 
 from django.contrib import messages
-from django.core.exceptions import ValidationError
 from django.core.paginator import Paginator
 from django.db.models import Q
-from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from judger.errors import CallerError
-from judger.runs.export import as_text
 from judger.runs.wording import plural
 from judger.server.accounts.links import password_link
 from judger.server.accounts.models import Team, User
-from judger.server.accounts.roster import enrol
 from judger.server.config import BadConfig
-from judger.server.contest import folder
+from judger.server.contest import Refused, folder
 from judger.server.ladder.games import play_again
 from judger.server.ladder.models import Fault, GameSet, Listing, Match
-from judger.server.organiser.forms import AgainForm, RosterForm, SettingsForm
-from judger.server.pages import csv_download, form_page, posted
+from judger.server.organiser.forms import AgainForm, SettingsForm
+from judger.server.pages import posted
 from judger.server.permissions import for_organisers
 from judger.server.status import Status
 from judger.server.submissions.models import Submission, untried_versions
@@ -37,7 +36,6 @@ def overview(request: HttpRequest) -> HttpResponse:
         "held": uploads.filter(state=Submission.State.HELD, team__is_disqualified=False).order_by("-pk")[:20],
         "waiting_sets": GameSet.objects.filter(state__in=[GameSet.State.QUEUED, GameSet.State.AGAIN]).count(),
         "free_bytes": shutil.disk_usage(folder().path).free,
-        "folder": folder(),
         "faults": Fault.objects.order_by("-latest")[:20],
         "versions": uploads.order_by("-pk")[:15],
     }
@@ -75,36 +73,16 @@ def people(request: HttpRequest) -> HttpResponse:
     words = one_line(request.GET.get("q", "").strip())
     users = User.objects.filter(Q(username__icontains=words) | Q(team__name__icontains=words))
     page = Paginator(users.select_related("team").order_by("key"), 100).get_page(request.GET.get("page"))
-    return render(request, "organiser/people.html", {"page": page, "words": words})
-
-
-@for_organisers
-@never_cache
-def roster(request: HttpRequest) -> HttpResponseBase:
-    form = RosterForm(posted(request), request.FILES or None)
-    if form.is_valid():
-        try:
-            users = enrol(form.cleaned_data["roster"].read())
-        except ValidationError as error:
-            form.add_error("roster", error)
-        else:
-            rows = [
-                (
-                    as_text(user.username),
-                    as_text(user.team.name) if user.team else "",
-                    "has an account already" if user.has_usable_password() else password_link(request, user),
-                )
-                for user in users
-            ]
-            return csv_download("links.csv", [("username", "team", "link"), *rows])
-    return form_page(request, "Add people from a roster", form, "Add them, and download their links")
+    empty = Team.objects.of_people().filter(members=None, name__icontains=words).order_by("key")
+    return render(request, "organiser/people.html", {"page": page, "words": words, "empty_teams": empty})
 
 
 @for_organisers
 @require_POST
 @never_cache
 def reset_password(request: HttpRequest, pk: int) -> HttpResponse:
-    person = get_object_or_404(User, pk=pk)
+    if not (person := get_object_or_404(User, pk=pk)).is_active:
+        raise Refused(f"{person} is barred, so a link would not let them in. Lift that under Edit first.")
     return render(request, "organiser/link.html", {"person": person, "link": password_link(request, person)})
 
 
@@ -127,7 +105,8 @@ def retry_upload(request: HttpRequest, pk: int) -> HttpResponse:
 def disqualify(request: HttpRequest, pk: int) -> HttpResponse:
     team, is_out = get_object_or_404(Team, pk=pk), "reinstate" not in request.POST
     Team.objects.filter(pk=pk).update(is_disqualified=is_out)
-    messages.success(request, f"{team} is {'disqualified' if is_out else 'back in the contest'}.")
+    state = "back in the contest" if team.competes else "reinstated, but it has no members"
+    messages.success(request, f"{team} is {'disqualified' if is_out else state}.")
     return redirect("team", pk)
 
 
@@ -135,7 +114,7 @@ def disqualify(request: HttpRequest, pk: int) -> HttpResponse:
 def again(request: HttpRequest) -> HttpResponse:
     form = AgainForm(posted(request))
     if not form.is_valid():
-        return form_page(request, "Have games played again", form, "Play them again")
+        return render(request, "organiser/again.html", {"form": form})
     matches = Match.objects.filter(finished__gte=form.cleaned_data["since"])
     if until := form.cleaned_data["until"]:
         matches = matches.filter(finished__lt=until)

@@ -23,6 +23,11 @@ class Migration(migrations.Migration):
         ),
         migrations.AddField(
             model_name="team",
+            name="is_for_trials",
+            field=models.BooleanField(default=False, editable=False),
+        ),
+        migrations.AddField(
+            model_name="team",
             name="listed_as",
             field=models.TextField(default="", editable=False),
         ),
