@@ -55,9 +55,6 @@ class _StandIn(Seat):
     def send(self, body: str | bytes) -> None:
         pass
 
-    def usage(self) -> tuple[float, float]:
-        return 0.0, float(self._is_silent)  # its answers take no time
-
     def has_message(self) -> bool:
         return not (self._is_silent or self.cause_of_death)
 

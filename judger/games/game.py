@@ -59,10 +59,6 @@ class ResolvedGame(NamedTuple):
         return ()
 
     @property
-    def is_logic(self) -> bool:
-        return self.kind == "logic"
-
-    @property
     def is_built_in(self) -> bool:
         return self.hash is None
 
@@ -135,7 +131,7 @@ class ResolvedGame(NamedTuple):
     @property
     def logic(self) -> Snapshot | None:
         """The program to build and start, if the game is one."""
-        return self.copy if self.is_logic else None
+        return self.copy if self.programs else None
 
     def found_in(self, parent: Path) -> "ResolvedGame":
         """Return the game whose copy is `parent`/HASH, as on another machine or in a run that was moved."""

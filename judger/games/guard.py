@@ -1,10 +1,8 @@
 """Stands between a referee and its match, so that a game's bug is never a hang, a crash or a bot's loss."""
 
 from collections.abc import Callable
-from copy import copy
 from functools import partial
 
-from judger.games.commands import CheckedReferee
 from judger.games.watch import run_unwatched, run_watched
 from judger_logic.referee import Command, Event, Referee
 
@@ -20,6 +18,8 @@ class GuardedReferee:
             self._run = partial(run_unwatched, name, folder)
             self._referee: Referee = run_unwatched(name, folder, make)
         else:
+            from judger.games.commands import CheckedReferee
+
             self._run = partial(run_watched, name, folder)
             self._referee = CheckedReferee(run_watched(name, folder, make), seats)
 
@@ -30,6 +30,7 @@ class GuardedReferee:
     def copy(self) -> "GuardedReferee | None":
         """Copy the referee, unless it holds something, such as a closure, that the copy would share."""
         import pickle
+        from copy import copy
 
         twin = copy(self)
         try:

@@ -10,7 +10,6 @@ from typing import Any
 from judger.match import allowance
 from judger.match.log import LogWriter
 from judger.match.logged import LoggedMatch, RoundSpan
-from judger.match.rerun import Rerun
 from judger.match.running_game import RunningGame
 from judger.match.seat import Failure, Seat
 from judger.match.seat_state import SeatState
@@ -148,6 +147,8 @@ class Match:
 
     def _take_over(self, start: Start, earlier: LoggedMatch, span: RoundSpan) -> None:
         """Take the game through the first rounds of a logged match, and log them as ours."""
+        from judger.match.rerun import Rerun  # seldom needed
+
         rerun = Rerun(self._game, earlier.header)
         for item in [*rerun.start(start), *rerun.follow_to(earlier, span.start)]:
             if not isinstance(item, dict):

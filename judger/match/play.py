@@ -11,7 +11,6 @@ from judger.match.launch import bot_seed, build, job_for, running
 from judger.match.log import logic_replay_path, open_log
 from judger.match.logged import LoggedMatch, RoundSpan
 from judger.match.loop import Match, Supervisor
-from judger.match.rerun import Reruns
 from judger.match.seat import Seat
 from judger.match.spec import MatchResult, MatchSpec, Settings
 from judger.match.start_game import start_game
@@ -78,6 +77,8 @@ def open_match(
 def _match_to_play_on(spec: MatchSpec, seats: int) -> tuple[LoggedMatch, RoundSpan] | None:
     if spec.start is None:
         return None
+    from judger.match.rerun import Reruns  # seldom needed
+
     logged = LoggedMatch(spec.start.log)
     if os.path.realpath(spec.log) == os.path.realpath(logged.path):
         raise CallerError(f"{spec.log} is the log to play on from. Choose another {parameter('out')}.")
