@@ -11,6 +11,7 @@ from judger.replay.summary import headline
 from judger.text import one_line
 
 _TOO_PLAIN = re.compile(r"[ -~]?|\d{1,3}")  # in a game's words, such a name is far likelier to be a move
+_WHOLE_WORD = r"(?:(?<![A-Za-z0-9])|(?<=\\[nrt]))(?:{})(?![A-Za-z0-9])"  # a caption may spell out JSON
 _JSON_STRING = re.compile(r'"(?:[^"\\]|\\.)*"')
 
 
@@ -49,9 +50,7 @@ class Seating:
         if not any(name in text for name in self._seats):
             return text
         choices = "|".join(map(re.escape, sorted(self._seats, key=len, reverse=True)))
-        return re.sub(
-            f"(?<![A-Za-z0-9])(?:{choices})(?![A-Za-z0-9])", lambda name: self._seats[name[0]], text
-        )
+        return re.sub(_WHOLE_WORD.format(choices), lambda name: self._seats[name[0]], text)
 
     def _nameless_values(self, value: Any) -> Any:
         if isinstance(value, dict):

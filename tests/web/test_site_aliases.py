@@ -73,5 +73,6 @@ def test_written_names_go_only_where_they_are_whole_words():
     result = {"players": [{"place": 1, "score": 0}] * 4, "winner": None, "reason": ""}
     seating = Seating(result, "ABCD", written)
     assert seating.nameless("Li beat 学生 on Line 1") == "seat 0 beat seat 1 on Line 1"
+    assert seating.nameless(r'"by\nLi"') == r'"by\nseat 0"'
     frame = '{"\\u5b66\\u751f": 20231234, "say": "by\\n20231234"}'
     assert seating._nameless_frame(frame) == '{"seat 1":20231234,"say":"by\\nseat 2"}'
