@@ -77,7 +77,10 @@ PLATFORMS = {
         "OrgDefinedId,Username,Last Name,First Name,End-of-Line Indicator\n#007,#zl,Li,Zoë,#\n",
         ("zl", None, "007"),
     ),
-    "GitHub Classroom": ('identifier,github_username,github_id,name\nzl,zoe,7,"Zoë Li"\n', ("zl", None, "7")),
+    "GitHub Classroom": (
+        'identifier,github_username,github_id,name\nzl,zoe,7.0,"Zoë Li"\n',
+        ("zl", None, "7"),
+    ),
 }
 
 

@@ -14,9 +14,9 @@ from judger.server.accounts import teams
 from judger.server.accounts.models import Team, User, name_key
 from judger.server.accounts.sheet import MAX_ROWS, SAVE_AS_UTF8, Layout, Row, Sheet
 from judger.server.contest import config
+from judger.text import one_line
 
 NEW, EXISTING, NO_TEAM = "new", "existing", "none"  # what a group can become
-_ROUNDED_NUMBER = re.compile(r"\d([.,]\d+)?E\+\d+")
 
 
 class Choices(NamedTuple):
@@ -117,17 +117,12 @@ class Plan:
             self.problems.append("No row has a user name in that column.")
 
     def _add(self, row: Row, layout: Layout) -> None:
-        # Brightspace puts a # before user names and ids.
-        username, platform_id = (
-            row.cell(at).removeprefix("#") for at in (layout.user_column, layout.id_column)
-        )
+        username, platform_id = (_identifier(row.cell(at)) for at in (layout.user_column, layout.id_column))
         cell = row.cell(layout.group_column)
         if "\N{REPLACEMENT CHARACTER}" in username + platform_id + cell:
             self.problems.append(f"Line {row.line} is not in UTF-8. {SAVE_AS_UTF8}")
         if not username:
             raise ValidationError("It has no user name.")
-        if _ROUNDED_NUMBER.fullmatch(username) or _ROUNDED_NUMBER.fullmatch(platform_id):
-            raise ValidationError("A spreadsheet has rounded its number. Export the roster again.")
         username = User._meta.get_field("username").clean(User.normalize_username(username), None)
         key = name_key(username)
         user = self._users.get(key) or User(username=username, key=key, is_from_roster=True)
@@ -172,14 +167,14 @@ class Plan:
             ):
                 group.choice = EXISTING
             else:
-                self.problems.append(f"There is a team {existing} already. Choose what {group.name} becomes.")
+                self.problems.append(f"“{existing}” exists already. Choose what “{group.name}” becomes.")
 
     def _place(self, person: Person) -> None:
         user = person.user
         person.team = user.team.name if user.team else ""
         awaits_password = user.is_active and not user.has_usable_password()
         person.gets_link = not user.pk or (awaits_password and self._choices.renews_links)
-        groups = [self.groups[key] for key in person.groups if self.groups[key].choice in (NEW, EXISTING)]
+        groups = [self.groups[key] for key in person.groups if self.groups[key].choice != NO_TEAM]
         may_move = not person.is_unconfirmed and (self._choices.moves_people or not user.team)
         if len(groups) > 1:
             names = " and ".join(group.name for group in groups)
@@ -206,7 +201,8 @@ class Plan:
                     self.problems.append(f"{group.name}: {' '.join(error.messages)}")
             if len(names) > most:
                 self.problems.append(
-                    f"{group.team_name} would have {len(names)} members, and the team size is {most}."
+                    f"{group.team_name} would have {len(names)} members, and the team size is {most}: "
+                    f"{one_line(', '.join(names), 200)}"
                 )
             if (other := by_team.setdefault(group.team_name, group)) is not group:
                 self.problems.append(f"{other.name} and {group.name} cannot both be {group.team_name}.")
@@ -243,6 +239,13 @@ class Plan:
                 user.save()
         for team in self._left:
             teams.tidy_after_leaving(team)
+
+
+def _identifier(cell: str) -> str:
+    """Return a user name or an id, without Brightspace's # before it or a spreadsheet's .0 after it."""
+    if re.fullmatch(r"\d([.,]\d+)?E\+\d+", cell):
+        raise ValidationError("A spreadsheet has rounded its number. Export the roster again.")
+    return re.sub(r"^(\d+)[.,]0+$", r"\1", cell.removeprefix("#"))
 
 
 def _free_name(name: str, taken: set[str], groups: Mapping[str, Group]) -> str:
