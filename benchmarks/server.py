@@ -1,6 +1,6 @@
-"""The contest server's three speed targets, against a real `judger serve`.
+"""The contest server's speed targets, against a real `judger serve`.
 
-    python benchmarks/server.py [pages] [rush] [ladder]
+    python benchmarks/server.py [pages] [rush] [ladder] [builds] [newcomers]
 
 Each ratio is of two sides that are measured at the same time. docs/performance.md has the figures.
 """
@@ -23,7 +23,7 @@ from pathlib import Path
 from statistics import median, quantiles
 from urllib.request import urlopen
 
-from judger.bots.snapshot import find_source
+from judger.bots.snapshot import Source, find_source
 from judger.games import find_game
 from judger.server.client import Client
 
@@ -35,16 +35,17 @@ EQUAL_BOTS = [f"bot{number}=sample:random,variant={number}" for number in range(
 _TEAMS = """
 CREATE TEMP TABLE n AS WITH RECURSIVE c(i) AS (SELECT 101 UNION ALL SELECT i + 1 FROM c LIMIT {teams})
     SELECT i FROM c;
-INSERT INTO accounts_team (id, name, key, join_code, is_house, is_disqualified)
-    SELECT i, 'team ' || i, i, i, 0, 0 FROM n;
-INSERT INTO accounts_user (id, password, username, key, team_id, is_organiser, is_active)
-    SELECT i, '', i, i, i, 0, 1 FROM n;
+INSERT INTO accounts_team (id, name, key, join_code, is_house, is_disqualified, is_for_trials, listed_as,
+    roster_key) SELECT i, 'team ' || i, i, i, 0, 0, 0, '', '' FROM n;
+INSERT INTO accounts_user (id, password, username, key, team_id, is_organiser, is_active, is_from_roster,
+    platform_id, link_code) SELECT i, '', i, i, i, 0, 1, 0, '', '' FROM n;
 INSERT INTO accounts_token (user_id, digest, ending, created) SELECT i, sha256(i), '', datetime() FROM n;
 """
 _GAMES = """
 INSERT INTO submissions_submission (id, team_id, number, received, upload, sha256, note, params, hash, state,
-    problem, output, is_delayed, is_active)
-    SELECT i, i, 1, datetime(), '', '', '', '', '', 'works', '', '', 0, 1 FROM n;
+    problem, output, is_delayed, is_active, fingerprint)
+    SELECT i, i, 1, datetime(), '', '', '', '', '', 'works', '', '', 0, 1, '' FROM n;
+INSERT INTO submissions_activation (version_id, at) SELECT i, datetime() FROM n;
 CREATE TEMP TABLE sets AS WITH RECURSIVE c(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM c LIMIT {games} / 2)
     SELECT i, 101 + i % {teams} AS a, 101 + (i + 1 + abs(random()) % ({teams} - 1)) % {teams} AS b FROM c;
 CREATE TEMP VIEW sides AS SELECT 2 * i + turn AS match, (side + turn) % 2 AS seat, iif(side, b, a) AS own,
@@ -191,9 +192,56 @@ def ladder(scratch: Path) -> None:
     print(f"in 60 s the ladder played {ours} games, and the tournament {theirs}: {ours / theirs:.0%}")
 
 
+def seconds_of_trial(client: Client, bot: Source) -> float:
+    began, version = time.monotonic(), client.submit(bot)
+    while (state := client.submission(version["id"])["state"]) == "waiting":
+        time.sleep(0.1)
+    assert state == "works"
+    return time.monotonic() - began
+
+
+def builds(scratch: Path) -> None:
+    """Time a trial with one job, on a busy ladder, just after others have uploaded builds that spin."""
+    samples = find_game().samples
+    for teams, each in ((1, 1), (1, 8), (8, 1)):
+        folder = new_contest(scratch / f"builds-{teams}-{each}", EQUAL_BOTS[:2], 10_000)
+        fill(folder, _TEAMS, teams=teams + 1)
+        with serving(folder, "--jobs", "1") as address:
+            wait_for_ratings(address, 2)
+            for number in range(teams * each):
+                (endless := scratch / f"{folder.name}-{number}").mkdir()
+                (endless / "bot.toml").write_text(f'build = "while :; do : {number}; done"\nrun = "true"')
+                Client(address, str(102 + number % teams)).submit(find_source(str(endless)))
+            seconds = seconds_of_trial(Client(address, "101"), find_source("sample:random", samples))
+        print(f"behind {each} endless builds from each of {teams} teams, a trial took {seconds:.1f} s")
+
+
+def newcomers(scratch: Path, others: int = 16) -> None:
+    """Count the games that a busy team's new version waits for, when many others have just uploaded."""
+    folder = new_contest(scratch / "newcomers", EQUAL_BOTS[:2], 10_000)
+    fill(folder, _TEAMS, teams=others + 1)
+    database, samples = folder / "server.sqlite3", find_game().samples
+    games_of = (
+        "ladder_participation JOIN submissions_submission AS v ON version_id = v.id WHERE team_id = 101"
+    )
+    with serving(folder, "--jobs", "1") as address:
+        leader = Client(address, "101")
+        seconds_of_trial(leader, find_source("sample:random", samples))
+        while count(database, games_of) < 40:
+            time.sleep(0.2)
+        for team in range(others):
+            Client(address, str(102 + team)).submit(find_source("sample:random", samples))
+        seconds_of_trial(leader, find_source("sample:random,version=2", samples))
+        before = count(database, "ladder_match")
+        while not count(database, f"{games_of} AND number = 2"):
+            time.sleep(0.05)
+        games = count(database, "ladder_match") - before
+    print(f"after {others} other uploads, a new version had played within {games} games")
+
+
 if __name__ == "__main__":
     os.environ.pop("DATABASE_URL", None)
     with tempfile.TemporaryDirectory() as temporary:
-        for part in (pages, rush, ladder):
+        for part in (pages, rush, ladder, builds, newcomers):
             if part.__name__ in (sys.argv[1:] or [part.__name__]):
                 part(Path(temporary))

@@ -15,7 +15,7 @@ from judger.server.accounts.models import Team, Token, User
 from judger.server.contest import Refused, config, link, received
 from judger.server.ladder import games, replays
 from judger.server.ladder.models import Result, Rules
-from judger.server.ladder.standings import board
+from judger.server.ladder.standings import Board
 from judger.server.middleware import as_refusal
 from judger.server.pages import refusal
 from judger.server.permissions import user_of
@@ -25,7 +25,7 @@ from judger.server.submissions.views import own_version
 
 
 class Bearer(HttpBearer):
-    """Never a session's cookie, so no other site can make a browser call this."""
+    """Signs in by a token and never by a cookie, so that no other site can make a browser call the API."""
 
     def authenticate(self, request: HttpRequest, token: str) -> User | None:
         return Token.owner(token)
@@ -61,12 +61,13 @@ class Contest(Schema):
 
 
 class Standing(Schema):
-    rank: int
+    rank: int | None = Field(description="A provisional version holds its team's last place, if it had one.")
     team: int
     name: str
     is_house: bool
     version: int
-    rating: float
+    rating: float | None
+    is_provisional: bool = Field(description="It has too few games for a `rating`.")
     low: float | None = Field(description="With `high`, the 95% interval, once there are games enough.")
     high: float | None
     games: int
@@ -83,10 +84,20 @@ class Version(Schema):
     note: str
     state: Submission.State
     is_active: bool
+    active: int | None = Field(description="The number of the team's active version.")
+    is_only_tried: bool = Field(
+        validation_alias="team.is_for_trials", description="An organiser with no team sent it."
+    )
     is_delayed: bool = Field(description="Its trial met a fault of the server's. It still counts.")
     problem: str
     output: str = Field(description="The compiler's message, or the traceback.")
     url: str
+
+    @staticmethod
+    def resolve_active(version: Submission, context: dict[str, Any]) -> int | None:
+        if "active" not in context:  # all the versions in one answer are of one team
+            context["active"] = version.team.submissions.filter(is_active=True).first()
+        return context["active"].number if context["active"] else None
 
     @staticmethod
     def resolve_url(version: Submission, context: dict[str, Any]) -> str:
@@ -144,7 +155,7 @@ def contest(request: HttpRequest) -> dict[str, Any]:
 @api.get("/leaderboard", response=Leaderboard, auth=_may_visit)
 def leaderboard(request: HttpRequest) -> Leaderboard:
     """Each team's active version, the best first."""
-    return Leaderboard.model_validate({"standings": board(Rules.current()).standings})
+    return Leaderboard.model_validate({"standings": Board(Rules.current()).standings()})
 
 
 @api.post("/submissions", response={201: Version})
@@ -152,13 +163,15 @@ def submit(
     request: HttpRequest, file: File[UploadedFile], note: Form[str] = "", params: Form[str] = ""
 ) -> Status[Submission]:
     """Upload a source file or an archive. Ask for it by its id until its state is no longer `waiting`."""
-    return Status(201, versions.receive(_user(request), file, received(request), note, params))
+    user = _user(request)
+    return Status(201, versions.receive(user, versions.team_for(user), file, received(request), note, params))
 
 
 @api.get("/submissions", response=Versions)
 def submissions(request: HttpRequest) -> dict[str, Any]:
     """Your team's versions, the newest first."""
-    return {"submissions": Submission.objects.filter(team__members=_user(request)).order_by("-number")}
+    team = versions.team_for(_user(request))
+    return {"submissions": team.submissions.order_by("-number") if team else []}
 
 
 @api.get("/submissions/{int:pk}", response=Version)

@@ -15,16 +15,18 @@ class Status(NamedTuple):
     workers: int = 0
     work: list[tuple[str, int]] = []  # noqa: RUF012 - titles, and for how many seconds
     log_bytes: int = 0
+    busy: int = 0  # of the workers
+    finals: str = ""  # how far they have come
 
     def write(self) -> None:
         draft = folder().status.with_name(".status")
         with suppress(OSError):
-            draft.write_text(json.dumps(self))
+            draft.write_text(json.dumps(self), encoding="utf-8")
             draft.replace(folder().status)
 
     @staticmethod
     def read() -> "Status":
         with suppress(OSError, ValueError):
             if time.time() - folder().status.stat().st_mtime < _SILENT_SECONDS:
-                return Status(*json.loads(folder().status.read_text()))
+                return Status(*json.loads(folder().status.read_text("utf-8")))
         return Status("Not heard from")

@@ -1,4 +1,4 @@
-"""For every template."""
+"""The filters and tags that every template has."""
 
 from datetime import UTC, datetime
 
@@ -11,7 +11,7 @@ from judger.runs.wording import failure_words
 from judger.server.accounts.models import User
 from judger.server.ladder.games import own_seats
 from judger.server.ladder.models import Match
-from judger.server.ladder.standings import Rating, Standing
+from judger.server.ladder.standings import LadderRow, Rating
 from judger.text import printable
 from judger_logic.referee import Verdict
 
@@ -21,7 +21,7 @@ register.filter("printable", printable)
 
 @register.filter
 def when(moment: datetime, style: str = "") -> str:
-    """server.js shows it in the reader's time zone. The style "full" names that zone."""
+    """Write a moment, which server.js shows in the reader's time zone. The style "full" names that zone."""
     moment = moment.astimezone(UTC)
     return format_html(
         '<time datetime="{}" class="{}">{}</time>',
@@ -37,8 +37,8 @@ def elo(rating: float) -> str:
 
 
 @register.simple_tag
-def plot(rating: Rating | Standing, scale: tuple[float, float]) -> str:
-    """A dot for the rating, on a bar for its interval."""
+def plot(rating: Rating | LadderRow, scale: tuple[float, float]) -> str:
+    """Draw a dot for the rating, on a bar for its interval. `scale` must hold them."""
 
     def at(value: float) -> str:
         return f"{3 + 94 * (value - scale[0]) / (scale[1] - scale[0]):.1f}%"
@@ -47,9 +47,8 @@ def plot(rating: Rating | Standing, scale: tuple[float, float]) -> str:
     if rating.low is not None and rating.high is not None:
         bar = f'<line class="interval" x1="{at(rating.low)}" x2="{at(rating.high)}" y1="50%" y2="50%"/>'
     zero = f'<line class="zero" x1="{at(0)}" x2="{at(0)}" y2="100%"/>'
-    return mark_safe(
-        f'<svg aria-hidden="true">{zero}{bar}<circle cx="{at(rating.rating)}" cy="50%" r="4"/></svg>'
-    )
+    dot = "" if rating.rating is None else f'<circle cx="{at(rating.rating)}" cy="50%" r="4"/>'
+    return mark_safe(f'<svg aria-hidden="true">{zero}{bar}{dot}</svg>')
 
 
 @register.filter

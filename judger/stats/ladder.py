@@ -13,13 +13,20 @@ from judger.stats.pairs import ELO_PER_LOGIT
 from judger.stats.tally import Table
 
 ENOUGH_GAMES = 400  # against equals; they fix a rating to about 35 Elo either way
+FIRST_GAMES = 10  # new versions get so many in turn, before any other plays
+PROVISIONAL_GAMES = 40  # with fewer, a rating says more about luck than about the version
 _LEAST_WORTH = 0.25  # of a game, so that a version that wins or loses everything comes to rest too
 _MOST_FOR_TRIES = 4  # times as many games
 _ERROR_OF_A_GAME = 2 * ELO_PER_LOGIT  # the standard error of a rating, times the root of its even games
 
 
+def is_provisional(games: int, enough: int = ENOUGH_GAMES) -> bool:
+    """Tell whether a version has too few games for its rating to be shown."""
+    return games < min(PROVISIONAL_GAMES, enough)
+
+
 def ladder_rating(fit: Fit, version: int, enough: int = ENOUGH_GAMES) -> float:
-    """What a ladder shows and ranks by: the rating, less what luck could have added to it so far.
+    """Return what a ladder shows and ranks by: the rating, less what luck could have added to it so far.
 
     The deduction goes by the number of games, since the low end of an interval can fall after a win.
     """
@@ -38,7 +45,7 @@ def next_tables(
     uploads: Mapping[int, int] | None = None,
     enough: int = ENOUGH_GAMES,
 ) -> list[Table]:
-    """Up to `count` tables, of one set each. None at all means that the ladder rests.
+    """Choose up to `count` tables, of one set each. None at all means that the ladder rests.
 
     `teams` has the team of each active version. `under_way` has every set that `fit` does not know of yet.
     A table is played for its first version, and `recent_games` has, by team, the games that were lately
@@ -50,7 +57,8 @@ def next_tables(
         return []
     rng, index = random.Random(f"ladder {seed}"), {version: at for at, version in enumerate(versions)}
     ratings = np.array([fit.ratings[version] for version in versions])
-    known = np.array([max(fit.even_games[one], _LEAST_WORTH * fit.games[one]) for one in versions])
+    games = np.array([fit.games[version] for version in versions])
+    known = np.clip([fit.even_games[version] for version in versions], _LEAST_WORTH * games, games)
     tries = np.array([(uploads or {}).get(teams[version], 1) for version in versions])
     wanted = enough * np.clip(np.sqrt(tries), 1, _MOST_FOR_TRIES)
     coming = np.zeros(len(versions))
@@ -66,7 +74,8 @@ def next_tables(
     tables: list[Table] = []
     while len(tables) < count and len(wanting := np.flatnonzero(known + coming < wanted)):
         use = [recent_games.get(teams[versions[at]], 0) + used[teams[versions[at]]] for at in wanting]
-        seated = [wanting[np.argmin((known + coming)[wanting] + use)]]
+        turn = np.minimum(games + coming, FIRST_GAMES)[wanting]
+        seated = [wanting[np.lexsort(((known + coming)[wanting] + use, turn))[0]]]
         guess = rng.gauss(ratings[seated[0]], _ERROR_OF_A_GAME / 2 / math.sqrt(1 + known[seated[0]]))
         # A game tells most against a rival that is about as strong, and whose own rating is known.
         expected = logistic((guess - ratings) / ELO_PER_LOGIT)

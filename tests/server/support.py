@@ -9,7 +9,7 @@ import secrets
 import zipfile
 from base64 import b64decode
 from collections import Counter
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from datetime import timedelta
 from pathlib import Path
 from unittest.mock import patch
@@ -30,14 +30,13 @@ from judger.server.accounts.models import Team, Token, User
 from judger.server.contest import folder
 from judger.server.finals.models import Finals
 from judger.server.folder import ContestFolder
+from judger.server.in_force import open_contest
 from judger.server.ladder.models import GameSet, HeadToHead, Match, Meeting, Participation, Rules
-from judger.server.process import loop, sets
-from judger.server.process.finals import play_finals
-from judger.server.running import open_contest
+from judger.server.process import loop, sets, trials
 from judger.server.settings import sqlite
+from judger.server.submissions import versions
 from judger.server.submissions.models import Submission
 from judger.stats import tally
-from judger.workers.pool import open_pool
 from tests.server.live import BIDS, bot
 
 POSTGRESQL = os.environ.get("JUDGER_TEST_POSTGRESQL")
@@ -102,20 +101,27 @@ def seeded(seed):
 
 
 @contextmanager
-def ladder():
+def ladder(builders=1):
     """It fits at every look, and has one worker, so that work ends in the order in which it began."""
     with (
         patch.multiple(sets, _SHORTEST_WAIT_TO_FIT=0, _SHARE_FOR_FITTING=1e9),
-        open_pool(1) as pool,
-        open_pool(1) as unpackers,
+        patch.object(trials, "_BUILDERS", builders),
+        patch.object(loop, "_MOST_ASIDE", 1),
+        closing(loop.Loop(Rules.current(), 1)) as running,
     ):
-        yield loop.Loop(Rules.current(), pool, unpackers)
+        yield running
 
 
 def step(running):
-    """Unlike a turn, it looks before every choice, however fast the games are. False if there was no work."""
+    """Unlike a turn, it looks before every choice, and no game overtakes a build. False if it had no work."""
     running.look()
-    was_busy = running.work(0.05)
+    running.give_work()
+    while running.has_tasks_aside:
+        running.collect_aside(1)
+        running.look()
+        running.give_work()
+    was_busy = running.is_busy
+    running.collect(0.05 * was_busy)
     running.report()
     return was_busy
 
@@ -162,6 +168,13 @@ def tried(browser, content, name="main.py"):
     return Submission.objects.get(pk=version.pk)
 
 
+def passed(version):
+    """Ends an upload's trial well, without playing it."""
+    version.hash = version.sha256
+    versions.accept(version)
+    return version
+
+
 def leaderboard():
     return {row["name"]: row for row in Client().get("/api/leaderboard").json()["standings"]}
 
@@ -185,7 +198,7 @@ def pass_the_deadline():
 def hold_finals(**form):
     reply = organiser().post("/organiser/finals/", {"format": "round robin", "house": "out"} | form)
     assert reply.status_code == 302, reply.text
-    play_finals(Finals.objects.latest("pk"), 2, None)
+    run_ladder()
     return Finals.objects.latest("pk")
 
 

@@ -3,23 +3,29 @@ import io
 
 import pytest
 from django.test import Client
+from django.utils import timezone
 
 from judger.api import read_run
+from judger.server.accounts.models import User
 from judger.server.finals.models import Finals
-from judger.server.ladder.models import Match
-from judger.server.process.finals import play_finals
+from judger.server.ladder.models import GameSet, Match
+from judger.server.status import Status
+from judger.server.submissions.models import Submission
 from tests.server.live import bot
 from tests.server.support import (
     change,
     hold_finals,
+    ladder,
     leaderboard,
     organiser,
     pass_the_deadline,
+    passed,
     person,
     post_file,
     program,
     revealed,
     run_ladder,
+    step,
     upload,
 )
 
@@ -44,8 +50,8 @@ def test_finals_wait_for_the_deadline_and_for_the_last_uploads(played):
 
 def test_finals_show_only_while_they_are_published(played):
     olga, finals = organiser(), Finals.objects.get()
-    for step, is_shown in (("", False), ("publish", True), ("hide", False)):
-        olga.post(f"/organiser/finals/{finals.pk}/change", {"change": step})
+    for button, is_shown in (("", False), ("publish", True), ("hide", False)):
+        olga.post(f"/organiser/finals/{finals.pk}/change", {"change": button})
         assert ("Ants" in Client().get("/finals/", follow=True).text) == is_shown
 
 
@@ -65,9 +71,85 @@ def test_marks_have_a_row_for_each_person(played):
     assert "since these finals began: Bees." in olga.get("/organiser/finals/").text
 
 
-def test_the_organiser_is_told_of_versions_from_after_a_deadline_that_was_moved(played):
-    change(deadline=person("ann-login").team.chose_at)
-    assert "after it: Bees." in organiser().get("/organiser/finals/").text
+def entrants(**form):
+    """Starts finals and stops them at once. Gives the version that each team enters."""
+    reply = organiser().post("/organiser/finals/", FORM | form)
+    assert reply.status_code == 302, reply.text
+    Finals.objects.filter(state="playing").update(state="stopped")
+    return {name: Submission.objects.get(pk=pk).number for name, pk in Finals.objects.last().entrants}
+
+
+def test_who_plays_follows_from_the_deadline_wherever_it_is_moved(played):
+    ann, bob, moments = person("ann-login"), person("bob-login"), [timezone.now()]
+    for choose in (
+        lambda: passed(upload(bob, bot(9))),
+        lambda: passed(upload(ann, bot(9))),
+        lambda: bob.post(f"/submissions/{bob.team.submissions.get(number=1).pk}/activate"),
+    ):
+        choose()
+        moments.append(timezone.now())
+    for moment, (ants, bees) in reversed(list(zip(moments, [(1, 1), (1, 2), (3, 2), (3, 1)], strict=True))):
+        change(deadline=moment)
+        assert entrants() == {"Ants": ants, "Bees": bees}
+        assert f"v{bees} was active at the deadline" in bob.get("/submissions/").text
+    assert "will not play: Ants v3." in organiser().get("/organiser/finals/").text
+    assert "does not count" in ann.get(f"/submissions/{ann.team.submissions.get(number=3).pk}/").text
+
+
+def test_an_upload_that_arrived_in_time_counts_however_late_its_trial_is(played):
+    bob = person("bob-login")
+    in_time, deadline, late = upload(bob, bot(8)), timezone.now(), upload(bob, bot(9))
+    passed(late)
+    change(deadline=deadline)
+    assert "held: Bees v2." in organiser().post("/organiser/finals/", FORM).text
+    passed(in_time)
+    assert (entrants()["Bees"], leaderboard()["Bees"]["version"]) == (2, 3)
+
+
+def test_an_empty_team_is_not_ranked_and_does_not_enter(played):
+    User.objects.filter(username="bob-login").update(team=None)
+    pass_the_deadline()
+    assert (
+        leaderboard().keys()
+        == entrants(house="entrants").keys()
+        == {"Ants", "sample:random", "sample:starter"}
+    )
+
+
+def test_finals_unpack_damaged_copies_again_and_stop_at_a_damaged_upload(played):
+    ants, before = Submission.objects.get(team__name="Ants", is_active=True), Finals.objects.get().standings
+    (played.bots / ants.hash / "main.py").unlink()
+    ants.file.write_bytes(b"damaged")
+    pass_the_deadline()
+    finals = hold_finals(games=2)
+    assert (finals.state, finals.standings) == ("stopped", [])
+    assert "Ants v1 cannot be unpacked again" in organiser().get("/organiser/finals/").text
+    ants.file.write_bytes(bot(6, "ANN"))
+    organiser().post(f"/organiser/finals/{finals.pk}/change", {"change": "resume"})
+    run_ladder()
+    finals.refresh_from_db()
+    assert (finals.state, finals.problem) == ("done", "")
+    assert [(row["name"], row["games"]) for row in finals.standings] == [(row["name"], 2) for row in before]
+
+
+def test_finals_share_the_workers_and_outlive_their_process(played):
+    pass_the_deadline()
+    organiser().post("/organiser/finals/", FORM | {"games": 8})
+    change(deadline=None, games_per_version=400)
+    ann, last = person("ann-login"), GameSet.objects.latest("pk").pk
+    with ladder() as running:
+        while "games" not in Status.read().finals:
+            step(running)
+        new = upload(ann, bot(7))
+        ann.post(f"/teams/{person('bob-login').team.pk}/challenge")
+        while ann.team.challenges.filter(state="queued"):
+            step(running)
+    assert Submission.objects.get(pk=new.pk).is_active
+    assert GameSet.objects.filter(pk__gt=last, challenger=None).exists()
+    assert Finals.objects.last().state == "playing"
+    change(games_per_version=2)
+    run_ladder()
+    assert {(row["version"], row["games"]) for row in Finals.objects.last().standings} == {(1, 8)}
 
 
 @pytest.mark.slow
@@ -97,9 +179,9 @@ def test_odd_names_and_parameters_come_through_and_stay_private(contest):
     run_ladder()
     pass_the_deadline()
     olga, finals = organiser(), hold_finals(games=2)
-    for step in ("retry", "publish"):
-        olga.post(f"/organiser/finals/{finals.pk}/change", {"change": step})
-        play_finals(finals, 1, None)
+    for button in ("retry", "publish"):
+        olga.post(f"/organiser/finals/{finals.pk}/change", {"change": button})
+        run_ladder()
     marks = olga.get(f"/organiser/finals/{finals.pk}/marks.csv").getvalue().decode("utf-8-sig")
     assert [row["status"] for row in csv.DictReader(io.StringIO(marks))] == ["played"] * 3
     shown = [revealed(file.read_bytes()) for file in (finals.run / "site").rglob("*.*")]
@@ -117,7 +199,7 @@ def test_stopped_finals_resume(played):
     pass_the_deadline()
     olga.post("/organiser/finals/", FORM)
     finals = Finals.objects.latest("pk")
-    for step, state in (("stop", "stopped"), ("publish", "stopped"), ("resume", "done")):
-        olga.post(f"/organiser/finals/{finals.pk}/change", {"change": step})
-        play_finals(finals, 1, None)
+    for button, state in (("stop", "stopped"), ("publish", "stopped"), ("resume", "done")):
+        olga.post(f"/organiser/finals/{finals.pk}/change", {"change": button})
+        run_ladder()
         assert Finals.objects.latest("pk").state == state

@@ -14,14 +14,15 @@ from django.utils import timezone
 
 from judger.games import find_game
 from judger.server.accounts.models import Team
+from judger.server.in_force import open_contest
 from judger.server.ladder import results
 from judger.server.ladder.models import Fault, GameSet, Listing, Match, Participation, Rules
 from judger.server.process import loop
-from judger.server.running import open_contest
 from judger.server.status import Status
 from judger.server.submissions import versions
 from judger.server.submissions.models import Submission
 from judger.server.tags import elo
+from judger_logic.matchlog import read_log
 from tests.server.live import BIDS, bot
 from tests.server.support import (
     change,
@@ -29,6 +30,7 @@ from tests.server.support import (
     ladder,
     leaderboard,
     organiser,
+    passed,
     person,
     program,
     run_ladder,
@@ -49,7 +51,7 @@ def store(winner, loser, number):
     for seated in ([winner, loser], [loser, winner]):
         (log := Path(f"{number}-{seated[0].pk}")).write_bytes(b"log")
         players = [{"place": 1 if one == winner else 2, "score": 0, "verdict": "OK"} for one in seated]
-        played.append((seated, {"players": players, "reason": "", "fingerprint": number}, log))
+        played.append(results.Played(seated, {"players": players, "reason": "", "fingerprint": number}, log))
     results.store(GameSet(rules=Rules.current(), versions=[winner.pk, loser.pk], seed=number), played)
 
 
@@ -109,17 +111,77 @@ def test_a_result_after_a_new_upload_goes_to_the_version_that_played(contest):
     assert (refitted()["Ants"]["version"], refitted()["Ants"]["games"]) == (2, 0)
 
 
-def test_a_new_version_starts_below_and_plays_first(played):
+def test_a_new_version_is_provisional_and_plays_first(played):
     last = Match.objects.latest("pk").pk
     new = upload(person("cy", "Cats"), bot(5))
     new.hash = active("sample:starter").hash
     versions.accept(new)
+    row = refitted()["Cats"]
+    assert (row["is_provisional"], row["rank"], row["rating"]) == (True, None, None)
     change(games_per_version=400)
-    assert refitted()["Cats"]["rank"] == 5
     with ladder() as running:
         while not (games := Match.objects.filter(pk__gt=last)).exists():
             step(running)
     assert games.first().players.filter(version=new).exists()
+
+
+def test_a_provisional_version_holds_its_teams_place_on_every_page(played):
+    ann, before = person("ann-login"), refitted()
+    passed(upload(ann, bot(7)))
+    for board in (leaderboard(), refitted()):
+        assert {name: row["rank"] for name, row in board.items()} == {
+            name: row["rank"] for name, row in before.items()
+        }
+        assert [name for name, row in board.items() if row["is_provisional"]] == ["Ants"]
+    assert Client().get("/").text.count(">provisional<") == 1
+    assert Client().get(f"/teams/{ann.team.pk}/").text.count(">provisional<") == 2
+
+
+def test_each_game_of_a_set_has_a_seed_of_its_own(played):
+    for games in GameSet.objects.filter(state="done"):
+        seeds = {next(read_log(played.log(match.pk)))["seed"] for match in games.matches.all()}
+        assert len(seeds - {games.seed}) == 2
+
+
+def test_a_shared_first_place_is_a_win_unless_all_share_it(played):
+    seated = [active(name) for name in ("Ants", "Bees", "sample:random")]
+    for places, expected in (([1, 1, 3], ["win", "win", "loss"]), ([1, 1, 1], ["draw"] * 3)):
+        (log := Path("log")).write_bytes(b"log")
+        result = {
+            "players": [{"place": place, "score": 0, "verdict": "OK"} for place in places],
+            "reason": "",
+        }
+        games = GameSet(rules=Rules.current(), versions=[], seed=1, challenger=seated[0].team)
+        results.store(games, [results.Played(seated, result, log)])
+        match = Match.objects.latest("pk")
+        assert [player.result for player in match.players.all()] == expected
+        found = Client().get("/api/games", {"team": seated[0].team_id, "result": expected[0]}).json()
+        assert found["games"][0]["id"] == match.pk
+
+
+def test_damaged_copies_are_made_again_and_a_damaged_upload_is_no_loss(played):
+    ann, bees = person("ann-login"), active("Bees")
+    with ladder() as running:
+
+        def challenge():
+            ann.post(f"/teams/{bees.team_id}/challenge")
+            while step(running):
+                pass
+
+        challenge()
+        (played.bots / bees.hash / "main.py").write_text("damaged")
+        challenge()
+        assert (played.bots / bees.hash / "main.py").read_bytes() == bot(4, "BOB")
+        assert not Fault.objects.exists()
+        shutil.rmtree(played.bots / bees.hash)
+        bees.file.unlink()
+        challenge()
+    assert "Bees v1 cannot be unpacked again" in organiser().get("/organiser/").text
+    assert ann.team.challenges.filter(state="done").count() == 3
+    tried(person("bob-login"), bot(4, "BOB"))  # the same upload again mends it
+    assert ann.team.challenges.filter(state="done").count() == 4
+    assert set(bees.team.submissions.values_list("state", flat=True)) == {"works", "same"}
+    assert not Participation.objects.exclude(verdict="OK").exists()
 
 
 def test_a_team_that_floods_the_server_waits_for_the_others(played):
@@ -144,7 +206,12 @@ def test_challenges_are_unrated_and_within_a_quota(played):
     change(challenges_per_day=2)
     bob, before, house = person("bob-login"), refitted(), active("sample:random").team_id
     assert bob.post(f"/teams/{bob.team.pk}/challenge").status_code == 400
-    assert person("cy", "Cats").post(f"/teams/{house}/challenge").status_code == 403
+    cy = person("cy", "Cats")
+    assert "Upload a bot to challenge" in cy.get(f"/teams/{house}/").text
+    page = cy.post(f"/teams/{house}/challenge", follow=True).text
+    assert "Upload a bot first" in page
+    assert 'type="file"' in page
+    assert program(cy).post(f"/api/teams/{house}/challenge").status_code == 403
     assert bob.post(f"/teams/{house}/challenge").status_code == 302
     assert program(bob).post(f"/api/teams/{house}/challenge").json() == {"challenges_left": 0}
     assert bob.post(f"/teams/{house}/challenge").status_code == 429
@@ -166,7 +233,7 @@ def test_a_fault_of_the_game_rates_nothing_and_leaves_nothing_queued(contest, mo
     ann = person("ann", "Ants")
     breaker = upload(ann, bot("'break'"))
     run_ladder()
-    breaker.hash = max(contest.bots.iterdir(), key=lambda path: path.stat().st_mtime).name
+    breaker.refresh_from_db()
     versions.accept(breaker)
     ann.post(f"/teams/{active('sample:random').team_id}/challenge")
     run_ladder()
@@ -310,6 +377,7 @@ def test_old_logs_are_pruned_to_the_budget_and_their_results_stay(played):
     Match.objects.update(log_bytes=300_000)
     before = refitted()
     change(log_budget_mb=1)
+    shutil.rmtree(played.finals)
     assert refitted() == before
     newest = list(Match.objects.order_by("pk").values_list("pk", flat=True))[-3:]
     assert set(played.logs.rglob("*.gz")) == set(map(played.log, newest))

@@ -1,23 +1,30 @@
 import errno
 import io
 import os
+import sqlite3
+import tarfile
 import zipfile
-from datetime import timedelta
+from contextlib import closing
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import pytest
 from django.utils import timezone
 
+from judger.bots.pack import zipped
+from judger.bots.snapshot import find_source, read_source
 from judger.games import find_game
-from judger.server.client import zipped
+from judger.server.accounts.models import Team
 from judger.server.contest import RECEIVED
-from judger.server.ladder.models import Fault, GameSet
-from judger.server.running import open_contest
+from judger.server.in_force import open_contest
+from judger.server.ladder.models import Fault, GameSet, Listing, Participation
 from judger.server.submissions import versions
-from judger.server.submissions.models import Submission
+from judger.server.submissions.models import Submission, versions_at
+from judger.server.submissions.unpack import fingerprint
 from tests.server.live import bot
 from tests.server.support import (
     change,
+    ladder,
     leaderboard,
     organiser,
     pass_the_deadline,
@@ -27,6 +34,7 @@ from tests.server.support import (
     run_ladder,
     tried,
     upload,
+    using,
 )
 from tests.support import judger
 
@@ -90,6 +98,89 @@ def test_an_earlier_version_returns_with_its_rating_however_it_is_asked_for(ann)
     assert (leaderboard()["Ants"]["version"], leaderboard()["Ants"]["games"]) == (1, games)
     again = tried(ann, bot(9))
     assert (again.state, active(ann)) == ("same", 2)
+    assert (
+        "choosing v2, which keeps its rating. v2 is active now." in ann.get(f"/submissions/{again.pk}/").text
+    )
+    assert program(ann).get(f"/api/submissions/{again.pk}").json()["active"] == 2
+
+
+def test_one_file_is_one_version_however_it_is_sent(ann):
+    Path("mybot").mkdir()
+    Path("mybot/main.py").write_bytes(bot(1))
+    Path("a#b.py").write_bytes(bot(1))
+    ways = [
+        (zipped(read_source(find_source(path))), "bot.zip") for path in ("mybot", "mybot/main.py", "a#b.py")
+    ]
+    ways += [
+        (bot(1), "main (1).py"),
+        (zipped({"x/main.py": bot(1), "x/empty/": b"", "__MACOSX/x/._main.py": b"?"}), "x.zip"),
+        (zipped({"src/player.py": bot(1)}), "x.zip"),
+    ]
+    first = tried(ann, bot(1))
+    Submission.objects.update(fingerprint="")  # as in server data 1
+    for content, name in ways:
+        upload(ann, content, name)
+    run_ladder()
+    assert first.repeats.count() == len(ways)
+
+
+def test_bots_that_are_run_differently_are_not_the_same():
+    files = {"a.py": b"1", "b.py": b"2"}
+    runs = [b'run = "python a.py"', b'run = "python b.py"', b'run = "python a.py -x"']
+    assert len({fingerprint(files | {"bot.toml": run}) for run in runs}) == 3
+
+
+def test_an_organiser_tries_a_bot_before_the_opening_and_off_the_leaderboard(ann):
+    change(opens=timezone.now() + timedelta(days=1))
+    before, olga, oleg = leaderboard(), organiser(), person("oleg", "Owls", is_organiser=True)
+    assert "Try a bot" in olga.get("/submissions/").text
+    good, bad = post_file(olga, bot(1)).url, post_file(oleg, b"1/0", address="/submissions/?try").url
+    sent = post_file(program(olga), bot(1), address="/api/submissions").json()
+    assert post_file(oleg, bot(1)).status_code == 403
+    assert post_file(ann, bot(1), address="/submissions/?try").status_code == 403
+    run_ladder()
+    assert "It passed its trial" in olga.get(good).text
+    assert "ZeroDivisionError" in oleg.get(bad).text
+    sent = program(olga).get(f"/api/submissions/{sent['id']}").json()
+    assert (sent["state"], sent["is_active"], sent["is_only_tried"]) == ("works", False, True)
+    assert leaderboard() == before
+    assert ann.get(good).status_code == ann.get(f"/teams/{Team.for_trials().pk}/").status_code == 404
+
+
+@pytest.mark.slow
+def test_endless_builds_give_way_to_other_uploads(ann, monkeypatch):
+    monkeypatch.setattr("judger.server.process.trials._FIRST_TURN_SECONDS", 1)
+    for number, team in enumerate(["Ants", "Ants", "Bees", "Cats"]):
+        manifest = f'build = "sleep {1000 + number}"\nrun = "true"'
+        upload(person(team, team), zipped({"bot.toml": manifest.encode()}), "bot.zip")
+    good = [upload(browser, bot(1)).pk for browser in (person("dee", "Dogs"), ann)]
+    with ladder(builders=2) as running:
+        while Submission.objects.filter(pk__in=good, state="waiting"):
+            running.turn(0.1)
+    assert Submission.objects.filter(pk__in=good, is_active=True).count() == 2
+    assert Submission.objects.filter(state="waiting", is_delayed=False).count() == 4
+
+
+def test_server_data_1_gets_its_history(database_url):
+    with tarfile.open(Path(__file__).parent / "data" / "contest-1.tar.xz") as sample:
+        sample.extractall(filter="data")
+    with closing(sqlite3.connect("contest/server.sqlite3")) as old, old:
+        # Ann's v2 works after all, and she goes back to v1 in 2100. Game 1 gets a third seat.
+        old.execute("UPDATE submissions_submission SET state = 'works' WHERE state = 'failed'")
+        old.execute("UPDATE accounts_team SET chose_at = '2100-01-01 00:00:00' WHERE name = 'Ants'")
+        for table in ("participation", "listing"):
+            old.execute(f"UPDATE ladder_{table} SET result = 'draw' WHERE match_id < 3")
+        old.execute(
+            "INSERT INTO ladder_participation (match_id, seat, version_id, place, score, verdict, result) "
+            "VALUES (1, 2, 1, 3, 0, 'OK', 'loss')"
+        )
+    with using("contest", database_url):
+        ants = Submission.objects.filter(team__name="Ants").order_by("number")
+        moments = [*(one.received for one in ants), datetime(2100, 1, 1, tzinfo=UTC)]
+        assert [versions_at(at).get(team__name="Ants").number for at in moments] == [1, 2, 1]
+        results = Participation.objects.filter(match__lt=3).values_list("result", flat=True)
+        assert list(results) == ["win", "win", "loss", "draw", "draw"]
+        assert Listing.objects.filter(match__lt=3, result="win").count() == 2
 
 
 def test_the_latest_wish_wins_in_whatever_order_trials_end(ann):
@@ -183,12 +274,6 @@ def test_a_failed_upload_that_is_tried_again_keeps_its_turn(ann):
         organiser().post(f"/organiser/uploads/{version.pk}/again")
     run_ladder()
     assert (Submission.objects.get(pk=failed.pk).state, active(ann)) == ("works", 2)
-
-
-def test_one_team_cannot_fill_the_disk(ann):
-    change(team_disk_mb=1)
-    assert [post_file(ann, bytes(400_000)).status_code for _ in range(3)] == [302, 302, 413]
-    assert post_file(person("bob", "Bees"), bytes(400_000)).status_code == 302
 
 
 def test_a_bot_can_read_nothing_of_the_server(ann, contest):

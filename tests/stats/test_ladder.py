@@ -56,7 +56,12 @@ def test_teams_share_the_workers_and_one_that_keeps_uploading_waits(rested):
     teams, fit = TEAMS | {10: 10, 11: 11}, Fit(range(12), rested)
     shared = Counter(table[0] for table in next_tables(fit, teams, [], {}, 40, 1))
     assert abs(shared[10] - shared[11]) <= 2
-    assert {table[0] for table in next_tables(fit, teams, [], {10: 400}, 40, 1)} == {11}
+    assert [table[0] for table in next_tables(fit, teams, [], {10: 400}, 40, 1)] == [11, 10] * 5 + [11] * 30
+
+
+def test_new_versions_get_their_first_games_in_turn_whatever_their_teams_have_had(rested):
+    teams, fit = {version: version for version in range(27)}, Fit(range(27), rested)
+    assert 10 in {version for table in next_tables(fit, teams, [], {10: 400}, 17, 1) for version in table}
 
 
 def test_a_lucky_start_does_not_pay_and_many_tries_mean_more_games(rested):

@@ -1,8 +1,9 @@
+"""The form that starts finals."""
+
 from typing import Any
 
 from django import forms
 from django.core.exceptions import ValidationError
-from django.db.models import F, Q
 from django.utils import timezone
 
 from judger.errors import CallerError
@@ -19,8 +20,8 @@ from judger.runs.plan import (
 from judger.server.contest import config
 from judger.server.finals.models import Finals
 from judger.server.ladder.models import Rules
-from judger.server.ladder.standings import board
-from judger.server.submissions.models import Submission, active_versions
+from judger.server.ladder.standings import Board
+from judger.server.submissions.models import active_versions, undecided_at, versions_at
 
 _MOST_FOR_A_ROUND_ROBIN = 40  # teams, by default; 500 would play millions of games
 FORMATS = {
@@ -53,12 +54,8 @@ class FinalsForm(forms.Form):
     def __init__(self, data: Any) -> None:
         is_crowded = active_versions().count() > _MOST_FOR_A_ROUND_ROBIN
         super().__init__(data, initial={"format": SWISS if is_crowded else ROUND_ROBIN})
-        untried = Submission.objects.filter(
-            Q(team__chose_at=None) | Q(received__gte=F("team__chose_at")),  # others would not become active
-            state__in=[Submission.State.WAITING, Submission.State.HELD],
-            team__is_disqualified=False,
-            team__is_house=False,
-        )
+        self._moment = config().deadline or timezone.now()
+        untried = undecided_at(self._moment)
         self._waiting = ", ".join(map(str, untried.select_related("team").order_by("pk")[:20]))
         if not self._waiting:
             del self.fields["hurry"]
@@ -80,16 +77,23 @@ class FinalsForm(forms.Form):
             tournament_plan(rules.game, seats=rules.seats, **plan)
         except CallerError as error:
             raise ValidationError(str(error)) from None
-        active = dict(active_versions().values_list("team", "pk"))
+        board = Board(rules)
+        chosen = versions_at(self._moment).select_related("team").defer("output").order_by("team")
         ranked = [
-            (one.is_house, (one.name, active[one.team]))
-            for one in board(rules).standings
-            if one.team in active
+            (one.team.is_house, (one.team.name, one.pk))
+            for one in sorted(chosen, key=lambda one: -board.strength(one.pk, one.team_id))
         ]
         entrants = [bot for is_house, bot in ranked if not is_house or given["house"] == "entrants"]
         baselines = [bot for is_house, bot in ranked if is_house and given["house"] == "baselines"]
         if len(entrants) < rules.seats:
-            raise ValidationError(f"Finals need at least {rules.seats} teams with an active version.")
+            raise ValidationError(
+                f"Finals need at least {rules.seats} teams that had a version at the deadline."
+            )
         return Finals.objects.create(
-            rules=rules, plan=plan, entrants=entrants, baselines=baselines, seed=random_seed()
+            rules=rules,
+            moment=self._moment,
+            plan=plan,
+            entrants=entrants,
+            baselines=baselines,
+            seed=random_seed(),
         )

@@ -10,7 +10,7 @@ from judger.server.finals.models import Finals
 
 
 def marks_by_person(finals: Finals) -> Iterator[Sequence[str]]:
-    """Whoever has no place in the finals has no mark, and a status that says why."""
+    """Yield the table's rows. Whoever has no place in the finals has no mark, and a status that says why."""
     with (finals.run / MARKS).open(encoding="utf-8-sig", newline="") as file:
         reader = csv.DictReader(file)
         by_name, columns = {row["name"]: row for row in reader}, reader.fieldnames or []

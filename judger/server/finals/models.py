@@ -1,3 +1,5 @@
+"""The record of each finals."""
+
 from pathlib import Path
 
 from django.db import models
@@ -18,6 +20,7 @@ class Finals(models.Model):
         PUBLISHED = "published"
 
     rules = models.ForeignKey(Rules, models.PROTECT, related_name="+")
+    moment = models.DateTimeField(null=True)  # its entrants were active then; server data 1 has none
     plan = models.JSONField()  # the format, and its numbers
     entrants = models.JSONField()  # each one's name and version, in the ladder's order at the start
     baselines = models.JSONField()
@@ -31,11 +34,12 @@ class Finals(models.Model):
     def run(self) -> Path:
         return folder().finals / str(self.pk)
 
-    def disqualified(self) -> models.QuerySet[Team]:
-        """Its entrants that have been disqualified since it began."""
-        return Team.objects.filter(is_disqualified=True, submissions__in=[pk for _, pk in self.entrants])
+    def dropped_out(self) -> models.QuerySet[Team]:
+        """Return its entrants that have been disqualified, or lost their last member, since it began."""
+        entered = Team.objects.filter(submissions__in=[pk for _, pk in self.entrants])
+        return entered.exclude(pk__in=Team.objects.competing())
 
     @property
     def feedback(self) -> Path:
-        """It has a folder for each team, which the team's row of the standings names."""
+        """Return the folder that holds each team's feedback, under the name in its row of the standings."""
         return self.run / "feedback"

@@ -1,4 +1,4 @@
-"""Until finals are published, nothing of them exists for anyone but the organisers."""
+"""The pages of finals. Until those are published, nothing of them exists for anyone but the organisers."""
 
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
@@ -7,7 +7,7 @@ from django.views.static import serve
 
 from judger.bots.pack import zipped
 from judger.runs.marks import MARKS
-from judger.server.accounts.models import Team, User
+from judger.server.accounts.models import User
 from judger.server.contest import config
 from judger.server.finals.forms import FinalsForm
 from judger.server.finals.marks import marks_by_person
@@ -15,6 +15,7 @@ from judger.server.finals.models import Finals
 from judger.server.pages import csv_download, download, own_policy, posted, saving
 from judger.server.permissions import for_organisers, for_users, for_visitors, may_see_secrets, user_of
 from judger.server.status import Status
+from judger.server.submissions.models import active_versions, versions_at
 
 State = Finals.State
 _CHANGES = {
@@ -47,7 +48,7 @@ def standings(request: HttpRequest, pk: int) -> HttpResponse:
 
 @for_visitors
 def site(request: HttpRequest, pk: int, name: str) -> HttpResponseBase:
-    """The run's public site, as the library wrote it."""
+    """Serve the run's public site, as the library wrote it."""
     if len(name.encode()) > 255:  # no file's name is
         raise Http404
     return own_policy(serve(request, name, str(_visible(user_of(request), pk).run / "site")))
@@ -77,9 +78,7 @@ def manage(request: HttpRequest) -> HttpResponse:
         if not form.errors:
             return redirect("manage-finals")
     deadline = config().deadline
-    late = (
-        Team.objects.filter(chose_at__gt=deadline, is_house=False, is_disqualified=False) if deadline else []
-    )
+    late = active_versions().exclude(pk__in=versions_at(deadline)).select_related("team") if deadline else []
     context = {"form": form, "late": late, "all": Finals.objects.order_by("-pk"), "status": Status.read()}
     return render(request, "finals/manage.html", context)
 

@@ -15,6 +15,7 @@ from judger.server.ladder.models import GameSet, Listing, Match, Participation, 
 from judger.server.submissions.models import active_versions
 
 PAGE = 50
+NO_BOT = "Your team needs an active version to challenge with. Upload a bot first."
 _CHALLENGES_SHOWN = 5
 
 
@@ -25,7 +26,7 @@ def find_games(
     before: int | None = None,
     count: int = PAGE,
 ) -> list[Match]:
-    """The newest first. `rival` and `result` are as `team` sees them, and `before` is a game's number."""
+    """List games, the newest first. `rival` and `result` are as `team` sees them, and `before` is an id."""
     numbers: QuerySet[Any, int]
     if team is None:
         earlier = Match.objects.filter(pk__lt=before) if before else Match.objects.all()
@@ -39,7 +40,7 @@ def find_games(
 
 
 def challenge_games(team: Team) -> list[Match]:
-    """Of its latest challenges, which rated games soon push out of its list of all."""
+    """List the games of a team's latest challenges, which rated games soon push out of its other list."""
     sets = team.challenges.order_by("-created").values_list("pk", flat=True)
     return list(with_players().filter(set__in=list(sets[:_CHALLENGES_SHOWN])).order_by("-pk"))
 
@@ -60,7 +61,7 @@ def log_of(match: Match) -> Path:
 
 
 def challenges_left(team: Team) -> int:
-    """One that could not be played is given back."""
+    """Count the challenges that a team may still make today. One that could not be played is given back."""
     lately = team.challenges.filter(created__gt=timezone.now() - timedelta(days=1))
     used = lately.exclude(state__in=[GameSet.State.FAILED, GameSet.State.VOID]).count()
     return max(config().challenges_per_day - used, 0)
@@ -68,10 +69,10 @@ def challenges_left(team: Team) -> int:
 
 @transaction.atomic
 def queue_challenge(team: Team | None, rival: Team) -> GameSet:
-    """One unrated set between the versions that are active now. The rival fills all the other seats."""
+    """Queue one unrated set between the active versions. The rival fills all the other seats."""
     own, theirs = (one and active_versions().filter(team=one).first() for one in (team, rival))
     if not (team and own):
-        raise Refused("Your team needs an active version to challenge with.", 403)
+        raise Refused(NO_BOT, 403)
     if not theirs or team == rival:
         raise Refused("Choose another team, which has an active version.")
     if not challenges_left(team.locked()):
@@ -84,7 +85,7 @@ def queue_challenge(team: Team | None, rival: Team) -> GameSet:
 
 
 def play_again(matches: QuerySet[Match]) -> int:
-    """Their whole sets, if those were played under today's rules. Returns how many sets."""
+    """Have these games' sets played again, if they are under today's rules. Return how many sets."""
     sets = GameSet.objects.filter(
         pk__in=matches.values("set"), rules=Rules.current(), state=GameSet.State.DONE
     )

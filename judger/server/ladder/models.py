@@ -1,4 +1,4 @@
-"""Only the ladder process writes results. No page counts or skips over them: each reads an index's end."""
+"""The ladder's tables. Only its process writes results, and a page reads only the end of an index."""
 
 import logging
 from contextlib import suppress
@@ -42,7 +42,7 @@ class Rules(models.Model):
 
 
 class GameSet(models.Model):
-    """One seed in every rotation of the seats. Its games are stored together, or not at all."""
+    """One game for each rotation of the seats. They are stored together, or not at all."""
 
     class State(models.TextChoices):
         QUEUED = "queued"  # a challenge, or a set that is played again
@@ -52,12 +52,12 @@ class GameSet(models.Model):
         FAILED = "failed"  # by faults of ours or of the game's
 
     rules = models.ForeignKey(Rules, models.PROTECT, db_index=False, related_name="+")
-    versions = models.JSONField()  # their ids, in the first game's order
-    seed = models.BigIntegerField()
+    versions = models.JSONField()  # their ids
+    seed = models.BigIntegerField()  # each game's seed follows from it, so it is never shown
     challenger = models.ForeignKey(Team, models.PROTECT, null=True, db_index=False, related_name="challenges")
     created = models.DateTimeField(default=timezone.now)
     state = models.CharField(max_length=10, choices=State, default=State.QUEUED, db_index=True)
-    # Of its moves. Only the first rated set that went this way has one, as a repeat tells nothing new.
+    # A hash of the moves, or NULL for a challenge or a repeat, which tells nothing new.
     fingerprint = models.CharField(max_length=32, null=True, unique=True)
 
     class Meta:
@@ -85,7 +85,7 @@ class Result(models.TextChoices):
 
 
 class Participation(models.Model):
-    """It names the version, so that no later upload can take the credit. All of it is public."""
+    """A seat in a game, all of it public. It names the version, so no later upload takes the credit."""
 
     match = models.ForeignKey(Match, models.PROTECT, related_name="players")
     seat = models.PositiveSmallIntegerField()
@@ -126,7 +126,7 @@ class _Counts(models.Model):
 
 
 class Meeting(_Counts):
-    """Of two versions: `judger.stats.tally.Meeting` as a row."""
+    """The games between two versions: `judger.stats.tally.Meeting` as a row."""
 
     bot = models.ForeignKey(Submission, models.PROTECT, db_index=False, related_name="+")
     rival = models.ForeignKey(Submission, models.PROTECT, db_index=False, related_name="+")
@@ -154,7 +154,9 @@ class Ratings(models.Model):
 
     rules = models.ForeignKey(Rules, models.PROTECT, related_name="+")
     fitted = models.DateTimeField()
-    by_version = models.TextField()  # JSON, and last, so that reading the others does not touch it
+    # These are JSON, and last, so that reading the others does not touch them.
+    by_version = models.TextField()
+    by_team = models.TextField(default="{}")  # the rating of its latest version that is not provisional
 
 
 class Fault(models.Model):

@@ -25,7 +25,7 @@ def viewer_page(request: HttpRequest, user: User | None, match: Match, back: str
 
 
 def log_download(user: User, match: Match) -> FileResponse:
-    """An organiser gets the whole log, and a team its own side."""
+    """Give an organiser the whole log, and a team its own side."""
     name = f"game-{match.pk}{LOG_SUFFIX}"
     if user.is_organiser:
         return download(name, log_of(match).read_bytes())

@@ -4,26 +4,33 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import permutations
 from math import inf
 from pathlib import Path
+from typing import NamedTuple
 
 from django.db import connection, models, transaction
 from django.utils import timezone
 
 from judger.bots.cache import digest
 from judger.match.spec import MatchResult
+from judger.runs.rules import head_to_head, outcome, repeat_key
 from judger.server.contest import folder
 from judger.server.durable import move_safely
-from judger.server.ladder.models import GameSet, HeadToHead, Listing, Match, Meeting, Participation, Result
+from judger.server.ladder.models import GameSet, HeadToHead, Listing, Match, Meeting, Participation
 from judger.server.submissions.models import Submission
 from judger.stats import tally
 from judger.text import one_line
-from judger_logic.referee import Verdict
 
-Played = tuple[Sequence[Submission], MatchResult, Path]  # the versions by seat, the result and the log
+
+class Played(NamedTuple):
+    """One game of a set."""
+
+    versions: Sequence[Submission]  # by seat
+    result: MatchResult
+    log: Path
 
 
 @transaction.atomic
 def store(games: GameSet, played: Sequence[Played]) -> list[tally.Meeting]:
-    """Returns what it adds to the tally. A log is on the disk before its game is in the database."""
+    """Store a set, and return what it adds to the tally. Logs reach the disk before their rows do."""
     fingerprint = _fingerprint(games, played) if games.is_rated else None
     if fingerprint and not GameSet.objects.filter(fingerprint=fingerprint).exists():
         games.fingerprint = fingerprint
@@ -37,7 +44,7 @@ def store(games: GameSet, played: Sequence[Played]) -> list[tally.Meeting]:
 
 @transaction.atomic
 def void(games: GameSet) -> list[tally.Meeting]:
-    """Queues the same versions and seed again. Returns what that adds to the tally, which is negative."""
+    """Take a set out of the count and queue it again. Return the change to the tally, which is negative."""
     matches = games.matches.prefetch_related("players__version")
     meetings = _count(games, [list(match.players.all()) for match in matches], -1)
     games.state, games.fingerprint = GameSet.State.VOID, None
@@ -53,16 +60,9 @@ def void(games: GameSet) -> list[tally.Meeting]:
 
 
 def _fingerprint(games: GameSet, played: Sequence[Played]) -> str:
-    parts = []
-    for versions, result, _ in played:
-        # A forfeit can end a game before its opening is shown, and so before it is in the fingerprint.
-        is_forfeit = any(player["verdict"] != Verdict.OK for player in result["players"])
-        opening = games.seed if is_forfeit and games.rules.options.get("opening") else None
-        places = [
-            (version.pk, player["place"]) for version, player in zip(versions, result["players"], strict=True)
-        ]
-        parts.append(f"{places} {opening} {result['fingerprint']}")
-    return digest(games.rules.key, *sorted(parts))
+    has_openings = bool(games.rules.options.get("opening"))
+    keys = (repeat_key([one.pk for one in versions], result, has_openings) for versions, result, _ in played)
+    return digest(games.rules.key, *sorted("{} {} {}".format(*key) for key in keys))
 
 
 def _store_match(
@@ -72,7 +72,7 @@ def _store_match(
         set=games, finished=timezone.now(), reason=one_line(result["reason"]), log_bytes=log.stat().st_size
     )
     move_safely(log, folder().log(match.pk))
-    places = [player["place"] or inf for player in result["players"]]
+    places = [player["place"] for player in result["players"]]
     return [
         Participation(
             match=match,
@@ -81,24 +81,20 @@ def _store_match(
             place=player["place"],
             score=player["score"],
             verdict=one_line(player["verdict"], 20),
-            result=_result(places[seat], min(places[:seat] + places[seat + 1 :])),
+            result=outcome(places[seat], places),
         )
         for seat, player in enumerate(result["players"])
     ]
 
 
-def _result(place: float, rival: float) -> Result:
-    return Result.WIN if place < rival else Result.DRAW if place == rival != inf else Result.LOSS
-
-
 def _listings(players: Sequence[Participation]) -> Iterator[Listing]:
-    """In a challenge, a team may fill several seats. Its best one counts."""
+    """List a game for each team and each of its rivals. A team that has several seats goes by its best."""
     best_last = sorted(players, key=lambda player: player.place or inf, reverse=True)
-    places = {player.version.team_id: player.place or inf for player in best_last}
-    for team, place in places.items():
-        rivals = {rival: theirs for rival, theirs in places.items() if rival != team}
-        for rival, theirs in (rivals | {team: min(rivals.values())}).items():
-            yield Listing(team_id=team, rival_id=rival, result=_result(place, theirs), match=players[0].match)
+    best = {player.version.team_id: player for player in best_last}
+    for team, own in best.items():
+        for rival, theirs in best.items():
+            result = own.result if rival == team else head_to_head(own.place, theirs.place)
+            yield Listing(team_id=team, rival_id=rival, result=result, match=own.match)
 
 
 def _count(games: GameSet, players: Sequence[Sequence[Participation]], sign: int) -> list[tally.Meeting]:
@@ -120,7 +116,7 @@ def _count(games: GameSet, players: Sequence[Sequence[Participation]], sign: int
 
 
 def _add(model: type[models.Model], key: Mapping[str, int], counts: Mapping[str, int]) -> None:
-    """Adds to the row, or makes it. Both databases take this, and Django has no words for it."""
+    """Add to the row, or make it. Both databases take this, and Django has no words for it."""
     table, values = model._meta.db_table, {**key, **counts}
     columns, sums = (
         ", ".join(f'"{name}"' for name in values),

@@ -13,7 +13,7 @@ from judger.server.ladder.models import Rules
 
 
 def adopt(game: ResolvedGame, contest: Config) -> Rules:
-    """Rules that were in force before take up their own results again."""
+    """Put these rules in force. If they were in force before, their results count again."""
     deciding = contest.rules_for(game)
     if game.hash:
         game.kept_in(folder().games)

@@ -1,3 +1,5 @@
+"""The leaderboard, and the pages of teams and games."""
+
 from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any
@@ -16,6 +18,7 @@ from judger.server.accounts.models import Team, User
 from judger.server.contest import Refused
 from judger.server.ladder import replays
 from judger.server.ladder.games import (
+    NO_BOT,
     PAGE,
     challenge_games,
     challenges_left,
@@ -25,10 +28,10 @@ from judger.server.ladder.games import (
     with_players,
 )
 from judger.server.ladder.models import GameSet, HeadToHead, Result, Rules
-from judger.server.ladder.standings import Rating, Standing, board
+from judger.server.ladder.standings import Board, LadderRow, Rating
 from judger.server.pages import own_policy
 from judger.server.permissions import for_teams, for_users, for_visitors, may_see_secrets, team_of, user_of
-from judger.server.submissions.models import Submission
+from judger.server.submissions.models import Submission, active_versions
 
 _SHOWN = 10  # of each list, on a team's page
 _VERSIONS_SHOWN = 30
@@ -39,7 +42,7 @@ _VERSIONS_SHOWN = 30
 def leaderboard(request: HttpRequest) -> HttpResponse:
     rules = Rules.current()
     return render(
-        request, "ladder/leaderboard.html", {"table": _table(board(rules).standings), "rules": rules}
+        request, "ladder/leaderboard.html", {"table": _table(Board(rules).standings()), "rules": rules}
     )
 
 
@@ -47,33 +50,36 @@ def leaderboard(request: HttpRequest) -> HttpResponse:
 @gzip_page
 @conditional_page
 def standings(request: HttpRequest) -> HttpResponse:
-    """What an open leaderboard asks for every few seconds."""
-    return HttpResponse(_table(board(Rules.current()).standings))
+    """Give the table alone, which an open leaderboard asks for every few seconds."""
+    return HttpResponse(_table(Board(Rules.current()).standings()))
 
 
 @lru_cache(maxsize=1)
-def _table(standings: tuple[Standing, ...]) -> str:
+def _table(standings: tuple[LadderRow, ...]) -> str:
     return render_to_string("ladder/standings.html", {"standings": standings, "scale": _scale(standings)})
 
 
-def _scale(ratings: Iterable[Rating | Standing]) -> tuple[float, float]:
+def _scale(ratings: Iterable[Rating | LadderRow]) -> tuple[float, float]:
+    """Return the ends of a plot that holds zero, and every dot and bar."""
     ends = [end for one in ratings for end in (one.rating, one.low, one.high) if end is not None]
     return min([-50, *ends]), max([50, *ends])
 
 
 @for_visitors
 def team(request: HttpRequest, pk: int) -> HttpResponse:
-    shown, rules, user = get_object_or_404(Team, pk=pk), Rules.current(), user_of(request)
-    now, own = board(rules), team_of(user)
+    shown, rules, user = get_object_or_404(_teams(), pk=pk), Rules.current(), user_of(request)
+    board, own = Board(rules), team_of(user)
+    rows = board.standings()
     working = shown.submissions.filter(state=Submission.State.WORKS).defer("output")
-    versions = [(one, now.ratings.get(one.pk)) for one in working.order_by("-number")[:_VERSIONS_SHOWN]]
+    versions = [(one, board.rating(one.pk)) for one in working.order_by("-number")[:_VERSIONS_SHOWN]]
     context = {
         "team": shown,
         "rules": rules,
-        "standing": next((one for one in now.standings if one.team == pk), None),
-        "teams": len(now.standings),
-        "versions": [(version, rating if rating and rating.games else None) for version, rating in versions],
-        "scale": _scale(rating for _, rating in versions if rating and rating.games),
+        "standing": next((one for one in rows if one.team == pk), None),
+        "teams": len(rows),
+        "has_bot": own and any(row.team == own.pk for row in rows),
+        "versions": versions,
+        "scale": _scale(rating for _, rating in versions),
         "records": _records(shown, rules)[:_SHOWN],
         "games": find_games(pk, count=_SHOWN),
         "challenge_games": challenge_games(shown) if own == shown else [],
@@ -86,8 +92,12 @@ def team(request: HttpRequest, pk: int) -> HttpResponse:
 
 @for_visitors
 def rivals(request: HttpRequest, pk: int) -> HttpResponse:
-    shown = get_object_or_404(Team, pk=pk)
+    shown = get_object_or_404(_teams(), pk=pk)
     return render(request, "ladder/rivals.html", {"team": shown, "records": _records(shown, Rules.current())})
+
+
+def _teams() -> QuerySet[Team]:
+    return Team.objects.filter(is_for_trials=False)
 
 
 def _records(team: Team, rules: Rules) -> QuerySet[HeadToHead]:
@@ -114,7 +124,7 @@ def games(request: HttpRequest) -> HttpResponse:
         "wanted": wanted,
         "rules": Rules.current(),
         "team": form.cleaned_data["team"],
-        "teams": list(Team.objects.order_by("key").values_list("pk", "name")),
+        "teams": list(_teams().order_by("key").values_list("pk", "name")),
         "results": Result.choices,
         "games": found[:PAGE],
         "older": found[-2].pk if len(found) > PAGE else None,
@@ -138,6 +148,9 @@ def log(request: HttpRequest, user: User, pk: int) -> FileResponse:
 @for_teams
 @require_POST
 def challenge(request: HttpRequest, user: User, team: Team, pk: int) -> HttpResponse:
+    if not active_versions().filter(team=team).exists():
+        messages.info(request, NO_BOT)
+        return redirect("submissions")
     queue_challenge(team, rival := get_object_or_404(Team, pk=pk))
     messages.success(request, f"You have challenged {rival}. The games will appear below, and are not rated.")
     return redirect("team", team.pk)

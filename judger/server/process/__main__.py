@@ -1,4 +1,4 @@
-"""Whatever goes wrong here ends the process. `judger serve` starts another, which needs only the database."""
+"""Starts the ladder process. Any error ends it, and `judger serve` starts another, from the database."""
 
 import os
 import sys

@@ -1,36 +1,48 @@
-"""Keeps logs within their budget, and the end of the disk free for uploads."""
+"""Keeps replays and finals within their budget, and the end of the disk free for uploads."""
 
 import shutil
 
 from django.db.models import Sum
 
+from judger.bots.cache import cache_folder
 from judger.server.contest import config, folder
+from judger.server.finals.models import Finals
 from judger.server.ladder.models import Match
+from judger.server.process.tasks import bytes_in
 
 _RESERVE = 500 << 20  # bytes, or a twentieth of a small disk
 _AT_A_TIME = 500
 
 
 def is_disk_low() -> bool:
-    disk = shutil.disk_usage(folder().path)
-    return disk.free < min(_RESERVE, disk.total / 20)
+    """Tell whether the contest's disk or the cache's is nearly full."""
+    disks = map(shutil.disk_usage, (folder().path, cache_folder("builds")))
+    return any(disk.free < min(_RESERVE, disk.total / 20) for disk in disks)
 
 
-class Logs:
+class LogBudget:
+    """Counts what the ladder's logs and the finals' folders take. Finals come first, and are never pruned."""
+
     def __init__(self) -> None:
         self._kept = Match.objects.filter(log_bytes__gt=0)
-        self.bytes: int = self._kept.aggregate(total=Sum("log_bytes"))["total"] or 0
+        self.ladder: int = self._kept.aggregate(total=Sum("log_bytes"))["total"] or 0
+        self.finals = {finals.pk: bytes_in(finals.run) for finals in Finals.objects.only("pk")}
 
-    def added(self, size: int) -> None:
-        self.bytes += size
+    @property
+    def used(self) -> int:
+        return self.ladder + sum(self.finals.values())
+
+    @property
+    def is_full_of_finals(self) -> bool:
+        return sum(self.finals.values()) > config().log_budget_mb << 20
 
     def prune(self) -> None:
-        """The oldest first. A file goes before its row says so, so that a kill between them leaks no room."""
+        """Remove the ladder's oldest logs. A file goes before its row says so, so a kill leaks no room."""
         budget, gone = config().log_budget_mb << 20, []
-        if self.bytes > budget:
+        if self.used > budget:
             for match, size in self._kept.order_by("pk").values_list("pk", "log_bytes")[:_AT_A_TIME]:
-                if self.bytes > budget:
+                if self.used > budget:
                     folder().log(match).unlink(missing_ok=True)
-                    self.bytes -= size
+                    self.ladder -= size
                     gone.append(match)
             Match.objects.filter(pk__in=gone).update(log_bytes=0)

@@ -1,48 +1,129 @@
-"""Finals are the library's tournament, in an ordinary run folder, which resumes after any interruption."""
+"""Plays finals as a tournament in an ordinary run folder, which resumes after any interruption."""
 
-import time
-from typing import Any
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
 
-from judger.api import Bot, Progress, RunResult, report, tournament
-from judger.errors import JudgerError
+from judger.api import Bot
+from judger.api.runs import open_tournament
+from judger.errors import BuildFailed, JudgerError, JudgerFault
+from judger.match.spec import MatchSpec
+from judger.runs.coordinator import Coordinator, Job
 from judger.runs.wording import plural
-from judger.server.durable import flush_tree
+from judger.server.contest import config
 from judger.server.finals.models import Finals
-from judger.server.status import Status
+from judger.server.process.copies import Copies
+from judger.server.process.disk import LogBudget
+from judger.server.process.tasks import Written, bytes_in, write_finals
+from judger.server.process.work import Aside, TaskGenerator, Work, outcome_of
 from judger.server.submissions.models import Submission
 from judger.text import printable
+from judger.workers.tasks import Call
 
-_SECONDS_BETWEEN_LOOKS = 1
-
-
-class _Stopped(Exception):
-    pass
+_UNRANKED = {"rank": None, "rating": None, "games": 0, "feedback": False}
 
 
-def play_finals(finals: Finals, jobs: int | None, scheduler: str | None) -> None:
-    playing = Finals.objects.filter(pk=finals.pk, state=Finals.State.PLAYING)
-    looked = 0.0
+class FinalsQueue:
+    """The finals that are to be played, one after another."""
 
-    def follow(progress: Progress) -> None:
-        nonlocal looked
-        if time.monotonic() > looked + _SECONDS_BETWEEN_LOOKS:
-            looked = time.monotonic()
-            Status(f"Finals: {progress.games:,} of {progress.scheduled_games:,} games").write()
-            if not playing.exists():
-                raise _Stopped
+    def __init__(self, copies: Copies, budget: LogBudget) -> None:
+        self._copies, self._budget = copies, budget
+        self._current: _FinalsRun | None = None
 
-    found = Submission.objects.in_bulk([pk for _, pk in (*finals.entrants, *finals.baselines)])
-    versions = {name: found[pk] for name, pk in (*finals.entrants, *finals.baselines)}
+    @property
+    def progress(self) -> str:
+        return self._current.progress if self._current else ""
 
-    def bots(names: list[tuple[str, int]]) -> list[Bot]:
-        return [Bot((bot := versions[name].snapshot).folder, name, bot.params) for name, _ in names]
+    def look(self) -> None:
+        if self._current:
+            self._current.look()
+            if self._current.is_ending and not self._current.under_way:
+                self.close()
+        if not self._current and (finals := Finals.objects.filter(state=Finals.State.PLAYING).first()):
+            self._current = _FinalsRun(finals, self._copies, self._budget)
 
-    settings = finals.rules.settings()
-    Status("Finals: building").write()
-    try:
-        result: RunResult = tournament(
-            bots(finals.entrants),
-            baselines=bots(finals.baselines) or None,
+    def take(self, scratch: Path) -> Work | None:
+        return self._current.take() if self._current else None
+
+    def close(self) -> None:
+        if self._current:
+            self._current.close()
+        self._current = None
+
+
+class _FinalsRun:
+    """One finals: it checks the entrants' copies, plays the run's jobs, and then writes the site.
+
+    A fault stops it, with the cause for the organiser, and so never costs a team its mark.
+    """
+
+    def __init__(self, finals: Finals, copies: Copies, budget: LogBudget) -> None:
+        self._finals, self._copies, self._budget = finals, copies, budget
+        self._settings = finals.rules.settings()
+        self._row = Finals.objects.filter(pk=finals.pk, state=Finals.State.PLAYING)
+        named = [*finals.entrants, *finals.baselines]
+        found = Submission.objects.select_related("team").in_bulk([pk for _, pk in named])
+        self._versions = {name: found[pk] for name, pk in named}
+        self._stack = ExitStack()
+        self._run: Coordinator | None = None
+        self.under_way: list[Work] = []
+        self.is_ending = False
+        self.progress = "Building"
+
+    def look(self) -> None:
+        if not self._row.exists():
+            self.is_ending = True
+            for work in self.under_way:
+                work.is_called_off = True
+
+    def take(self) -> Work | None:
+        if self.is_ending:
+            return None
+        if not self._run:
+            return None if self.under_way else self._start("checking the bots", self._open())
+        with self._stopping_at_a_fault():
+            if job := self._run.take():
+                return self._start(job.title, self._play(self._run, job))
+            if self._run.is_done:
+                self.close()
+                return self._start("writing the site and the feedback", self._write())
+        return None
+
+    def close(self) -> None:
+        self._run = None
+        self._stack.close()
+
+    def _start(self, title: str, steps: TaskGenerator[None]) -> Work:
+        def followed() -> TaskGenerator[None]:
+            try:
+                with self._stopping_at_a_fault():
+                    yield from steps
+            finally:
+                self.under_way.remove(work)
+
+        self.under_way.append(work := Work(f"Finals: {title}", followed()))
+        return work
+
+    @contextmanager
+    def _stopping_at_a_fault(self) -> Iterator[None]:
+        try:
+            yield
+        except (JudgerError, OSError) as error:
+            self._stop(str(error))
+
+    def _stop(self, problem: str) -> None:
+        self.is_ending = True
+        self._row.update(state=Finals.State.STOPPED, problem=printable(problem))
+
+    def _open(self) -> TaskGenerator[None]:
+        finals, settings = self._finals, self._settings
+        self._row.update(problem="")
+        for version in self._versions.values():
+            yield from self._copies.restore(version)
+        self._budget.finals[finals.pk] = yield from outcome_of(Aside(Call(bytes_in, (finals.run,))))
+        tournament = open_tournament(
+            self._bots(finals.entrants),
+            baselines=self._bots(finals.baselines) or None,
             **finals.plan,
             game=settings.game,
             options=settings.options,
@@ -53,39 +134,43 @@ def play_finals(finals: Finals, jobs: int | None, scheduler: str | None) -> None
             python=settings.python,
             seed=finals.seed,
             out=finals.run,
-            jobs=jobs,
-            scheduler=scheduler,
-            progress=follow,
         )
-        Status("Finals: writing the site and the feedback").write()
-        feedback = report(finals.run, feedback=finals.feedback, jobs=jobs).feedback
-        flush_tree(finals.run)
-    except _Stopped:
-        return
-    except (JudgerError, OSError) as error:
-        playing.update(state=Finals.State.STOPPED, problem=printable(str(error)))
-        return
-    standings = [
-        row | {"feedback": row["name"] in feedback and feedback[row["name"]].name}
-        for row in _standings(result, versions)
-    ]
-    playing.update(state=Finals.State.DONE, standings=standings, problem=_problems(result))
+        self._run = self._stack.enter_context(tournament)
 
+    def _bots(self, named: list[tuple[str, int]]) -> list[Bot]:
+        return [Bot((bot := self._versions[name].snapshot).folder, name, bot.params) for name, _ in named]
 
-def _standings(result: RunResult, versions: dict[str, Submission]) -> list[dict[str, Any]]:
-    rows = {
-        row.name: {"rank": row.rank, "rating": row.rating, "games": row.games} for row in result.standings
-    }
-    rows |= {name: {"rank": None, "rating": None, "games": 0} for name in versions if name not in rows}
-    return [
-        row | {"name": name, "team": versions[name].team_id, "version": versions[name].number}
-        for name, row in rows.items()
-        if name in versions
-    ]
+    def _play(self, run: Coordinator, job: Job) -> TaskGenerator[None]:
+        [outcome] = yield [job.task] if isinstance(job.task, MatchSpec) else Aside(job.task, is_local=False)
+        if isinstance(outcome, BuildFailed) and not isinstance(job.task, MatchSpec):
+            raise JudgerFault(
+                f"{outcome.summary} It did when it was tried. "
+                "Mend the cause and resume, or disqualify the team and start new finals.",
+                outcome.output,
+            )
+        run.give(job, outcome)
+        if isinstance(job.task, MatchSpec) and not isinstance(outcome, JudgerError):
+            self._budget.finals[self._finals.pk] += Path(job.task.log).stat().st_size
+            self.progress = f"{(done := run.progress()).games:,} of {done.scheduled_games:,} games"
+            if self._budget.is_full_of_finals:
+                self._stop(
+                    f"Finals take all of the {config().log_budget_mb:,} MB for logs. "
+                    "Raise that under Settings, and resume."
+                )
 
-
-def _problems(result: RunResult) -> str:
-    lines = [f"{bot.name} did not build." for bot in result.did_not_build]
-    if result.faults:
-        lines.append(f"{plural(len(result.faults), 'game')} could not be played, through no bot's fault.")
-    return "\n".join(lines)
+    def _write(self) -> TaskGenerator[None]:
+        finals, self.progress = self._finals, "Writing the site and the feedback"
+        task = Call(write_finals, (finals.run, finals.feedback, self._settings.game))
+        written: Written = yield from outcome_of(Aside(task))
+        self._budget.finals[finals.pk] = written.size
+        rows = written.standings | {
+            name: _UNRANKED for name in self._versions if name not in written.standings
+        }
+        standings = [
+            {**row, "name": name, "team": version.team_id, "version": version.number}
+            for name, row in rows.items()
+            if (version := self._versions.get(name))
+        ]
+        problem = f"{plural(written.faults, 'game')} could not be played, through no bot's fault."
+        self.is_ending = True
+        self._row.update(state=Finals.State.DONE, standings=standings, problem=problem * bool(written.faults))

@@ -1,45 +1,41 @@
-"""Shares the workers between trials, challenges and the ladder, and gives them all to the finals."""
+"""Shares the workers between trials, challenges, rated games and finals."""
 
 import itertools
 import time
+from collections import Counter, deque
 from collections.abc import Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from judger.sandbox.workspace import remove_tree
 from judger.server.contest import folder
-from judger.server.finals.models import Finals
 from judger.server.ladder.models import Rules
-from judger.server.process.disk import Logs, is_disk_low
-from judger.server.process.finals import play_finals
+from judger.server.process.copies import Copies
+from judger.server.process.disk import LogBudget, is_disk_low
+from judger.server.process.finals import FinalsQueue
 from judger.server.process.sets import Ladder, Requests
 from judger.server.process.trials import Trials
-from judger.server.process.work import Queue, Work
+from judger.server.process.work import Aside, Queue, Work
 from judger.server.status import Status
-from judger.server.submissions.unpack import unpack
 from judger.workers.pool import Pool, open_pool
-from judger.workers.tasks import Call, TaskResult
+from judger.workers.tasks import Task, TaskResult
 
 _SECONDS_BETWEEN_LOOKS = 0.4
-_SECONDS_WHILE_UNPACKING = 0.02
-_UNPACKERS = 2
+_SECONDS_WITH_TASKS_ASIDE = 0.01  # we can wait for only one pool at a time
+_MOST_ASIDE = 2  # for each queue but the trials, which have a limit of their own
 
 
 def run(jobs: int | None, scheduler: str | None) -> None:
-    """Until the rules change, or finals have been played."""
+    """Work until the rules change."""
     with ExitStack() as stack:
         stack.enter_context(folder().locked("ladder", patience=30))
         remove_tree(str(folder().playing))
         stack.callback(remove_tree, str(folder().playing))
         stack.callback(folder().status.unlink, missing_ok=True)
-        rules, due = Rules.current(), Finals.objects.filter(state=Finals.State.PLAYING)
-        with open_pool(jobs, scheduler) as pool, open_pool(_UNPACKERS) as unpackers:
-            loop = Loop(rules, pool, unpackers)
-            while Rules.current() == rules and not due.exists():
-                loop.turn(_SECONDS_BETWEEN_LOOKS)
-        if finals := due.first():
-            play_finals(finals, jobs, scheduler)
+        loop = stack.enter_context(closing(Loop(rules := Rules.current(), jobs, scheduler)))
+        while Rules.current() == rules:
+            loop.turn(_SECONDS_BETWEEN_LOOKS)
 
 
 @dataclass(eq=False)
@@ -53,75 +49,133 @@ class _Running:
 
 
 class Loop:
-    def __init__(self, rules: Rules, pool: Pool, unpackers: Pool) -> None:
-        self._pool, self._unpackers = pool, unpackers  # uploads lie here, wherever the games are played
-        self._logs = Logs()
-        self._trials, ladder = Trials(rules), Ladder(rules, self._logs)
-        self._queues: list[Queue] = [self._trials, Requests(ladder), ladder]  # the longest passed over first
+    """Takes work from the queues, and steps it. Games share one pool, and all else is done aside."""
+
+    def __init__(self, rules: Rules, jobs: int | None, scheduler: str | None = None) -> None:
+        self._budget, self._copies = LogBudget(), Copies(rules.settings())
+        self._trials, self._finals = Trials(rules, self._copies), FinalsQueue(self._copies, self._budget)
+        ladder = Ladder(rules, self._copies, self._budget)
+        # The one that has waited longest for a worker is first.
+        self._queues: list[Queue] = [self._trials, Requests(ladder), ladder, self._finals]
+        self._backlog = {queue: deque[tuple[_Running, int, Task]]() for queue in self._queues}
+        self._in_pool = Counter[Queue]()
         self._running: list[_Running] = []
+        self._aside: dict[_Running, Pool] = {}
         self._numbers = itertools.count()
         self._is_disk_low = False
+        self._pool, self._scheduler = open_pool(jobs, scheduler), scheduler
+
+    @property
+    def is_busy(self) -> bool:
+        return bool(self._running)
+
+    @property
+    def has_tasks_aside(self) -> bool:
+        return bool(self._aside)
+
+    def close(self) -> None:
+        with ExitStack() as stack:
+            stack.callback(self._finals.close)  # last, as no match may go on without its run's lock
+            for pool in (self._pool, *self._aside.values()):
+                stack.callback(pool.close)
 
     def turn(self, seconds: float) -> None:
-        """Looks at the database, and then keeps the workers busy for so long."""
+        """Look at the database, and then keep the workers busy for so long."""
         self.look()
         end = time.monotonic() + seconds
         while (left := end - time.monotonic()) > 0:
-            self.work(left)
+            self.give_work()
+            self.collect(left)
         self.report()
 
     def look(self) -> None:
         for queue in self._queues:
             queue.look()
-        self._logs.prune()
+        self._budget.prune()
+        self._copies.prune()
         self._is_disk_low = is_disk_low()
 
-    def work(self, seconds: float) -> bool:
-        """Gives idle workers work, and waits at most so long for a task. Returns whether there was any."""
-        while self._pool.has_room and len(self._running) < self._pool.capacity and self._start():
+    def give_work(self) -> None:
+        # These two begin with builds, which need not wait for a worker of the pool.
+        while self._start(self._trials):
             pass
-        was_busy = bool(self._running)
-        self._collect(seconds)
-        return was_busy
+        self._refill(self._finals)
+        while self._pool.has_room and self._submit():
+            pass
 
-    def _start(self) -> bool:
-        """The queue with the least under way goes first, so that each gets its share when all have work."""
-        scratch = folder().playing / str(next(self._numbers))
-        queues = [self._trials] if self._is_disk_low else self._queues
-        for queue in sorted(queues, key=lambda queue: sum(one.queue is queue for one in self._running)):
-            if work := queue.take(scratch):
-                scratch.mkdir(parents=True)
+    def _submit(self) -> bool:
+        """Give the pool a task of the queue that has the fewest there, so that each gets its share."""
+        for queue in sorted(self._queues, key=lambda queue: self._in_pool[queue]):
+            self._refill(queue)
+            if self._backlog[queue]:
+                running, number, task = self._backlog[queue].popleft()
+                self._pool.submit((running, number), task)
+                self._in_pool[queue] += 1
                 self._queues.remove(queue)
                 self._queues.append(queue)
-                self._running.append(running := _Running(work, queue, scratch))
-                self._advance(running, None)
                 return True
         return False
 
-    def _collect(self, seconds: float) -> None:
-        ended = self._unpackers.collect(0)
-        if ended or len(self._unpackers):
-            seconds = 0 if ended else _SECONDS_WHILE_UNPACKING
-        for (running, number), outcome in ended + self._pool.collect(seconds):
+    def _refill(self, queue: Queue) -> None:
+        """Start a queue's work until it has a task for the pool."""
+        while not (self._is_disk_low or self._backlog[queue]):
+            if sum(one.queue is queue for one in self._aside) >= _MOST_ASIDE or not self._start(queue):
+                return
+
+    def _start(self, queue: Queue) -> bool:
+        scratch = folder().playing / str(next(self._numbers))
+        if not (work := queue.take(scratch)):
+            return False
+        scratch.mkdir(parents=True)
+        self._running.append(running := _Running(work, queue, scratch))
+        self._advance(running, None)
+        return True
+
+    def collect(self, seconds: float) -> None:
+        """Wait at most so long for a task, and step the work whose tasks are all done."""
+        if self.has_tasks_aside:
+            seconds = 0 if self.collect_aside(0) else min(seconds, _SECONDS_WITH_TASKS_ASIDE)
+        for (running, number), outcome in self._pool.collect(seconds):
+            self._in_pool[running.queue] -= 1
             running.outcomes[number] = outcome
             if len(running.outcomes) == running.tasks:
                 self._advance(running, [running.outcomes[number] for number in range(running.tasks)])
 
+    def collect_aside(self, seconds: float) -> bool:
+        """Step the work whose task aside is done, and end any that is called off. Tell whether any was."""
+        has_changed = False
+        for running, pool in list(self._aside.items()):
+            if (ended := pool.collect(seconds)) or running.work.is_called_off:
+                has_changed = True
+                self._aside.pop(running).close()
+                if ended:
+                    self._advance(running, [outcome for _, outcome in ended])
+                else:
+                    running.work.steps.close()
+                    self._end(running)
+        return has_changed
+
     def _advance(self, running: _Running, outcomes: Sequence[TaskResult] | None) -> None:
         try:
-            tasks = next(running.work.steps) if outcomes is None else running.work.steps.send(outcomes)
+            step = next(running.work.steps) if outcomes is None else running.work.steps.send(outcomes)
         except StopIteration:
-            self._running.remove(running)
-            remove_tree(str(running.scratch))
+            self._end(running)
             return
-        running.tasks, running.outcomes = len(tasks), {}
-        for number, task in enumerate(tasks):
-            is_unpacking = isinstance(task, Call) and task.function is unpack
-            (self._unpackers if is_unpacking else self._pool).submit((running, number), task)
+        if isinstance(step, Aside):
+            pool = self._aside[running] = open_pool(1, None if step.is_local else self._scheduler)
+            pool.submit(None, step.task)
+        else:
+            running.tasks, running.outcomes = len(step), {}
+            self._backlog[running.queue] += ((running, number, task) for number, task in enumerate(step))
+
+    def _end(self, running: _Running) -> None:
+        self._running.remove(running)
+        remove_tree(str(running.scratch))
 
     def report(self) -> None:
-        state = "Playing" if self._running else "Resting"
+        state = "Playing" if self.is_busy else "Resting"
         if self._is_disk_low:
-            state = "Paused: the disk is nearly full"
+            state = "Paused: the contest's disk or the cache's is nearly full"
         work = [(one.work.title, int(time.monotonic() - one.began)) for one in self._running]
-        Status(state, self._pool.capacity, work, self._logs.bytes).write()
+        pool = self._pool
+        Status(state, pool.capacity, work, self._budget.used, len(pool), self._finals.progress).write()

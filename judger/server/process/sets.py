@@ -9,12 +9,14 @@ from django.db.models import F
 from judger.errors import JudgerError
 from judger.match.log import LOG_SUFFIX
 from judger.match.spec import MatchSpec, random_seed
+from judger.runs.rules import game_seed, seatings
 from judger.server.contest import config
 from judger.server.ladder import results
 from judger.server.ladder.models import Fault, GameSet, Meeting, Rules
-from judger.server.ladder.standings import UNPLAYED, publish
-from judger.server.process.disk import Logs
-from judger.server.process.work import Asking, Pauses, RecentUse, Steps, Work
+from judger.server.ladder.standings import publish
+from judger.server.process.copies import Copies
+from judger.server.process.disk import LogBudget
+from judger.server.process.work import Pauses, RecentUse, TaskGenerator, Work
 from judger.server.submissions.models import Submission, active_versions
 from judger.stats import tally
 from judger.stats.fit import Fit
@@ -30,8 +32,8 @@ _MOST_IN_VIEW = 2000  # of the queued sets
 class Ladder:
     """Keeps the tally and its fit, and chooses the rated games."""
 
-    def __init__(self, rules: Rules, logs: Logs) -> None:
-        self.rules, self._settings, self._logs = rules, rules.settings(), logs
+    def __init__(self, rules: Rules, copies: Copies, budget: LogBudget) -> None:
+        self.rules, self._settings, self._copies, self._budget = rules, rules.settings(), copies, budget
         rows = Meeting.objects.filter(rules=rules).values_list(*tally.Meeting._fields)
         self._tally = tally.Tally(rules.seats, map(tally.Meeting._make, rows.iterator()))
         self._fit = Fit([], self._tally)
@@ -42,6 +44,7 @@ class Ladder:
         self.queued: dict[int, tally.Table] = {}  # rated sets that are to be played again, by id
         self._playing: list[tally.Table] = []
         self._unfitted: list[tally.Table] = []
+        self._preparing: list[int] = []  # versions that are being unpacked or built again
         self._use, self._pauses = RecentUse(), Pauses()
 
     def look(self) -> None:
@@ -55,17 +58,19 @@ class Ladder:
             self._fit_due = time.monotonic() + max(_SHORTEST_WAIT_TO_FIT, seconds / _SHARE_FOR_FITTING)
 
     def _fit_again(self) -> None:
-        """Of every version ever. A disqualified team's games count for nobody."""
+        """Refit all ratings. A disqualified team's games count for nobody."""
         working = Submission.objects.filter(state=Submission.State.WORKS, team__is_disqualified=False)
-        teams = dict(working.values_list("pk", "team"))
+        teams = dict(working.exclude(team__is_for_trials=True).values_list("pk", "team"))
         house = set(active_versions().filter(team__is_house=True).values_list("pk", flat=True))
-        self._fit = Fit([UNPLAYED, *teams], self._tally, anchors=house & teams.keys() or teams.keys())
+        self._fit = Fit(teams, self._tally, anchors=house & teams.keys() or teams.keys())
         self._uploads, self._unfitted, self._is_stale = Counter(teams.values()), [], False
         publish(self.rules, self._fit, self._enough)
 
     def take(self, scratch: Path) -> Work | None:
         ready = {
-            pk: team for pk, team in self._active.items() if pk in self._fit.games and pk not in self._pauses
+            pk: team
+            for pk, team in self._active.items()
+            if pk in self._fit.games and pk not in self._pauses and pk not in self._preparing
         }
         under_way, seed = [*self.queued.values(), *self._playing, *self._unfitted], random_seed()
         tables = next_tables(
@@ -85,29 +90,57 @@ class Ladder:
         versions = versions_of(games)
         return Work(f"Ladder: {_names(versions)}", self._rate(games, versions, scratch))
 
-    def _rate(self, games: GameSet, versions: list[Submission], scratch: Path) -> Steps:
-        is_stored = yield from self.play(games, versions, scratch)
-        self._playing.remove(table := tuple(games.versions))
-        self._use.add(versions[0].team_id, len(table))
-        self._pauses.note(table, is_fault=not is_stored)
+    def _rate(self, games: GameSet, versions: list[Submission], scratch: Path) -> TaskGenerator[None]:
+        yield from self.play(games, versions, scratch)
+        self._playing.remove(tuple(games.versions))
+        self._use.add(versions[0].team_id, len(versions))
 
-    def play(self, games: GameSet, versions: list[Submission], scratch: Path) -> Asking[bool]:
-        """Returns whether it was stored. After a fault in any game, none of the set counts."""
-        rotations = [versions[turn:] + versions[:turn] for turn in range(len(versions))]
-        logs = [scratch / f"{turn}{LOG_SUFFIX}" for turn in range(len(versions))]
-        outcomes = yield [
-            MatchSpec(self._settings, tuple(one.snapshot for one in seated), games.seed, str(log))
-            for seated, log in zip(rotations, logs, strict=True)
-        ]
-        if fault := next((outcome for outcome in outcomes if isinstance(outcome, JudgerError)), None):
-            Fault.note(f"Games of {_names(versions)} were not counted. {fault}")
+    def play(self, games: GameSet, versions: list[Submission], scratch: Path) -> TaskGenerator[bool]:
+        """Play and store a set, and return whether that worked. After a fault, none of its games counts."""
+        suspects = versions
+        try:
+            with self._copies.holding(versions):
+                for version in versions:
+                    suspects = [version]
+                    yield from self._prepare(version)
+                suspects = versions
+                played = yield from self._play_games(games.seed, versions, scratch)
+        except JudgerError as fault:
+            Fault.note(f"Games of {_names(suspects)} were not counted. {fault}")
+            self._pauses.note({version.pk for version in suspects}, is_fault=True)
             return False
-        games.rules, size = self.rules, sum(log.stat().st_size for log in logs)
-        self.count(results.store(games, list(zip(rotations, outcomes, logs, strict=True))))
-        self._logs.added(size)
+        self._pauses.note(games.versions, is_fault=False)
+        games.rules, size = self.rules, sum(game.log.stat().st_size for game in played)
+        self.count(results.store(games, played))
+        self._budget.ladder += size
         if games.is_rated:
             self._unfitted.append(tuple(games.versions))
         return True
+
+    def _prepare(self, version: Submission) -> TaskGenerator[None]:
+        self._preparing.append(version.pk)
+        try:
+            yield from self._copies.prepare(version)
+        finally:
+            self._preparing.remove(version.pk)
+
+    def _play_games(
+        self, set_seed: int, versions: list[Submission], scratch: Path
+    ) -> TaskGenerator[list[results.Played]]:
+        tables = seatings(versions, set_seed)
+        specs = [
+            MatchSpec(
+                self._settings,
+                tuple(version.snapshot for version in table),
+                game_seed(set_seed, rotation, self._settings.game.same_deal),
+                str(scratch / f"{rotation}{LOG_SUFFIX}"),
+            )
+            for rotation, table in enumerate(tables)
+        ]
+        outcomes = yield specs
+        if fault := next((outcome for outcome in outcomes if isinstance(outcome, JudgerError)), None):
+            raise fault
+        return list(map(results.Played, tables, outcomes, (Path(spec.log) for spec in specs)))
 
     def count(self, meetings: list[tally.Meeting]) -> None:
         known = self._tally.meetings
@@ -117,7 +150,7 @@ class Ladder:
 
 
 class Requests:
-    """Challenges, by turns between the teams, and what the organiser wants played again."""
+    """The queue of challenges, by turns between the teams, and of sets that are to be played again."""
 
     def __init__(self, ladder: Ladder) -> None:
         self._ladder = ladder
@@ -146,7 +179,7 @@ class Requests:
         title = f"{'Again' if games.is_rated else 'Challenge'}: {_names(versions)}"
         return Work(title, self._play(games, versions, scratch))
 
-    def _play(self, games: GameSet, versions: list[Submission], scratch: Path) -> Steps:
+    def _play(self, games: GameSet, versions: list[Submission], scratch: Path) -> TaskGenerator[None]:
         fits = len(versions) == self._ladder.rules.seats  # the rules may have changed since
         is_stored = fits and (yield from self._ladder.play(games, versions, scratch))
         self._pauses.note([games.pk], is_fault=not is_stored)

@@ -1,89 +1,143 @@
 """Unpacks, builds and tries what was uploaded. Only the bot's own mistake rejects it."""
 
+import time
+from contextlib import suppress
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import cast
 
-from judger.conformance.trial import Problem, try_bot
+from judger.conformance.trial import Problem, trial_problem, try_bot
 from judger.errors import BuildFailed, CallerError, JudgerError
-from judger.server.contest import config, folder
+from judger.server.contest import config
 from judger.server.ladder.models import Fault, Rules
-from judger.server.process.work import Asking, Pauses, RecentUse, Steps, Work
+from judger.server.process.copies import Copies
+from judger.server.process.work import Aside, Pauses, RecentUse, TaskGenerator, Work, outcome_of
 from judger.server.submissions import versions
 from judger.server.submissions.models import Submission, untried_versions
-from judger.server.submissions.unpack import unpack
-from judger.workers.tasks import Build, Call, Task, TaskResult
+from judger.server.submissions.unpack import examine
+from judger.workers.local import cores
+from judger.workers.tasks import Build, Call
 
 _GROWTH = 5  # how many times the upload limit an archive may unpack to
 _TRIES = 10  # of a trial that meets faults; with the pauses between them, about a quarter of an hour
+_BUILDERS = max(3, cores() // 2)
+_FIRST_TURN_SECONDS = 3
+_TURN_GROWTH = 10
+
+
+@dataclass
+class _Trial:
+    version: Submission
+    work: Work = field(init=False)
+    is_building: bool = True
+    began: float | None = None  # its own build, which follows the game's
+
+    @property
+    def seconds_building(self) -> float:
+        return time.monotonic() - self.began if self.began and self.is_building else 0
 
 
 class Trials:
-    """One at a time for each team, and first for the team that has had the fewest lately."""
+    """The queue of uploads. Each team has one trial at a time, and a few teams build at once.
 
-    def __init__(self, rules: Rules) -> None:
-        self._settings, self._seats = rules.settings(), rules.seats
+    So that an endless build holds up nobody, the longest one gives way to an upload that waits: after a few
+    seconds to one that has had no turn, and to another after many times as long as that one has had. The
+    build that gave way starts again later.
+    """
+
+    def __init__(self, rules: Rules, copies: Copies) -> None:
+        self._settings, self._seats, self._copies = rules.settings(), rules.seats, copies
         self._use, self._pauses = RecentUse(), Pauses()
-        self._busy: set[int] = set()  # teams
+        self._under_way: dict[int, _Trial] = {}  # by team
         self._waiting: dict[int, int] = {}  # each version's team
+        self._had: dict[int, float] = {}  # for how long each version had built when it last gave way
 
     def look(self) -> None:
         self._waiting = dict(untried_versions().values_list("pk", "team"))
 
     def take(self, scratch: Path) -> Work | None:
-        ready = [
-            pk for pk, team in self._waiting.items() if team not in self._busy and pk not in self._pauses
-        ]
-        if not ready:
-            return None
-        version = Submission.objects.get(pk=min(ready, key=lambda pk: (self._use.of(self._waiting[pk]), pk)))
-        self._use.add(version.team_id, 1)
-        self._busy.add(version.team_id)
-        return Work(f"Trial of {version}", self._try(version))
+        taken = {trial.version.pk for trial in self._under_way.values()}
+        building = [trial for trial in self._under_way.values() if trial.is_building]
+        longest = max(building, key=lambda one: one.seconds_building) if len(building) >= _BUILDERS else None
+        ready = [pk for pk in self._waiting if pk not in taken and pk not in self._pauses]
+        for pk in sorted(ready, key=lambda pk: (self._had.get(pk, 0), self._use.of(self._waiting[pk]), pk)):
+            if not (in_the_way := self._under_way.get(self._waiting[pk], longest)):
+                return self._start(Submission.objects.get(pk=pk))
+            if in_the_way.seconds_building > max(_FIRST_TURN_SECONDS, _TURN_GROWTH * self._had.get(pk, 0)):
+                self._had[in_the_way.version.pk] = in_the_way.seconds_building
+                in_the_way.work.is_called_off = True
+                break
+        return None
 
-    def _try(self, version: Submission) -> Steps:
+    def _start(self, version: Submission) -> Work:
+        self._use.add(version.team_id, 1)
+        trial = self._under_way[version.team_id] = _Trial(version)
+        trial.work = Work(f"Trial of {version}", self._try(trial))
+        return trial.work
+
+    def _try(self, trial: _Trial) -> TaskGenerator[None]:
+        version = trial.version
         try:
-            if logic := self._settings.game.logic:  # first, so that its failure is not taken for the bot's
-                yield from _done(Build(self._settings, logic))
-            problem = yield from (self._try_upload if version.upload else self._try_house_bot)(version)
+            with self._copies.holding([version]):
+                problem = yield from self._find_problem(trial)
         except JudgerError as fault:
             problem = Problem("", str(fault), is_ours=True)  # the team is not shown the game's traceback
-        self._busy.remove(version.team_id)
+        finally:
+            del self._under_way[version.team_id]
         self._waiting.pop(version.pk, None)
+        self._had.pop(version.pk, None)
         if problem and problem.is_ours:
-            self._pauses.note([version.pk], is_fault=True)
-            is_held = self._pauses.faults[version.pk] >= _TRIES
-            fate = "is held until you have it tried again" if is_held else "will be tried again"
-            Fault.note(f"{version} {fate}. {problem.cause or problem.output}")
-            versions.delay(version, problem.cause, is_held)
-            if is_held:
-                self._pauses.note([version.pk], is_fault=False)
+            self._delay(version, problem)
         elif problem:
             versions.reject(version, problem.cause, problem.output)
         else:
             versions.accept(version)
 
-    def _try_upload(self, version: Submission) -> Asking[Problem | None]:
-        unpacking = Call(unpack, (version.file, version.sha256, folder().bots, _GROWTH * config().upload_mb))
-        try:
-            version.hash = yield from _done(unpacking)
-        except CallerError as mistake:
-            return Problem(str(mistake))
-        if versions.same_as(version):
-            return None
-        trial = Call(try_bot, (self._settings, version.snapshot, self._seats))
-        return cast(Problem | None, (yield from _done(trial)))
+    def _delay(self, version: Submission, problem: Problem) -> None:
+        self._pauses.note([version.pk], is_fault=True)
+        is_held = self._pauses.faults[version.pk] >= _TRIES
+        fate = "is held until you have it tried again" if is_held else "will be tried again"
+        Fault.note(f"{version} {fate}. {problem.cause or problem.output}")
+        versions.delay(version, problem.cause, is_held)
+        if is_held:
+            self._pauses.note([version.pk], is_fault=False)
 
-    def _try_house_bot(self, version: Submission) -> Asking[Problem | None]:
-        """It may play as badly as it likes."""
+    def _find_problem(self, trial: _Trial) -> TaskGenerator[Problem | None]:
+        for program in self._settings.game.programs:  # first, so that its failure is not taken for the bot's
+            yield from outcome_of(Aside(Build(self._settings, program), is_local=False))
+        trial.began = time.monotonic()
         try:
-            yield from _done(Build(self._settings, version.snapshot))
+            if trial.version.upload:
+                return (yield from self._try_upload(trial))
+            yield from self._copies.build(trial.version)  # a house bot may play as badly as it likes
         except BuildFailed as failure:
+            if trial.version.upload:
+                return trial_problem(trial.version.snapshot, failure)
             return Problem(failure.summary, failure.output)
         return None
 
+    def _try_upload(self, trial: _Trial) -> TaskGenerator[Problem | None]:
+        version, room = trial.version, config().team_disk_mb
+        try:
+            contents = yield from self._copies.examine(version, version)
+        except CallerError as mistake:
+            return Problem(str(mistake))
+        if contents.size > (most := min(_GROWTH * config().upload_mb, room)) << 20:
+            return Problem(f"It unpacks to more than {most:,} MB. Leave something out.")
+        yield from self._add_fingerprints(version)
+        if versions.find_same(version):
+            return None
+        yield from self._copies.unpack(version)
+        if (yield from self._copies.build(version)) > room << 20:
+            return Problem(f"Once it is built, it takes more than {room:,} MB. Have its build leave less.")
+        trial.is_building = False
+        game = Call(try_bot, (self._settings, version.snapshot, self._seats))
+        problem: Problem | None = yield from outcome_of(game)
+        return problem
 
-def _done(task: Task) -> Asking[TaskResult]:
-    [outcome] = yield [task]
-    if isinstance(outcome, JudgerError):
-        raise outcome
-    return outcome
+    def _add_fingerprints(self, version: Submission) -> TaskGenerator[None]:
+        """Give a fingerprint to each of the team's versions that server data 1 stored without one."""
+        for earlier in version.team.submissions.filter(state=Submission.State.WORKS, fingerprint=""):
+            with suppress(JudgerError):
+                found = yield from outcome_of(Aside(Call(examine, (earlier.file, earlier.sha256))))
+                earlier.fingerprint = found.fingerprint
+                earlier.save(update_fields=["fingerprint"])

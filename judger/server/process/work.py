@@ -3,24 +3,36 @@
 import time
 from collections import Counter
 from collections.abc import Generator, Iterable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple, Protocol, TypeVar
 
+from judger.errors import JudgerError
 from judger.workers.tasks import Task, TaskResult
-
-_Result = TypeVar("_Result")
-Asking = Generator[Sequence[Task], Sequence[TaskResult], _Result]  # yields tasks, and is sent their results
-Steps = Asking[None]
 
 _HALF_LIFE = 600  # seconds
 _LONGEST_PAUSE = 600
 
 
-class Work(NamedTuple):
-    """It keeps about one worker busy, as the games of a set take turns."""
+class Aside(NamedTuple):
+    """A task that gets a worker of its own, so that no game waits for it."""
+
+    task: Task
+    is_local: bool = True  # it needs the contest's folder, so it cannot go to a cluster
+
+
+_Result = TypeVar("_Result")
+# It yields tasks for the shared pool, or one to do aside, and is sent their outcomes.
+TaskGenerator = Generator[Sequence[Task] | Aside, Sequence[TaskResult], _Result]
+
+
+@dataclass(eq=False)
+class Work:
+    """One thing that a queue wants done, such as a trial or a set."""
 
     title: str
-    steps: Steps
+    steps: TaskGenerator[None]
+    is_called_off: bool = False  # set it to end the work, the next time that it has a task aside
 
 
 class Queue(Protocol):
@@ -28,7 +40,15 @@ class Queue(Protocol):
         """Read the database again."""
 
     def take(self, scratch: Path) -> Work | None:
-        """`scratch` is a folder for the work's logs, which is there while it lasts."""
+        """Return the next work, if any is ready. `scratch` is a folder that is there while it lasts."""
+
+
+def outcome_of(step: Task | Aside) -> TaskGenerator[TaskResult]:
+    """Have one task done, and raise its error if it fails."""
+    [outcome] = yield step if isinstance(step, Aside) else [step]
+    if isinstance(outcome, JudgerError):
+        raise outcome
+    return outcome
 
 
 class RecentUse:

@@ -1,6 +1,10 @@
+"""Versions, and the history of which was active when."""
+
+from datetime import datetime
 from pathlib import Path
 
 from django.db import models
+from django.db.models import Exists, OuterRef, Q, Subquery
 
 from judger.bots.params import parse_params
 from judger.bots.snapshot import Snapshot
@@ -26,17 +30,19 @@ class Submission(models.Model):
     sha256 = models.CharField(max_length=64)  # of the upload
     note = models.CharField(max_length=200)
     params = models.TextField()  # as they are written after a bot's name
-    hash = models.CharField(max_length=64)  # of its files, once they are unpacked
+    hash = models.CharField(max_length=64, db_index=True)  # of its files, once the upload has been read
+    fingerprint = models.CharField(max_length=64, default="")  # equal for one bot, however it was sent
+    same_as = models.ForeignKey("self", models.PROTECT, null=True, related_name="repeats")
     state = models.CharField(max_length=10, choices=State, default=State.WAITING, db_index=True)
     problem = models.TextField()  # one line
     output = models.TextField()  # the compiler's message, or the traceback
     is_delayed = models.BooleanField(default=False)  # by a fault of ours
-    is_active = models.BooleanField(default=False)
+    is_active = models.BooleanField(default=False)  # its team's latest `Activation` names it
 
     class Meta:
         constraints = (
             models.UniqueConstraint(fields=["team", "number"], name="one_of_each_number"),
-            models.UniqueConstraint(fields=["team"], condition=models.Q(is_active=True), name="one_active"),
+            models.UniqueConstraint(fields=["team"], condition=Q(is_active=True), name="one_active"),
         )
 
     def __str__(self) -> str:
@@ -44,7 +50,19 @@ class Submission(models.Model):
 
     @property
     def may_be_tried_again(self) -> bool:
-        return self.state in (self.State.FAILED, self.State.HELD)
+        return self.state in (self.State.FAILED, self.State.HELD) and not self.is_removed
+
+    @property
+    def is_removed(self) -> bool:
+        """Tell whether its file has gone to make room, as that of an upload which never plays may."""
+        return bool(self.upload) and self.is_spare and not self.file.exists()
+
+    @property
+    def is_spare(self) -> bool:
+        """Tell whether its trial is over, and it will never play."""
+        if self.state == self.State.WORKS:
+            return self.team.is_for_trials
+        return self.state in (self.State.FAILED, self.State.SAME)
 
     @property
     def file(self) -> Path:
@@ -55,10 +73,43 @@ class Submission(models.Model):
         return Snapshot(str(self), self.hash, str(folder().bots / self.hash), parse_params(self.params))
 
 
+class Activation(models.Model):
+    """From this moment, the version was its team's choice. For an upload, that is when it was received."""
+
+    version = models.ForeignKey(Submission, models.PROTECT, related_name="activations")
+    at = models.DateTimeField()
+
+    class Meta:
+        ordering = ("at", "pk")
+
+
 def active_versions() -> models.QuerySet[Submission]:
-    return Submission.objects.filter(is_active=True, team__is_disqualified=False)
+    return Submission.objects.filter(is_active=True, team__in=Team.objects.competing())
+
+
+def versions_at(moment: datetime) -> models.QuerySet[Submission]:
+    """Return the version that each competing team had chosen at `moment`, and the house bots of today."""
+    latest = Activation.objects.filter(version__team=OuterRef("pk"), at__lte=moment).reverse()
+    teams = Team.objects.competing().filter(is_house=False)
+    chosen = teams.annotate(version=Subquery(latest.values("version")[:1])).values("version")
+    house = active_versions().filter(team__is_house=True).values("pk")
+    return Submission.objects.filter(Q(pk__in=chosen) | Q(pk__in=house))
+
+
+def undecided_at(moment: datetime) -> models.QuerySet[Submission]:
+    """Return the uploads that would change `versions_at(moment)` if they passed their trials."""
+    later = Activation.objects.filter(
+        version__team=OuterRef("team"), at__gt=OuterRef("received"), at__lte=moment
+    )
+    return Submission.objects.filter(
+        ~Exists(later),
+        state__in=[Submission.State.WAITING, Submission.State.HELD],
+        received__lte=moment,
+        team__in=Team.objects.competing().filter(is_house=False),
+    )
 
 
 def untried_versions() -> models.QuerySet[Submission]:
-    """The queue of trials. A disqualified team's uploads wait until it is reinstated."""
-    return Submission.objects.filter(state=Submission.State.WAITING, team__is_disqualified=False)
+    """Return the queue of trials. The uploads of a team that does not compete wait until it does."""
+    may_be_tried = Q(team__in=Team.objects.competing()) | Q(team__is_for_trials=True)
+    return Submission.objects.filter(may_be_tried, state=Submission.State.WAITING)

@@ -4,32 +4,37 @@ import hashlib
 import re
 import secrets
 import shutil
-from contextlib import suppress
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 from pathlib import PurePath
 
 from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
-from django.db.models import Max, QuerySet
+from django.db.models import Max, Q, QuerySet
 
 from judger.bots.params import parse_params, spell_params
 from judger.bots.snapshot import Snapshot
 from judger.errors import CallerError
 from judger.server.accounts.models import Team, User, name_key
-from judger.server.contest import Refused, config, folder
+from judger.server.contest import Refused, config
 from judger.server.durable import write_safely
-from judger.server.submissions.models import Submission
+from judger.server.submissions import quotas
+from judger.server.submissions.models import Activation, Submission
 from judger.text import one_line, printable
 
 State = Submission.State
 _MAX_OUTPUT = 20_000
 
 
+def team_for(user: User, only_try: bool = False) -> Team | None:
+    """Return the team that gets a user's uploads. An organiser's may be only tried, and then never play."""
+    return Team.for_trials() if user.is_organiser and (only_try or not user.team) else user.team
+
+
 def receive(
-    user: User, file: "UploadedFile[bytes]", at: datetime, note: str = "", params: str = ""
+    user: User, team: Team | None, file: "UploadedFile[bytes]", at: datetime, note: str = "", params: str = ""
 ) -> Submission:
-    """When this returns, the file and its row are both on the disk. Nothing here opens the file."""
-    if not (team := user.team):
+    """Store an upload for its trial. The file and its row are on the disk by the time that this returns."""
+    if not team:
         raise Refused("You are in no team yet. Make or join one on your account page.", 403)
     if (file.size or 0) > config().upload_mb << 20:
         raise Refused(f"The upload is larger than this contest's limit of {config().upload_mb} MB.", 413)
@@ -40,7 +45,7 @@ def receive(
     except CallerError as error:
         raise Refused(str(error)) from None
     _check_may_upload(team, at)
-    _check_has_room(team, file.size)
+    quotas.make_room(team, file.size)
     version = Submission(team=team, sender=user, received=at, note=one_line(note.strip()), params=params)
     # Alone in a folder, as a single file brings the helpers that lie beside it.
     version.upload = f"{team.pk}/{secrets.token_hex(8)}/{_plain_name(file.name or '')}"
@@ -58,7 +63,7 @@ def receive(
 
 
 def _plain_name(name: str) -> str:
-    """Its ending tells the language, and Java needs the rest."""
+    """Make a file's name safe. Its ending tells the language, and Java needs the rest."""
     return re.sub(r"[^\w.+ -]", "_", PurePath(name).name)[-60:].lstrip(". ") or "bot"
 
 
@@ -68,18 +73,9 @@ def _add(version: Submission) -> None:
 
 
 def _check_may_upload(team: Team, at: datetime) -> None:
-    _check_is_open(team, at)
-    if team.submissions.filter(received__gt=at - timedelta(hours=1)).count() >= config().uploads_per_hour:
-        raise Refused(f"A team may upload {config().uploads_per_hour} times an hour. Try again later.", 429)
-
-
-def _check_has_room(team: Team, size: int) -> None:
-    """Uploads are never removed, so without this one team could fill the disk for everyone."""
-    for file in (folder().uploads / str(team.pk)).glob("*/*"):
-        with suppress(FileNotFoundError):  # a teammate's upload that is being written
-            size += file.stat().st_size
-    if size > (limit := config().team_disk_mb) << 20:
-        raise Refused(f"A team's uploads may take {limit:,} MB in all. Ask the organiser for more.", 413)
+    if not team.is_for_trials:
+        _check_is_open(team, at)
+        quotas.check_rate(team, at)
 
 
 def _check_is_open(team: Team, at: datetime) -> None:
@@ -100,48 +96,52 @@ def _in_utc(moment: datetime) -> str:
 
 @transaction.atomic
 def choose(version: Submission, at: datetime) -> None:
-    """A team goes back to an earlier version."""
+    """Make a version active, as its team asks."""
     _check_is_open(version.team.locked(), at)
     if version.state != State.WORKS:
         raise Refused("Only a version that passed its trial can be made active.")
     _activate(version, at)
 
 
-def _activate(version: Submission, chosen_at: datetime) -> None:
-    """The team's latest wish wins, in whatever order the trials end."""
+def _activate(version: Submission, at: datetime) -> None:
+    """Add to the team's history. Its latest choice is active, in whatever order the trials end."""
     team = version.team.locked()
-    if team.chose_at is None or team.chose_at <= chosen_at:
+    if not team.is_for_trials:
+        Activation.objects.create(version=version, at=at)
+        latest = Activation.objects.filter(version__team=team).latest("at", "pk")
         team.submissions.filter(is_active=True).update(is_active=False)
-        team.submissions.filter(pk=version.pk).update(is_active=True)
-        Team.objects.filter(pk=team.pk).update(chose_at=chosen_at)
+        team.submissions.filter(pk=latest.version_id).update(is_active=True)
 
 
 @transaction.atomic
 def accept(version: Submission) -> None:
-    """Uploading the same bot again buys no new rating."""
-    if earlier := same_as(version):
-        _end_trial(version, State.SAME, f"It is the same as v{earlier.number}, which keeps its rating.")
+    """End a trial that went well. The same bot again is a choice of its first version, with that rating."""
+    if earlier := find_same(version):
+        version.same_as, name = earlier, f"v{earlier.number}"
+        words = f"It is the same as {name}, so it counts as choosing {name}, which keeps its rating."
+        _end_trial(version, State.SAME, words)
     else:
         _end_trial(version, State.WORKS)
     _activate(earlier or version, version.received)
 
 
-def same_as(version: Submission) -> Submission | None:
-    return version.team.submissions.filter(
-        hash=version.hash, params=version.params, state=State.WORKS
-    ).first()
+def find_same(version: Submission) -> Submission | None:
+    """Return the team's working version that is the same bot. What an organiser tries is always new."""
+    alike = Q(hash=version.hash) | Q(fingerprint=version.fingerprint) & ~Q(fingerprint="")
+    working = version.team.submissions.filter(state=State.WORKS, team__is_for_trials=False)
+    return working.filter(alike, params=version.params).first()
 
 
 def delay(version: Submission, cause: str, is_held: bool) -> None:
-    """By a fault of ours."""
+    """Put off a trial that met a fault of ours."""
     Submission.objects.filter(pk=version.pk).update(
         state=State.HELD if is_held else State.WAITING, is_delayed=True, problem=one_line(cause, 600)
     )
 
 
 def try_again(versions: QuerySet[Submission]) -> None:
-    """They keep their time of receipt, so they count as they would have then."""
-    ended = versions.filter(state__in=[State.FAILED, State.HELD])
+    """Queue failed or held uploads again. They keep their time of receipt, and count from then."""
+    ended = Submission.objects.filter(pk__in=[one.pk for one in versions if one.may_be_tried_again])
     ended.update(state=State.WAITING, is_delayed=False, problem="", output="")
 
 
@@ -149,17 +149,23 @@ def reject(version: Submission, problem: str, output: str = "") -> None:
     if len(output) > _MAX_OUTPUT:  # a compiler's first error is at the start, and a traceback's at the end
         output = f"{output[: _MAX_OUTPUT // 2]}\n…\n{output[-_MAX_OUTPUT // 2 :]}"
     _end_trial(version, State.FAILED, one_line(problem, 600), printable(output))
+    quotas.forget_old_output(version)
 
 
 def _end_trial(version: Submission, state: State, problem: str = "", output: str = "") -> None:
     Submission.objects.filter(pk=version.pk).update(
-        state=state, hash=version.hash, problem=problem, output=output, is_delayed=False
+        state=state,
+        hash=version.hash,
+        same_as=version.same_as,
+        problem=problem,
+        output=output,
+        is_delayed=False,
     )
 
 
 @transaction.atomic
 def set_house_bots(bots: list[Snapshot], now: datetime) -> None:
-    """These are the house bots from now on. One that has changed, or failed before, is tried afresh."""
+    """Make these the house bots. One that has changed, or failed before, is tried afresh."""
     teams = []
     for bot in bots:
         name = one_line(bot.name, 40)
@@ -171,7 +177,8 @@ def set_house_bots(bots: list[Snapshot], now: datetime) -> None:
         if not (known := team.submissions.filter(**identity).first()):
             _add(Submission(team=team, received=now, **identity))
         elif known.state == State.WORKS:
-            _activate(known, now)
+            if not known.is_active:
+                _activate(known, now)
         else:
             team.submissions.filter(pk=known.pk).update(state=State.WAITING, received=now)
     gone = Submission.objects.filter(team__is_house=True).exclude(team__in=teams)

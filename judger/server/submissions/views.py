@@ -1,43 +1,66 @@
+"""The pages on which a team uploads, and sees its versions."""
+
+from typing import Any
+
 from django.contrib import messages
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.utils import timezone
 from django.views.decorators.http import require_POST
 
 from judger.server.accounts.models import Team, User
-from judger.server.contest import Refused, received
+from judger.server.contest import Refused, config, received
+from judger.server.ladder.models import Fault
 from judger.server.permissions import for_teams, for_users, may_see_secrets
 from judger.server.submissions import versions
-from judger.server.submissions.models import Submission
+from judger.server.submissions.models import Submission, versions_at
 
 
 def own_version(user: User, pk: int) -> Submission:
-    """Or any, for an organiser. To others it does not exist."""
+    """Return a version of the user's team, or any for an organiser. To others it does not exist."""
     version = get_object_or_404(Submission.objects.select_related("team", "sender"), pk=pk)
     if not may_see_secrets(user, version.team_id):
         raise Http404
     return version
 
 
-@for_teams
-def submissions(request: HttpRequest, user: User, team: Team) -> HttpResponse:
+def _choices(team: Team) -> dict[str, Any]:
+    """Say which version is active, and after the deadline, which was at that moment."""
+    deadline = config().deadline if config().is_over(timezone.now()) else None
+    return {
+        "active": team.submissions.filter(is_active=True).first(),
+        "finalist": deadline and versions_at(deadline).filter(team=team).first(),
+    }
+
+
+@for_users
+def submissions(request: HttpRequest, user: User) -> HttpResponse:
+    if not (team := versions.team_for(user, only_try="try" in request.GET)):
+        return redirect("account")
     if request.method == "POST":
         if not (files := request.FILES.getlist("file")):
             raise Refused("Choose a file to upload.")
-        version = versions.receive(user, files[0], received(request), request.POST.get("note", ""))
+        version = versions.receive(user, team, files[0], received(request), request.POST.get("note", ""))
         return redirect("submission", version.pk)
     listed = team.submissions.defer("output").order_by("-number")
-    return render(request, "submissions/list.html", {"team": team, "versions": listed})
+    return render(request, "submissions/list.html", {"team": team, "versions": listed} | _choices(team))
 
 
 @for_users
 def submission(request: HttpRequest, user: User, pk: int) -> HttpResponse:
-    return render(request, "submissions/one.html", {"version": own_version(user, pk)})
+    version = own_version(user, pk)
+    return render(request, "submissions/one.html", {"version": version} | _choices(version.team))
 
 
 @for_users
 def download(request: HttpRequest, user: User, pk: int) -> FileResponse:
     if not (version := own_version(user, pk)).upload:
         raise Http404
+    if version.is_removed:
+        raise Refused("This upload never played, and its file was removed to make room.", 410)
+    if not version.file.exists():
+        Fault.note(f"The upload of {version} is missing. Restore {version.file} from a backup.")
+        raise Refused("The server has lost this file. The organiser has been told.", 503)
     return FileResponse(version.file.open("rb"), as_attachment=True, content_type="application/octet-stream")
 
 
