@@ -3,7 +3,9 @@
 import re
 
 from judger.bots.files import Files, source_text
+from judger.bots.foreign import how_to_bring
 from judger.bots.snapshot import Snapshot, read_copy
+from judger.bots.sources import is_test
 
 _WINDOWS_HEADERS = "windows|conio|winsock2?|direct|io|tchar|process|intrin|crtdbg|stdafx|pch"
 _NO_NETWORK = "Builds have no network, so the bot must bring its libraries"
@@ -14,6 +16,7 @@ _CAUSES = {
     r"no matching package named `(.+?)`": f"It needs the crate {{0}}. {_NO_NETWORK}: run `cargo vendor`.",
     r"GOPROXY=off|missing go\.sum entry": f"{_NO_NETWORK}: run `go mod vendor`.",
     r"Cannot find (?:module|package) '([^./].*?)'": f"It needs {{0}}. {_NO_NETWORK}: add node_modules.",
+    r"error: package ((?:org|com|io|net)\.\S+) does not exist": f"It needs {{0}}. {_NO_NETWORK} as jars.",
     r"class (\w+) is public, should be declared in a file": "Name the file {0}.java, like its class.",
     r"UnsupportedClassVersionError": "It was compiled for a newer Java. Hand in the source.",
     r"Exec format error": "The program was built for another kind of machine. Hand in the source.",
@@ -31,6 +34,12 @@ def advice(bot: Snapshot, failure: str) -> str | None:
     for pattern, cause in _CAUSES.items():
         if found := re.search(pattern, failure):
             return cause.format(*found.groups())
+    if re.search("error: (cannot find symbol|package .* does not exist)", failure):
+        on_the_jvm = (
+            name for name in read_copy(bot) if name.endswith((".kt", ".scala")) and not is_test(name)
+        )
+        if name := min(on_the_jvm, default=None):
+            return f"Part of it {how_to_bring(name)}"
     return None
 
 
@@ -56,7 +65,8 @@ def build_cause(summary: str, output: str, lacks_tool: bool) -> str:
     if not lines or lacks_tool:
         cause = summary.partition(" does not build: ")[2] or summary
         return cause[:1].upper() + cause[1:]
-    if _NO_MODULE.search(output) or any(re.search(pattern, output) for pattern in _CAUSES):
+    patterns = (_NO_MODULE.pattern, "(?m)^Part of it is written in", *_CAUSES)
+    if any(re.search(pattern, output) for pattern in patterns):
         return lines[-1]  # the build has put the advice there
     return next((line for line in lines if re.search(r"(?i)error\b.*:|undefined", line)), lines[-1])
 

@@ -22,6 +22,7 @@ _UNICODE_PATH = 0x7075
 _DECOMPRESSORS = {b"\x1f\x8b": "gzip", b"BZh": "bz2", b"\xfd7zXZ": "lzma"}
 _UNREADABLE = {b"Rar!": "RAR", b"7z\xbc\xaf": "7-Zip", b"\x28\xb5\x2f\xfd": "Zstandard"}
 _MAX_MEMBERS = 200_000
+_MAX_MANIFEST_BYTES = 100_000
 
 
 class Member(NamedTuple):
@@ -68,12 +69,18 @@ def read_archive(label: str, file: IO[bytes]) -> Files:
 
 
 def read_members(label: str, members: Sequence[Member]) -> Files:
-    names = {member.name for member in members}
+    names = {member.name: member for member in members}
 
     def holds(folder: str, name: str) -> bool:
         return posixpath.normpath(folder + name) in names
 
-    generated = tuple(one for one in set(map(folder_of, names)) if one and is_generated(partial(holds, one)))
+    def read(folder: str, name: str) -> bytes:
+        member = names[posixpath.normpath(folder + name)]
+        with _explained(label):
+            return b"" if member.fault or member.size > _MAX_MANIFEST_BYTES else member.read()
+
+    inner = set(map(folder_of, names)) - {""}
+    generated = tuple(one for one in inner if is_generated(partial(holds, one), partial(read, one)))
     wanted = (member for member in members if not member.name.startswith(generated))
     kept = {name: member for member in wanted if (name := _safe_name(label, member))}
     check_size(label, (0 if name.endswith("/") else member.size for name, member in kept.items()))

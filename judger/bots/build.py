@@ -14,17 +14,20 @@ from judger.bots.advice import advice
 from judger.bots.cache import cached, digest
 from judger.bots.files import Files, is_program, write_files
 from judger.bots.finder import find_recipe
+from judger.bots.foreign import FOREIGN_LANGUAGES
 from judger.bots.languages import LANGUAGES, RuntimeLimits
 from judger.bots.params import params_json
-from judger.bots.recipes import PYTHON, Recipe
+from judger.bots.projects import is_test_target
+from judger.bots.recipes import PYTHON, Recipe, ask_which, no_such_program
 from judger.bots.sdk import compile_bytecode, lend_sdk, talks_through_sdk
 from judger.bots.seal import walk
 from judger.bots.snapshot import Snapshot, read_copy, read_snapshot
-from judger.bots.stale import USUAL_OUTPUTS, is_compiled, without_stale_outputs
+from judger.bots.sources import is_aside
+from judger.bots.stale import USUAL_OUTPUTS, is_compiled, without_leftovers
 from judger.bots.toolchains import bots_runtime
 from judger.errors import BuildFailed
 from judger.sandbox.base import MB, TMPDIR, Job, Sandbox
-from judger.sandbox.batch import run_to_end
+from judger.sandbox.batch import Finished, run_to_end
 from judger.sandbox.limits import stack_bytes
 
 BUILD_SECONDS = 300
@@ -32,6 +35,11 @@ BUILD_MEMORY_MB = 4096
 BUILD_DISK_MB = 1024
 
 _LONG_AGO = 1_000_000_000  # the date of what a bot came with: older than its sources, and than what is built
+_TOOLS = {tool for language in LANGUAGES for tool in language.tools}
+_TOOLS |= {tool for language in FOREIGN_LANGUAGES for tool in language.tools}
+_TOOLS |= {"c++", "cc", "clang", "clang++", "ninja", "mvn", "gradle", "npm", "npx"}
+_NOT_FOUND = re.compile(r"([\w+]{1,40})(?:: (?:[Cc]ommand )?not found|: No such file| is not a program)")
+_BY_PRODUCT = re.compile(r"CMakeFiles/|(^|/)release/(deps|build|examples)/|\.(o|so|dylib|class)\b")
 _ENV = {"USER": "bot", "LANG": "C.UTF-8"}
 
 
@@ -87,6 +95,8 @@ def _with_python(command: list[str], python: str) -> list[str]:
 
 
 class _Build:
+    """One build of one bot, into an entry of the cache."""
+
     def __init__(
         self,
         bot: Snapshot,
@@ -97,6 +107,7 @@ class _Build:
         entry: Path,
     ) -> None:
         self._bot = bot
+        self._files = read_copy(bot)
         self._sandbox = sandbox
         self._runtime = bots_runtime(sandbox, python)
         self._lent = lent
@@ -109,12 +120,12 @@ class _Build:
         self._tools = tools._replace(folder=str(self._folder), env=env)
 
     def run(self) -> None:
-        files = read_copy(self._bot)
+        files = self._files
         try:
             recipe = find_recipe(files)
         except ValueError as error:
             raise self._failure(str(error)) from None
-        self._write(without_stale_outputs(files) if recipe.uses_make else files)
+        self._write({**without_leftovers(files, recipe), **recipe.added})
         command = self._build(recipe)
         if sum(name.endswith(".py") for name in files) > 1:
             compile_bytecode(self._sandbox, self._runtime, self._folder)
@@ -142,48 +153,76 @@ class _Build:
         for name in made:
             # Where `chmod` cannot be confined, the build's own did nothing.
             (self._folder / name).chmod(0o755)
-        command = self._with_shell(recipe.run or [f"./{self._pick_output(made, output)}"])
+        command = self._with_shell(recipe.run or [f"./{self._pick_output(recipe, made, output)}"])
         if command[0] not in (PYTHON, "python3"):
             if "/" not in command[0] and command[0] in programs:
                 command = [f"./{command[0]}", *command[1:]]
+            is_on_path = "/" not in command[0] and not self._runtime.image and self._runtime.find(command[0])
+            if is_on_path or os.path.normpath(command[0]) in programs:
+                return command
             complaint = f"{command[0]} is not a program that the sandbox has"
             test = 'found=$(command -v "$0") && test -f "$found" -a -x "$found" || { echo "$1"; exit 127; }'
             self._step(["/bin/sh", "-c", test, command[0], complaint], "its run command")
         return command
 
     def _with_shell(self, command: list[str]) -> list[str]:
-        """Runs a script that has no #! line, as a shell does."""
+        """Give a script that has no #! line to sh, as a shell does."""
         script = os.path.normpath(command[0])
         start = dict(self._file_starts()).get(script) if script.endswith(".sh") else None
         return command if start is None or is_program(start) else ["/bin/sh", f"./{script}", *command[1:]]
 
     def _step(self, command: list[str], title: str = "its build") -> str:
-        job = self._tools._replace(command=_with_python(command, self._runtime.python)).job(BUILD_MEMORY_MB)
-        job = job._replace(scratch_mb=BUILD_DISK_MB, writable=True)
-        problem, output = run_to_end(self._sandbox, job, BUILD_SECONDS)
+        problem, output = self._perform(command)
         if problem:
             output = re.sub(r"Picked up JAVA_TOOL_OPTIONS.*\n", "", output.replace(f"{self._folder}/", ""))
-            missing = self._missing_tool(command[0])
-            raise self._failure(missing or f"{title} {problem}.", output, lacks_tool=bool(missing))
+            lack = self._our_lack(command[0], output)
+            raise self._failure(lack or f"{title} {problem}.", output, lacks_tool=bool(lack))
         return output
 
-    def _missing_tool(self, program: str) -> str | None:
-        language = next((language for language in LANGUAGES if program in language.tools), None)
-        if language and not self._runtime.find(program):
-            return f"it needs {program}, which is not installed here. `judger doctor` lists the languages."
+    def _perform(self, command: list[str]) -> Finished:
+        job = self._tools._replace(command=_with_python(command, self._runtime.python)).job(BUILD_MEMORY_MB)
+        return run_to_end(self._sandbox, job._replace(scratch_mb=BUILD_DISK_MB, writable=True), BUILD_SECONDS)
+
+    def _our_lack(self, program: str, output: str) -> str | None:
+        """Say which toolchain is missing or too old here, if that is why a step failed."""
+        named = _NOT_FOUND.findall(output)
+        if "No CMAKE_CXX_COMPILER could be found" in output:
+            named.append("g++")
+        for tool in (program, *named):
+            is_missing = tool in named if self._runtime.image else not self._runtime.find(tool)
+            if tool in _TOOLS and is_missing:
+                return f"it needs {tool}, which is not installed here. `judger doctor` lists the languages."
+        for language in LANGUAGES:
+            check = language.version_check(self._files) if program in language.tools else []
+            if re.search(language.too_old, output) or (check and self._perform(check).problem):
+                return f"it needs a newer {language.tools[0]} than the one that is installed here."
         return None
 
-    def _pick_output(self, made: set[str], output: str) -> str:
-        made = {name for name in made if not re.search(r"CMakeFiles/|^target/release/.*/|\.(o|so)\b", name)}
+    def _pick_output(self, recipe: Recipe, made: set[str], output: str) -> str:
+        """Return the one program of those that the build made which is the bot."""
+        programs = sorted(name for name in made if not _BY_PRODUCT.search(name))
+        shown = {name: name.removeprefix(".build/") for name in programs}
+        stems = {name: Path(name).name.removesuffix(".exe") for name in programs}
+        if recipe.program:
+            if not (chosen := [name for name in programs if recipe.program in (shown[name], stems[name])]):
+                raise self._failure(f"it {no_such_program(recipe.program, shown.values())}", output)
+            return min(chosen, key=len)
         usual = [name for name in USUAL_OUTPUTS if name in made]
-        named_main = sorted(name for name in made if Path(name).stem == "main")
-        if choices := usual or named_main or (list(made) if len(made) == 1 else []):
-            return choices[0]
-        found = f"several programs ({', '.join(sorted(made)[:5])})" if made else "no program"
-        raise self._failure(f"its build made {found}. Have it make one called `main`.", output)
+        programs = [
+            name
+            for name in programs
+            if not (stems[name] in recipe.others or is_test_target(stems[name]) or is_aside(name))
+        ] or programs
+        if named_main := usual or [name for name in programs if Path(name).stem == "main"]:
+            return named_main[0]
+        if len(programs) > 1:
+            raise self._failure(f"its build made {ask_which([shown[name] for name in programs])}")
+        if not programs:
+            raise self._failure("its build made no program. Have it make one called `main`.", output)
+        return programs[0]
 
     def _file_starts(self) -> Iterator[tuple[str, bytes]]:
-        """Each file's name and first bytes. Never follows a link: the build could point it at anything."""
+        """Yield each file's name and first bytes. Follow no link, since the build could point it anywhere."""
         for name, status in walk(self._folder):
             if stat.S_ISREG(status.st_mode) and os.access(self._folder / name, os.R_OK):
                 with open(self._folder / name, "rb") as file:

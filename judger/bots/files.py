@@ -42,9 +42,11 @@ def is_clutter(name: str) -> bool:
     return last.startswith(".") and not _is_vendored(name) and bool(re.fullmatch(_HIDDEN_CLUTTER, last))
 
 
-def is_generated(holds: Callable[[str], bool]) -> bool:
+def is_generated(holds: Callable[[str], bool], read: Callable[[str], bytes]) -> bool:
     """Say whether a folder is our output, a virtual environment or Cargo's, by the names that it `holds`."""
-    is_cargos = holds("CACHEDIR.TAG") and holds("../Cargo.toml") and not holds(f"../{MANIFEST}")
+    is_cargos = holds("CACHEDIR.TAG") and holds("../Cargo.toml")
+    if is_cargos and holds(f"../{MANIFEST}"):  # its `run` may name a program in there
+        is_cargos = not re.search(rb"\brun\b", read(f"../{MANIFEST}"))
     return holds(OUTPUT_MARKER) or (holds("pyvenv.cfg") and not holds("main.py")) or is_cargos
 
 

@@ -1,9 +1,9 @@
 """Finds the one program among a student's reports, folders and archives, and says how it is run."""
 
 import io
+import logging
 import os
 import re
-from collections.abc import Callable
 from pathlib import PurePosixPath
 
 from judger.bots.files import (
@@ -17,10 +17,14 @@ from judger.bots.files import (
     under,
     with_unix_lines,
 )
+from judger.bots.foreign import how_to_bring
 from judger.bots.languages import LANGUAGES, Language, can_start, language_of
-from judger.bots.manifest import manifest_for, parse_manifest
-from judger.bots.recipes import Recipe
-from judger.bots.sources import Imports, beside, code_of, is_library, is_test
+from judger.bots.manifest import chosen_program, manifest_for, parse_manifest
+from judger.bots.projects import default_commands
+from judger.bots.recipes import Recipe, ask_which, listed, no_such_program
+from judger.bots.search import MAX_SEARCHED, declared_entries, list_programs, reads_input
+from judger.bots.sources import is_aside, is_library, is_test
+from judger.bots.stale import without_cmake_output
 from judger.errors import CallerError
 from judger.text import one_line
 
@@ -30,43 +34,59 @@ DOCUMENT = re.compile(r"\.(pdf|docx?|odt|pptx?|odp|rtf|pages)$", re.IGNORECASE)
 Layers = dict[str, Files]  # what was given under "", and each open archive's files under its path and "/"
 
 _MAX_ARCHIVES = 20
-_MAX_SEARCHED = 200  # source files that could each be the program
 PROJECT_FILES = (MANIFEST, *(name for language in LANGUAGES for name in language.projects))
-_GUARDED_START = re.compile(rb"__main__|require\.main|\b(void|int) main\b")  # a program, though also imported
-_READS_INPUT = re.compile(r"(?i:stdin)|judger|System\.in|\b(cin|scanf|getchar|input\(|(read\w*|open)\(0)")
+_C_SUFFIXES = (".c", *CPP_SUFFIXES)
+
+log = logging.getLogger(__name__)
 
 
 def find_recipe(files: Files) -> Recipe:
-    """For files that `find_program` gave. Raises ValueError if the bot is at fault."""
-    if MANIFEST in files:
+    """Say how to build and run what `find_program` gave. Raise ValueError if the bot is at fault."""
+    chosen = chosen_program(files)
+    if MANIFEST in files and not chosen:
         return parse_manifest(files[MANIFEST])
-    if found := _marker(files):
-        language, entry = found
-        return language.recipe(files, entry)
-    raise ValueError(f"it holds no {MANIFEST}.")
+    files = without_cmake_output(files)
+    markers = _markers(files)
+    if chosen in markers:
+        markers, chosen = {chosen: markers[chosen]}, ""
+    for name, language in markers.items():
+        if not language.suffixes:
+            return language.recipe(files, chosen)
+        if not chosen:
+            return language.recipe(files, name)
+    raise ValueError(f"it {no_such_program(chosen, markers)}" if chosen else f"it holds no {MANIFEST}.")
 
 
 def is_bot(files: Files) -> bool:
-    return MANIFEST in files or _marker(files) is not None
+    return MANIFEST in files or bool(_markers(files))
 
 
 def find_program(label: str, files: Files) -> Files:
-    """The bot's own files, with a bot.toml added if their names do not say where it starts."""
+    """Return the bot's own files, with a bot.toml added if their names do not say where it starts."""
     files = _without_top_folders(files)
-    if not is_bot(files):
+    if chosen := chosen_program(files):
+        markers = _markers(files)
+        has_targets = any(not language.suffixes for language in markers.values())
+        if not (chosen in markers or (has_targets and not language_of(chosen))):
+            files = _search(label, files, chosen)
+    elif not is_bot(files):
         files = _search(label, files)
+    elif MANIFEST not in files and (entry := _program_at_top(label, files)) not in _markers(files):
+        files = starting_from(label, entry, files)
     return {name: with_unix_lines(name, content) for name, content in files.items()}
 
 
 def starting_from(label: str, entry: str, files: Files) -> Files:
-    """Adds the bot.toml that makes a folder of `files` mean the same as the file `entry`."""
+    """Add the bot.toml that makes a folder of `files` mean the same as the file `entry`."""
     files = {name: with_unix_lines(name, content) for name, content in files.items()}
     if language := language_of(entry):
-        recipe = language.recipe(files, entry)
+        recipe = language.recipe(without_cmake_output(files) | {entry: files[entry]}, entry)
     elif entry.lower().endswith(".jar"):
         recipe = Recipe(["java", "-jar", f"./{entry}"])
     elif is_program(files[entry]):
         recipe = Recipe([f"./{entry}"])
+    elif way := how_to_bring(one_line(entry)):
+        raise CallerError(f"{label} {way}")
     else:
         known = ", ".join(language.suffixes[0] for language in LANGUAGES if language.suffixes)
         raise CallerError(
@@ -76,19 +96,58 @@ def starting_from(label: str, entry: str, files: Files) -> Files:
     return {**files, MANIFEST: manifest_for(recipe)}
 
 
-def _marker(files: Files) -> tuple[Language, str] | None:
-    for language in LANGUAGES:
-        for name in (*language.projects, language.main):
-            if name in files and not (name in MAKEFILES and _makes_no_program(files[name], files)):
-                return language, name
-    return None
+def _markers(files: Files) -> dict[str, Language]:
+    """Map each file at the top that makes this folder a bot to its language, in the order of LANGUAGES."""
+    files = without_cmake_output(files)
+    names = ((name, language) for language in LANGUAGES for name in (*language.projects, language.main))
+    return {
+        name: language
+        for name, language in names
+        if name in files and (name not in MAKEFILES or _makes_a_program(files[name], files))
+    }
 
 
-def _makes_no_program(makefile: bytes, files: Files) -> bool:
-    """Such as a report's makefile, or one that only calls javac."""
-    suffixes = {PurePosixPath(name).suffix for name in files}
-    compiles = suffixes & {".c", *CPP_SUFFIXES} or re.search(rb"(?m)^main[ \t]*:|-o[ \t]*main\s", makefile)
-    return not compiles and bool(suffixes & {".tex", ".java", ".js", ".py"})
+def _makes_a_program(makefile: bytes, files: Files) -> bool:
+    """Say whether a makefile builds the bot, rather than a report or what another tool builds by itself."""
+    if re.search(rb"(?m)^main[ \t]*:|-o[ \t]*main\s", makefile):
+        return True
+    if files.keys() & {"Cargo.toml", "go.mod"}:
+        return bool(re.search(r"\s(-o|--bin|cp)\s", default_commands(makefile)))
+    suffixes = {PurePosixPath(name).suffix for name in files if not name.startswith("node_modules/")}
+    return bool(suffixes.intersection(_C_SUFFIXES) or not suffixes & {".tex", ".java", ".js", ".py"})
+
+
+def _program_at_top(label: str, files: Files) -> str:
+    """Return the marker or the declared file that the bot starts from. Raise if it could be either of two."""
+    markers = _markers(files)
+    first = next(iter(markers))
+    if len(markers) == 1 and not any(files.keys() & language.declared_in for language in LANGUAGES):
+        return first
+    sources = {name: files[name] for name in files if not (is_aside(name) or is_library(name))}
+
+    def is_playable(language: Language) -> bool:
+        own = (name for name in sources if name.lower().endswith(language.all_suffixes))
+        return any(can_start(name, files[name]) for name in own) and reads_input(language, sources)
+
+    if markers.keys() & MAKEFILES:  # contests that start main.py or else make have settled this order
+        if first not in MAKEFILES and any(is_playable(one) for one in LANGUAGES if one.name == "CMake"):
+            log.warning("%s plays its main.py, not what its makefile builds. Remove one to be sure.", label)
+        return first
+    declared = [entry for entry, folder in declared_entries(files).items() if not folder]
+    # What a project's own file says comes before a file that is only called main.
+    is_project = not markers[first].suffixes
+    left = {name: one for name, one in markers.items() if one not in map(language_of, declared)}
+    rivals = [
+        name
+        for name, language in left.items()
+        if not set(language.all_suffixes) & set(markers[first].all_suffixes)
+        and not (is_project and language.suffixes)
+        and is_playable(language)
+    ]
+    programs = [*[first] * (first in left), *rivals, *declared]
+    if len(programs) > 1:
+        raise CallerError(f"{label} holds {ask_which(programs)}")
+    return programs[0]
 
 
 def _without_top_folders(files: Files) -> Files:
@@ -99,22 +158,37 @@ def _common_folder(names: list[str]) -> str:
     return folder_of(os.path.commonprefix(names))  # noqa: RUF071
 
 
-def _search(label: str, given: Files) -> Files:
-    layers, unreadable = _opened(label, given)
+def _search(label: str, given: Files, chosen: str = "") -> Files:
+    """Cut the one program, or the `chosen` one, out of files that are not a bot as they stand."""
+    layers, unreadable = _opened(label, {name: given[name] for name in given if name != MANIFEST})
     files = _flattened(layers)
-    if not (candidates := _candidates(layers, is_incomplete=bool(unreadable))):
+    programs = _programs(layers, is_incomplete=bool(unreadable))
+    found = [name for name in (chosen, f"{chosen}/") if chosen and (name in programs or name in files)][:1]
+    if not found and chosen and (inner := under(chosen.rstrip("/") + "/", files)):
+        return find_program(label, inner)
+    if not (found or programs):
         raise unreadable or CallerError(f"{label} {_why_no_program(sorted(files))}")
-    if len(candidates) > 1:
-        raise CallerError(
-            f"{label} holds {len(candidates)} programs: {_listed(candidates)}. "
-            f"Leave only one, or add a {MANIFEST} that says which to run."
-        )
+    is_target = bool(chosen) and not found  # it names one of the programs that a project builds
+    if is_target and not (len(programs) == 1 and programs[0] == folder_of(programs[0])):
+        raise CallerError(f"{label} {no_such_program(chosen, programs)}")
+    if not found and len(programs) > 1:
+        raise CallerError(f"{label} holds {ask_which(programs)}")
+    [program] = found or programs
     # The archives beside a program are its data, and what lies outside its own archive is not.
-    archive = max(filter(candidates[0].startswith, layers), key=len)
-    own, entry = layers[archive], candidates[0].removeprefix(archive)
+    archive = max(filter(program.startswith, layers), key=len)
+    entry = program.removeprefix(archive)
+    versions = [one for one in programs if one != program and one.endswith(f"/{PurePosixPath(entry).name}")]
+    others = tuple(folder for folder in map(folder_of, versions) if not program.startswith(folder))
+    own = {
+        name: content for name, content in layers[archive].items() if not (archive + name).startswith(others)
+    }
     root = entry if entry == folder_of(entry) else _root(entry, own)
     bot = _with_requirements(under(root, own), files)
-    return bot if root == entry else starting_from(label, entry.removeprefix(root), bot)
+    if root != entry:
+        return starting_from(label, entry.removeprefix(root), bot)
+    if is_target:
+        return {**bot, MANIFEST: given[MANIFEST]}
+    return find_program(label, bot)
 
 
 def _why_no_program(names: list[str]) -> str:
@@ -129,11 +203,11 @@ def _why_no_program(names: list[str]) -> str:
             advice = f"Rename {one_line(stem, 80)}.{suffix} to {one_line(stem, 80)}."
         elif suffix.lower() == "lnk":
             advice = "A shortcut holds nothing of the file that it leads to. Hand in the file itself."
-    return f"holds no {MANIFEST} and no program, but only {_listed(names)}. {advice}"
+    return f"holds no {MANIFEST} and no program, but only {listed(names)}. {advice}"
 
 
 def _opened(label: str, given: Files) -> tuple[Layers, CallerError | None]:
-    """Opens each archive that is not within a bot. Also gives the first failure."""
+    """Open each archive that is not within a bot. Also return the first failure."""
     from judger.bots.archive import read_archive
 
     layers, pending = {"": given}, [""]
@@ -155,96 +229,52 @@ def _opened(label: str, given: Files) -> tuple[Layers, CallerError | None]:
 
 
 def _flattened(layers: Layers) -> Files:
-    """Each open archive is a folder of its name."""
+    """Return all the files, with each open archive as a folder of its name."""
     files = {prefix + name: content for prefix, layer in layers.items() for name, content in layer.items()}
     return {name: content for name, content in files.items() if f"{name}/" not in layers}
 
 
 def _projects_in(files: Files) -> list[str]:
-    """The outermost folders that are bots by a file of their own."""
+    """List the outermost folders that are bots by a file of their own."""
+    files = without_cmake_output(files)
     if is_bot(under(top := _common_folder([name for name in files if not DOCUMENT.search(name)]), files)):
         return [top]
     marked = {
         folder_of(name) for name in files if name.split("/")[-1] in PROJECT_FILES and not is_library(name)
     }
     found: list[str] = []
-    for folder in sorted(marked)[:_MAX_SEARCHED]:
+    for folder in sorted(marked)[:MAX_SEARCHED]:
         inner = {} if folder.startswith(tuple(found)) else under(folder, files)
-        if MANIFEST in inner or ((marker := _marker(inner)) and marker[1] in PROJECT_FILES):
+        if MANIFEST in inner or _markers(inner).keys() & PROJECT_FILES:
             found.append(folder)
     return found
 
 
-def _candidates(layers: Layers, is_incomplete: bool) -> list[str]:
-    """Each program, as its folder or as the file that it starts from."""
-    files = _flattened(layers)
-    projects = tuple(prefix + folder for prefix in layers for folder in _projects_in(layers[prefix]))
-    loose = {name: files[name] for name in files if not name.startswith(projects) and not is_library(name)}
-    # Beside a real bot, a script that draws the report's charts is no candidate.
-    found = [*projects, *_entries(loose, must_read_input=bool(projects) or is_incomplete)]
-    found = found or [name for name in loose if is_program(loose[name]) or name.lower().endswith(".jar")]
+def _programs(layers: Layers, is_incomplete: bool) -> list[str]:
+    """List each program once. An archive beside its own unpacked copy is one program."""
+    files = without_cmake_output(_flattened(layers))
+    projects = (prefix + folder for prefix in layers for folder in _projects_in(layers[prefix]))
+    found = list_programs(files, projects, is_incomplete)
 
     def content(name: str) -> object:
-        """An archive beside its own unpacked copy is one program."""
         folder = under(folder_of(name), files)
-        return is_bot(folder) or name.rpartition("/")[2], frozenset(folder.items())
+        return name.rpartition("/")[2] or next(iter(_markers(folder)), ""), frozenset(folder.items())
 
-    return sorted({content(name): name for name in reversed(found[:_MAX_SEARCHED])}.values())
-
-
-def _entries(files: Files, must_read_input: bool) -> list[str]:
-    """The source files that are likeliest to be where the program starts."""
-    sources = [name for name in sorted(files) if language_of(name)]
-    names = [name for name in sources if can_start(name, files[name])]
-    if not must_read_input:
-        names = names or sources
-    if len(names) > _MAX_SEARCHED:
-        return [] if must_read_input else names
-    readers = {name for name in sources if _READS_INPUT.search(code_of(name, files[name]))}
-    suffixes = {PurePosixPath(name).suffix for name in readers}
-    reached = Imports(files).reached
-    used = {name: reached(name) if name.lower().endswith(".py") else _named_by(name, files) for name in names}
-    helpers = {other for name in names for other in used[name] - {name}}
-
-    def reads_input(name: str) -> bool:
-        # In other languages, a program may be made of files that it does not name.
-        is_python = name.lower().endswith(".py")
-        return bool(used[name] & readers) if is_python else PurePosixPath(name).suffix in suffixes
-
-    if must_read_input:
-        names = [name for name in names if reads_input(name) and not is_test(name)]
-    preferences: tuple[Callable[[str], bool], ...] = (
-        lambda name: not is_test(name),
-        lambda name: PurePosixPath(name).stem.lower() in ("main", "__main__", "index"),
-        reads_input,
-        lambda name: name not in helpers or bool(_GUARDED_START.search(files[name])),
-    )
-    for prefers in preferences:
-        names = list(filter(prefers, names)) or names
-    return names
-
-
-def _named_by(entry: str, files: Files) -> set[str]:
-    language = language_of(entry)
-    assert language
-    return {entry, *(beside(entry, name) for name in language.needs(code_of(entry, files[entry])))}
+    return sorted({content(name): name for name in reversed(found[:MAX_SEARCHED])}.values())
 
 
 def _root(entry: str, files: Files) -> str:
-    """The folder that holds all of the program's source, or the one above that holds its data too."""
-    language = language_of(entry)
-    suffixes = (*language.suffixes, *language.other_suffixes) if language else ()
+    """Return the folder that holds all of the program's source, or the one above that holds its data too."""
+    suffixes = language.all_suffixes if (language := language_of(entry)) else ("package.json",)
     code = {entry, *(name for name in files if name.lower().endswith(suffixes) and not is_test(name))}
+    if ".java" in suffixes:
+        code |= {name for name in files if "src/main/resources/" in name}
     data = [name for name in files if name not in code and not DOCUMENT.search(name) and not is_test(name)]
     root = _common_folder(list(code))
     return root if any(name.startswith(root) for name in data) else _common_folder([*code, *data])
 
 
 def _with_requirements(bot: Files, files: Files) -> Files:
-    """It often lies above the source, and explains a missing package."""
+    """Add requirements.txt, which often lies above the source, and explains a missing package."""
     found = [name for name in files if name.split("/")[-1] == "requirements.txt" and not is_library(name)]
     return {"requirements.txt": files[min(found, key=len)], **bot} if found else bot
-
-
-def _listed(names: list[str]) -> str:
-    return ", ".join(one_line(name, 80) for name in names[:5]) + ", …" * (len(names) > 5)

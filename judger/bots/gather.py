@@ -13,12 +13,15 @@ from judger.bots.files import (
     HEADER_SUFFIXES,
     Files,
     check_size,
+    folder_of,
     is_clutter,
     is_generated,
     is_python,
+    under,
 )
 from judger.bots.languages import language_of
-from judger.bots.sources import INCLUDE, imports
+from judger.bots.recipes import EXTERN_C
+from judger.bots.sources import INCLUDE, code_of, imports, java_package
 from judger_logic.matchlog import FORMAT
 
 LOGIC_REPLAY_SUFFIX = ".logic-replay"
@@ -73,12 +76,14 @@ class Gatherer:
             needed = [name for name in INCLUDE.findall(source) if name.lower().endswith(_INCLUDED_SUFFIXES)]
             if (language := language_of(path.name)) and path.suffix.lower() not in _INCLUDED_SUFFIXES:
                 needed = list(language.needs(source))
-            places |= {Path(os.path.normpath(path.parent / name)) for name in needed}
+            for name in needed:
+                base = self._root if name.startswith("/") else path.parent
+                places.add(Path(os.path.normpath(base / name.lstrip("/"))))
         for candidate in places:
             if os.path.isfile(candidate) and self._admits(candidate):
                 yield candidate
                 if candidate.suffix in HEADER_SUFFIXES:
-                    yield from self._implementation(candidate)
+                    yield from self._implementation(candidate, source)
 
     def _module(self, base: Path, parts: list[str]) -> Iterator[Path]:
         for part in parts:
@@ -92,8 +97,9 @@ class Gatherer:
                 yield from self._walk(base)
                 return
 
-    def _implementation(self, header: Path) -> Iterator[Path]:
-        for source in map(header.with_suffix, self._implementations):
+    def _implementation(self, header: Path, includer: str) -> Iterator[Path]:
+        is_c = EXTERN_C in includer.encode() or EXTERN_C in header.read_bytes()
+        for source in map(header.with_suffix, {*self._implementations, *[".c"] * is_c}):
             is_ours = source.is_file() and self._admits(source)
             if is_ours and not _DEFINES_MAIN.search(source.read_text("utf-8", errors="replace")):
                 yield source
@@ -128,10 +134,23 @@ class Gatherer:
         return files
 
 
+def gather_file(entry: Path, rivals: Set[Path]) -> tuple[str, Files]:
+    """Read a lone file and what it needs. Return its own name among them too."""
+    root = entry.parent
+    if entry.suffix == ".java":
+        check_size(entry, [entry.stat().st_size])
+        package = java_package(code_of(entry.name, entry.read_bytes()))
+        if package and list(root.parts[-len(package) :]) == package:
+            root = root.parents[len(package) - 1]
+    name, files = entry.relative_to(root).as_posix(), Gatherer(root, rivals).file_and_helpers(entry)
+    own_folder = under(folder_of(name), files)
+    return (entry.name, own_folder) if len(own_folder) == len(files) else (name, files)
+
+
 def _is_not_source(path: Path) -> bool:
     """Say whether a tool generated this, or judger wrote it, whatever its name."""
     if path.is_dir():
-        return is_generated(lambda name: os.path.exists(path / name))
+        return is_generated(lambda name: os.path.exists(path / name), lambda name: (path / name).read_bytes())
     if not path.is_file() or path.name.endswith(LOGIC_REPLAY_SUFFIX):
         return True
     with path.open("rb") as file:

@@ -1,4 +1,4 @@
-"""One entry for each language: how it is recognised, built and run, and how it is told its limits.
+"""Declares each language: how it is recognised, built and run, and how it is told its limits.
 
 Every runtime is told of one core, so that no verdict depends on how many the machine has.
 """
@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable, Iterable, Mapping
 from typing import NamedTuple
 
-from judger.bots import recipes, sources
+from judger.bots import projects, recipes, sources
 from judger.bots.files import CPP_SUFFIXES, HEADER_SUFFIXES, MAKEFILES, Files
 from judger.bots.recipes import Recipe
 
@@ -23,6 +23,8 @@ class Toolchain(NamedTuple):
 
 
 class Language(NamedTuple):
+    """A language, or a build tool, which has no `suffixes` of its own."""
+
     name: str
     tools: tuple[str, ...]  # the programs that it needs
     recipe: Callable[[Files, str], Recipe]
@@ -32,12 +34,20 @@ class Language(NamedTuple):
     suffixes: tuple[str, ...] = ()  # of a file that a program can start from
     starts: str = ""  # a pattern that such a file matches
     other_suffixes: tuple[str, ...] = ()  # of the rest of its files
+    declared_in: tuple[str, ...] = ()  # project files that name the source file to start from
+    declared: Callable[[Files], Iterable[str]] = lambda files: ()  # reads those
+    too_old: str = "(?!)"  # a pattern for a build's output that asks for a newer toolchain
+    version_check: Callable[[Files], list[str]] = lambda files: []  # or a command that then fails
     needs: Callable[[str], Iterable[str]] = lambda source: ()  # the files that a source may need beside it
     # These two may use {memory}, {heap} and {stack} in MB, {stack_kb}, {stack_bytes} and {scratch}.
     env: Mapping[str, str] = {}
     # By program. They go first, so that the bot's own win. prelude/wrappers adds them for a script.
     flags: Mapping[str, str] = {}
     toolchain: Toolchain | None = None
+
+    @property
+    def all_suffixes(self) -> tuple[str, ...]:
+        return self.suffixes + self.other_suffixes
 
 
 _C_HELLO = f'#include <stdio.h>\nint main() {{ puts("{GREETING}"); }}\n'
@@ -78,6 +88,8 @@ LANGUAGES = (
         recipe=recipes.cmake,
         hello={"CMakeLists.txt": "project(a CXX)\nadd_executable(a a.cpp)\n", "a.cpp": _C_HELLO},
         projects=("CMakeLists.txt",),
+        other_suffixes=(".c", *CPP_SUFFIXES, *HEADER_SUFFIXES),
+        too_old=r"CMake \S+ or higher is required|_STANDARD is set to invalid value '2|requires the language",
     ),
     Language(
         "C++",
@@ -88,6 +100,8 @@ LANGUAGES = (
         suffixes=CPP_SUFFIXES,
         starts=recipes.C_MAIN,
         other_suffixes=HEADER_SUFFIXES,
+        too_old=r"unrecognized command.line option .-std=\w+\+\+2"
+        r"|fatal error: (format|print|expected|generator|mdspan|flat_map|flat_set): No such file",
         # The search for leaks needs ptrace, which no sandbox allows.
         env={"OMP_NUM_THREADS": "1", "ASAN_OPTIONS": "detect_leaks=0:quarantine_size_mb=16"},
     ),
@@ -97,6 +111,9 @@ LANGUAGES = (
         recipe=recipes.cargo,
         hello={"Cargo.toml": '[package]\nname = "a"\nversion = "0.1.0"\n', "src/main.rs": _RUST_HELLO},
         projects=("Cargo.toml",),
+        other_suffixes=(".rs",),
+        too_old=r"requires rustc \d|version of Cargo is older|feature `edition\d+` is required"
+        r"|lock file version `?\d+`? (was found|requires)",
         env={"CARGO_BUILD_JOBS": "1", "CARGO_NET_OFFLINE": "true"},
     ),
     Language(
@@ -107,6 +124,7 @@ LANGUAGES = (
         main="main.rs",
         suffixes=(".rs",),
         starts=r"\bfn\s+main\s*\(",
+        too_old=r"may not be used on the stable release channel",
         needs=sources.rust_modules,
         env={"RAYON_NUM_THREADS": "1", "TOKIO_WORKER_THREADS": "1", "RUST_MIN_STACK": "{stack_bytes}"},
         toolchain=Toolchain(
@@ -120,7 +138,8 @@ LANGUAGES = (
         tools=("go",),
         recipe=recipes.go_module,
         hello={"go.mod": "module a\n", "a.go": _GO_HELLO},
-        projects=("go.mod",),
+        projects=("go.mod", "go.work"),
+        other_suffixes=(".go",),
     ),
     Language(
         "Go",
@@ -130,6 +149,8 @@ LANGUAGES = (
         main="main.go",
         suffixes=(".go",),
         starts=recipes.GO_MAIN,
+        too_old=r"(?i)requires go (>= )?\d|invalid go version '\d+\.\d+|unknown directive: toolchain"
+        r"|package (slices|maps|cmp|iter|log/slog|math/rand/v2) is not in",
         env={
             "GOMAXPROCS": "1",
             "GOMEMLIMIT": "{heap}MiB",
@@ -163,8 +184,12 @@ LANGUAGES = (
         },
         main="Main.java",
         suffixes=(".java",),
-        starts=recipes.JAVA_MAIN,
+        starts=sources.JAVA_MAIN,
         other_suffixes=(".jar",),
+        declared_in=("pom.xml", *projects.GRADLE_FILES),
+        declared=projects.java_entries,
+        too_old=r"(is|are) a preview feature|not supported in -source|class file has wrong version",
+        version_check=recipes.java_version_check,
         needs=sources.java_classes,
         env={
             # With one core it picks the serial collector. Naming that would clash with the bot's own choice.
@@ -186,6 +211,8 @@ LANGUAGES = (
         main="main.js",
         suffixes=(".js", ".mjs", ".cjs"),
         other_suffixes=("package.json",),
+        declared_in=("package.json",),
+        declared=projects.npm_entries,
         needs=sources.javascript_modules,
         env={
             "NODE_OPTIONS": "--max-old-space-size={heap} --v8-pool-size=1",
@@ -226,12 +253,14 @@ def can_start(name: str, content: bytes) -> bool:
 
 
 class RuntimeLimits(NamedTuple):
+    """A bot's limits, in the forms in which the runtimes are told them."""
+
     memory_mb: int
     stack_mb: int
     scratch: str
 
     def env(self) -> dict[str, str]:
-        """For every language at once, since a bot.toml or a script may start any of them."""
+        """Return the variables of every language, since a bot.toml or a script may start any of them."""
         env = {name: text for language in LANGUAGES for name, text in language.env.items()}
         env |= {
             f"JUDGER_FLAGS_{name}": text for language in LANGUAGES for name, text in language.flags.items()

@@ -130,6 +130,6 @@ def _with_main(files: Files, lent: Files, entry: str, params: Params) -> Files:
 
 
 def _with_makefile(files: Files, recipe: Recipe) -> Files:
-    command = shlex.join(recipe.build[0]).replace("$", "$$")
+    command = "\n\t".join(map(shlex.join, recipe.build)).replace("$", "$$")
     kept = {name: content for name, content in files.items() if name not in (MANIFEST, *MAKEFILES)}
     return {**kept, "makefile": f"main:\n\t{command}\n".encode(errors="replace")}

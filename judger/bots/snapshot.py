@@ -12,7 +12,7 @@ from typing import NamedTuple
 from judger.bots.cache import cached, digest, make_once
 from judger.bots.files import Files, folder_of, write_files
 from judger.bots.finder import ARCHIVE, PROJECT_FILES, find_program, starting_from
-from judger.bots.gather import Gatherer
+from judger.bots.gather import Gatherer, gather_file
 from judger.bots.params import Params, params_json, parse_params, spell_params
 from judger.bots.seal import walk
 from judger.errors import CallerError, JudgerFault
@@ -102,7 +102,7 @@ def read_source(source: Source, rivals: Set[Path] = frozenset()) -> Files:
 
             with path.open("rb") as file:
                 return find_program(str(path), read_archive(str(path), file))
-        return starting_from(str(path), path.name, Gatherer(path.parent, rivals).file_and_helpers(path))
+        return starting_from(str(path), *gather_file(path, rivals))
 
 
 def read_snapshot(folder: str) -> Files:

@@ -15,15 +15,23 @@ _DYNAMIC_IMPORT = re.compile(r"""\b(?:import_module|__import__)\(\s*["']([\w.]+)
 _PYTHON_PROSE = re.compile(r'''""".*?"""|\'\'\'.*?\'\'\'|("[^"\n]*"|'[^'\n]*')|#[^\n]*''', re.DOTALL)
 _C_COMMENT = re.compile(r'("[^"\n]*")|//[^\n]*|/\*.*?(?:\*/|\Z)', re.DOTALL)
 _TEST = re.compile(r"(^|/)((?i:tests?)/|test_|(conftest|setup)\.py$)|([_.]test|Tests?)\.\w+$")
+_ASIDE = re.compile(r"(^|/)(?i:examples|benches|benchmarks|tools|scripts|testdata)/|\.config\.[cm]?js$")
 _LIBRARY = re.compile(
     r"(^|/)(node_modules|vendor|site-packages|samples|CMakeFiles|judger_sdk|judger_logic|\.[^/]+)/"
 )
 
+GUARDED_START = re.compile(rb"__main__|require\.main|\b(void|int) main\b")  # a program, though also loaded
+JAVA_MAIN = r"\bvoid\s+main\s*\("
 INCLUDE = re.compile(r'#\s*include\s*"([^"\n\0]{1,200})"')
 
 
 def is_test(name: str) -> bool:
     return bool(_TEST.search(name))
+
+
+def is_aside(name: str) -> bool:
+    """Say whether this is a test, an example or a tool, which gives way to any other program."""
+    return is_test(name) or bool(_ASIDE.search(name))
 
 
 def is_library(name: str) -> bool:
@@ -61,8 +69,28 @@ def javascript_modules(source: str) -> Iterator[str]:
 
 
 def java_classes(source: str) -> Iterator[str]:
-    yield from (f"{name}.java" for name in set(re.findall(r"\b[A-Z]\w{0,200}", source)))
-    yield from (f"{name.replace('.', '/')}.java" for name in re.findall(r"import\s+([\w.]{1,200})", source))
+    """Yield the files that Java source may need. A leading slash stands for the folder of all packages."""
+    classes = set(re.findall(r"\b[A-Z]\w{0,200}", source))
+    yield from (f"{name}.java" for name in classes)
+    some = sorted(classes)[:500]  # to try in each package that is imported whole
+    for package, name in set(
+        re.findall(r"(?<![\w.])((?:[a-z_]\w{0,99}\.){1,20})([A-Z]\w{0,200}|\*)", source)
+    ):
+        yield from (f"/{package.replace('.', '/')}{one}.java" for one in (some if name == "*" else [name]))
+
+
+def java_package(source: str) -> list[str]:
+    found = re.search(r"(?m)^\ufeff?[ \t]*package\s+([\w.]+)", source)
+    return found[1].split(".") if found else []
+
+
+def java_class_of(name: str, content: bytes) -> str:
+    """Return the full name of the class that a Java file starts from."""
+    code, main = code_of(name, content), posixpath.splitext(posixpath.basename(name))[0]
+    if not re.search(rf"\b(class|enum|record|interface)\s+{re.escape(main)}\b", code):
+        classes = re.findall(r"(?m)^(?:\w+ +)*class\s+(\w+)", re.split(JAVA_MAIN, code)[0])
+        main = classes[-1] if classes else main
+    return ".".join([*java_package(code), main])
 
 
 def rust_modules(source: str) -> Iterator[str]:
