@@ -34,6 +34,7 @@ DOCUMENT = re.compile(r"\.(pdf|docx?|odt|pptx?|odp|rtf|pages)$", re.IGNORECASE)
 Layers = dict[str, Files]  # what was given under "", and each open archive's files under its path and "/"
 
 _MAX_ARCHIVES = 20
+_MAX_DEPTH = 5  # of manifests that each choose a folder with another
 PROJECT_FILES = (MANIFEST, *(name for language in LANGUAGES for name in language.projects))
 _C_SUFFIXES = (".c", *CPP_SUFFIXES)
 
@@ -61,16 +62,18 @@ def is_bot(files: Files) -> bool:
     return MANIFEST in files or bool(_markers(files))
 
 
-def find_program(label: str, files: Files) -> Files:
+def find_program(label: str, files: Files, depth: int = 0) -> Files:
     """Return the bot's own files, with a bot.toml added if their names do not say where it starts."""
+    if depth > _MAX_DEPTH:
+        raise CallerError(f"{label} holds one {MANIFEST} within another, too many times. Leave only one.")
     files = _without_top_folders(files)
     if chosen := chosen_program(files):
         markers = _markers(files)
         has_targets = any(not language.suffixes for language in markers.values())
         if not (chosen in markers or (has_targets and not language_of(chosen))):
-            files = _search(label, files, chosen)
+            files = _search(label, files, chosen, depth)
     elif not is_bot(files):
-        files = _search(label, files)
+        files = _search(label, files, "", depth)
     elif MANIFEST not in files and (entry := _program_at_top(label, files)) not in _markers(files):
         files = starting_from(label, entry, files)
     return {name: with_unix_lines(name, content) for name, content in files.items()}
@@ -158,19 +161,19 @@ def _common_folder(names: list[str]) -> str:
     return folder_of(os.path.commonprefix(names))  # noqa: RUF071
 
 
-def _search(label: str, given: Files, chosen: str = "") -> Files:
+def _search(label: str, given: Files, chosen: str, depth: int) -> Files:
     """Cut the one program, or the `chosen` one, out of files that are not a bot as they stand."""
     layers, unreadable = _opened(label, {name: given[name] for name in given if name != MANIFEST})
     files = _flattened(layers)
     programs = _programs(layers, is_incomplete=bool(unreadable))
     found = [name for name in (chosen, f"{chosen}/") if chosen and (name in programs or name in files)][:1]
     if not found and chosen and (inner := under(chosen.rstrip("/") + "/", files)):
-        return find_program(label, inner)
+        return find_program(label, inner, depth + 1)
     if not (found or programs):
         raise unreadable or CallerError(f"{label} {_why_no_program(sorted(files))}")
     is_target = bool(chosen) and not found  # it names one of the programs that a project builds
-    if is_target and not (len(programs) == 1 and programs[0] == folder_of(programs[0])):
-        raise CallerError(f"{label} {no_such_program(chosen, programs)}")
+    if is_target and not (len(programs) == 1 and programs[0].endswith("/")):
+        raise CallerError(f"{label} {no_such_program(chosen, list(filter(None, programs)))}")
     if not found and len(programs) > 1:
         raise CallerError(f"{label} holds {ask_which(programs)}")
     [program] = found or programs
@@ -186,9 +189,7 @@ def _search(label: str, given: Files, chosen: str = "") -> Files:
     bot = _with_requirements(under(root, own), files)
     if root != entry:
         return starting_from(label, entry.removeprefix(root), bot)
-    if is_target:
-        return {**bot, MANIFEST: given[MANIFEST]}
-    return find_program(label, bot)
+    return find_program(label, {**bot, MANIFEST: given[MANIFEST]} if is_target else bot, depth + 1)
 
 
 def _why_no_program(names: list[str]) -> str:

@@ -24,9 +24,10 @@ from judger.runs.results import PlayedGame, Run
 from judger.runs.rules import outcome
 from judger.runs.summary import RunResult
 from judger.text import one_line
-from judger.web.aliases import Aliases, Renaming, renamed
+from judger.web.aliases import Aliases
 from judger.web.page import Link, render_shell
 from judger.web.records import Records
+from judger.web.seating import Seating
 from judger.web.site import page_templates
 from judger.web.site_games import pack, perform_all, whole_timeline
 from judger.workers.pool import Pool
@@ -41,7 +42,7 @@ class _Replay(NamedTuple):
     id: str  # as the site has it
     log: Path
     seat: int
-    names: list[str]
+    seating: Seating
 
 
 class _Failure(NamedTuple):
@@ -122,7 +123,7 @@ def write_feedback(
     places: dict[str, Path],
     aliases: Aliases,
     pool: Pool,
-    rules: ResolvedGame | None = None,
+    rules: ResolvedGame | None,
 ) -> None:
     """Write to the `places` that `feedback_folders` gave. `rules` is the game, if its code is trusted."""
     out = next(iter(places.values())).parent
@@ -183,7 +184,7 @@ def _write_pages(
     calls = [
         Call(
             _write_replays,
-            (bot.id, notes[bot.id].replays(), folders[bot.name], rules or run.settings.game, bool(aliases)),
+            (bot.id, notes[bot.id].replays(), folders[bot.name], rules),
         )
         for bot in entrants
     ]
@@ -222,21 +223,17 @@ def _notes(run: Run, result: RunResult, aliases: Aliases) -> dict[int, _Notes]:
     ratings = {row.id: row.rating for row in result.standings}
     notes = {id: _Notes() for id in ratings}
     for game in run.games():
-        names = list(map(aliases.name, game.seats))
+        seating = aliases.seating(game)
         for seat, bot in enumerate(game.seats):
-            if aliases and (player := game.result["players"][seat])["detail"]:  # the game may name a rival
-                player["detail"] = aliases.renaming(game)(player["detail"])
+            if (player := game.result["players"][seat])["detail"]:  # the game may name a rival
+                player["detail"] = seating.nameless(player["detail"])
             rivals_rating = max(ratings[rival.id] for rival in game.seats if rival is not bot)
-            notes[bot.id].add(game, _Replay(aliases.game_id(game), game.log, seat, names), rivals_rating)
+            notes[bot.id].add(game, _Replay(aliases.game_id(game), game.log, seat, seating), rivals_rating)
     return notes
 
 
 def _write_replays(
-    bot: int,
-    chosen: Iterable[tuple[str, _Replay]],
-    folder: Path,
-    rules: ResolvedGame,
-    is_anonymous: bool,
+    bot: int, chosen: Iterable[tuple[str, _Replay]], folder: Path, rules: ResolvedGame | None
 ) -> tuple[int, list[tuple[str, str, list[str]]], dict[str, str]]:
     """Write the replays. Return the bot's id, each page's title and rivals, and some refused messages."""
     pages = []
@@ -244,13 +241,14 @@ def _write_replays(
     for title, replay in chosen:
         if not (timeline := whole_timeline(replay.log, rules)):
             continue
-        packed = renamed(pack(timeline, [replay.seat]), replay.names, is_anonymous)
+        packed = replay.seating.put_on(pack(timeline, [replay.seat]))
         start, back = 'openMatch($("match").textContent);', Link("Feedback", PAGE)
         with replacing(folder / (page := f"replay-{replay.id}.html")) as file:
             file.write(render_shell(rules, start, match=packed, back=back))
-        pages.append((page, title, [name for seat, name in enumerate(replay.names) if seat != replay.seat]))
-        rename = Renaming(timeline.names, replay.names)
+        pages.append(
+            (page, title, [name for seat, name in enumerate(replay.seating.names) if seat != replay.seat])
+        )
         for step in timeline.steps:
             if step.seat == replay.seat and step.refusal:
-                refused.setdefault(rename(step.refusal), step.message or "")
+                refused.setdefault(replay.seating.nameless(step.refusal), step.message or "")
     return bot, pages, dict(list(refused.items())[:5])
