@@ -128,11 +128,6 @@ class ResolvedGame(NamedTuple):
     def copy(self) -> Snapshot | None:
         return Snapshot(self.name, self.hash, self.folder) if self.hash else None
 
-    @property
-    def logic(self) -> Snapshot | None:
-        """The program to build and start, if the game is one."""
-        return self.copy if self.programs else None
-
     def found_in(self, parent: Path) -> "ResolvedGame":
         """Return the game whose copy is `parent`/HASH, as on another machine or in a run that was moved."""
         return self._replace(folder=str(parent / self.hash if self.hash else BUILT_IN / self.name))
