@@ -67,12 +67,15 @@ def _outcome(version: dict[str, Any]) -> str:
     if version["is_delayed"]:
         return f"A fault of the server's has delayed its trial. It still counts. {version['problem']}"
     if version["state"] == "waiting":
-        return "It becomes active if it passes its trial. Its page will show that."
-    if version["state"] == "same":
-        return str(version["problem"])
+        return "It waits for its trial, which its page will show."
+    if version.get("is_only_tried"):
+        return "It works. You are in no team, so it was only tried."
     if version["is_active"]:
         return "It works, and is now active."
-    return "It works, but is not active, as your team has uploaded or chosen another version since."
+    plays = f" Your active version is v{active}." if (active := version.get("active")) else ""
+    if version["state"] == "same":
+        return f"{version['problem']}{plays}"
+    return f"It works, but your team has since uploaded or chosen another.{plays}"
 
 
 def _after_its_trial(client: Client, version: dict[str, Any]) -> dict[str, Any]:

@@ -39,7 +39,7 @@ class ContestFolder:
         self.in_sqlite, self.in_postgresql = path / ".in-sqlite", path / ".in-postgresql"
         self.about = path / "about.md"  # the organiser's own words, above the game's rules
         self.uploads = path / "uploads"  # as they were received
-        self.bots = path / "bots"  # unpacked, by hash
+        self.bots = path / "bots"  # unpacked, by hash; only a cache, except for the house bots
         self.games = path / "games"  # each version of the game, by hash
         self.logs = path / "logs"
         self.finals = path / "finals"
@@ -93,10 +93,6 @@ class ContestFolder:
             mistake = Notice(f"{error}\nThe last good settings are in force.", is_mistake=True)
             return [mistake, *self.check_notices]
         return self.check_notices
-
-    @property
-    def config_problem(self) -> str:
-        return " ".join(notice.text for notice in self.config_notices)
 
     def remember(self, checked: dict[str, Any]) -> None:
         """Put the `checked` values in force, and keep all that is in force as the last good settings."""

@@ -21,6 +21,7 @@ from django.db import connection
 
 from judger.bots.snapshot import Source
 from judger.cli.serve import command as serve
+from judger.cli.submit import command as submit
 from judger.errors import CallerError, JudgerError, JudgerFault
 from judger.runs.folder import copy_store
 from judger.server.accounts.models import Token
@@ -37,6 +38,9 @@ from tests.server.support import (
     organiser,
     pass_the_deadline,
     person,
+    post_file,
+    program,
+    run_ladder,
     using,
 )
 from tests.support import ROOT, judger, require, reserved_port, wait_until
@@ -88,6 +92,35 @@ def test_submit_and_what_it_remembers(contest, monkeypatch):
     assert ann.team.submissions.get(number=1).note == "süß"
     assert Path("config/judger/tokens.json").stat().st_mode & 0o077 == 0
     assert "Cannot reach" in judger("submit", "good.py", status=1).stderr
+
+
+def test_submit_says_what_became_of_the_upload(contest, monkeypatch, capsys):
+    """The server's own answers reach the command with no socket between."""
+    monkeypatch.setenv("JUDGER_TOKEN", "unused")
+    monkeypatch.setattr("judger.cli.submit._SECONDS_BETWEEN_LOOKS", (0, 0))
+    Path("any.py").touch()
+
+    def said(user, bid, *words, meanwhile=lambda: None):
+        def upload(*_):
+            return post_file(program(user), bot(bid), address="/api/submissions").json()
+
+        def look(_, pk):
+            meanwhile()
+            run_ladder()
+            return program(user).get(f"/api/submissions/{pk}").json()
+
+        monkeypatch.setattr(Client, "submit", upload)
+        monkeypatch.setattr(Client, "submission", look)
+        submit.main(["any.py", "--server", "http://testserver", *words], standalone_mode=False)
+        return capsys.readouterr().out.splitlines()[-1]
+
+    change(games_per_version=2)
+    ann = person("ann", "Ants")
+    assert said(ann, 1) == "It works, and is now active."
+    assert re.match("It works, but .* is v3", said(ann, 2, meanwhile=lambda: post_file(ann, bot(3))))
+    assert re.match("It is the same as v1.* active version is v1", said(ann, 1))
+    assert "only tried" in said(organiser(), 1)
+    assert "waits for its trial" in said(ann, 4, "--no-wait")
 
 
 def test_without_the_extra_submit_works_and_the_others_say_how_to_get_it():
