@@ -11,6 +11,7 @@ import subprocess
 import sys
 import threading
 import time
+import venv
 from contextlib import closing, suppress
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -28,6 +29,7 @@ from judger.server.accounts.models import Token
 from judger.server.backup import write_backup
 from judger.server.client import Client
 from judger.server.finals.models import Finals
+from judger.server.in_force import open_contest
 from judger.server.ladder.models import Fault, Match
 from judger.server.submissions.models import Submission
 from tests.server.live import BIDS, Server, bot
@@ -381,6 +383,8 @@ def games_of(run):
 
 @slow
 def test_finals_under_way_are_backed_up_and_resume_after_kill_9(played):
+    venv.create("venv", symlinks=True)
+    change(python="../venv/bin/python")
     pass_the_deadline()
     organiser().post("/organiser/finals/", {"format": "round robin", "house": "out", "games": 20})
     finals = Finals.objects.latest("pk")
@@ -392,8 +396,13 @@ def test_finals_under_way_are_backed_up_and_resume_after_kill_9(played):
         server.ladder().kill()
         wait_until(lambda: Finals.objects.latest("pk").state == "done")
     assert [row["games"] for row in Finals.objects.latest("pk").standings] == [20, 20]
+    shutil.rmtree("venv")
     with using("copy"):
-        assert set(games_of(Finals.objects.latest("pk").run)) >= set(stored)
+        open_contest()
+        run_ladder()
+        finals = Finals.objects.latest("pk")
+        assert [row["games"] for row in finals.standings] == [20, 20]
+        assert set(games_of(finals.run)) >= set(stored)
 
 
 @slow
