@@ -44,7 +44,7 @@ class Report:
 
 
 def report(folder: PathLike, **options: Unpack[ReportOptions]) -> Report:
-    """Write the site of the run in `folder`, and with `feedback`, a folder there for each entrant.
+    """Write the site of the run in `folder`, and with `feedback`, a folder or zip there for each entrant.
 
     `private` writes a site with the bots' secrets, beside the public one. `anonymise` hides the entrants'
     names, until a later call gives False. No code in `folder` is run: replays are shown by a built-in game,

@@ -20,7 +20,7 @@ anonymise_option = click.option(
 
 @click.command()
 @click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
-@click.option("--feedback", metavar="OUT", help="Also write a private folder for each entrant in OUT.")
+@click.option("--feedback", metavar="OUT", help="Also write each entrant's private feedback in OUT.")
 @anonymise_option
 @click.option(
     "--private",

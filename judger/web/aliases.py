@@ -1,11 +1,8 @@
 """Says what pages call a run's bots and games: their own names and ids, or aliases (docs/site.md)."""
 
-import gzip
 import json
 import random
-import re
-from base64 import b64decode, b64encode
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -15,12 +12,10 @@ from judger.games import ResolvedGame
 from judger.runs.export import replacing, write_csv
 from judger.runs.results import PlayedGame, Run
 from judger.runs.schedule import Entrant
-from judger.text import one_line
 from judger.web.seating import Seating
 
 KEY = "aliases.csv"  # for the organiser, who may move or edit it
 _STATE = ".aliases.json"  # for us
-_TOO_PLAIN = re.compile(r"[ -~]?|\d{1,3}")  # in a game's words, such a name is far likelier to be a move
 
 
 @dataclass(frozen=True)
@@ -49,11 +44,6 @@ class Aliases:
     def seating(self, game: PlayedGame) -> Seating:
         written = game.played_as if self and self.referee_wrote_names else ()
         return Seating(game.result, list(map(self.name, game.seats)), written)
-
-    def renaming(self, game: PlayedGame) -> "Renaming":
-        """From what the game called its players, which may not be their names now."""
-        without_nicknames = [re.sub(r' ".*"$', "", name) for name in game.played_as]
-        return Renaming(game.played_as + without_nicknames, list(map(self.name, game.seats)) * 2)
 
     def game_id(self, game: PlayedGame) -> str:
         return self.hidden_game_id(game) if self else game.id
@@ -100,63 +90,6 @@ def public_aliases(run: Run, rules: ResolvedGame | None) -> Aliases:
         rows = ([name, aliases.of(name), originals[name]] for name in named)
         write_csv(run.folder / KEY, [["name", "alias", "handin"], *rows])
     return aliases
-
-
-class Renaming:
-    """Replaces the players' names in a game's own words, which may have them anywhere."""
-
-    def __init__(self, old: Sequence[str], new: Sequence[str]) -> None:
-        self._new = {
-            form: after
-            for before, after in zip(old, new, strict=False)
-            if before != after and not _TOO_PLAIN.fullmatch(before)
-            for form in (before, one_line(before, 60), json.dumps(before)[1:-1])
-        }
-        choices = "|".join(map(re.escape, sorted(self._new, key=len, reverse=True))) or "(?!)"
-        self._pattern = f"(?<![A-Za-z0-9])(?:{choices})(?![A-Za-z0-9])"
-
-    def __call__(self, text: str) -> str:
-        if not self._is_in(text):
-            return text
-        return re.sub(self._pattern, lambda found: self._new[found[0]], text)
-
-    def in_values(self, value: Any) -> Any:
-        if isinstance(value, dict):
-            return {key: self.in_values(inner) for key, inner in value.items()}
-        if isinstance(value, list):
-            return [self.in_values(inner) for inner in value]
-        return self(value) if isinstance(value, str) else value
-
-    def in_frame(self, frame: str) -> str:
-        """Only within its strings, so that it stays JSON. A frame that is not JSON is plain text."""
-        if not (self._is_in(frame) or "\\" in frame):
-            return frame
-        try:
-            plain = json.dumps(json.loads(frame), separators=(",", ":"))
-        except (ValueError, RecursionError):
-            return self(frame)
-        return re.sub(r'"(?:[^"\\]|\\.)*"', lambda found: json.dumps(self(json.loads(found[0]))), plain)
-
-    def _is_in(self, text: str) -> bool:
-        return any(name in text for name in self._new)
-
-
-def renamed(packed: str, names: Sequence[str], everywhere: bool) -> str:
-    """A match that `pack_for` packed, with these names for its seats. `everywhere` is for aliases."""
-    first, *frames = gzip.decompress(b64decode(packed)).decode().split("\n")
-    document = json.loads(first)
-    if document["names"] == list(names):
-        return packed
-    result = document["result"]
-    if result and (winner := result["winner"]) is not None:
-        _, wins, rest = result["headline"].partition(f" (seat {winner}) wins")
-        result["headline"] = one_line(names[winner], 60) + wins + rest
-    if everywhere:
-        rename = Renaming(document["names"], names)
-        document, frames = rename.in_values(document), list(map(rename.in_frame, frames))
-    document["names"] = list(map(one_line, names))
-    text = "\n".join([json.dumps(document, separators=(",", ":")), *frames])
-    return b64encode(gzip.compress(text.encode(), compresslevel=3, mtime=0)).decode()
 
 
 def _read(folder: Path) -> dict[str, Any]:

@@ -13,7 +13,7 @@ import pytest
 from click.testing import CliRunner
 from playwright.sync_api import expect
 
-from judger.api import CallerError, JudgerFault, report, tournament
+from judger.api import CallerError, JudgerFault, read_run, report, tournament
 from judger.bots.gather import PAGE_MARKER
 from judger.cli import report as report_command
 from judger.runs.results import open_run
@@ -226,6 +226,7 @@ def test_a_site_that_is_not_ours_stops_only_what_would_write_it():
     Path("run/site/index.html").write_text("mine")
     with pytest.raises(CallerError, match="Move it away"):
         play(["strong", "weak"], {"games": 4, "site": True})
+    assert read_run("run").games == 2
     assert play(["strong", "weak"], {"games": 4})["games"] == 4
 
 
