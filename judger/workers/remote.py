@@ -14,8 +14,7 @@ from judger.bots.cache import cache_folder, cached, find_cached
 from judger.bots.files import write_files
 from judger.bots.snapshot import Snapshot
 from judger.errors import JudgerFault
-from judger.match.log import LOG_SUFFIX
-from judger.match.play import logic_replay_path
+from judger.match.log import LOG_SUFFIX, logic_replay_path
 from judger.match.spec import MatchSpec, Settings
 from judger.sandbox.workspace import workspace
 from judger.workers.tasks import Build, Call, Task, TaskResult

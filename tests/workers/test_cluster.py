@@ -14,7 +14,7 @@ from typing import NamedTuple
 import pytest
 
 from judger.bots.snapshot import find_source, take_snapshot
-from judger.match.play import logic_replay_path
+from judger.match.log import logic_replay_path
 from judger.workers.pool import open_pool
 from judger.workers.tasks import Call
 from judger_logic.matchlog import read_log
