@@ -203,7 +203,7 @@ def seconds_of_trial(client: Client, bot: Source) -> float:
 def builds(scratch: Path) -> None:
     """Time a trial with one job, on a busy ladder, just after others have uploaded builds that spin."""
     samples = find_game().samples
-    for teams, each in ((1, 1), (1, 8), (8, 1)):
+    for teams, each in ((1, 8), (8, 1), (5, 4)):
         folder = new_contest(scratch / f"builds-{teams}-{each}", EQUAL_BOTS[:2], 10_000)
         fill(folder, _TEAMS, teams=teams + 1)
         with serving(folder, "--jobs", "1") as address:

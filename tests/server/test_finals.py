@@ -1,5 +1,6 @@
 import csv
 import io
+from datetime import timedelta
 
 import pytest
 from django.test import Client
@@ -55,6 +56,12 @@ def test_finals_show_only_while_they_are_published(played):
         assert ("Ants" in Client().get("/finals/", follow=True).text) == is_shown
 
 
+def test_a_later_deadline_does_not_hide_published_finals(played):
+    Finals.objects.update(state="published")
+    change(deadline=timezone.now() + timedelta(days=1))
+    assert 'href="/finals/"' in Client().get("/").text
+
+
 def test_marks_have_a_row_for_each_person(played):
     olga, finals = organiser(), Finals.objects.get()
     person("amy", "Ants"), person("cy", "=Cats"), person("dee")
@@ -92,7 +99,9 @@ def test_who_plays_follows_from_the_deadline_wherever_it_is_moved(played):
         change(deadline=moment)
         assert entrants() == {"Ants": ants, "Bees": bees}
         assert f"v{bees} was active at the deadline" in bob.get("/submissions/").text
-    assert "will not play: Ants v3." in organiser().get("/organiser/finals/").text
+    page = organiser().get("/organiser/finals/").text
+    assert "will not play: Ants v3." in page
+    assert page.count("has been moved earlier") == 3
     assert "does not count" in ann.get(f"/submissions/{ann.team.submissions.get(number=3).pk}/").text
 
 

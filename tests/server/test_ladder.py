@@ -1,6 +1,7 @@
 """The faults that users of other ladders report, each held off."""
 
 import io
+import json
 import re
 import shutil
 from datetime import timedelta
@@ -16,7 +17,7 @@ from judger.games import find_game
 from judger.server.accounts.models import Team
 from judger.server.in_force import open_contest
 from judger.server.ladder import results
-from judger.server.ladder.models import Fault, GameSet, Listing, Match, Participation, Rules
+from judger.server.ladder.models import Fault, GameSet, Listing, Match, Participation, Ratings, Rules
 from judger.server.process import loop
 from judger.server.status import Status
 from judger.server.submissions import versions
@@ -79,6 +80,17 @@ def test_a_rating_never_falls_after_a_win_and_is_the_same_on_every_page(played):
     team = active("Bees").team_id
     assert re.search(rf'team-{team}".*?<b>(.*?)<', Client().get("/").text)[1] == elo(ratings[-1])
     assert Client().get(f"/teams/{team}/").text.count(f">{elo(ratings[-1])}</b>") == 2
+
+
+def test_ratings_are_rounded_once_and_drawn_where_they_are(played):
+    ratings = {"Ants": 59.46, "Bees": -979, "sample:random": 0, "sample:starter": 30}
+    rows = {active(name).pk: [rating, rating - 99, rating + 99, 50] for name, rating in ratings.items()}
+    Ratings.objects.update(by_version=json.dumps(rows), fitted=timezone.now())
+    page = Client().get("/standings").text
+    assert "<b>+59</b>" in page
+    low, high = -979 - 99, 59.46 + 99
+    drawn = [low + (float(at) - 3) / 94 * (high - low) for at in re.findall(r'cx="(.*?)%', page)]
+    assert drawn == pytest.approx(sorted(ratings.values(), reverse=True), abs=1)
 
 
 def test_the_order_of_games_does_not_matter(played):

@@ -82,7 +82,8 @@ def publish(rules: Rules, fit: Fit, enough: int) -> None:
         by_version[version] = Rating(rating, None, None, games)
         if fit.distinct_sets[version] >= MIN_SAMPLES:
             low, high = fit.intervals[version]
-            by_version[version] = Rating(rating, min(low, rating), high, games)
+            low = low if is_provisional(games, enough) else min(low, rating)  # the bar reaches its dot
+            by_version[version] = Rating(rating, low, high, games)
     by_team = {
         team: by_version[version].rating
         for team, version in Activation.objects.values_list("version__team", "version")

@@ -120,7 +120,6 @@ class _FinalsRun:
         self._row.update(problem="")
         for version in self._versions.values():
             yield from self._copies.restore(version)
-        self._budget.finals[finals.pk] = yield from outcome_of(Aside(Call(bytes_in, (finals.run,))))
         tournament = open_tournament(
             self._bots(finals.entrants),
             baselines=self._bots(finals.baselines) or None,
@@ -135,7 +134,9 @@ class _FinalsRun:
             seed=finals.seed,
             out=finals.run,
         )
-        self._run = self._stack.enter_context(tournament)
+        run = self._stack.enter_context(tournament)
+        self._budget.finals[finals.pk] = yield from outcome_of(Aside(Call(bytes_in, (finals.run,))))
+        self._run = run
 
     def _bots(self, named: list[tuple[str, int]]) -> list[Bot]:
         return [Bot((bot := self._versions[name].snapshot).folder, name, bot.params) for name, _ in named]

@@ -29,7 +29,7 @@ class _Trial:
     version: Submission
     work: Work = field(init=False)
     is_building: bool = True
-    began: float | None = None  # its own build, which follows the game's
+    began: float | None = None  # when its own build began, after the game's
 
     @property
     def seconds_building(self) -> float:
@@ -39,9 +39,9 @@ class _Trial:
 class Trials:
     """The queue of uploads. Each team has one trial at a time, and a few teams build at once.
 
-    So that an endless build holds up nobody, the longest one gives way to an upload that waits: after a few
-    seconds to one that has had no turn, and to another after many times as long as that one has had. The
-    build that gave way starts again later.
+    So that an endless build holds up nobody, the longest one gives way to a team that waits, and starts again
+    later. It does so after a few seconds. If that team's own build has given way, it does so only after many
+    times as long as that one ran. The same holds between the uploads of one team.
     """
 
     def __init__(self, rules: Rules, copies: Copies) -> None:
@@ -58,11 +58,19 @@ class Trials:
         taken = {trial.version.pk for trial in self._under_way.values()}
         building = [trial for trial in self._under_way.values() if trial.is_building]
         longest = max(building, key=lambda one: one.seconds_building) if len(building) >= _BUILDERS else None
-        ready = [pk for pk in self._waiting if pk not in taken and pk not in self._pauses]
-        for pk in sorted(ready, key=lambda pk: (self._had.get(pk, 0), self._use.of(self._waiting[pk]), pk)):
-            if not (in_the_way := self._under_way.get(self._waiting[pk], longest)):
+        team_had = {
+            self._waiting.get(pk): self._had[pk] for pk in sorted(self._had, key=self._had.__getitem__)
+        }
+        turns = [
+            (team_had.get(team, 0), self._had.get(pk, 0), self._use.of(team), pk, team)
+            for pk, team in self._waiting.items()
+            if pk not in taken and pk not in self._pauses
+        ]
+        for had_by_team, had_by_version, _, pk, team in sorted(turns):
+            if not (in_the_way := self._under_way.get(team, longest)):
                 return self._start(Submission.objects.get(pk=pk))
-            if in_the_way.seconds_building > max(_FIRST_TURN_SECONDS, _TURN_GROWTH * self._had.get(pk, 0)):
+            had = had_by_version if team in self._under_way else had_by_team
+            if in_the_way.seconds_building > max(_FIRST_TURN_SECONDS, _TURN_GROWTH * had):
                 self._had[in_the_way.version.pk] = in_the_way.seconds_building
                 in_the_way.work.is_called_off = True
                 break
