@@ -2,13 +2,16 @@
 
 import re
 
-from judger.bots.files import Files, source_text
+from judger.bots.files import MANIFEST, Files, source_text
 from judger.bots.foreign import how_to_bring
+from judger.bots.languages import language_of
 from judger.bots.snapshot import Snapshot, read_copy
-from judger.bots.sources import is_test
+from judger.bots.sources import is_aside, is_library
+from judger.text import one_line
 
 _WINDOWS_HEADERS = "windows|conio|winsock2?|direct|io|tchar|process|intrin|crtdbg|stdafx|pch"
 _NO_NETWORK = "Builds have no network, so the bot must bring its libraries"
+_FOREIGN = "Its source"
 _CAUSES = {
     rf"(?i)\b(({_WINDOWS_HEADERS})\.h): No such file": "{0} exists only on Windows, and bots run on Linux. "
     "Remove it, and use the standard library in its place.",
@@ -34,13 +37,19 @@ def advice(bot: Snapshot, failure: str) -> str | None:
     for pattern, cause in _CAUSES.items():
         if found := re.search(pattern, failure):
             return cause.format(*found.groups())
-    if re.search("error: (cannot find symbol|package .* does not exist)", failure):
-        on_the_jvm = (
-            name for name in read_copy(bot) if name.endswith((".kt", ".scala")) and not is_test(name)
-        )
-        if name := min(on_the_jvm, default=None):
-            return f"Part of it {how_to_bring(name)}"
     return None
+
+
+def build_advice(bot: Snapshot, output: str) -> str | None:
+    """Suggest a remedy for a failed build, first of all if the bot is in a language that we do not build."""
+    files = read_copy(bot)
+    own = [name for name in sorted(files) if not (is_aside(name) or is_library(name))]
+    if re.search("error: (cannot find symbol|package .* does not exist)", output):
+        own = [name for name in own if name.endswith((".kt", ".scala"))]  # which Java code can call
+    elif MANIFEST in files or any(map(language_of, own)):
+        own = []
+    way = next(filter(None, map(how_to_bring, own)), None)
+    return f"{_FOREIGN} {one_line(way, 500)}" if way else advice(bot, output)
 
 
 def _missing_module(name: str, files: Files) -> str:
@@ -65,7 +74,7 @@ def build_cause(summary: str, output: str, lacks_tool: bool) -> str:
     if not lines or lacks_tool:
         cause = summary.partition(" does not build: ")[2] or summary
         return cause[:1].upper() + cause[1:]
-    patterns = (_NO_MODULE.pattern, "(?m)^Part of it is written in", *_CAUSES)
+    patterns = (_NO_MODULE.pattern, f"(?m)^{_FOREIGN} is written in", *_CAUSES)
     if any(re.search(pattern, output) for pattern in patterns):
         return lines[-1]  # the build has put the advice there
     return next((line for line in lines if re.search(r"(?i)error\b.*:|undefined", line)), lines[-1])

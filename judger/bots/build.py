@@ -4,13 +4,14 @@ import json
 import os
 import re
 import stat
+import time
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
 from judger import __version__
-from judger.bots.advice import advice
+from judger.bots.advice import build_advice
 from judger.bots.cache import cached, digest
 from judger.bots.files import Files, is_program, write_files
 from judger.bots.finder import find_recipe
@@ -30,7 +31,7 @@ from judger.sandbox.base import MB, TMPDIR, Job, Sandbox
 from judger.sandbox.batch import Finished, run_to_end
 from judger.sandbox.limits import stack_bytes
 
-BUILD_SECONDS = 300
+BUILD_SECONDS = 300  # for one step; all steps together have twice that
 BUILD_MEMORY_MB = 4096
 BUILD_DISK_MB = 1024
 
@@ -116,6 +117,7 @@ class _Build:
         env = {**tools.env, "CPLUS_INCLUDE_PATH": includes, "C_INCLUDE_PATH": includes}
         env["PATH"] = f"{sdk}/bin:{env['PATH']}"
         self._entry = entry
+        self._deadline = time.monotonic() + 2 * BUILD_SECONDS
         self._folder = entry / "bot"
         self._tools = tools._replace(folder=str(self._folder), env=env)
 
@@ -181,7 +183,9 @@ class _Build:
 
     def _perform(self, command: list[str]) -> Finished:
         job = self._tools._replace(command=_with_python(command, self._runtime.python)).job(BUILD_MEMORY_MB)
-        return run_to_end(self._sandbox, job._replace(scratch_mb=BUILD_DISK_MB, writable=True), BUILD_SECONDS)
+        if (seconds := min(BUILD_SECONDS, self._deadline - time.monotonic())) <= 0:
+            raise self._failure(f"its build took more than {2 * BUILD_SECONDS} s.")
+        return run_to_end(self._sandbox, job._replace(scratch_mb=BUILD_DISK_MB, writable=True), seconds)
 
     def _our_lack(self, program: str, output: str) -> str | None:
         """Say which toolchain is missing or too old here, if that is why a step failed."""
@@ -230,6 +234,6 @@ class _Build:
 
     def _failure(self, cause: str, output: str = "", lacks_tool: bool = False) -> BuildFailed:
         # With the output, since it may quote the source and the summary is public.
-        if hint := advice(self._bot, output):
+        if hint := build_advice(self._bot, output):
             output = f"{output.rstrip()}\n{hint}"
         return BuildFailed(f"{self._bot.name} does not build: {cause}", output, lacks_tool)

@@ -1,14 +1,11 @@
 """Finds the one program among a student's reports, folders and archives, and says how it is run."""
 
 import io
-import logging
 import os
 import re
 from pathlib import PurePosixPath
 
 from judger.bots.files import (
-    CPP_SUFFIXES,
-    MAKEFILES,
     MANIFEST,
     Files,
     check_size,
@@ -18,12 +15,12 @@ from judger.bots.files import (
     with_unix_lines,
 )
 from judger.bots.foreign import how_to_bring
-from judger.bots.languages import LANGUAGES, Language, can_start, language_of
+from judger.bots.languages import LANGUAGES, language_of
 from judger.bots.manifest import chosen_program, manifest_for, parse_manifest
-from judger.bots.projects import default_commands
+from judger.bots.markers import is_bot, markers_in, program_at_top
 from judger.bots.recipes import Recipe, ask_which, listed, no_such_program
-from judger.bots.search import MAX_SEARCHED, declared_entries, list_programs, reads_input
-from judger.bots.sources import is_aside, is_library, is_test
+from judger.bots.search import MAX_SEARCHED, list_programs
+from judger.bots.sources import is_library, is_test
 from judger.bots.stale import without_cmake_output
 from judger.errors import CallerError
 from judger.text import one_line
@@ -36,9 +33,6 @@ Layers = dict[str, Files]  # what was given under "", and each open archive's fi
 _MAX_ARCHIVES = 20
 _MAX_DEPTH = 5  # of manifests that each choose a folder with another
 PROJECT_FILES = (MANIFEST, *(name for language in LANGUAGES for name in language.projects))
-_C_SUFFIXES = (".c", *CPP_SUFFIXES)
-
-log = logging.getLogger(__name__)
 
 
 def find_recipe(files: Files) -> Recipe:
@@ -47,7 +41,7 @@ def find_recipe(files: Files) -> Recipe:
     if MANIFEST in files and not chosen:
         return parse_manifest(files[MANIFEST])
     files = without_cmake_output(files)
-    markers = _markers(files)
+    markers = markers_in(files)
     if chosen in markers:
         markers, chosen = {chosen: markers[chosen]}, ""
     for name, language in markers.items():
@@ -58,23 +52,19 @@ def find_recipe(files: Files) -> Recipe:
     raise ValueError(f"it {no_such_program(chosen, markers)}" if chosen else f"it holds no {MANIFEST}.")
 
 
-def is_bot(files: Files) -> bool:
-    return MANIFEST in files or bool(_markers(files))
-
-
 def find_program(label: str, files: Files, depth: int = 0) -> Files:
     """Return the bot's own files, with a bot.toml added if their names do not say where it starts."""
     if depth > _MAX_DEPTH:
         raise CallerError(f"{label} holds one {MANIFEST} within another, too many times. Leave only one.")
     files = _without_top_folders(files)
     if chosen := chosen_program(files):
-        markers = _markers(files)
+        markers = markers_in(files)
         has_targets = any(not language.suffixes for language in markers.values())
         if not (chosen in markers or (has_targets and not language_of(chosen))):
             files = _search(label, files, chosen, depth)
     elif not is_bot(files):
         files = _search(label, files, "", depth)
-    elif MANIFEST not in files and (entry := _program_at_top(label, files)) not in _markers(files):
+    elif MANIFEST not in files and (entry := program_at_top(label, files)) not in markers_in(files):
         files = starting_from(label, entry, files)
     return {name: with_unix_lines(name, content) for name, content in files.items()}
 
@@ -97,60 +87,6 @@ def starting_from(label: str, entry: str, files: Files) -> Files:
             f"For another language, name a folder with a {MANIFEST}."
         )
     return {**files, MANIFEST: manifest_for(recipe)}
-
-
-def _markers(files: Files) -> dict[str, Language]:
-    """Map each file at the top that makes this folder a bot to its language, in the order of LANGUAGES."""
-    files = without_cmake_output(files)
-    names = ((name, language) for language in LANGUAGES for name in (*language.projects, language.main))
-    return {
-        name: language
-        for name, language in names
-        if name in files and (name not in MAKEFILES or _makes_a_program(files[name], files))
-    }
-
-
-def _makes_a_program(makefile: bytes, files: Files) -> bool:
-    """Say whether a makefile builds the bot, rather than a report or what another tool builds by itself."""
-    if re.search(rb"(?m)^main[ \t]*:|-o[ \t]*main\s", makefile):
-        return True
-    if files.keys() & {"Cargo.toml", "go.mod"}:
-        return bool(re.search(r"\s(-o|--bin|cp)\s", default_commands(makefile)))
-    suffixes = {PurePosixPath(name).suffix for name in files if not name.startswith("node_modules/")}
-    return bool(suffixes.intersection(_C_SUFFIXES) or not suffixes & {".tex", ".java", ".js", ".py"})
-
-
-def _program_at_top(label: str, files: Files) -> str:
-    """Return the marker or the declared file that the bot starts from. Raise if it could be either of two."""
-    markers = _markers(files)
-    first = next(iter(markers))
-    if len(markers) == 1 and not any(files.keys() & language.declared_in for language in LANGUAGES):
-        return first
-    sources = {name: files[name] for name in files if not (is_aside(name) or is_library(name))}
-
-    def is_playable(language: Language) -> bool:
-        own = (name for name in sources if name.lower().endswith(language.all_suffixes))
-        return any(can_start(name, files[name]) for name in own) and reads_input(language, sources)
-
-    if markers.keys() & MAKEFILES:  # contests that start main.py or else make have settled this order
-        if first not in MAKEFILES and any(is_playable(one) for one in LANGUAGES if one.name == "CMake"):
-            log.warning("%s plays its main.py, not what its makefile builds. Remove one to be sure.", label)
-        return first
-    declared = [entry for entry, folder in declared_entries(files).items() if not folder]
-    # What a project's own file says comes before a file that is only called main.
-    is_project = not markers[first].suffixes
-    left = {name: one for name, one in markers.items() if one not in map(language_of, declared)}
-    rivals = [
-        name
-        for name, language in left.items()
-        if not set(language.all_suffixes) & set(markers[first].all_suffixes)
-        and not (is_project and language.suffixes)
-        and is_playable(language)
-    ]
-    programs = [*[first] * (first in left), *rivals, *declared]
-    if len(programs) > 1:
-        raise CallerError(f"{label} holds {ask_which(programs)}")
-    return programs[0]
 
 
 def _without_top_folders(files: Files) -> Files:
@@ -246,7 +182,7 @@ def _projects_in(files: Files) -> list[str]:
     found: list[str] = []
     for folder in sorted(marked)[:MAX_SEARCHED]:
         inner = {} if folder.startswith(tuple(found)) else under(folder, files)
-        if MANIFEST in inner or _markers(inner).keys() & PROJECT_FILES:
+        if MANIFEST in inner or markers_in(inner).keys() & PROJECT_FILES:
             found.append(folder)
     return found
 
@@ -259,7 +195,7 @@ def _programs(layers: Layers, is_incomplete: bool) -> list[str]:
 
     def content(name: str) -> object:
         folder = under(folder_of(name), files)
-        return name.rpartition("/")[2] or next(iter(_markers(folder)), ""), frozenset(folder.items())
+        return name.rpartition("/")[2] or next(iter(markers_in(folder)), ""), frozenset(folder.items())
 
     return sorted({content(name): name for name in reversed(found[:MAX_SEARCHED])}.values())
 

@@ -11,8 +11,9 @@ from typing import NamedTuple
 
 from judger.bots.archive import Member, open_archive, read_members
 from judger.bots.files import OUTPUT_MARKER, Files, check_size
-from judger.bots.finder import ARCHIVE, DOCUMENT, find_program, is_bot
+from judger.bots.finder import ARCHIVE, DOCUMENT, find_program
 from judger.bots.languages import language_of
+from judger.bots.markers import is_bot, warn_if_unbuilt
 from judger.bots.owners import Owner, find_owners, is_listing
 from judger.bots.platforms import Platform, Submitters, is_from_a_platform, platform_of
 from judger.bots.snapshot import Snapshot, Source, freeze, read_snapshot, reading
@@ -208,6 +209,7 @@ def _take(owner: Owner, children: dict[str, _Child], platform: Platform | None, 
         program = find_program(_LABEL, _renamed(files, platform.own_names(files)) if platform else files)
     except CallerError as error:
         return handin._replace(problem=str(error))
+    warn_if_unbuilt(owner.name, program)
     # Reports are left out, so that the same program has the same hash.
     program = {name: content for name, content in program.items() if not DOCUMENT.search(name)}
     return handin._replace(bot=freeze(owner.name, program, into))

@@ -46,7 +46,7 @@ def default_commands(makefile: bytes) -> str:
     pattern = r"(?m)^([^\s.#:=][^\s:=]*)[ \t]*:(?!=)(.*)((?:\r?\n\t.*)*)"
     for target, needs, commands in re.findall(pattern, source_text(makefile)):
         rules[target] = needs, commands
-    run, pending = [], list(rules)[:1]
+    run, pending = [], [target for target in list(rules)[:1] if target != "help"]
     while pending:
         needs, commands = rules.pop(pending.pop(), ("", ""))
         pending += needs.split()

@@ -12,7 +12,7 @@ from pathlib import PurePosixPath
 from judger.bots import foreign
 from judger.bots.files import Files, folder_of, is_program
 from judger.bots.foreign import foreign_language_of
-from judger.bots.languages import LANGUAGES, Language, can_start, language_of
+from judger.bots.languages import LANGUAGES, can_start, language_of
 from judger.bots.sources import GUARDED_START, Imports, beside, code_of, is_aside, is_library, is_test
 
 MAX_SEARCHED = 200  # source files that could each be the program
@@ -38,9 +38,9 @@ def declared_entries(files: Files) -> dict[str, str]:
     return found
 
 
-def reads_input(language: Language, files: Files) -> bool:
-    """Say whether any of the bot's own files in this language reads the standard input."""
-    return any(name.lower().endswith(language.all_suffixes) for name in _readers(files))
+def reads_input(files: Files) -> bool:
+    """Say whether any of the bot's own source files reads the standard input."""
+    return bool(_readers(files))
 
 
 def list_programs(files: Files, projects: Iterable[str], is_incomplete: bool) -> list[str]:

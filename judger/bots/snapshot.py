@@ -13,6 +13,7 @@ from judger.bots.cache import cached, digest, make_once
 from judger.bots.files import Files, folder_of, write_files
 from judger.bots.finder import ARCHIVE, PROJECT_FILES, find_program, starting_from
 from judger.bots.gather import Gatherer, gather_file
+from judger.bots.markers import warn_if_unbuilt
 from judger.bots.params import Params, params_json, parse_params, spell_params
 from judger.bots.seal import walk
 from judger.errors import CallerError, JudgerFault
@@ -145,6 +146,7 @@ def content_hash(files: Files) -> str:
 def take_snapshot(source: Source, entrants: Sequence[Source] = (), into: Path | None = None) -> Snapshot:
     """Copy `source`, leaving out the other `entrants`, to a folder under `into` or else the cache."""
     files = read_source(source, {other.path for other in entrants} - {source.path})
+    warn_if_unbuilt(source.name, files)
     return freeze(source.name, files, into)._replace(params=source.params)
 
 

@@ -6,7 +6,9 @@ import re
 import pytest
 
 from judger.bots import build
+from judger.bots.advice import build_advice, build_cause
 from judger.bots.finder import find_program, find_recipe
+from judger.bots.snapshot import find_source, freeze, take_snapshot
 from judger.bots.stale import without_leftovers
 from judger.errors import BuildFailed, CallerError
 from tests.building.test_finder import CPP, PY, as_bytes, found, zip_of
@@ -71,6 +73,12 @@ DECLARED = [
     ),
     (ONE_BINARY | {"Makefile": "help:\n\t@echo cp -o x\nrun:\n\tcargo run --bin bot\n"}, "--bin bot"),
     (TWO_BINARIES | {"Makefile": "all: bot\nbot:\n\tcargo build --bin bot\n"}, "make"),
+    ({"CMakeLists.txt": CMAKE, "a.cpp": CPP, "Makefile": "help:\n\t@grep : Makefile\n"}, "--target bot"),
+    ({"CMakeLists.txt": CMAKE, "a.cpp": CPP, "Makefile": "all:\n\tg++ a.cpp\n"}, "make"),
+    (
+        {"go.mod": "", "a.go": GO, "Makefile": "test:\n\tgo test\nbuild:\n\tgo build -o main .\n"},
+        "bot.out ./",
+    ),
     (WORKSPACE, "--package bot --bin bot"),
     (
         WORKSPACE | ARENA | {"Cargo.toml": WORKSPACE["Cargo.toml"] + 'default-members = ["crates/bot"]'},
@@ -182,11 +190,30 @@ def test_a_choice_within_a_choice_ends():
         plays(files)
 
 
-def test_main_py_beside_a_makefiles_program_plays_with_a_word(caplog):
-    assert plays({"main.py": PY, "makefile": "", "ext.c": ""}) == "python main.py" and not caplog.text
-    assert (
-        plays({"main.py": PY, "makefile": "", "a.cpp": CPP}) == "python main.py" and "makefile" in caplog.text
-    )
+@pytest.mark.parametrize(("source", "is_said"), [("int helper;", False), (CPP, True)])
+def test_main_py_beside_a_makefiles_program_plays_with_a_word(caplog, source, is_said):
+    lay_out(files := {"main.py": PY, "makefile": "", "a.cpp": source})
+    take_snapshot(find_source("ada=."))
+    assert plays(files) == "python main.py" and ("ada plays its main.py" in caplog.text) == is_said
+
+
+@pytest.mark.parametrize(
+    ("files", "output", "language"),
+    [
+        ({"Makefile": "", "Bot.cs": ""}, "", "C#"),
+        ({"Main.java": "", "Plan.kt": ""}, "error: cannot find symbol", "Kotlin"),
+    ],
+)
+def test_a_failed_build_names_the_language_that_is_not_built(files, output, language):
+    hint = build_advice(freeze("b", as_bytes(files)), output)
+    assert f"written in {language}" in build_cause("", f"{output}\n{hint}", False)
+    assert build_advice(freeze("b", {"main.cpp": b"", "plot.r": b""}), output) is None
+
+
+def test_many_steps_do_not_make_a_build_endless(monkeypatch):
+    monkeypatch.setattr(build, "BUILD_SECONDS", 0.2)
+    with pytest.raises(BuildFailed, match="took more than"):
+        output_of({"bot.toml": f'run = "true"\nbuild = {[["sleep", "0.1"]] * 20}'})
 
 
 @pytest.mark.parametrize(
