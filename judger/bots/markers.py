@@ -40,7 +40,7 @@ def _makes_a_program(makefile: bytes, files: Files) -> bool:
         return True
     if files.keys() & {"Cargo.toml", "go.mod"}:
         return bool(re.search(r"\s(-o|--bin|cp|mv)\s", default_commands(makefile)))
-    if "CMakeLists.txt" in files:
+    if "CMakeLists.txt" in files and re.search(rb"(?m)^help:", makefile):
         return bool(default_commands(makefile))
     if re.search(rb"-o[ \t]*main\s", makefile):
         return True

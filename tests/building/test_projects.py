@@ -211,7 +211,7 @@ def test_a_failed_build_names_the_language_that_is_not_built(files, output, lang
 
 
 def test_many_steps_do_not_make_a_build_endless(monkeypatch):
-    monkeypatch.setattr(build, "BUILD_SECONDS", 0.2)
+    monkeypatch.setattr(build, "BUILD_SECONDS", 0.3)
     with pytest.raises(BuildFailed, match="took more than"):
         output_of({"bot.toml": f'run = "true"\nbuild = {[["sleep", "0.1"]] * 20}'})
 
