@@ -8,7 +8,7 @@ from judger.bots.snapshot import Snapshot
 from judger.errors import CallerError, parameter
 from judger.match.bot_seat import BotSeat
 from judger.match.launch import bot_seed, build, job_for, running
-from judger.match.log import logic_replay_path, open_log
+from judger.match.log import open_log
 from judger.match.logged import LoggedMatch, RoundSpan
 from judger.match.loop import Match, Supervisor
 from judger.match.seat import Seat
@@ -17,8 +17,6 @@ from judger.match.start_game import start_game
 from judger.pipes.poller import Poller
 from judger.sandbox import choose_sandbox
 from judger.sandbox.base import Job
-
-__all__ = ["logic_replay_path", "open_match", "play_match", "seat_bot"]
 
 
 def play_match(
