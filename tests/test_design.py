@@ -5,17 +5,19 @@ import graphlib
 import os
 import re
 import shutil
+import subprocess
 import sys
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
 
 from judger_logic.games import game_names
-from tests.support import ROOT, judger, judger_json
+from tests.support import ROOT, judger, judger_json, require
 
 EXAMPLES = ROOT / "docs" / "examples"
 LAYERS = [
-    "text", "errors interrupts", "pipes", "sandbox", "bots", "games", "match", "replay", "workers stats",
+    "text", "errors", "option_kinds pipes", "sandbox", "bots", "games", "match", "replay", "workers stats",
     "runs", "network web", "conformance", "api learn", "cli server", "__main__",
 ]  # fmt: skip
 
@@ -74,6 +76,54 @@ def test_each_package_imports_only_those_below_it():
         and (own, theirs) != ("cli", "server")  # `judger serve` starts it
     ]
     assert upward == []
+
+
+SYSTEM_MODULES = (
+    "ctypes fcntl filelock grp msvcrt psutil pty pwd resource select selectors signal termios tty"
+)
+SYSTEM_WORDS = re.compile(
+    r"sys\.platform|os\.(name|uname|fork|kill|killpg|getuid|sched_\w+|pread|pwrite|set_blocking|O_N\w+)\b"
+    r"|pass_fds|preexec_fn|start_new_session|creationflags|/proc\b|/bin/sh"
+)
+# The server is for Linux, `judger logic` runs under Saiblo's judgers, a batch loads its own library,
+# and one part of the prelude belongs to Landlock.
+MAY_KNOW = {
+    "judger/sandbox/": None,
+    "judger/pipes/": None,
+    "judger/server/": None,
+    "logic/judger_logic/stdio_wire.py": {"select"},
+    "judger/learn/": {"ctypes"},
+    "judger/bots/prelude/judger_shm.py": {"ctypes"},
+}
+
+
+def test_only_the_sandbox_and_the_pipes_know_the_operating_system():
+    found = {}
+    for path in (path for top in ("judger", "logic", "sdk") for path in (ROOT / top).rglob("*.py")):
+        name, source = path.relative_to(ROOT).as_posix(), path.read_text()
+        allowed = next((words for start, words in MAY_KNOW.items() if name.startswith(start)), set())
+        modules = set(re.findall(r"(?m)^\s*(?:import|from) (\w+)", source)) & set(SYSTEM_MODULES.split())
+        words = modules | {word[0] for word in SYSTEM_WORDS.finditer(source)}
+        if allowed is not None and words - allowed:
+            found[name] = words - allowed
+    assert found == {}
+
+
+LINUX_ONLY = re.compile(
+    r"benchmarks/|judger/server/(?!client)|judger/sandbox/"
+    r"(bubblewrap|cgroup|chmod|docker\w*|hidden|host|inside|landlock|limits|linux|measured|meter|none|procfs"
+    r"|seccomp)\."
+)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("system", ["win32", "darwin"])
+def test_no_call_is_made_that_pythons_stubs_say_another_system_lacks(system):
+    require(find_spec("mypy"), "mypy is not installed")
+    command = [sys.executable, "-m", "mypy", "--platform", system, "--cache-dir", os.devnull]
+    *errors, total = subprocess.run(command, cwd=ROOT, capture_output=True, text=True).stdout.splitlines()
+    assert "source files" in total
+    assert [error for error in errors if not LINUX_ONLY.match(error)] == []
 
 
 def test_no_imports_form_a_cycle():

@@ -9,7 +9,7 @@ from judger.bots.params import checked_params, spell_params
 from judger.bots.snapshot import Source, find_source, tell_apart
 from judger.errors import CallerError
 from judger.games import ResolvedGame
-from judger.match.settings import PathLike
+from judger.option_kinds import PathLike
 
 
 @dataclass(frozen=True)

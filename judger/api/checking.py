@@ -4,20 +4,15 @@ from pathlib import Path
 from typing import Unpack
 
 from judger.api.bots import Bots, find_sources
-from judger.api.options import GameOptions, checked, game_options
+from judger.api.options import CheckOptions
 from judger.bots.handins import read_handins
 from judger.bots.snapshot import Snapshot, Source, take_snapshot, tell_apart
 from judger.conformance.trial import CheckResult, try_bots
 from judger.errors import CallerError, parameter
-from judger.match.settings import PathLike, make_settings
+from judger.match.settings import game_options, make_settings
+from judger.option_kinds import checked
 from judger.runs.plan import ROUND_ROBIN, tournament_plan
 from judger.workers.pool import open_pool
-
-
-class CheckOptions(GameOptions, total=False):
-    handins: PathLike | None
-    seats: int | None
-    jobs: int | None
 
 
 def check(bots: Bots = (), **options: Unpack[CheckOptions]) -> CheckResult:
@@ -26,7 +21,7 @@ def check(bots: Bots = (), **options: Unpack[CheckOptions]) -> CheckResult:
     It also takes `seats`, `jobs`, and the game's options as in `play_match`.
     """
     given = checked(options, CheckOptions)
-    settings = make_settings(**game_options(given), usual_opening=True)
+    settings = make_settings(**game_options(given), usual_opening=True, own_bots="handins" not in given)
     seats = tournament_plan(settings.game, ROUND_ROBIN, seats=given.get("seats")).seats
     sources = find_sources(bots, settings.game)
     handins = read_handins(Path(given["handins"])) if "handins" in given else []

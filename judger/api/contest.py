@@ -8,12 +8,11 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from judger.api.bots import Bots, find_sources, listed
-from judger.api.options import among, game_options
 from judger.bots.snapshot import Source, tell_apart
 from judger.errors import CallerError, parameter
 from judger.games import game_at_hand
-from judger.match.settings import make_settings
-from judger.match.spec import Settings
+from judger.match.settings import CONDITIONS, Settings, game_options, make_settings
+from judger.option_kinds import among
 from judger.runs import plan as plans
 from judger.runs.entries import Entry, stored_entries
 from judger.runs.folder import copy_store, holds_run
@@ -40,7 +39,10 @@ def tournament_request(bots: Bots, given: Mapping[str, Any], is_dry_run: bool = 
     earlier = stored if is_adding else None
     if earlier and earlier.plan.criteria and "add" not in given:
         raise CallerError(f"{given['out']} holds a comparison. Name its two bots to go on with it.")
-    settings = _settings(game_options(given), earlier and earlier.settings, given.get("out", ""), is_dry_run)
+    chosen = game_options(given)
+    if earlier:
+        chosen = _with_earlier(chosen, earlier.settings, given["out"], is_dry_run)
+    settings = make_settings(**chosen, usual_opening=True, own_bots=not (earlier or "handins" in given))
 
     named = [*find_sources(bots, settings.game), *find_sources(given.get("add", ()), settings.game)]
     entrants = _joined(_handins(given.get("handins")), [Entry(bot.name, bot) for bot in tell_apart(named)])
@@ -87,37 +89,30 @@ def _stored(folder: Path) -> RunRequest | None:
         return RunRequest(store.settings(), plan, stored_entries(store)) if plan else None
 
 
-def _settings(chosen: dict[str, Any], earlier: Settings | None, folder: str, is_dry_run: bool) -> Settings:
-    """Fill in what is not `chosen` from the `earlier` run, if there is one.
+def _with_earlier(chosen: dict[str, Any], earlier: Settings, folder: str, is_dry_run: bool) -> dict[str, Any]:
+    """Fill in the options that are not `chosen` from the `earlier` run.
 
-    A dry run only reads the folder, which may be a stranger's, so it trusts nothing there to run unconfined.
+    The folder may be a stranger's, so it cannot turn the sandbox off. A dry run only reads it, and so runs
+    neither its game nor the Python that it names.
     """
-    if earlier:
-        usual: dict[str, Any] = {
-            "sandbox": earlier.sandbox,
-            "time_scale": earlier.time_scale,
-            "memory": earlier.memory_mb,
-            "python": earlier.python,
-        }
-        for name, is_risky in (("sandbox", earlier.sandbox == "none"), ("python", earlier.python)):
-            if is_dry_run and is_risky and name not in chosen:
-                raise CallerError(
-                    f"The run in {folder} was played with {parameter(name)} {usual[name]}. Give that again."
-                )
-        if not chosen.keys() & {"game", "logic"}:
-            game = earlier.game
-            # A built-in game is looked up again, since its rules may have changed with judger.
-            usual["game"] = (
-                game_at_hand(game.name, game.hash, game.kind) if is_dry_run or game.is_built_in else game
+    usual = earlier.values_of(CONDITIONS)
+    for name, is_risky in (("sandbox", earlier.sandbox == "none"), ("python", is_dry_run and earlier.python)):
+        if is_risky and name not in chosen:
+            raise CallerError(
+                f"The run in {folder} was played with {parameter(name)} {usual[name]}. Give that again."
             )
-            if not usual["game"]:
-                raise CallerError(
-                    f"The run in {folder} was played by the game {game.name}, of which this machine has "
-                    f"no copy. Say where it is with {parameter(game.kind)}."
-                )
-        if isinstance(options := chosen.get("options", {}), Mapping):
-            chosen = usual | chosen | {"options": {**earlier.options, **options}}
-    return make_settings(**chosen, usual_opening=True)
+    if not chosen.keys() & {"game", "logic"}:
+        game = earlier.game
+        # A built-in game is looked up again, since its rules may have changed with judger.
+        usual["game"] = (
+            game_at_hand(game.name, game.hash, game.kind) if is_dry_run or game.is_built_in else game
+        )
+        if not usual["game"]:
+            raise CallerError(
+                f"The run in {folder} was played by the game {game.name}, of which this machine has "
+                f"no copy. Say where it is with {parameter(game.kind)}."
+            )
+    return usual | chosen | {"options": {**earlier.options, **chosen.get("options", {})}}
 
 
 def _handins(path: str | None) -> list[Entry]:

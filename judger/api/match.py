@@ -7,10 +7,10 @@ from dataclasses import asdict, dataclass, field
 from typing import Any, Unpack
 
 from judger.api.bots import Bots, find_sources
-from judger.api.options import MatchOptions, checked, game_options
 from judger.errors import CallerError
 from judger.match.log import LOG_SUFFIX, log_exists
-from judger.match.settings import PathLike
+from judger.match.settings import MatchOptions
+from judger.option_kinds import PathLike, checked
 from judger.replay.terms import make_spec, match_terms
 from judger.runs.progress import warn_of_unread
 from judger.sandbox.workspace import workspace
@@ -69,9 +69,7 @@ def play_match(bots: Bots, **options: Unpack[MatchOptions]) -> MatchResult:
     """
     given = checked(options, MatchOptions)
     try:
-        terms = match_terms(
-            given.get("seed"), given.get("from_log"), given.get("round"), **game_options(given)
-        )
+        terms = match_terms(given)
     except matchlog.LogError as error:
         raise CallerError(str(error)) from None
     sources, out = find_sources(bots, terms.settings.game), given.get("out")

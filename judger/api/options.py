@@ -1,134 +1,127 @@
-"""The options of the API's functions, and the checks that need no game. None always means "not given"."""
+"""Declares the options of runs, reports and checks. `match/settings.py` has those of a match."""
 
-import difflib
-import os
-from collections.abc import Callable, Mapping
-from numbers import Integral, Real
-from typing import Any, TypedDict
+from collections.abc import Callable
+from typing import Annotated, TypedDict
 
-from judger.api.bots import Bots, plain_values
-from judger.errors import CallerError, parameter
-from judger.games import ResolvedGame
-from judger.match.settings import MEMORY_MB, SEEDS, TIME_SCALES, PathLike
-from judger.runs.plan import MAX_GAMES
+from judger.api.bots import Bots
+from judger.match.settings import GameOptions, LogOptions, Seed
+from judger.option_kinds import BotList, Callback, FilePath, Number, PathLike, Switch, WholeNumber, Words
+from judger.runs import plan, tuning
 from judger.runs.progress import Progress
+from judger.stats.comparison import Criteria
 
+_USUAL = Criteria()
+_PROGRESS = Callback("Called as the games are played.")
 
-class GameOptions(TypedDict, total=False):
-    game: ResolvedGame | PathLike | None
-    logic: PathLike | None
-    options: Mapping[str, int] | None
-    opening: bool | None
-    sandbox: str | None
-    time_scale: float | None
-    memory: int | None
-    python: PathLike | None
-
-
-class MatchOptions(GameOptions, total=False):
-    seed: int | None
-    out: PathLike | None
-    overwrite: bool | None
-    from_log: PathLike | None
-    round: int | None
-
-
-class RunOptions(GameOptions, total=False):
-    games: int | None
-    seed: int | None
-    out: PathLike | None
-    jobs: int | None
-    scheduler: str | None
-    progress: Callable[[Progress], object] | None
-
-
-class CompareOptions(RunOptions, total=False):
-    max_games: int | None
-    elo0: float | None
-    elo1: float | None
-    alpha: float | None
-    beta: float | None
-
-
-class TournamentOptions(RunOptions, total=False):
-    format: str | None
-    gauntlet: bool | None
-    seats: int | None
-    rounds: int | None
-    tiebreaks: int | None
-    seeding: PathLike | None
-    handins: PathLike | None
-    baselines: Bots | None
-    add: Bots | None
-    site: bool | None
-    private: bool | None
-    anonymise: bool | None
-
-
-WHOLE_NUMBERS = {
-    "games": (1, MAX_GAMES),
-    "check_games": (1, MAX_GAMES),
-    "max_games": (1, MAX_GAMES),
-    "seed": SEEDS,
-    "memory": MEMORY_MB,
-    "jobs": (1, 100_000),
-    "seats": (2, 8),
-    "round": (0, 1_000_000_000),
-    "rounds": (1, 10_000),
-    "tiebreaks": (0, 10_000),
-}
-NUMBERS = {
-    "time_scale": TIME_SCALES,
-    "elo0": (-1000, 1000),
-    "elo1": (-1000, 1000),
-    "alpha": (1e-12, 0.499),
-    "beta": (1e-12, 0.499),
-}
-_PATHS = ("out", "feedback", "handins", "seeding", "python", "from_log")
-_OTHERS: list[tuple[str, str, Callable[[Any], object]]] = [
-    (
-        "opening overwrite gauntlet site private anonymise",
-        "True or False",
-        lambda value: value in (True, False),
-    ),
-    ("format scheduler", "text", lambda value: isinstance(value, str)),
-    ("progress", "a function", callable),
+Jobs = Annotated[
+    int | None, WholeNumber(1, 100_000, "Processes that work at a time.", default_words="one for each core")
+]
+Handins = Annotated[PathLike | None, FilePath("A folder or an archive with one item for each entrant.")]
+Seats = Annotated[
+    int | None, WholeNumber(2, 8, "Bots in each game.", default_words="the fewest that the game takes")
 ]
 
 
-def checked(options: Mapping[str, object], known: type) -> dict[str, Any]:
-    """Those that were given, with numbers as Python's own."""
-    for name in options.keys() - known.__annotations__.keys():
-        close = difflib.get_close_matches(name.lower(), known.__annotations__, 1)
-        hint = f"Did you mean `{close[0]}`?" if close else f"They are: {', '.join(known.__annotations__)}."
-        raise TypeError(f"`{name}` is not an option. {hint}")
-    return {name: _checked(name, value) for name, value in options.items() if value is not None}
+def _games(help: str, default_words: object = "") -> WholeNumber:
+    return WholeNumber(1, plan.MAX_GAMES, help, default_words=str(default_words))
 
 
-def among(given: Mapping[str, Any], *names: str) -> dict[str, Any]:
-    return {name: given[name] for name in names if name in given}
+class WorkerOptions(TypedDict, total=False):
+    jobs: Jobs
+    scheduler: Annotated[str | None, Words("Play on this Dask cluster.", "ADDRESS")]
 
 
-def game_options(given: Mapping[str, Any]) -> dict[str, Any]:
-    return among(given, *GameOptions.__annotations__)
+class RunOptions(GameOptions, WorkerOptions, total=False):
+    seed: Seed
+    out: Annotated[
+        PathLike | None,
+        FilePath(
+            "The run's folder; name it again to resume.", "DIR", default_words="a new one in judger-runs/"
+        ),
+    ]
 
 
-def _checked(name: str, value: Any) -> object:
-    if ends := WHOLE_NUMBERS.get(name) or NUMBERS.get(name):
-        is_whole = name in WHOLE_NUMBERS
-        is_number = type(value) is not bool and isinstance(value, Integral if is_whole else Real)
-        if not (is_number and ends[0] <= value <= ends[1]):
-            raise CallerError(
-                f"{parameter(name)} must be a {'whole ' * is_whole}number from {ends[0]} to {ends[1]}."
-            )
-        return int(value) if is_whole else float(value)
-    if name in _PATHS:
-        if not (isinstance(value, str | os.PathLike) and (path := os.fsdecode(value))) or "\0" in path:
-            raise CallerError(f"{parameter(name)} must be a path, not {value!r}.")
-        return os.path.expanduser(path)
-    if name == "options" and isinstance(value, Mapping):
-        return plain_values(value)
-    for names, kind, fits in _OTHERS:
-        if name in names.split() and not fits(value):
-            raise CallerError(f"{parameter(name)} must be {kind}, not {value!r}.")
-    return value
+class SiteOptions(TypedDict, total=False):
+    private: Annotated[
+        bool | None,
+        Switch(
+            "Write DIR/private-site instead, with the bots' prints, tracebacks and compiler output.",
+            flag="--private/--public",
+        ),
+    ]
+    anonymise: Annotated[
+        bool | None,
+        Switch("Show aliases on the site in place of names.", default_words="as last time, or else names"),
+    ]
+
+
+class CompareOptions(RunOptions, total=False):
+    games: Annotated[int | None, _games("Play exactly this many, and do not stop early.")]
+    max_games: Annotated[int | None, _games("Stop here even with no answer.", plan.USUAL_MAX_GAMES)]
+    elo0: Annotated[float | None, Number(-1000, 1000, "A lead that is no gain.", "ELO", default=_USUAL.elo0)]
+    elo1: Annotated[float | None, Number(-1000, 1000, "A lead worth finding.", "ELO", default=_USUAL.elo1)]
+    alpha: Annotated[
+        float | None, Number(1e-12, 0.499, 'The risk of a false "better".', "P", default=_USUAL.alpha)
+    ]
+    beta: Annotated[
+        float | None, Number(1e-12, 0.499, 'The risk of a false "not better".', "P", default=_USUAL.beta)
+    ]
+    progress: Annotated[Callable[[Progress], object] | None, _PROGRESS]
+
+
+class TuneOptions(RunOptions, total=False):
+    games: Annotated[int | None, _games("Games to tune with.", tuning.USUAL_GAMES)]
+    check_games: Annotated[
+        int | None,
+        _games("Games to check the result.", f"a fifth as many, and {tuning.LEAST_CHECK_GAMES} at least"),
+    ]
+    progress: Annotated[Callable[[tuning.TuningProgress], object] | None, _PROGRESS]
+
+
+class TournamentOptions(RunOptions, SiteOptions, total=False):
+    handins: Handins
+    add: Annotated[Bots | None, BotList("Add these to the run in --out, which keeps the rest.")]
+    format: Annotated[
+        str | None,
+        Words(
+            "round-robin, swiss or knockout.",
+            "NAME",
+            default_words=f"round-robin; swiss for over {plan.MOST_FOR_A_ROUND_ROBIN} hand-ins",
+        ),
+    ]
+    gauntlet: Annotated[
+        bool | None, Switch("Play only the first bot against the rest.", flag="--gauntlet/--round-robin")
+    ]
+    baselines: Annotated[
+        Bots | None,
+        BotList("Play every entrant against each of these. Entrants meet each other only with --format."),
+    ]
+    games: Annotated[
+        int | None, _games("Games for each pairing.", f"{plan.USUAL_GAMES}; one set in a Swiss round")
+    ]
+    seats: Seats
+    rounds: Annotated[
+        int | None, WholeNumber(1, 10_000, "Rounds of a Swiss tournament.", default=plan.USUAL_ROUNDS)
+    ]
+    seeding: Annotated[
+        PathLike | None, FilePath("Seed a knockout from this run.", "DIR", default_words="the order given")
+    ]
+    tiebreaks: Annotated[
+        int | None,
+        WholeNumber(0, 10_000, "Extra pairs for a level duel in a knockout.", default=plan.USUAL_TIEBREAKS),
+    ]
+    site: Annotated[bool | None, Switch("Write the site to DIR/site.", default_words="site")]
+    progress: Annotated[Callable[[Progress], object] | None, _PROGRESS]
+
+
+class ReportOptions(SiteOptions, LogOptions, total=False):
+    feedback: Annotated[
+        PathLike | None, FilePath("Also write private feedback for each entrant here.", "OUT")
+    ]
+    jobs: Jobs
+
+
+class CheckOptions(GameOptions, total=False):
+    handins: Handins
+    seats: Seats
+    jobs: Jobs

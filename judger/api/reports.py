@@ -3,12 +3,13 @@
 import logging
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TypedDict, Unpack
+from typing import Unpack
 
-from judger.api.options import among, checked
+from judger.api.options import ReportOptions
 from judger.errors import CallerError, parameter
 from judger.games import ResolvedGame, game_at_hand
-from judger.match.settings import PathLike, choose_game
+from judger.match.settings import named_game
+from judger.option_kinds import PathLike, among, checked
 from judger.runs.export import write_csv
 from judger.runs.folder import SITE
 from judger.runs.marks import MARKS, mark_rows
@@ -20,15 +21,6 @@ from judger.text import one_line
 from judger.workers.pool import open_pool
 
 log = logging.getLogger(__name__)
-
-
-class ReportOptions(TypedDict, total=False):
-    private: bool | None
-    anonymise: bool | None
-    feedback: PathLike | None
-    jobs: int | None
-    game: ResolvedGame | PathLike | None
-    logic: PathLike | None
 
 
 @dataclass(frozen=True)
@@ -52,13 +44,11 @@ def report(folder: PathLike, **options: Unpack[ReportOptions]) -> Report:
     """
     given = checked(options, ReportOptions)
     with open_run(Path(folder)) as run:
-        game, logic = given.get("game"), given.get("logic")
-        named = choose_game(game, logic) if game or logic else None
         others = among(given, "private", "anonymise", "feedback", "jobs")
-        return write_report(run, summary(run), named, **others)
+        return write_report(run, summary(run), named_game(given), **others)
 
 
-def clear_site(folder: Path, anonymise: bool | None, will_write: bool = False) -> None:
+def prepare_site(folder: Path, anonymise: bool | None, will_write: bool = False) -> None:
     """Prepare the public site of a run that is about to go on, so that a refusal comes before the games."""
     if anonymise is None and not (folder / SITE).exists():
         return  # without the wait for what writes pages

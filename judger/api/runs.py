@@ -11,11 +11,12 @@ from typing import Any, Literal, Unpack, overload
 from judger.api.bots import BotLike, Bots, find_sources
 from judger.api.contest import RunRequest, tournament_request
 from judger.api.match import MatchResult, match_result
-from judger.api.options import CompareOptions, TournamentOptions, among, checked, game_options
-from judger.api.reports import clear_site, write_report
+from judger.api.options import CompareOptions, TournamentOptions
+from judger.api.reports import prepare_site, write_report
 from judger.errors import CallerError, parameter
 from judger.games import ResolvedGame
-from judger.match.settings import PathLike, make_settings
+from judger.match.settings import game_options, make_settings
+from judger.option_kinds import PathLike, among, checked
 from judger.runs import database
 from judger.runs.coordinator import Coordinator
 from judger.runs.dry_run import DryRun, Estimate
@@ -44,7 +45,7 @@ def compare(new: BotLike, old: BotLike, **options: Unpack[CompareOptions]) -> Co
     `play_match`. With `out`, the run is kept in that folder, and the same call resumes it.
     """
     given = checked(options, CompareOptions)
-    settings = make_settings(**game_options(given), usual_opening=True)
+    settings = make_settings(**game_options(given), usual_opening=True, own_bots=True)
     plan = comparison_plan(
         settings.game, **among(given, "games", "max_games", "elo0", "elo1", "alpha", "beta")
     )
@@ -115,7 +116,7 @@ def _open(folder: Path, request: RunRequest, given: Mapping[str, Any]) -> Iterat
     with open_store(folder) as store:
         has_public_site = bool(given.get("site") and not given.get("private"))
         if "out" in given:
-            clear_site(store.folder, given.get("anonymise"), will_write=has_public_site)
+            prepare_site(store.folder, given.get("anonymise"), will_write=has_public_site)
         after_game = stage if has_public_site else None
         yield Coordinator(store, given.get("seed"), *request, given.get("progress"), after_game)
 

@@ -1,30 +1,21 @@
 """Tuning a bot's parameters."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
 from typing import Unpack
 
 from judger.api.bots import BotLike, find_sources
-from judger.api.options import GameOptions, checked, game_options
+from judger.api.options import TuneOptions
 from judger.errors import CallerError
-from judger.match.settings import PathLike, make_settings
-from judger.runs.tuning import TuningProgress, TuningResult, tune_in
+from judger.match.settings import game_options, make_settings
+from judger.option_kinds import checked
+from judger.runs.tuning import TuningResult, tune_in
 from judger.sandbox.workspace import workspace
 from judger.stats.spsa import Parameter, parse_parameter
 
 Ranges = Mapping[str, Sequence[float] | str] | Iterable[str]
-
-
-class TuneOptions(GameOptions, total=False):
-    games: int | None
-    check_games: int | None
-    seed: int | None
-    out: PathLike | None
-    jobs: int | None
-    scheduler: str | None
-    progress: Callable[[TuningProgress], object] | None
 
 
 def tune(bot: BotLike, params: Ranges, **options: Unpack[TuneOptions]) -> TuningResult:
@@ -35,7 +26,7 @@ def tune(bot: BotLike, params: Ranges, **options: Unpack[TuneOptions]) -> Tuning
     game's options as in `play_match`. With `out`, it is kept in that folder, and the same call resumes it.
     """
     given = checked(options, TuneOptions)
-    settings = make_settings(**game_options(given), usual_opening=True)
+    settings = make_settings(**game_options(given), usual_opening=True, own_bots=True)
     (source,) = find_sources([bot], settings.game)
     parameters, out = _parameters(params), given.get("out")
     names = "seed", "games", "check_games", "jobs", "scheduler", "progress"

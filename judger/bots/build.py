@@ -29,7 +29,7 @@ from judger.bots.toolchains import bots_runtime
 from judger.errors import BuildFailed
 from judger.sandbox.base import MB, TMPDIR, Job, Sandbox
 from judger.sandbox.batch import Finished, run_to_end
-from judger.sandbox.limits import stack_bytes
+from judger.sandbox.machine import SHELL, stack_bytes
 
 BUILD_SECONDS = 300  # for one step; all steps together have twice that
 BUILD_MEMORY_MB = 4096
@@ -71,12 +71,12 @@ def prepare(bot: Snapshot, sandbox: Sandbox, python: str | None, lent: Path | No
     """
     runtime = bots_runtime(sandbox, python)
     libraries = [str(path) for path in (lend_sdk(sandbox, python), lent) if path]
-    env = {**_ENV, **runtime.env, "PYTHONPATH": ":".join([*libraries, *runtime.libraries])}
+    env = {**_ENV, **runtime.env, "PYTHONPATH": os.pathsep.join([*libraries, *runtime.libraries])}
     tools = Program([], "", env, (*runtime.shown, *libraries))
     # The bot's hash comes first, so that all its builds can be found and removed.
     key = f"{bot.hash}-{digest(__version__, *libraries, _compilers(sandbox, python))}"
     entry = cached("builds", key, lambda entry: _Build(bot, sandbox, python, tools, lent, entry).run())
-    env["PATH"] = f"{libraries[0]}/wrappers:{env['PATH']}"
+    env["PATH"] = f"{libraries[0]}/wrappers{os.pathsep}{env['PATH']}"
     built = json.loads((entry / "program.json").read_text())
     return tools._replace(
         command=_with_python(built["command"], runtime.python),
@@ -113,9 +113,9 @@ class _Build:
         self._runtime = bots_runtime(sandbox, python)
         self._lent = lent
         sdk = lend_sdk(sandbox, python)
-        includes = ":".join(str(path) for path in (sdk / "include", lent) if path)
+        includes = os.pathsep.join(str(path) for path in (sdk / "include", lent) if path)
         env = {**tools.env, "CPLUS_INCLUDE_PATH": includes, "C_INCLUDE_PATH": includes}
-        env["PATH"] = f"{sdk}/bin:{env['PATH']}"
+        env["PATH"] = f"{sdk}/bin{os.pathsep}{env['PATH']}"
         self._entry = entry
         self._deadline = time.monotonic() + 2 * BUILD_SECONDS
         self._folder = entry / "bot"
@@ -164,14 +164,14 @@ class _Build:
                 return command
             complaint = f"{command[0]} is not a program that the sandbox has"
             test = 'found=$(command -v "$0") && test -f "$found" -a -x "$found" || { echo "$1"; exit 127; }'
-            self._step(["/bin/sh", "-c", test, command[0], complaint], "its run command")
+            self._step([SHELL, "-c", test, command[0], complaint], "its run command")
         return command
 
     def _with_shell(self, command: list[str]) -> list[str]:
         """Give a script that has no #! line to sh, as a shell does."""
         script = os.path.normpath(command[0])
         start = dict(self._file_starts()).get(script) if script.endswith(".sh") else None
-        return command if start is None or is_program(start) else ["/bin/sh", f"./{script}", *command[1:]]
+        return command if start is None or is_program(start) else [SHELL, f"./{script}", *command[1:]]
 
     def _step(self, command: list[str], title: str = "its build") -> str:
         problem, output = self._perform(command)

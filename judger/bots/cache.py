@@ -5,19 +5,18 @@ does not match its seal is made again. One that no running process has used goes
 """
 
 import errno
-import fcntl
 import hashlib
 import os
 import threading
 import time
-import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from functools import cache
 from pathlib import Path
+from typing import BinaryIO
 
 from judger.bots.seal import is_intact, write_seal
 from judger.errors import CallerError, JudgerFault
+from judger.sandbox.locks import locked, mark_in_use, unmark
 from judger.sandbox.workspace import remove_tree, workspace
 
 _KEEP_SECONDS = 30 * 24 * 3600
@@ -38,15 +37,15 @@ def cache_folder(kind: str) -> Path:
     from platformdirs import user_cache_path
 
     try:
-        return _made(user_cache_path("judger") / kind)
+        return _made(user_cache_path("judger", appauthor=False) / kind)
     except OSError:  # a user with no home to write in builds afresh each time
         return _made(Path(workspace().path, "cache", kind))
 
 
 def _made(folder: Path) -> Path:
     folder = folder.resolve()
-    if ":" in str(folder):
-        raise OSError(errno.EINVAL, "PYTHONPATH cannot hold a path with a colon")
+    if os.pathsep in str(folder):
+        raise OSError(errno.EINVAL, f"PYTHONPATH cannot hold a path with `{os.pathsep}` in it")
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     if not os.access(folder, os.W_OK):
         raise OSError(errno.EACCES, os.strerror(errno.EACCES))
@@ -87,34 +86,19 @@ def find_cached(kind: str, key: str) -> Path | None:
 
 
 @contextmanager
-def _open_seal(entry: Path) -> Iterator[int]:
+def _open_seal(entry: Path) -> Iterator[BinaryIO]:
     """Open and lock the entry's seal. Other threads and processes wait meanwhile, so it is made once."""
     try:
         with _holding:
-            fcntl.lockf(_users(entry.parent), fcntl.LOCK_SH, 1, _byte_of(entry))
+            mark_in_use(entry)
             _held.add(entry)
-        seal = os.open(f"{entry}{_SEAL}", os.O_RDWR | os.O_CREAT, 0o600)
-        try:
-            fcntl.flock(seal, fcntl.LOCK_EX)
-            os.utime(seal)
+        (path := Path(f"{entry}{_SEAL}")).touch(0o600)
+        with locked(path), path.open("r+b", buffering=0) as seal:
             yield seal
-        finally:
-            fcntl.flock(seal, fcntl.LOCK_UN)  # a child that was forked meanwhile shares the lock
-            os.close(seal)
     except OSError as error:
         raise JudgerFault(
             f"Cannot use the cache in {entry.parent}: {error.strerror}. Mend that, or set JUDGER_CACHE."
         ) from None
-
-
-@cache
-def _users(parent: Path) -> int:
-    """Open the file in which a process locks one byte for each entry that it is using."""
-    return os.open(f"{parent}.users", os.O_RDWR | os.O_CREAT, 0o600)
-
-
-def _byte_of(entry: Path) -> int:
-    return zlib.crc32(os.fsencode(entry.name))
 
 
 def forget(kind: str, prefix: str) -> bool:
@@ -127,7 +111,7 @@ def release(kind: str) -> None:
     """Let go of the entries of this kind that this process has used, so that they can be removed."""
     with _holding:
         for entry in [entry for entry in _held if entry.parent.name == kind]:
-            fcntl.lockf(_users(entry.parent), fcntl.LOCK_UN, 1, _byte_of(entry))
+            unmark(entry)
             _held.remove(entry)
 
 
@@ -148,12 +132,12 @@ def _remove(entry: Path) -> bool:
     """Remove an entry unless a process uses it, without waiting. Return whether it was removed."""
     with _holding, suppress(OSError):
         if entry not in _held:
-            fcntl.lockf(_users(entry.parent), fcntl.LOCK_EX | fcntl.LOCK_NB, 1, _byte_of(entry))
+            mark_in_use(entry, alone=True)
             try:
                 remove_tree(str(entry))
                 Path(f"{entry}{_SEAL}").unlink(missing_ok=True)
             finally:
-                fcntl.lockf(_users(entry.parent), fcntl.LOCK_UN, 1, _byte_of(entry))
+                unmark(entry)
             return True
     return False
 

@@ -5,6 +5,7 @@ from contextlib import suppress
 
 from judger.bots.files import MANIFEST, Files
 from judger.bots.recipes import Recipe
+from judger.sandbox.machine import SHELL
 
 _EXAMPLE = 'It should look like:\n  build = "cargo build --release"\n  run = "target/release/bot"'
 
@@ -46,7 +47,7 @@ def parse_manifest(content: bytes) -> Recipe:
         return Recipe(None, program=program.replace("\\", "/").removeprefix("./") or ".")
     build = table.get("build")
     if build and isinstance(build, str) and "\0" not in build:
-        steps = [["/bin/sh", "-ec", build.replace("\r\n", "\n")]]
+        steps = [[SHELL, "-ec", build.replace("\r\n", "\n")]]
     elif build and isinstance(build, list) and all(isinstance(step, list) for step in build):
         steps = [_words("build", step) for step in build]
     else:

@@ -107,5 +107,5 @@ def _tree(root: Path, skip: str = "") -> dict[str, str]:
     for folder, subfolders, names in os.walk(root):
         subfolders[:] = [name for name in subfolders if name != skip and not is_clutter(name)]
         for path in (os.path.join(folder, name) for name in names if not is_clutter(name)):
-            paths[path.removeprefix(f"{root}/")] = path
+            paths[path[len(str(root)) + 1 :].replace(os.sep, "/")] = path
     return paths

@@ -1,7 +1,7 @@
 """Tells whether a folder is still as it was made, nearly always without reading its files.
 
-A seal is two hashes: of the files' sizes and dates, and of their content. The kernel moves a file's change
-date at every write, so content is read only after that, or after a restart, which may have been a power cut.
+A seal is two hashes: of the files' sizes and dates, and of their content. The system moves a file's
+dates at every write, so content is read only after that, or after a restart, which may have been a power cut.
 """
 
 import hashlib
@@ -9,22 +9,27 @@ import os
 import stat
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import cache
 from pathlib import Path
+from typing import BinaryIO
+
+from judger.sandbox.disks import boot_mark
 
 
-def write_seal(folder: Path, seal: int) -> None:
-    os.pwrite(seal, _dates(folder) + _content(folder), 0)
+def write_seal(folder: Path, seal: BinaryIO) -> None:
+    seal.seek(0)
+    seal.write(_dates(folder) + _content(folder))
 
 
-def is_intact(folder: Path, seal: int) -> bool:
-    dates, content = os.pread(seal, 32, 0), os.pread(seal, 32, 32)
+def is_intact(folder: Path, seal: BinaryIO) -> bool:
+    seal.seek(0)
+    dates, content = seal.read(32), seal.read(32)
     if not (content and folder.is_dir()):
         return False
     if (now := _dates(folder)) != dates:
         if _content(folder) != content:
             return False
-        os.pwrite(seal, now, 0)
+        seal.seek(0)
+        seal.write(now)
     return True
 
 
@@ -42,8 +47,8 @@ def walk(folder: Path) -> Iterator[tuple[str, os.stat_result]]:
 
 
 def _dates(folder: Path) -> bytes:
-    stamps = [(name, status.st_size, status.st_ctime_ns) for name, status in walk(folder)]
-    return hashlib.sha256(repr((_boot(), stamps)).encode()).digest()
+    stamps = [(name, status.st_size, status.st_mtime_ns, status.st_ctime_ns) for name, status in walk(folder)]
+    return hashlib.sha256(repr((boot_mark(), stamps)).encode()).digest()
 
 
 def _content(folder: Path) -> bytes:
@@ -57,11 +62,3 @@ def _content(folder: Path) -> bytes:
                 with open(folder / name, "rb") as file:
                     whole.update(hashlib.file_digest(file, "sha256").digest())
     return whole.digest()
-
-
-@cache
-def _boot() -> bytes:
-    try:
-        return Path("/proc/sys/kernel/random/boot_id").read_bytes()
-    except OSError:
-        return b""

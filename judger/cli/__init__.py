@@ -2,7 +2,7 @@
 
 import atexit
 import gc
-import signal
+import io
 import sys
 from importlib import import_module
 from typing import NoReturn, cast
@@ -11,7 +11,7 @@ import click
 
 from judger import __version__
 from judger.errors import CallerError, JudgerFault
-from judger.interrupts import interruptible
+from judger.sandbox.interrupts import INTERRUPTED, interruptible
 from judger.text import printable
 from judger_logic.matchlog import LogError
 
@@ -57,7 +57,7 @@ class _LazyGroup(click.Group):
             with interruptible():
                 return super().invoke(ctx)
         except KeyboardInterrupt:
-            _fail("Interrupted.", 128 + signal.SIGINT)
+            _fail("Interrupted.", INTERRUPTED)
 
 
 @click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
@@ -77,6 +77,9 @@ def main() -> None:
     # Searching the modules for garbage, as they load and again at the exit, is a tenth of a short command.
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # a name that its encoding lacks must not end a command
+            stream.reconfigure(errors="backslashreplace")
     try:
         judger(prog_name="judger")
     except CallerError as error:
@@ -91,7 +94,11 @@ def main() -> None:
 
 
 def _flag(parameter: str) -> str:
-    return "--from" if parameter == "from_log" else "--" + parameter.replace("_", "-")
+    from judger.match.settings import MatchOptions
+    from judger.option_kinds import declared
+
+    kind = declared(MatchOptions).get(parameter)
+    return kind.flag.partition("/")[0] if kind else "--" + parameter.replace("_", "-")
 
 
 def _fail(message: str, status: int) -> NoReturn:

@@ -20,7 +20,7 @@ def command(folder: Path, out: Path | None) -> None:
     Example:
       judger backup contest /mnt/backups/monday
     """
-    require_server()
+    require_server("backup")
     from judger.server.start import back_up
 
     out = out or Path(f"{folder.resolve()}-{time.strftime('%Y%m%d-%H%M%S')}")

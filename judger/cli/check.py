@@ -1,31 +1,31 @@
 import json
 import sys
 import textwrap
-from typing import Any
 
 import click
 
 from judger import api
-from judger.cli.options import Choices, as_keywords, json_option, settings_from, settings_options
+from judger.api.options import CheckOptions
+from judger.cli.options import Given, ask_about_own_bots, flags, json_option
 from judger.cli.progress import showing_progress
-from judger.cli.runs import count_option
 from judger.cli.tables import align
 from judger.conformance.checks import Check, check_game
 from judger.conformance.trial import Tried
 from judger.errors import JudgerFault
-from judger.match.spec import Settings
+from judger.match.settings import (
+    Settings,
+    game_options,
+    make_settings,
+)
 from judger.runs.wording import plural, short
 from judger.text import one_line, printable
 
 
 @click.command()
 @click.argument("bots", nargs=-1, metavar="[BOT...]")
-@click.option("--handins", metavar="PATH", help="A folder or an archive with one item for each entrant.")
-@count_option("seats", "Copies of a bot in its game.  [default: the fewest that the game takes]")
-@count_option("jobs", "Bots to try at once.  [default: one for each core]")
-@settings_options()
+@flags(CheckOptions)
 @json_option
-def command(bots: tuple[str, ...], choices: Choices, as_json: bool, **flags: Any) -> None:
+def command(bots: tuple[str, ...], given: Given, as_json: bool) -> None:
     """Try bots or hand-ins, or test a game.
 
     Each bot is built, and plays one short game against itself. The status is 1
@@ -41,14 +41,15 @@ def command(bots: tuple[str, ...], choices: Choices, as_json: bool, **flags: Any
       judger check --handins export.zip
       judger check --game ./cycles
     """
-    if not bots and flags["handins"] is None:
-        _check_game(settings_from(choices), as_json)
+    ask_about_own_bots(given)
+    if not bots and "handins" not in given:
+        _check_game(make_settings(**game_options(given), own_bots=True), as_json)
     with showing_progress():
-        result = api.check(bots, **as_keywords(choices), **flags)
+        result = api.check(bots, **given)
     click.echo(json.dumps(result.as_json()) if as_json else "\n".join(_table(result.entrants)))
     if untried := sum(row.ok is None for row in result.entrants):
         raise JudgerFault(f"{plural(untried, 'bot')} could not be tried. Mend the cause, and check again.")
-    sys.exit(int(flags["handins"] is None and not all(row.ok for row in result.entrants)))
+    sys.exit(int("handins" not in given and not all(row.ok for row in result.entrants)))
 
 
 def _table(entrants: list[Tried]) -> list[str]:

@@ -1,53 +1,27 @@
-from typing import Any
-
 import click
 
 from judger.api import compare
-from judger.cli.options import Choices, as_keywords, settings_options
+from judger.api.options import CompareOptions
+from judger.cli.options import Given, flags, json_option
 from judger.cli.runs import (
     command_for_option,
-    count_option,
     fail_if_unplayed,
     print_command,
     print_json,
-    run_options,
     watching,
     where_to_look,
 )
 from judger.cli.tables import comparison_lines
 from judger.errors import CallerError
-from judger.runs.plan import USUAL_MAX_GAMES
 from judger.runs.results import open_run
-from judger.stats.comparison import Criteria
-
-_USUAL = Criteria()
 
 
 @click.command()
 @click.argument("bots", nargs=-1, metavar="NEW OLD")
-@count_option("games", "Play exactly this many, and do not stop early.")
-@count_option("max-games", f"Stop here even with no answer.  [default: {USUAL_MAX_GAMES}]")
-@click.option(
-    "--elo0", type=float, metavar="ELO", help=f"A lead that is no gain.  [default: {_USUAL.elo0:g}]"
-)
-@click.option("--elo1", type=float, metavar="ELO", help=f"A lead worth finding.  [default: {_USUAL.elo1:g}]")
-@click.option(
-    "--alpha", type=float, metavar="P", help=f'The risk of a false "better".  [default: {_USUAL.alpha}]'
-)
-@click.option(
-    "--beta", type=float, metavar="P", help=f'The risk of a false "not better".  [default: {_USUAL.beta}]'
-)
-@settings_options()
-@run_options
+@flags(CompareOptions)
+@json_option
 @command_for_option
-def command(
-    bots: tuple[str, ...],
-    choices: Choices,
-    out: str | None,
-    command_for: str | None,
-    as_json: bool,
-    **flags: Any,
-) -> None:
+def command(bots: tuple[str, ...], given: Given, command_for: str | None, as_json: bool) -> None:
     """Tell whether NEW is better than OLD.
 
     They play each opening from both seats, until a sequential test has the answer.
@@ -58,14 +32,14 @@ def command(
       judger compare mybot,depth=3 mybot --games 200 --out runs/deeper
     """
     if command_for:
-        print_command(out, command_for)
+        print_command(given.get("out"), command_for)
         return
     if len(bots) != 2:
         raise CallerError(
             f"Name two bots, the new and the old, not {len(bots)}. For more, use `judger tournament`."
         )
-    with watching(out, "compare") as watched:
-        result = compare(bots[0], bots[1], **as_keywords(choices), **flags, **watched)
+    with watching(given, "compare") as watched:
+        result = compare(bots[0], bots[1], **watched)
     if as_json:
         print_json(result)
     else:

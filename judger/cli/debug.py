@@ -1,16 +1,12 @@
-import os
 import sys
-import termios
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 import click
 
 from judger.bots.snapshot import find_source
-from judger.cli.options import Choices, log_game_options, named_game, settings_options
+from judger.cli.options import Given, flags
 from judger.match.logged import LoggedMatch
-from judger.match.settings import python_path
+from judger.match.settings import GameOptions, LogOptions, named_game
 from judger.replay.debug import debug_bot
 from judger.replay.latest import newest_log
 from judger.replay.logs import game_for
@@ -26,17 +22,9 @@ from judger.replay.logs import game_for
     help="The seat that it plays.  [default: the one with the bot's name]",
 )
 @click.option("--round", type=int, metavar="N", help="Play this round again, and stop at breakpoint() there.")
-@log_game_options
-@settings_options("python")
-def command(
-    bot: str,
-    log: Path | None,
-    seat: int | None,
-    round: int | None,
-    game: str | None,
-    logic: str | None,
-    choices: Choices,
-) -> None:
+@flags(LogOptions)
+@flags(GameOptions, "python")
+def command(bot: str, log: Path | None, seat: int | None, round: int | None, given: Given) -> None:
     """Have a bot play a logged match again; breakpoint() works.
 
     With --round it shows what the bot did in that round, and what it does now.
@@ -49,20 +37,8 @@ def command(
       judger debug mybot.py --round 12
     """
     original = LoggedMatch(log or newest_log())
-    played = game_for(original.header, named_game(game, logic))
+    played = game_for(original.header, named_game(given))
     source = find_source(bot, played.samples if played else {})
-    with _terminal_restored():
-        report = debug_bot(source, original, played, seat, round, python_path(choices.python))
+    report = debug_bot(source, original, played, seat, round, given.get("python"))
     click.echo("\n".join(report.lines))
     sys.exit(0 if report.same else 1)
-
-
-@contextmanager
-def _terminal_restored() -> Iterator[None]:
-    """Restore the terminal at the end, since the bot may be stopped while it edits a line."""
-    modes = termios.tcgetattr(0) if os.isatty(0) else None
-    try:
-        yield
-    finally:
-        if modes and modes != termios.tcgetattr(0):
-            termios.tcsetattr(0, termios.TCSANOW, modes)

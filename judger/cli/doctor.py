@@ -9,9 +9,9 @@ from judger.bots.languages import LANGUAGES
 from judger.bots.selftest import why_not
 from judger.bots.toolchains import bots_runtime
 from judger.cli.options import json_option
-from judger.sandbox import BACKENDS, choose_sandbox, probe
+from judger.sandbox import BACKENDS, choose_sandbox, consent, probe
 from judger.sandbox.base import Unavailable
-from judger.sandbox.meter import can_measure
+from judger.sandbox.machine import IS_LINUX
 from judger.text import printable
 
 
@@ -36,7 +36,7 @@ def command(as_json: bool) -> None:
     sandbox = choose_sandbox(auto or "none")
     languages = {language.name: why_not(language, sandbox) for language in LANGUAGES}
     if as_json:
-        report = {"auto": auto, "working": working, "unavailable": problems, "fair_clocks": can_measure()}
+        report = {"auto": auto, "working": working, "unavailable": problems, "fair_clocks": IS_LINUX}
         runtime = bots_runtime(sandbox, None)
         tools = {tool: runtime.find(tool) for language in LANGUAGES for tool in language.tools}
         tried = {name: {"works": not problem, "problem": problem} for name, problem in languages.items()}
@@ -54,10 +54,19 @@ def command(as_json: bool) -> None:
             lines += [f"  {what:<10} {how}" for what, how in working[name].items()]
     if auto is None:
         lines.append("No sandbox works. `--sandbox none` plays bots that you trust without one.")
+        if (answer := consent.remembered()) is not None:
+            may = "may" if answer else "may not"
+            lines.append(
+                f"Your own bots {may} run without one. To be asked again, delete {consent.answer_file()}"
+            )
     lines += [
         "",
         "clocks: "
-        + ("CPU time, and wall time less the wait for a core" if can_measure() else "wall time only"),
+        + (
+            "CPU time, and wall time less the wait for a core"
+            if IS_LINUX
+            else "wall time, or CPU time on a busy machine"
+        ),
     ]
     lines += ["languages:", *(f"  {name:<10} {problem or 'works'}" for name, problem in languages.items())]
     lines.append(f"cache: {cache_folder('bots').parent}")

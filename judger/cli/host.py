@@ -6,15 +6,21 @@ from pathlib import Path
 import click
 
 from judger.bots.snapshot import find_source, take_snapshot, tell_apart
-from judger.cli.options import SEED, Choices, settings_from, settings_options
+from judger.cli.options import Given, ask_about_own_bots, flags
 from judger.errors import JudgerError
 from judger.games import built_in_names
-from judger.match.settings import choose_seed
-from judger.match.spec import MatchResult
+from judger.match.settings import (
+    CONDITIONS,
+    MatchOptions,
+    game_options,
+    make_settings,
+)
+from judger.match.spec import MatchResult, choose_seed
 from judger.network.limits import TABLES
 from judger.network.server import Hosting, Server
 from judger.replay.latest import LOG_FOLDER
 from judger.replay.summary import headline
+from judger.sandbox.machine import require_linux
 from judger.text import one_line, printable
 
 _MOST_PLAYERS_LISTED = 16
@@ -57,7 +63,6 @@ Example:
 @click.option(
     "--games", type=click.IntRange(min=1), metavar="N", help="Stop after N games.  [default: never]"
 )
-@click.option("--seed", type=SEED, metavar="N", help="Fix the games' seeds.  [default: random]")
 @click.option(
     "--out",
     type=click.Path(path_type=Path),
@@ -65,7 +70,7 @@ Example:
     metavar="DIR",
     help=f"Where the logs go.  [default: {LOG_FOLDER}/]",
 )
-@settings_options("option", "sandbox", "time_scale", "memory", "python")
+@flags(MatchOptions, "seed", "options", *CONDITIONS)
 def command(
     game: str,
     port: int,
@@ -74,17 +79,20 @@ def command(
     seats: int | None,
     tables: int,
     games: int | None,
-    seed: int | None,
     out: Path,
-    choices: Choices,
+    given: Given,
 ) -> None:
-    settings = settings_from(choices._replace(game=game))
+    require_linux("host", or_macos=True)
+    if bots:
+        ask_about_own_bots(given)
+    chosen = game_options(given) | {"own_bots": True}
+    settings = make_settings(game, **chosen)
     sources = tell_apart([find_source(bot, settings.game.samples) for bot in bots])
     hosting = Hosting(
         settings,
-        settings_from(choices, settings.game, usual_opening=settings.game.varies_rematches),
+        make_settings(settings.game, **chosen, usual_opening=settings.game.varies_rematches),
         [take_snapshot(source, sources) for source in sources],
-        choose_seed(seed),
+        choose_seed(given.get("seed")),
         out,
         seats,
         games,

@@ -5,12 +5,18 @@ from functools import partial
 import click
 
 from judger.bots.snapshot import SAMPLE_PREFIX, Snapshot, find_source, take_snapshot
-from judger.cli.options import Choices, settings_from, settings_options
+from judger.cli.options import Given, ask_about_own_bots, flags
 from judger.errors import CallerError
 from judger.games import find_game
 from judger.match.launch import build
 from judger.match.play import seat_bot
-from judger.match.spec import Settings, random_seed
+from judger.match.settings import (
+    CONDITIONS,
+    GameOptions,
+    Settings,
+    make_settings,
+)
+from judger.match.spec import random_seed
 from judger.network.bridge import relay
 from judger.network.guest import Guest, joining
 from judger.network.limits import MAX_NICK
@@ -23,8 +29,8 @@ from judger.text import printable
 @click.option("--bot", metavar="BOT", help="Let this bot play, sandboxed, in your place.")
 @click.option("--nick", metavar="NAME", help="Your name.  [default: the bot's, or guest]")
 @click.option("--game", metavar="GAME", help="The game's folder or name, if it is not a built-in one.")
-@settings_options("sandbox", "time_scale", "memory", "python")
-def command(address: str, bot: str | None, nick: str | None, game: str | None, choices: Choices) -> None:
+@flags(GameOptions, *CONDITIONS)
+def command(address: str, bot: str | None, nick: str | None, game: str | None, given: Given) -> None:
     """Play a hosted game, yourself or with a bot.
 
     ADDRESS is HOST:PORT as `judger host` prints it, or a port on this machine.
@@ -36,12 +42,14 @@ def command(address: str, bot: str | None, nick: str | None, game: str | None, c
     """
     if bot is None and not (sys.stdin.isatty() and sys.stdout.isatty()):
         raise CallerError("To play yourself, run `judger join` in a terminal. Or pass --bot.")
+    if bot:
+        ask_about_own_bots(given)
     named = find_game(game) if game else None
     if bot and (game or SAMPLE_PREFIX not in bot):  # only a sample needs the game
-        _build(bot, settings_from(choices, named))  # before the server's clocks start
+        _build(bot, make_settings(named, **given, own_bots=True))  # before the server's clocks start
     with closing(Poller()) as poller, joining(poller, address, named) as guest:
         if bot:
-            _play_bot(guest, bot, nick, settings_from(choices, guest.game), poller)
+            _play_bot(guest, bot, nick, make_settings(guest.game, **given, own_bots=True), poller)
         else:
             _play_person(guest, nick, poller)
 

@@ -4,6 +4,7 @@ import click
 
 from judger.errors import CallerError
 from judger.games import find_game
+from judger.sandbox.machine import require_linux
 from judger_logic.stdio import serve
 from judger_logic.stdio_wire import ProtocolError
 
@@ -20,6 +21,7 @@ def command(game: str) -> None:
     Example, as the logic's command in that judger:
       judger logic GAME
     """
+    require_linux("logic", or_macos=True)
     if sys.stdin.isatty():
         raise CallerError(
             "This command talks to a judger, not to a terminal.\n"

@@ -1,115 +1,92 @@
-"""The options that every command that plays matches shares."""
+"""Makes a command's flags from the declarations of its options."""
 
 import functools
-from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+import sys
+from collections.abc import Callable, Mapping
+from typing import Any
 
 import click
 
 from judger.errors import CallerError
-from judger.games import ResolvedGame, built_in_names
-from judger.match.settings import MEMORY_MB, SEEDS, TIME_SCALES, choose_game, make_settings
-from judger.match.spec import Settings
-from judger.sandbox import CHOICES
-from judger_logic import DEFAULT_GAME
-
-SEED = click.IntRange(*SEEDS)
-TIME_SCALE = click.FloatRange(*TIME_SCALES)
-MEMORY = click.IntRange(*MEMORY_MB)
-
-game_option = click.option(
-    "--game",
-    metavar="GAME",
-    help=f"{', '.join(built_in_names())}, an installed game or a game's folder.  [default: {DEFAULT_GAME}]",
+from judger.match.settings import GameOptions
+from judger.option_kinds import (
+    BotList,
+    Callback,
+    GameValues,
+    Number,
+    OptionKind,
+    Switch,
+    WholeNumber,
+    checked,
+    declared,
 )
+from judger.sandbox import consent
+
+Command = Callable[..., None]
+Given = dict[str, Any]  # the options that a user gave, checked, by their names in Python
+
+_QUESTION = (
+    "This machine has no sandbox, so a bot could do all that you can, such as read or delete your files.\n"
+    "Hand-ins never run here without --sandbox none. Your answer to this question is remembered.\n"
+    "May your own bots run without a sandbox?"
+)
+
 json_option = click.option(
     "--json", "as_json", is_flag=True, help="Print one JSON document and nothing else."
 )
 
 
-class Choices(NamedTuple):
-    """Settings as the user gave them. None means not given."""
+def flags(options: type, *names: str, without: tuple[str, ...] = ()) -> Callable[[Command], Command]:
+    """Add a flag for each of the named `options`, or for all, and pass on what is given as `given`."""
+    kinds = {
+        name: kind
+        for name, kind in declared(options).items()
+        if (name in names or not names) and name not in without and not isinstance(kind, Callback)
+    }
 
-    game: str | None = None
-    logic: str | None = None
-    option: Sequence[str] = ()
-    opening: bool | None = None
-    sandbox: str | None = None
-    time_scale: float | None = None
-    memory: int | None = None
-    python: str | None = None
-
-
-_OPTIONS = {
-    "game": game_option,
-    "logic": click.option("--logic", metavar="PATH", help="Play an outside logic instead."),
-    "option": click.option(
-        "--option", multiple=True, metavar="NAME=N", help="Set one of the game's options."
-    ),
-    "opening": click.option(
-        "--opening/--no-opening",
-        default=None,
-        help="Start from a position drawn from the seed.  [default: on, except in match and play]",
-    ),
-    "sandbox": click.option(
-        "--sandbox", type=click.Choice(CHOICES), help="What confines the bots.  [default: auto]"
-    ),
-    "time_scale": click.option(
-        "--time-scale", type=TIME_SCALE, metavar="X", help="Multiply every time limit.  [default: 1]"
-    ),
-    "memory": click.option("--memory", type=MEMORY, metavar="MB", help="Each bot's memory.  [default: 1024]"),
-    "python": click.option("--python", metavar="PATH", help="The interpreter for Python bots."),
-}
-
-
-def settings_options(*names: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
-    """Add the named options, or all of them, and pass them on as one argument, `choices`."""
-    chosen = names or tuple(_OPTIONS)
-
-    def decorate(command: Callable[..., None]) -> Callable[..., None]:
+    def decorate(command: Command) -> Command:
         @functools.wraps(command)
-        def with_choices(**arguments: Any) -> None:
-            choices = Choices(**{name: arguments.pop(name) for name in chosen})
-            command(choices=choices, **arguments)
+        def with_given(**arguments: Any) -> None:
+            words = {name: _parsed(kind, arguments.pop(name)) for name, kind in kinds.items()}
+            command(given=arguments.pop("given", {}) | checked(words, options), **arguments)
 
-        decorated: Callable[..., None] = with_choices
-        for name in reversed(chosen):
-            decorated = _OPTIONS[name](decorated)
+        decorated: Command = with_given
+        for name, kind in reversed(kinds.items()):
+            decorated = _flag(name, kind)(decorated)
         return decorated
 
     return decorate
 
 
-def as_keywords(choices: Choices) -> dict[str, Any]:
-    """As the API and `make_settings` take them."""
-    keywords = choices._asdict()
-    return {"options": dict(map(_parse_option, keywords.pop("option"))), **keywords}
+def ask_about_own_bots(given: Mapping[str, Any]) -> None:
+    """Ask once whether the user's own bots may run with no sandbox, if none works and a person is there."""
+    is_open = given.get("sandbox", "auto") == "auto" and "handins" not in given
+    is_person = sys.stdin and sys.stdin.isatty() and sys.stderr.isatty()
+    if is_open and is_person and consent.remembered() is None and not consent.can_confine():
+        consent.remember(click.confirm(_QUESTION, err=True))
 
 
-def settings_from(
-    choices: Choices, game: ResolvedGame | None = None, usual_opening: bool = False
-) -> Settings:
-    """`game`, if given, stands in for the one that the choices name."""
-    named: dict[str, Any] = {"game": game, "logic": None} if game else {}
-    return make_settings(**as_keywords(choices) | named, usual_opening=usual_opening)
+def _flag(name: str, kind: OptionKind) -> Callable[[Command], Command]:
+    help = kind.help + ("" if kind.default_words is None else f"  [default: {kind.default_words}]")
+    if isinstance(kind, Switch):
+        return click.option(kind.flag, name, is_flag=True, default=None, help=help)
+    parser = int if isinstance(kind, WholeNumber) else float if isinstance(kind, Number) else str
+    multiple = isinstance(kind, BotList | GameValues)
+    return click.option(kind.flag, name, type=parser, multiple=multiple, metavar=kind.metavar, help=help)
 
 
-def log_game_options(command: Callable[..., None]) -> Callable[..., None]:
-    """For a command that reads a log, whose game may not be at hand."""
-    game = click.option("--game", metavar="GAME", help="The log's game, if it has not been played here.")
-    logic = click.option(
-        "--logic", metavar="PATH", help="The log's outside logic, if it has not been played here."
-    )
-    return game(logic(command))
+def _parsed(kind: OptionKind, words: Any) -> Any:
+    if words == ():
+        return None
+    return dict(map(_name_and_number, words)) if isinstance(kind, GameValues) else words
 
 
-def named_game(game: str | None, logic: str | None) -> ResolvedGame | None:
-    return choose_game(game, logic) if game or logic else None
-
-
-def _parse_option(text: str) -> tuple[str, int]:
+def _name_and_number(text: str) -> tuple[str, int]:
     name, _, value = text.partition("=")
     try:
         return name.strip(), int(value)
     except ValueError:
         raise CallerError(f"--option {text} should be a name and a whole number, such as rounds=5.") from None
+
+
+game_option = _flag("game", declared(GameOptions)["game"])  # for a command that needs only the game

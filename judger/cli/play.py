@@ -6,8 +6,11 @@ from contextlib import suppress
 
 import click
 
-from judger.cli.match import from_options, match_spec
-from judger.cli.options import SEED, Choices, settings_options
+from judger.cli.match import match_spec
+from judger.cli.options import Given, flags
+from judger.match.settings import (
+    MatchOptions,
+)
 from judger.replay.latest import remember_log
 from judger.replay.summary import summary_lines
 from judger.text import printable
@@ -16,11 +19,7 @@ from judger.text import printable
 @click.command()
 @click.argument("bots", nargs=-1, required=True, metavar="BOT...")
 @click.option("--seat", type=click.IntRange(0), default=0, metavar="N", help="Your seat.  [default: 0]")
-@settings_options("game", "option", "opening", "sandbox", "time_scale", "memory", "python")
-@click.option("--seed", type=SEED, metavar="N", help="Repeat a deal or an opening.  [default: random]")
-@from_options
-@click.option("--out", metavar="FILE", help="Where the log goes.  [default: a new file in judger-logs/]")
-@click.option("--overwrite", is_flag=True, help="Replace --out if it exists.")
+@flags(MatchOptions, without=("logic",))
 @click.option(
     "--port",
     type=click.IntRange(0, 65535),
@@ -29,18 +28,7 @@ from judger.text import printable
     help="The page's port.  [default: any free one]",
 )
 @click.option("--open/--no-open", "browse", default=True, help="Open a browser, or only print the address.")
-def command(
-    bots: tuple[str, ...],
-    seat: int,
-    choices: Choices,
-    seed: int | None,
-    from_log: str | None,
-    round: int | None,
-    out: str | None,
-    overwrite: bool,
-    port: int,
-    browse: bool,
-) -> None:
+def command(bots: tuple[str, ...], seat: int, given: Given, port: int, browse: bool) -> None:
     """Play against a bot by hand, in your browser.
 
     You have no clock, and you see the bot's marks and prints.
@@ -53,7 +41,7 @@ def command(
     """
     from judger.web.play import Server, Table
 
-    spec = match_spec(bots, choices, seed, out, from_log, round, people=[Table.player.name])
+    spec = match_spec(bots, given, people=[Table.player.name])
     table, log = Table(spec, seat), spec.log
     server = Server(table, port)
 
@@ -64,7 +52,7 @@ def command(
         if browse:  # in a thread, as some browsers do not return until they are closed
             threading.Thread(target=webbrowser.open, args=[server.address], daemon=True).start()
 
-    result = table.play(invite, overwrite)
+    result = table.play(invite, given.get("overwrite", False))
     with suppress(KeyboardInterrupt):
         click.echo("\n".join(summary_lines(result)))
         click.echo(printable(f"To watch it with nothing hidden:\n  judger replay {shlex.quote(log)} --open"))

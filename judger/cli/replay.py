@@ -6,11 +6,16 @@ from pathlib import Path
 import click
 
 from judger.bots.gather import is_our_page
-from judger.cli.options import Choices, json_option, log_game_options, named_game, settings_options
+from judger.cli.options import Given, flags, json_option
 from judger.errors import CallerError, writing_to
 from judger.games import ResolvedGame
 from judger.match.log import LOG_SUFFIX
-from judger.match.settings import python_path
+from judger.match.settings import (
+    GameOptions,
+    LogOptions,
+    named_game,
+)
+from judger.option_kinds import among
 from judger.replay.latest import newest_log
 from judger.replay.logs import game_for, missing_game, verify_log
 from judger.replay.timeline import Timeline, load_timeline
@@ -31,8 +36,8 @@ from judger_logic.matchlog import read_log
 @click.option("--open", "browse", is_flag=True, help="Write the page and open it in a browser.")
 @click.option("--verify", is_flag=True, help="Run the log through the referee again; status 1 if it differs.")
 @click.option("--seat", type=click.IntRange(0), metavar="N", help="Show only what this seat may see.")
-@log_game_options
-@settings_options("sandbox", "python")
+@flags(LogOptions)
+@flags(GameOptions, "sandbox", "python")
 @json_option
 def command(
     log: Path | None,
@@ -41,9 +46,7 @@ def command(
     browse: bool,
     verify: bool,
     seat: int | None,
-    game: str | None,
-    logic: str | None,
-    choices: Choices,
+    given: Given,
     as_json: bool,
 ) -> None:
     """Watch, read or verify a logged match.
@@ -58,12 +61,12 @@ def command(
       judger replay match.jsonl.gz --verify
     """
     log = log or newest_log()
-    named = named_game(game, logic)
+    named = named_game(given)
     if html or browse:
         page = html or log.with_name(log.name.removesuffix(LOG_SUFFIX) + ".html")
         _write_page(_load(log, named, seat, number), seat, number, page, browse)
     if verify:
-        finding = verify_log(log, named, choices.sandbox or "auto", python_path(choices.python))
+        finding = verify_log(log, named, **among(given, "sandbox", "python"))
         click.echo(json.dumps(finding._asdict()) if as_json else printable(finding.text))
         sys.exit(1 if finding.status == "different" else 0)
     elif as_json:

@@ -11,8 +11,7 @@ from typing import Any
 
 import click
 
-from judger.api.options import WHOLE_NUMBERS
-from judger.cli.options import SEED, json_option
+from judger.cli.options import Given, ask_about_own_bots
 from judger.cli.progress import Display, showing_progress
 from judger.errors import CallerError, JudgerFault
 from judger.runs.folder import new_run_folder
@@ -21,39 +20,16 @@ from judger.runs.summary import RunResult
 from judger.text import printable
 from judger.workers.pool import ATTEMPTS
 
-
-def count_option(name: str, help: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
-    ends = WHOLE_NUMBERS[name.replace("-", "_")]
-    return click.option(f"--{name}", type=click.IntRange(*ends), metavar="N", help=help)
-
-
-_OPTIONS = [
-    click.option(
-        "--out",
-        metavar="DIR",
-        help="The run's folder; name it again to resume.  [default: a new one in judger-runs/]",
-    ),
-    click.option("--seed", type=SEED, metavar="N", help="Repeat a run.  [default: random]"),
-    count_option("jobs", "Matches at a time.  [default: one for each core]"),
-    click.option("--scheduler", metavar="ADDRESS", help="Play on this Dask cluster."),
-    json_option,
-]
 command_for_option = click.option(
     "--command-for", metavar="GAME", help="Only print the command that plays a game in --out again."
 )
 
 
-def run_options(command: Callable[..., None]) -> Callable[..., None]:
-    for option in reversed(_OPTIONS):
-        command = option(command)
-    return command
-
-
 @contextmanager
-def watching(
-    out: str | None, kind: str, draw: Callable[[Display, Any], None] = Display.show
-) -> Iterator[dict[str, Any]]:
-    """Gives the `out` and `progress` for a call of the API, and says how to go on if that is cut short."""
+def watching(given: Given, kind: str, draw: Callable[[Display, Any], None] = Display.show) -> Iterator[Given]:
+    """Add the `out` and `progress` for a call of the API, and say how to go on if that is cut short."""
+    ask_about_own_bots(given)
+    out = given.get("out")
     folder = Path(out) if out else new_run_folder(kind)
     is_known = bool(out)
 
@@ -66,7 +42,7 @@ def watching(
 
     with showing_progress() as display:
         try:
-            yield {"out": folder, "progress": show}
+            yield given | {"out": folder, "progress": show}
         except (KeyboardInterrupt, JudgerFault):
             if is_known and folder.exists():
                 again = shlex.join(["judger", *sys.argv[1:], *([] if out else ["--out", str(folder)])])

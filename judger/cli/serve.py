@@ -2,10 +2,12 @@ from pathlib import Path
 
 import click
 
+from judger.api.options import TournamentOptions, WorkerOptions
 from judger.cli.extras import require_server
-from judger.cli.options import Choices, as_keywords, settings_options
+from judger.cli.options import Given, flags
 from judger.errors import CallerError
-from judger.match.settings import python_path
+from judger.match.settings import GameOptions, game_options
+from judger.option_kinds import among
 from judger.text import printable
 
 
@@ -27,28 +29,12 @@ from judger.text import printable
     help="0.0.0.0 lets other machines in.",
 )
 @click.option("--address", metavar="URL", help="Where contestants reach it, if through a proxy.")
-@click.option(
-    "--seats", type=int, metavar="N", help="Bots in a game.  [default: the fewest that the game takes]"
-)
-@settings_options()
-@click.option(
-    "--jobs",
-    type=click.IntRange(1, 4096),
-    metavar="N",
-    help="Matches at a time.  [default: one for each core]",
-)
-@click.option("--scheduler", metavar="ADDRESS", help="Play on this Dask cluster.")
+@flags(TournamentOptions, "seats")
+@flags(GameOptions)
+@flags(WorkerOptions)
 @click.option("--new-organiser", is_flag=True, help="Print a link that creates another organiser.")
 def command(
-    folder: Path,
-    port: int,
-    listen: str,
-    address: str | None,
-    seats: int | None,
-    choices: Choices,
-    jobs: int | None,
-    scheduler: str | None,
-    new_organiser: bool,
+    folder: Path, port: int, listen: str, address: str | None, given: Given, new_organiser: bool
 ) -> None:
     """Run a contest: sign-up, uploads and a live ladder.
 
@@ -58,20 +44,20 @@ def command(
     Example:
       judger serve contest
     """
-    if choices.sandbox == "none":
+    if given.get("sandbox") == "none":
         raise CallerError("A server runs strangers' code, so it refuses --sandbox none.")
-    given = as_keywords(choices) | {"python": python_path(choices.python), "address": address, "seats": seats}
-    require_server()
+    changes = game_options(given) | among(given, "seats") | ({} if address is None else {"address": address})
+    require_server("serve")
     from judger.server.start import serve
 
     try:
         serve(
             folder,
-            {name: value for name, value in given.items() if value not in (None, {})},
+            changes,
             listen=listen,
             port=port,
-            jobs=jobs,
-            scheduler=scheduler,
+            jobs=given.get("jobs"),
+            scheduler=given.get("scheduler"),
             new_organiser=new_organiser,
             say=lambda text: click.echo(printable(text)),
         )

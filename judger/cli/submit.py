@@ -7,12 +7,12 @@ from pathlib import Path
 from typing import Any
 
 import click
-from platformdirs import user_config_path
 
 from judger.bots.snapshot import SAMPLE_PREFIX, find_source
 from judger.cli.options import game_option, json_option
 from judger.errors import CallerError, JudgerError, JudgerFault
 from judger.games import find_game
+from judger.sandbox.machine import config_folder
 from judger.server.client import Client, server_address
 from judger.text import printable
 
@@ -98,7 +98,7 @@ def _ask_for_token(server: str) -> str:
 
 
 def _tokens_file() -> Path:
-    return user_config_path("judger") / "tokens.json"
+    return config_folder() / "tokens.json"
 
 
 def _remembered() -> dict[str, str]:

@@ -1,33 +1,37 @@
 import json
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
+from typing import Annotated
 
 import click
 
 from judger.api import tournament
-from judger.cli.options import Choices, as_keywords, settings_options
+from judger.api.options import TournamentOptions
+from judger.cli.options import Given, ask_about_own_bots, flags, json_option
 from judger.cli.progress import showing_progress
-from judger.cli.report import anonymise_option
 from judger.cli.runs import (
     command_for_option,
-    count_option,
     fail_if_unplayed,
     print_command,
     print_json,
-    run_options,
     watching,
     where_to_look,
 )
 from judger.cli.tables import estimate_lines, tournament_lines
+from judger.option_kinds import Switch
 from judger.runs.folder import PRIVATE_SITE, SITE
 from judger.runs.marks import MARKS
-from judger.runs.plan import MOST_FOR_A_ROUND_ROBIN, USUAL_GAMES, USUAL_ROUNDS, USUAL_TIEBREAKS
 from judger.runs.results import open_run
 from judger.text import printable
 
 _LISTS = ("--baselines", "--add")
 _ALTERNATIVES = ({"game", "logic"}, {"format", "gauntlet"})  # a flag for one overrules the file's other
+
+
+class CommandOptions(TournamentOptions, total=False):
+    dry_run: Annotated[
+        bool | None, Switch("Only tell the number of games, the time and the disk.", flag="--dry-run")
+    ]
 
 
 class _WithLists(click.Command):
@@ -48,44 +52,10 @@ class _WithLists(click.Command):
 
 @click.command(cls=_WithLists)
 @click.argument("bots", nargs=-1, metavar="[FILE.toml] BOT...")
-@click.option("--handins", metavar="PATH", help="A folder or an archive with one item for each entrant.")
-@click.option(
-    "--add", multiple=True, metavar="BOT...", help="Add these to the run in --out, which keeps the rest."
-)
-@click.option(
-    "--format",
-    metavar="NAME",
-    help="round-robin, swiss or knockout.  "
-    f"[default: round-robin; swiss for over {MOST_FOR_A_ROUND_ROBIN} hand-ins]",
-)
-@click.option("--gauntlet/--round-robin", default=None, help="Play only the first bot against the rest.")
-@click.option(
-    "--baselines",
-    multiple=True,
-    metavar="BOT...",
-    help="Play every entrant against each of these. Entrants meet each other only with --format.",
-)
-@count_option("games", f"Games for each pairing.  [default: {USUAL_GAMES}; one set in a Swiss round]")
-@count_option("seats", "Bots in each game.  [default: the fewest that the game takes]")
-@count_option("rounds", f"Rounds of a Swiss tournament.  [default: {USUAL_ROUNDS}]")
-@click.option("--seeding", metavar="DIR", help="Seed a knockout from this run.  [default: the order given]")
-@count_option("tiebreaks", f"Extra pairs for a level duel in a knockout.  [default: {USUAL_TIEBREAKS}]")
-@click.option(
-    "--dry-run", is_flag=True, default=None, help="Only tell the number of games, the time and the disk."
-)
-@settings_options()
-@click.option("--site/--no-site", default=None, help="Write the site to DIR/site.  [default: site]")
-@click.option(
-    "--private/--public",
-    default=None,
-    help="Write DIR/private-site instead, with the bots' prints and tracebacks.  [default: public]",
-)
-@anonymise_option
-@run_options
+@flags(CommandOptions)
+@json_option
 @command_for_option
-def command(
-    bots: tuple[str, ...], choices: Choices, command_for: str | None, as_json: bool, **flags: Any
-) -> None:
+def command(bots: tuple[str, ...], given: Given, command_for: str | None, as_json: bool) -> None:
     """Play many bots against each other, and rate them.
 
     The bots and options may come from a TOML file. Options given here win, and bots given here are added.
@@ -97,26 +67,26 @@ def command(
       judger tournament --out league --add v7=mybot
       judger tournament contest.toml
     """
-    given = {name: value for name, value in (as_keywords(choices) | flags).items() if value not in (None, ())}
     if bots and bots[0].lower().endswith(".toml") and not Path(bots[0]).is_dir():
         from judger.cli.tournament_file import read_tournament
 
-        filed = read_tournament(Path(bots[0]), command)
+        filed = read_tournament(Path(bots[0]), CommandOptions)
         bots = (*filed.pop("bots", ()), *bots[1:])
         overruled = {name for names in _ALTERNATIVES if names & given.keys() for name in names}
-        options = filed.get("options", {}) | given["options"]
+        options = filed.get("options", {}) | given.get("options", {})
         given = {name: filed[name] for name in filed.keys() - overruled} | given | {"options": options}
     wants_site = given.pop("site", True)
     if command_for:
         print_command(given.get("out"), command_for)
         return
     if given.pop("dry_run", False):
+        ask_about_own_bots(given)
         with showing_progress():
             estimate = tournament(bots, dry_run=True, site=wants_site, **given)
         click.echo(json.dumps(asdict(estimate)) if as_json else "\n".join(estimate_lines(estimate)))
         return
-    with watching(given.pop("out", None), "tournament") as watched:
-        result = tournament(bots, site=wants_site, **given, **watched)
+    with watching(given, "tournament") as watched:
+        result = tournament(bots, site=wants_site, **watched)
     if as_json:
         print_json(result)
     else:

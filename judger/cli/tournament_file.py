@@ -1,6 +1,5 @@
-"""Reads a tournament from TOML. Its keys are the command's own options, and click checks their values."""
+"""Reads a tournament from TOML. Its keys are the command's own options."""
 
-import difflib
 import glob
 import os
 import re
@@ -9,45 +8,44 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-import click
-
 from judger.bots.snapshot import SAMPLE_PREFIX
 from judger.errors import CallerError
 from judger.games import built_in_names
+from judger.option_kinds import (
+    BotList,
+    Callback,
+    FilePath,
+    GameValues,
+    Number,
+    OptionKind,
+    ProgramPath,
+    Switch,
+    declared,
+    refusal,
+    suggestion,
+)
 from judger.text import one_line
 
-_NOT_KEYS = ("bots", "option", "command_for", "as_json")
-_LISTS_OF_BOTS = ("bots", "baselines", "add")
 _PARAMETERS = re.compile(r"(?=,\s*[\w.-]+=)")
 _MAX_BYTES = 1 << 20
 
 
-def read_tournament(path: Path, command: click.Command) -> dict[str, Any]:
-    """Read the file's values, by the names of the API's options. Paths in the file are relative to it."""
-    options = {param.name: param for param in command.params if param.name and param.name not in _NOT_KEYS}
+def read_tournament(path: Path, options: type) -> dict[str, Any]:
+    """Read the file's bots and `options`, by their names in Python. Paths in the file are relative to it."""
+    kinds = {name: kind for name, kind in declared(options).items() if not isinstance(kind, Callback)}
+    kinds["bots"] = BotList("The entrants.")
     values: dict[str, Any] = {}
     for key, value in _load(path).items():
         name = key.replace("-", "_")
         try:
-            if name in _LISTS_OF_BOTS:
-                values[name] = _bots(value, path.parent)
-            elif name == "options":
-                values[name] = _game_options(value)
-            elif name in options:
-                values[name] = _checked(value, options[name])
-            else:
-                known = ["bots", "options", *options]
-                close = difflib.get_close_matches(name.lower(), known, 1)
-                hint = f"Did you mean `{close[0]}`?" if close else f"They are: {', '.join(known)}."
-                raise ValueError(f"is not a key. {hint}")
+            if name not in kinds:
+                raise ValueError(f"is not a key. {suggestion(name, list(kinds))}")
+            values[name] = _value(value, kinds[name], path.parent)
         except ValueError as error:
             raise CallerError(f"In {path}, `{one_line(key, 60)}` {error}") from None
     if (game := values.get("game")) and game.lower() not in built_in_names():
         beside = _beside(path.parent, game)
-        values["game"] = beside if os.sep in game or os.path.isdir(beside) else game
-    for name in values.keys() & {"logic", "out", "python", "handins", "seeding"}:
-        if name != "python" or os.sep in values[name]:  # a bare name is looked up in PATH
-            values[name] = _beside(path.parent, values[name])
+        values["game"] = beside if os.path.dirname(game) or os.path.isdir(beside) else game
     return values
 
 
@@ -64,22 +62,22 @@ def _load(path: Path) -> dict[str, Any]:
         raise CallerError(f"{path} is not valid TOML: {error}. Mend that, and try again.") from None
 
 
-def _checked(value: object, option: click.Parameter) -> object:
-    """Check a value's type and range, since click alone would take 2.5 for 2, and true for 1."""
-    if isinstance(option.type, click.types.BoolParamType):
-        fits, kind = isinstance(value, bool), "true or false"
-    elif isinstance(option.type, click.types.IntParamType):
-        fits, kind = type(value := _unquoted(value)) is int, "a whole number"
-    elif isinstance(option.type, click.types.FloatParamType):
-        fits, kind = type(value := _unquoted(value)) in (int, float), "a number"
-    else:
-        fits, kind = _is_text(value), "text in quotes"
-    if not fits:
-        raise ValueError(f"should be {kind}, not {one_line(repr(value), 60)}.")
+def _value(value: Any, kind: OptionKind, folder: Path) -> object:
+    if isinstance(kind, BotList):
+        return _bots(value, folder)
+    if isinstance(kind, GameValues):
+        return _game_options(value)
+    if isinstance(kind, Number):
+        value = _unquoted(value)
+    elif isinstance(kind, FilePath) and _is_text(value):
+        is_bare_name = isinstance(kind, ProgramPath) and not os.path.dirname(value)
+        value = value if is_bare_name else _beside(folder, value)
+    elif not (isinstance(kind, Switch) or _is_text(value)):
+        raise ValueError(f"must be text in quotes, not {one_line(repr(_unquoted(value)), 60)}.")
     try:
-        return option.type.convert(value, None, None)
-    except click.BadParameter as error:
-        raise ValueError(f"is wrong: {error.message}") from None
+        return kind.checked(value)
+    except ValueError:
+        raise ValueError(refusal(kind, value)) from None
 
 
 def _unquoted(value: object) -> object:

@@ -2,16 +2,16 @@ import json
 import math
 import shlex
 import time
-from typing import Any
 
 import click
 
+from judger.api.options import TuneOptions
 from judger.api.tuning import tune
-from judger.cli.options import Choices, as_keywords, settings_options
+from judger.cli.options import Given, flags, json_option
 from judger.cli.progress import Display
-from judger.cli.runs import count_option, run_options, watching
+from judger.cli.runs import watching
 from judger.cli.tables import align, duration
-from judger.runs.tuning import LEAST_CHECK_GAMES, USUAL_GAMES, TuningProgress, TuningResult
+from judger.runs.tuning import TuningProgress, TuningResult
 from judger.runs.wording import interval_words, plural, short
 from judger.text import printable
 
@@ -28,15 +28,9 @@ _QUIET_SECONDS = 15
     metavar="NAME=LOW:HIGH",
     help="A parameter to tune, and its range. Give it once for each.",
 )
-@count_option("games", f"Games to tune with.  [default: {USUAL_GAMES}]")
-@count_option(
-    "check-games", f"Games to check the result.  [default: a fifth as many, and {LEAST_CHECK_GAMES} at least]"
-)
-@settings_options()
-@run_options
-def command(
-    bot: str, params: tuple[str, ...], choices: Choices, out: str | None, as_json: bool, **flags: Any
-) -> None:
+@flags(TuneOptions)
+@json_option
+def command(bot: str, params: tuple[str, ...], given: Given, as_json: bool) -> None:
     """Find better values for a bot's parameters.
 
     The bot plays itself with its values nudged up and down, and they move
@@ -46,8 +40,8 @@ def command(
     Example:
       judger tune mybot.py --param threat=0:1 --param depth=1:6:int
     """
-    with watching(out, "tune", _Steps().show) as watched:
-        result = tune(bot, params, **as_keywords(choices), **flags, **watched)
+    with watching(given, "tune", _Steps().show) as watched:
+        result = tune(bot, params, **watched)
     click.echo(json.dumps(result.as_json()) if as_json else printable("\n".join(_lines(result))))
 
 

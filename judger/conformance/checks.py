@@ -19,7 +19,8 @@ from judger.errors import JudgerFault
 from judger.games.code import MAX_SEATS
 from judger.match.log import LOG_SUFFIX
 from judger.match.play import play_match
-from judger.match.spec import MatchSpec, Settings, derive_seed
+from judger.match.settings import Settings
+from judger.match.spec import MatchSpec, derive_seed
 from judger.replay.logs import verify_log
 from judger.sandbox.workspace import workspace
 from judger.text import one_line

@@ -13,7 +13,8 @@ from judger.games.watch import game_fault
 from judger.match.log import LogWriter
 from judger.match.play import open_match
 from judger.match.seat import Failure, Seat
-from judger.match.spec import MatchResult, MatchSpec, Settings
+from judger.match.settings import Settings
+from judger.match.spec import MatchResult, MatchSpec
 from judger.pipes.poller import Poller
 from judger_logic.referee import Player, Verdict
 

@@ -11,7 +11,8 @@ from judger.bots.snapshot import Snapshot
 from judger.errors import BuildFailed, JudgerFault
 from judger.match.log import LOG_SUFFIX, LogWriter
 from judger.match.play import play_match
-from judger.match.spec import MatchResult, MatchSpec, Settings
+from judger.match.settings import Settings
+from judger.match.spec import MatchResult, MatchSpec
 from judger.runs.wording import failure_words
 from judger.sandbox.workspace import workspace
 from judger.workers.pool import Pool

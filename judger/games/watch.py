@@ -1,17 +1,18 @@
 """Runs a game's code under watch, and words what goes wrong in it as the game's fault."""
 
 import os
-import signal
 import sys
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NoReturn, TypeVar
 
 import judger_logic
 from judger.bots.cache import digest
 from judger.errors import GameFault
+from judger.pipes.stray import catching_stdout
+from judger.sandbox.alarm import every_second
 from judger.text import one_line
 
 BUILT_IN = Path(judger_logic.__file__).parent
@@ -107,18 +108,13 @@ def _time_limit(seconds: int) -> Iterator[None]:
     """Interrupt a call that hangs. It counts ticks, so that time spent suspended is not held against it."""
     ticks = 0
 
-    def tick(_number: int, _frame: object) -> None:
+    def tick() -> None:
         nonlocal ticks
         if (ticks := ticks + 1) >= seconds:
             raise Misbehaviour(f"hangs: it spent over {seconds} s in one call")
 
-    handler = signal.signal(signal.SIGALRM, tick)
-    timer = signal.setitimer(signal.ITIMER_REAL, 1, 1)
-    try:
+    with every_second(tick):
         yield
-    finally:
-        signal.setitimer(signal.ITIMER_REAL, *timer)
-        signal.signal(signal.SIGALRM, handler)
 
 
 @contextmanager
@@ -128,21 +124,12 @@ def _no_writing() -> Iterator[None]:
     if sys.__stdout__ is None or threading.active_count() > 1 + our_threads:  # another might be the writer
         yield
         return
-    real, (reader, writer) = os.dup(1), os.pipe()
-    os.set_blocking(reader, False)
-    os.set_blocking(writer, False)
-    os.dup2(writer, 1)
-    try:
+
+    def complain(written: bytes) -> NoReturn:
+        raise _printed(written)
+
+    with catching_stdout(complain):
         yield
-    finally:
-        os.dup2(real, 1)
-        written = b""
-        with suppress(BlockingIOError):
-            written = os.read(reader, 200)
-        for fd in (real, reader, writer):
-            os.close(fd)
-        if written:
-            raise _printed(written)
 
 
 @contextmanager

@@ -2,7 +2,6 @@
 
 import ctypes
 import math
-import os
 import random
 import threading
 from collections.abc import Mapping
@@ -16,6 +15,7 @@ from judger.games import ResolvedGame
 from judger.games.watch import game_fault
 from judger.learn.declared import MAX_SEED, IllegalAction, check_learning, learning_of, new_game, whole_number
 from judger.learn.library import load_library
+from judger.sandbox.machine import cores
 
 MAX_GAMES = 2**17
 MAX_THREADS = 1024
@@ -49,7 +49,7 @@ class Batch:
         if not (hasattr(learning, "CPP_HEADER") and hasattr(learning, "CPP_CLASS")):
             raise CallerError(f"{game.name} has no rules in C++, which a batch needs. Use judger.learn.env.")
         self._games = whole_number("games", games, 1, MAX_GAMES)
-        self._threads = _cores() if threads is None else whole_number("threads", threads, 1, MAX_THREADS)
+        self._threads = cores() if threads is None else whole_number("threads", threads, 1, MAX_THREADS)
         new_game(game, 0, game.seats[0], settings)  # C++ gets only settings that Python accepts
         codes = learning.cpp_settings(**settings) if hasattr(learning, "cpp_settings") else []
         self._settings = (ctypes.c_int * len(codes))(*codes)
@@ -121,7 +121,3 @@ class Batch:
             return step, function(
                 self._tables.ctypes.data, games, self._threads, self._settings, out, argument
             )
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

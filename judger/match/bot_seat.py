@@ -1,7 +1,7 @@
 """A seat held by a bot's process."""
 
+import os
 import re
-import signal
 import time
 
 from judger.bots.snapshot import Snapshot
@@ -13,8 +13,7 @@ from judger.pipes.capture import Capture
 from judger.pipes.channel import Inbox, Outbox
 from judger.pipes.poller import Poller
 from judger.sandbox.base import MB, Process
-from judger.sandbox.batch import describe_exit
-from judger.sandbox.limits import stack_bytes
+from judger.sandbox.endings import ENDLESS_RECURSION, describe_exit, usual_cause
 from judger_logic.referee import Player, Verdict
 
 MAX_UNREAD = 8 * MB
@@ -35,18 +34,6 @@ _RUN_DENIED = re.compile(
 )
 _CANNOT_RUN = 126  # a shell's status for a file that is not executable
 _WRITE_DENIED = re.compile(r"Read-only file system|Permission denied")
-_RECURSION = ". That was a stack overflow: look for a recursion that never ends"
-_SIGNALS: dict[int, str] = {
-    signal.SIGSEGV: "The usual causes are a bad pointer, an index out of range and a stack overflow",
-    signal.SIGBUS: "It used a mapped file past its end, or had filled its scratch space",
-    signal.SIGABRT: "The usual causes are a failed assertion, an uncaught exception and a damaged heap",
-    signal.SIGFPE: "The usual cause is an integer division by zero",
-    signal.SIGXFSZ: "It wrote a file larger than its scratch space",
-    **dict.fromkeys(
-        (signal.SIGILL, signal.SIGTRAP),
-        "The usual causes are a function that returns no value, and a program built for another processor",
-    ),
-}
 
 
 class BotSeat(Seat):
@@ -99,9 +86,12 @@ class BotSeat(Seat):
         if self._output_ended_at:
             return self._cpu_at_check, 0.0  # it can answer no more, and the verdict for that is not TLE
         to_fill = (self._process.job.memory_mb * MB - meter.peak_bytes) / _FASTEST_FILL
-        if meter.usage()[0] - self._cpu_at_check > min(_CPU_BETWEEN_CHECKS, to_fill) or not meter.threads:
+        if meter.usage()[0] - self._cpu_at_check > min(_CPU_BETWEEN_CHECKS, to_fill) or not meter.tasks:
             self.check_limits()
         return meter.usage()
+
+    def core_wait(self) -> float:
+        return self._process.meter.core_wait()
 
     def is_working(self) -> bool:
         return not self.cause_of_death and self._process.meter.is_awake
@@ -137,13 +127,13 @@ class BotSeat(Seat):
         if not self._output_ended_at:
             self._cpu_at_check = self._process.meter.usage()[0]
         if breach:
-            hint = _RECURSION if breach.memory and self._stack_is_deep() else ""
+            hint = f". {ENDLESS_RECURSION}" if breach.memory and self._process.stack_is_deep() else ""
             self._fail(Verdict.MLE if breach.memory else Verdict.RE, breach.detail + hint)
         elif status is not None:
             self._explain_exit(status)
         elif self._inbox.ended:
             self._output_ended_at = self._output_ended_at or time.monotonic()
-            grace = _EXIT_GRACE if self._process.meter.threads else _REPORT_GRACE
+            grace = _EXIT_GRACE if self._process.meter.tasks else _REPORT_GRACE
             if time.monotonic() - self._output_ended_at > grace:
                 self._fail(Verdict.RE, "closed its stdout, which carries its messages")
 
@@ -196,12 +186,10 @@ class BotSeat(Seat):
             )
         else:
             verdict, cause = Verdict.RE, describe_exit(status) + " before the game was over" * (status == 0)
-        if status == -signal.SIGSEGV and self._stack_is_deep():
-            cause += _RECURSION
-        elif "futex facility" in last:
+        if "futex facility" in last:
             cause += ". This sandbox allows no semaphore or lock that is shared between processes"
-        elif -status in _SIGNALS and verdict == Verdict.RE:
-            cause += f". {_SIGNALS[-status]}"
+        elif verdict == Verdict.RE and (usual := usual_cause(status, self._process.stack_is_deep())):
+            cause += f". {usual}"
         elif not self._process.can_fork and _FORK_DENIED.search(last):
             cause += ". In this sandbox a bot can start threads but not processes"
             cause += ", and a shell script can start a program only with `exec`"
@@ -223,8 +211,5 @@ class BotSeat(Seat):
         if status == 0:
             self._crash = None
 
-    def _stack_is_deep(self) -> bool:
-        return self._process.meter.peak_stack_bytes > stack_bytes(self._process.job.memory_mb) / 3
-
     def _shorten_paths(self, text: str) -> str:
-        return text.replace(f"{self._process.folder}/", "")
+        return text.replace(os.path.join(self._process.folder, ""), "")

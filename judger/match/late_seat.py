@@ -13,7 +13,7 @@ from judger.match.launch import bot_seed, job_for, running
 from judger.match.logged import LoggedMatch, RoundSpan
 from judger.match.rerun import Reruns
 from judger.match.seat import Failure
-from judger.match.spec import Settings
+from judger.match.settings import Settings
 from judger.pipes.poller import Poller
 from judger.sandbox import choose_sandbox
 from judger.sandbox.base import Process

@@ -7,7 +7,8 @@ from contextlib import ExitStack, contextmanager
 from judger.bots.build import Program, prepare
 from judger.bots.snapshot import Snapshot
 from judger.errors import JudgerFault
-from judger.match.spec import Settings, derive_seed
+from judger.match.settings import Settings
+from judger.match.spec import derive_seed
 from judger.pipes.poller import Poller
 from judger.sandbox import choose_sandbox
 from judger.sandbox.base import Job, Process, Sandbox

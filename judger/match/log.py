@@ -21,7 +21,7 @@ from judger.games.watch import game_fault
 from judger.match.allowance import Allowances
 from judger.match.logged import NoRerun
 from judger.match.seat import Seat
-from judger.match.spec import Settings
+from judger.match.settings import LIMITS, Settings
 from judger_logic.matchlog import (
     FORMAT,
     MAX_BYTES,
@@ -79,7 +79,7 @@ class LogWriter:
             "logic": {"name": game.name, "hash": game.hash} if game.kind == "logic" else None,
             "seed": seed,
             "options": settings.all_options(),
-            "limits": {"time_scale": settings.time_scale, "memory_mb": settings.memory_mb},
+            "limits": {kind.field: getattr(settings, kind.field) for kind in LIMITS.values()},
             "sandbox": sandbox,
             "hides_names": True,
             "players": [

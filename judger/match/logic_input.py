@@ -5,24 +5,22 @@ message, before we know what that message will be. A logic that waits takes it, 
 One that thinks leaves it in the pipe. That does no harm: any message can follow it, padded with spaces.
 """
 
-import fcntl
 import json
-import struct
-import termios
 from typing import Any
 
 from judger.match.logic_wire import Garbage
 from judger.pipes.channel import Outbox
 from judger.pipes.poller import Poller
+from judger.sandbox.base import Process
 from judger_logic.stdio_frames import MAX_FRAME, TO_LOGIC
 
 _LEAST_ROOM, _MOST_ROOM = 1 << 14, 1 << 17  # in a message whose header goes ahead
 
 
 class LogicInput:
-    def __init__(self, poller: Poller, fd: int) -> None:
-        self._fd = fd
-        self._outbox = Outbox(poller, fd)
+    def __init__(self, poller: Poller, process: Process) -> None:
+        self._process = process
+        self._outbox = Outbox(poller, process.stdin)
         self._sent_ahead = b""
 
     def write(self, **message: Any) -> None:
@@ -50,5 +48,4 @@ class LogicInput:
         return bool(self._sent_ahead) and self._is_empty()
 
     def _is_empty(self) -> bool:
-        (unread,) = struct.unpack("i", fcntl.ioctl(self._fd, termios.FIONREAD, bytes(4)))
-        return not (unread or self._outbox.unsent)
+        return not self._outbox.unsent and self._process.has_read(self._outbox.written)

@@ -12,11 +12,9 @@ is timed out only when the logic has used up its own time.
 import json
 import os
 import shutil
-import stat
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from io import FileIO
 from typing import Any, NoReturn
 
 from judger.errors import GameFault, writing_to
@@ -27,13 +25,14 @@ from judger.match.log import LogWriter, logic_replay_path
 from judger.match.logic_input import LogicInput
 from judger.match.running_game import RunningGame
 from judger.match.seat import Seat
-from judger.match.spec import Settings
+from judger.match.settings import Settings
 from judger.pipes.capture import Capture
 from judger.pipes.channel import Inbox
 from judger.pipes.poller import Poller
 from judger.sandbox import choose_sandbox
 from judger.sandbox.base import Process
-from judger.sandbox.batch import describe_exit
+from judger.sandbox.disks import open_plain_file
+from judger.sandbox.endings import describe_exit
 from judger_logic.referee import (
     Command,
     Event,
@@ -76,7 +75,7 @@ class LogicProcess(RunningGame):
         self._poller = poller
         self._seats = seats
         self._inbox = Inbox(poller, process.stdout, FROM_LOGIC.size + MAX_FRAME)
-        self._input = LogicInput(poller, process.stdin)
+        self._input = LogicInput(poller, process)
         self._clock = Clock(process.meter.usage, STARTUP_SECONDS)
         self._clocked = self._checked = self._last_event_at = time.monotonic()
         self._seconds, self._max_bytes = 3.0, 2048
@@ -177,15 +176,11 @@ class LogicProcess(RunningGame):
 
     def _keep_replay(self, destination: str) -> None:
         try:
-            fd = os.open(os.path.join(self._process.job.folder, _REPLAY), os.O_NOFOLLOW | os.O_NONBLOCK)
+            replay = open_plain_file(os.path.join(self._process.job.folder, _REPLAY))
         except OSError:
             return
-        try:
-            if stat.S_ISREG(os.fstat(fd).st_mode):
-                with writing_to(destination), open(destination, "wb") as copy:
-                    shutil.copyfileobj(FileIO(fd, closefd=False), copy)
-        finally:
-            os.close(fd)
+        with replay, writing_to(destination), open(destination, "wb") as copy:
+            shutil.copyfileobj(replay, copy)
 
     def _check(self) -> list[Command]:
         status, breach = self._process.exit_status(), self._process.check_limits()

@@ -12,7 +12,8 @@ from judger.match.log import open_log
 from judger.match.logged import LoggedMatch, RoundSpan
 from judger.match.loop import Match, Supervisor
 from judger.match.seat import Seat
-from judger.match.spec import MatchResult, MatchSpec, Settings
+from judger.match.settings import Settings
+from judger.match.spec import MatchResult, MatchSpec
 from judger.match.start_game import start_game
 from judger.pipes.poller import Poller
 from judger.sandbox import choose_sandbox

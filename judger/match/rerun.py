@@ -13,7 +13,7 @@ from judger.games import logged_kind
 from judger.match.logged import EVENTS, SETUP, LoggedMatch, NoRerun, logged_event, start_event
 from judger.match.replies import as_record, describe, result_record
 from judger.match.running_game import RunningGame, RunningReferee
-from judger.match.spec import Settings
+from judger.match.settings import Settings
 from judger.match.start_game import start_game
 from judger.pipes.poller import Poller
 from judger_logic.matchlog import Record

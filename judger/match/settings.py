@@ -1,47 +1,131 @@
-"""Checks what a caller asks for, whether on the command line or in Python, and makes `Settings` of it."""
+"""Declares the options of a match, and makes `Settings` of what a caller asks for."""
 
 import os
 from collections.abc import Mapping
+from typing import Annotated, Any, NamedTuple, TypedDict
 
 from judger.errors import CallerError, parameter
-from judger.games import ResolvedGame, find_game, find_logic
-from judger.match.spec import SEED_BITS, Settings, random_seed
+from judger.games import ResolvedGame, built_in_names, find_game, find_logic
+from judger.option_kinds import (
+    FilePath,
+    GameValues,
+    Number,
+    OneOf,
+    OptionKind,
+    PathLike,
+    ProgramPath,
+    Switch,
+    WholeNumber,
+    among,
+    checked,
+    declared,
+)
 from judger.sandbox import CHOICES
+from judger.sandbox.consent import for_own_bots
+from judger_logic import DEFAULT_GAME
 
-TIME_SCALES = (0.001, 1000)
-MEMORY_MB = (16, 1 << 20)
-SEEDS = (0, 2**SEED_BITS - 1)
+SEED_BITS = 53  # the most that every JSON reader keeps exact
 
-PathLike = str | os.PathLike[str]
+Seed = Annotated[
+    int | None, WholeNumber(0, 2**SEED_BITS - 1, "Repeat the same games.", default_words="random")
+]
+_GAMES = f"{', '.join(built_in_names())}, an installed game or a game's folder."
+
+
+class GameOptions(TypedDict, total=False):
+    """The options that say how matches are played. Those after `opening` are fields of `Settings` too."""
+
+    game: Annotated[ResolvedGame | PathLike | None, OptionKind(_GAMES, "GAME", default=DEFAULT_GAME)]
+    logic: Annotated[PathLike | None, FilePath("Play an outside logic instead.")]
+    options: Annotated[
+        Mapping[str, int] | None, GameValues("Set one of the game's options.", flag="--option")
+    ]
+    opening: Annotated[
+        bool | None,
+        Switch("Start from a position drawn from the seed.", default_words="on, except in match and play"),
+    ]
+    sandbox: Annotated[str | None, OneOf(CHOICES, "What confines the bots.", default="auto")]
+    time_scale: Annotated[float | None, Number(0.001, 1000, "Multiply every time limit.", default=1.0)]
+    memory: Annotated[
+        int | None,
+        WholeNumber(
+            16, 1 << 20, "Each bot's memory.", "MB", default=1024, field="memory_mb", noun="memory limit"
+        ),
+    ]
+    python: Annotated[PathLike | None, ProgramPath("The interpreter for Python bots.", noun="Python")]
+
+
+class LogOptions(TypedDict, total=False):
+    """The options that name the game of a log or a run, in case it is not at hand."""
+
+    game: Annotated[
+        ResolvedGame | PathLike | None, OptionKind("Its game, if that was never played here.", "GAME")
+    ]
+    logic: Annotated[PathLike | None, FilePath("Its outside logic, if that was never played here.")]
+
+
+class MatchOptions(GameOptions, total=False):
+    seed: Seed
+    from_log: Annotated[
+        PathLike | None, FilePath("Play on from a position in this log.", "LOG", flag="--from")
+    ]
+    round: Annotated[int | None, WholeNumber(0, 10**9, "The round of that log to start with.")]
+    out: Annotated[
+        PathLike | None, FilePath("Where the log goes.", "FILE", default_words="a new file in judger-logs/")
+    ]
+    overwrite: Annotated[bool | None, Switch("Replace --out if it exists.", flag="--overwrite")]
+
+
+_KINDS = declared(GameOptions)
+
+
+class Settings(NamedTuple):
+    """What the matches of one run have in common. `make_settings` checks and makes them."""
+
+    game: ResolvedGame
+    options: Mapping[str, int] = {}  # those left out take the game's defaults
+    sandbox: str = _KINDS["sandbox"].default
+    time_scale: float = _KINDS["time_scale"].default
+    memory_mb: int = _KINDS["memory"].default
+    python: str | None = None  # None is the sandbox's own
+
+    def all_options(self) -> dict[str, int]:
+        declared = self.game.options or {}
+        return {name: option.default for name, option in declared.items()} | dict(self.options)
+
+    def values_of(self, kinds: Mapping[str, OptionKind]) -> dict[str, Any]:
+        """Return its values for `CONDITIONS` or `LIMITS`, by the options' names."""
+        return {name: getattr(self, kind.field) for name, kind in kinds.items()}
+
+
+# All that matters about a match beside its game and the game's options, and the numbers among that.
+CONDITIONS = {name: kind for name, kind in _KINDS.items() if kind.field in Settings._fields[2:]}
+LIMITS = {name: kind for name, kind in CONDITIONS.items() if isinstance(kind, Number)}
 
 
 def make_settings(
     game: ResolvedGame | PathLike | None = None,
     *,
-    logic: PathLike | None = None,
-    options: Mapping[str, int] | None = None,
-    opening: bool | None = None,
-    sandbox: str | None = None,
-    time_scale: float | None = None,
-    memory: int | None = None,
-    python: PathLike | None = None,
     usual_opening: bool = False,
+    own_bots: bool = False,
+    **options: Any,
 ) -> Settings:
-    """None means not given. `usual_opening` is the default of `opening`, for a game that has openings."""
-    game = choose_game(game, logic)
-    if sandbox not in (None, *CHOICES):
-        raise CallerError(f"{parameter('sandbox')} must be one of {', '.join(CHOICES)}, not {sandbox!r}.")
-    _check_number("time_scale", time_scale, (int, float), *TIME_SCALES)
-    _check_number("memory", memory, (int,), *MEMORY_MB)
-    usual = Settings(game)
-    return Settings(
-        game,
-        _checked_options(game, {} if options is None else options, opening, usual_opening),
-        sandbox=sandbox or usual.sandbox,
-        time_scale=float(time_scale or usual.time_scale),
-        memory_mb=memory or usual.memory_mb,
-        python=python_path(python),
-    )
+    """Check the `GameOptions` that a caller gave, and fill in the rest.
+
+    `usual_opening` is the default of `opening`, for a game that has openings. `own_bots` says that the user
+    has named every program, so that they may run with no sandbox where the user has allowed that.
+    """
+    given = checked(options, GameOptions)
+    game = choose_game(game, given.get("logic"))
+    values = _game_values(game, given.get("options", {}), given.get("opening"), usual_opening)
+    conditions = {kind.field: given[name] for name, kind in CONDITIONS.items() if name in given}
+    settings = Settings(game, values, **conditions)
+    return settings._replace(sandbox=for_own_bots(settings.sandbox)) if own_bots else settings
+
+
+def game_options(given: Mapping[str, Any]) -> dict[str, Any]:
+    """Return those of a caller's options that are for `make_settings`."""
+    return among(given, *_KINDS)
 
 
 def choose_game(game: ResolvedGame | PathLike | None, logic: PathLike | None = None) -> ResolvedGame:
@@ -49,41 +133,22 @@ def choose_game(game: ResolvedGame | PathLike | None, logic: PathLike | None = N
         raise CallerError(f"{parameter('game')} and {parameter('logic')} each name the game. Give only one.")
     if isinstance(game, ResolvedGame):
         return game
-    if not isinstance(logic or game, str | os.PathLike | None):
-        raise CallerError(f"{parameter('logic' if logic else 'game')} must be a name or a path.")
+    if not isinstance(game, str | os.PathLike | None):
+        raise CallerError(f"{parameter('game')} must be a name or a path.")
     return find_game(game) if logic is None else find_logic(logic)
 
 
-def choose_seed(seed: int | None) -> int:
-    _check_number("seed", seed, (int,), *SEEDS)
-    return random_seed() if seed is None else seed
+def named_game(given: Mapping[str, Any]) -> ResolvedGame | None:
+    """Return the game that a caller's options name, or None if they name none."""
+    return choose_game(given.get("game"), given.get("logic")) if among(given, "game", "logic") else None
 
 
-def python_path(python: PathLike | None) -> str | None:
-    """A bare name is left for the sandbox to find, and a link is not followed out of its venv."""
-    if not python:
-        return None
-    return os.path.abspath(python) if os.sep in os.fspath(python) else os.fspath(python)
-
-
-def _check_number(name: str, value: float | None, kinds: tuple[type, ...], least: float, most: float) -> None:
-    if value is not None and (
-        type(value) is bool or not isinstance(value, kinds) or not least <= value <= most
-    ):
-        kind = "number" if float in kinds else "whole number"
-        raise CallerError(f"{parameter(name)} must be a {kind} from {least} to {most}.")
-
-
-def _checked_options(
+def _game_values(
     game: ResolvedGame, given: Mapping[str, int], opening: bool | None, usual_opening: bool
 ) -> dict[str, int]:
-    if not isinstance(given, Mapping) or not all(
-        isinstance(name, str) and isinstance(value, int) for name, value in given.items()
-    ):
-        raise CallerError("A game's options are whole numbers by name, such as {'rounds': 5}.")
-    options = {name: int(value) for name, value in given.items()}
+    options = dict(given)
     if opening or game.has_openings:
-        options["opening"] = int(options.get("opening", usual_opening) if opening is None else bool(opening))
+        options["opening"] = int(options.get("opening", usual_opening) if opening is None else opening)
     if game.options is None:
         return options
     for name, value in options.items():

@@ -2,29 +2,12 @@
 
 import hashlib
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from typing import Any, NamedTuple, TypedDict
 
 from judger.bots.snapshot import Snapshot
-from judger.games import ResolvedGame
+from judger.match.settings import SEED_BITS, Settings
 from judger_logic.matchlog import Record
-
-SEED_BITS = 53  # the most that every JSON reader keeps exact
-
-
-class Settings(NamedTuple):
-    """What the matches of one run have in common. `settings.make_settings` checks and makes them."""
-
-    game: ResolvedGame
-    options: Mapping[str, int] = {}  # those left out take the game's defaults
-    sandbox: str = "auto"
-    time_scale: float = 1.0
-    memory_mb: int = 1024
-    python: str | None = None  # the bots' interpreter; None is the sandbox's own
-
-    def all_options(self) -> dict[str, int]:
-        declared = self.game.options or {}
-        return {name: option.default for name, option in declared.items()} | dict(self.options)
 
 
 class StartFrom(NamedTuple):
@@ -74,6 +57,10 @@ class MatchResult(TypedDict):
 
 def random_seed() -> int:
     return int.from_bytes(os.urandom(8)) >> (64 - SEED_BITS)
+
+
+def choose_seed(seed: int | None) -> int:
+    return random_seed() if seed is None else seed
 
 
 def derive_seed(seed: int, purpose: str) -> int:

@@ -6,7 +6,7 @@ from contextlib import AbstractContextManager, nullcontext
 from judger.match.log import LogWriter
 from judger.match.running_game import RunningGame, RunningReferee
 from judger.match.seat import Seat
-from judger.match.spec import Settings
+from judger.match.settings import Settings
 from judger.pipes.poller import Poller
 
 

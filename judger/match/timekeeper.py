@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from judger.match.clock import CEILING_FACTOR, LONGEST_TURN, Clock
 from judger.match.seat import Seat
-from judger.sandbox.procfs import own_wait
+from judger.sandbox.machine import own_wait
 
 CHECK_SECONDS = 0.05  # on average; each gap is drawn at random, so that no bot can be ready for a check
 _DOUBTFUL_SLEEP = 0.002  # more than this, in a turn that the checks have missed, is worth a closer look

@@ -1,6 +1,5 @@
 """Lets a person play in a terminal: keys go to the game's console, and it draws the screen."""
 
-import sys
 import time
 from collections.abc import Sequence
 
@@ -19,13 +18,13 @@ _TICK_SECONDS = 0.25
 
 def play_in_terminal(guest: Guest, console: Console, poller: Poller) -> None:
     def on_keys() -> None:
-        for key in read_keys():
+        for key in read_keys(keyboard):
             for reply in console.press(key):
                 guest.send(reply)
 
     terminal = rich.console.Console()
-    with single_keys(), Live(console=terminal, screen=True, auto_refresh=False) as live:
-        poller.on_readable(sys.stdin.fileno(), on_keys)
+    with single_keys() as keyboard, Live(console=terminal, screen=True, auto_refresh=False) as live:
+        poller.on_readable(keyboard, on_keys)
         shown = None
         while True:
             while (line := guest.next_line()) is not None:

@@ -9,7 +9,8 @@ from typing import NamedTuple, Protocol
 from judger.bots.snapshot import Snapshot
 from judger.errors import CallerError, JudgerError, JudgerFault, parameter
 from judger.match.launch import build
-from judger.match.spec import MatchResult, MatchSpec, Settings, derive_seed
+from judger.match.settings import Settings
+from judger.match.spec import MatchResult, MatchSpec, derive_seed
 from judger.match.timekeeper import CHECK_SECONDS
 from judger.network import limits
 from judger.network.listener import Listener

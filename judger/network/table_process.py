@@ -19,6 +19,8 @@ from judger.network import limits
 from judger.network.remote_seat import RemoteSeat
 from judger.network.table import HostedMatch
 from judger.pipes.poller import Poller
+from judger.pipes.system import hand_on
+from judger.sandbox.helpers import APART
 
 
 class TableProcess:
@@ -42,8 +44,7 @@ class TableProcess:
             self._process = subprocess.Popen(
                 [sys.executable, "-P", "-m", __name__, str(theirs.fileno())],
                 stdin=subprocess.DEVNULL,
-                pass_fds=[theirs.fileno(), *(handover.fd for handover in handovers)],
-                start_new_session=True,
+                **hand_on([theirs.fileno(), *(handover.fd for handover in handovers)])[1] | APART,
             )
         for guest in guests:
             guest.close()

@@ -1,11 +1,11 @@
 """Keeps the start and the end of what a program prints, in bounded memory."""
 
-import os
 import re
 from collections.abc import Callable
 from functools import partial
 
 from judger.pipes.poller import Poller
+from judger.pipes.system import read, unblock
 
 _HALF = 16 << 10  # kept of the start, and of the end, of what comes between two takes
 _BUDGET = 2 << 20  # after this much has been taken, only the very end is still kept
@@ -14,7 +14,7 @@ _CHUNK = 1 << 18
 
 class Capture:
     def __init__(self, poller: Poller, fds: list[int], watch: Callable[[bytes], None] | None = None) -> None:
-        """`watch` sees every chunk, also those that are not kept."""
+        """Start reading `fds`. `watch` sees every chunk, also those that are not kept."""
         self._watch = watch
         self._poller = poller
         self._open = set(fds)
@@ -24,7 +24,7 @@ class Capture:
         self._taken = 0
         self._recent = b""
         for fd in fds:
-            os.set_blocking(fd, False)
+            unblock(fd)
             poller.on_readable(fd, partial(self._read, fd))
 
     @property
@@ -39,22 +39,23 @@ class Capture:
                     break
 
     def take(self, last: bool) -> str:
+        """Return what was kept since the last take, with the line ends of any system as LF."""
         if not (self._head or self._tail) or (self._taken >= _BUDGET and not last):
             return ""
         gap = f"\n[{self._dropped} bytes left out]\n".encode() if self._dropped else b""
         kept = self._head + gap + self._tail
         self._head, self._tail, self._dropped = bytearray(), bytearray(), 0
         self._taken += len(kept)
-        return kept.decode(errors="replace")
+        return kept.replace(b"\r\n", b"\n").decode(errors="replace")
 
     def last_lines(self, count: int = 12) -> str:
-        """The end of everything so far, taken or not, without the SDKs' notes to us."""
+        """Return the end of everything so far, taken or not, without the SDKs' notes to us."""
         text = re.sub(r"@judger \{.*\n?", "", self._recent.decode(errors="replace"))
         return "\n".join(text.strip("\r\n").splitlines()[-count:])
 
     def _read(self, fd: int) -> bool:
         try:
-            chunk = os.read(fd, _CHUNK)
+            chunk = read(fd, _CHUNK)
         except BlockingIOError:
             return False
         if not chunk:

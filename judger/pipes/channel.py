@@ -1,8 +1,7 @@
 """Buffered ends of a pipe or socket that never block."""
 
-import os
-
 from judger.pipes.poller import Poller
+from judger.pipes.system import read, unblock, write
 
 _CHUNK = 1 << 16
 
@@ -17,12 +16,12 @@ class Inbox:
         self._fd = fd
         self._capacity = capacity
         self._full = False
-        os.set_blocking(fd, False)
+        unblock(fd)
         poller.on_readable(fd, self.read)
 
     def read(self) -> None:
         try:
-            chunk = os.read(self._fd, _CHUNK)
+            chunk = read(self._fd, _CHUNK)
         except BlockingIOError:
             return
         except OSError:
@@ -58,9 +57,10 @@ class Outbox:
 
     def __init__(self, poller: Poller, fd: int) -> None:
         self.unsent = bytearray()
+        self.written = 0
         self._poller = poller
         self._fd = fd
-        os.set_blocking(fd, False)
+        unblock(fd)
 
     def write(self, data: bytes) -> None:
         if self.unsent:
@@ -76,8 +76,10 @@ class Outbox:
 
     def _try_write(self, data: bytes | bytearray) -> int:
         try:
-            return os.write(self._fd, data)
+            count = write(self._fd, data)
         except BlockingIOError:
             return 0
         except OSError:
             return len(data)
+        self.written += count
+        return count

@@ -1,32 +1,18 @@
 """Reads single keys from a terminal."""
 
-import os
 import re
-import sys
-import termios
-import tty
-from collections.abc import Iterator
-from contextlib import contextmanager
+
+from judger.pipes.system import read
+from judger.pipes.system import single_keys as single_keys
 
 _KEY = re.compile(r"\x1b[\[O][0-9;]*[@-~]|.", re.DOTALL)
 _ARROWS = {"A": "up", "B": "down", "C": "right", "D": "left"}
 _NAMES = {"\n": "enter", "\r": "enter", "\x7f": "backspace", "\b": "backspace", "\x1b": "escape"}
 
 
-@contextmanager
-def single_keys() -> Iterator[None]:
-    """In this block keys come as they are pressed, and are not echoed."""
-    before = termios.tcgetattr(sys.stdin)
-    tty.setcbreak(sys.stdin)
-    try:
-        yield
-    finally:
-        termios.tcsetattr(sys.stdin, termios.TCSAFLUSH, before)
-
-
-def read_keys() -> list[str]:
-    """Waits for a key. Several come at once when they are pressed quickly."""
-    typed = os.read(sys.stdin.fileno(), 4096)
+def read_keys(keyboard: int) -> list[str]:
+    """Return the keys that wait at the descriptor from `single_keys`, once a poller has found some."""
+    typed = read(keyboard, 4096)
     if not typed:
         raise KeyboardInterrupt  # the terminal has gone
     return key_names(typed.decode(errors="ignore"))

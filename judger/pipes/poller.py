@@ -2,14 +2,43 @@
 
 import math
 import select
+import sys
+import time
 from collections.abc import Callable
 
 Callback = Callable[[], object]
 
+_READABLE, _WRITABLE = 1, 4  # POLLIN and POLLOUT
+_LONGEST_SELECT = 0.1  # on Windows, Ctrl-C does not end one
+
+
+class _Select:
+    """Stands in for `select.poll`, which Windows lacks, and which on macOS cannot watch a terminal."""
+
+    def __init__(self) -> None:
+        self._events: dict[int, int] = {}
+        self.register, self.unregister = self._events.__setitem__, self._events.__delitem__
+
+    def poll(self, milliseconds: float) -> list[tuple[int, int]]:
+        seconds = min(milliseconds / 1000, _LONGEST_SELECT)
+        if not self._events:
+            time.sleep(seconds)
+            return []
+        readers = [fd for fd, events in self._events.items() if events & _READABLE]
+        writers = [fd for fd, events in self._events.items() if events & _WRITABLE]
+        readable, writable, _ = select.select(readers, writers, [], seconds)
+        return [(fd, _READABLE) for fd in readable] + [(fd, _WRITABLE) for fd in writable]
+
+
+if sys.platform == "linux":
+    _new_poll = select.poll  # `selectors` would take as long as the call itself
+else:
+    _new_poll = _Select
+
 
 class Poller:
     def __init__(self) -> None:
-        self._poll = select.poll()  # `selectors` would take as long as the call itself
+        self._poll = _new_poll()
         self._readers: dict[int, Callback] = {}
         self._writers: dict[int, Callback] = {}
         self._patience = math.inf
@@ -22,7 +51,7 @@ class Poller:
         self._watch(self._writers, fd, callback)
 
     def forget(self, fd: int) -> None:
-        """Must come before `fd` is closed."""
+        """Stop watching `fd`, which must be done before it is closed."""
         self.on_readable(fd, None)
         self.on_writable(fd, None)
 
@@ -31,13 +60,14 @@ class Poller:
         self._patience = min(self._patience, seconds)
 
     def poll(self, timeout: float) -> None:
+        """Wait at most `timeout` seconds, and call back for whatever is ready. It may return sooner."""
         if self._patience < math.inf:
             timeout, self._patience = min(timeout, self._patience), math.inf
         for fd, events in self._poll.poll(timeout * 1000 if timeout > 0 else 0):
             # Looked up late, as an earlier callback may have dropped this one. Both hear of a hang-up.
-            if events != select.POLLOUT and (callback := self._readers.get(fd)):
+            if events != _WRITABLE and (callback := self._readers.get(fd)):
                 callback()
-            if events != select.POLLIN and (callback := self._writers.get(fd)):
+            if events != _READABLE and (callback := self._writers.get(fd)):
                 callback()
 
     def close(self) -> None:
@@ -56,4 +86,4 @@ class Poller:
             self._poll.unregister(fd)
 
     def _events(self, fd: int) -> int:
-        return select.POLLIN * (fd in self._readers) | select.POLLOUT * (fd in self._writers)
+        return _READABLE * (fd in self._readers) | _WRITABLE * (fd in self._writers)

@@ -12,7 +12,7 @@ from judger.match.catch_up import ACTIONS, CatchUp, PlayedRound
 from judger.match.launch import bot_seed, job_for
 from judger.match.logged import SETUP, LoggedMatch, NoRerun, RoundSpan, round_name
 from judger.match.rerun import Rerun, Reruns
-from judger.match.spec import Settings
+from judger.match.settings import Settings
 from judger.replay.debug_process import DebuggedBot
 from judger.replay.logs import missing_game
 from judger.replay.timeline import TimelineBuilder

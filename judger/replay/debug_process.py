@@ -1,9 +1,10 @@
-"""The bot of `judger debug`: a plain process, outside the sandbox and with no clock."""
+"""The bot of `judger debug`: a process with no sandbox and no clock."""
 
+import codecs
 import os
 import re
 import shutil
-import subprocess
+import sys
 import time
 from contextlib import ExitStack, closing, suppress
 from pathlib import Path
@@ -15,12 +16,14 @@ from judger.match.framing import HEADER, BrokenFrame, frame_for_bot, frame_lengt
 from judger.pipes.channel import Inbox, Outbox
 from judger.pipes.poller import Poller
 from judger.replay.timeline import ANNOTATION
-from judger.sandbox.base import TMPDIR, Job
-from judger.sandbox.batch import describe_exit
+from judger.sandbox import choose_sandbox
+from judger.sandbox.base import Job
+from judger.sandbox.endings import describe_exit
 from judger.sandbox.workspace import workspace
 
 _MAX_MESSAGE = 1 << 20
 _LEFT_THE_DEBUGGER = 130  # the exit status that judger_breakpoint.py gives
+_PROMPT = "(Pdb) "
 _LOOK_SECONDS = 0.02
 _AFTERTHOUGHT_SECONDS = 1.0  # that a bot may go on for after its last action of a round
 _HIDDEN_BYTES = 4000  # kept of what is not shown
@@ -35,15 +38,11 @@ class DebuggedBot:
         self._lasting, self._running = ExitStack(), ExitStack()
         self._is_shown = False
         self._hidden = self._unfinished = b""
+        self._decoder = codecs.getincrementaldecoder("utf-8")(errors="replace")
 
     def __enter__(self) -> Self:
-        with ExitStack() as stack:
-            self._folder = Path(stack.enter_context(workspace().folder()))
-            self._terminal = os.dup(0), os.dup(2)
-            for fd in self._terminal:
-                stack.callback(os.close, fd)
-            stack.enter_context(self._running)
-            self._lasting = stack.pop_all()
+        self._folder = Path(self._lasting.enter_context(workspace().folder()))
+        self._lasting.enter_context(self._running)
         return self
 
     def __exit__(self, *error: object) -> None:
@@ -55,31 +54,18 @@ class DebuggedBot:
 
     def restart(self) -> None:
         self._running.close()
-        scratch = self._running.enter_context(workspace().folder())
-        env = os.environ | {name: value.replace(TMPDIR, scratch) for name, value in self._job.env.items()}
+        env = {**os.environ, **self._job.env}
         env |= {
             "PYTHONBREAKPOINT": "judger_breakpoint.stop",
             "JUDGER_PRELUDE": f"debug {env['JUDGER_PRELUDE']}",
-            "JUDGER_DEBUG_FDS": " ".join(map(str, self._terminal)),
             "JUDGER_DEBUG_FOLDER": str(self._folder),
         }
-        pipe = subprocess.PIPE
-        self._process = process = subprocess.Popen(
-            self._job.command,
-            cwd=self._home(),
-            env=env,
-            stdin=pipe,
-            stdout=pipe,
-            stderr=pipe,
-            pass_fds=self._terminal,
-        )
-        self._running.enter_context(process)
-        self._running.callback(process.kill)
-        assert process.stdin and process.stdout and process.stderr
+        job = self._job._replace(folder=str(self._home()), env=env)
+        self._process = process = self._running.enter_context(choose_sandbox("none").running(job))
         self._poller = self._running.enter_context(closing(Poller()))
-        self._outbox = Outbox(self._poller, process.stdin.fileno())
-        self._inbox = Inbox(self._poller, process.stdout.fileno(), HEADER + _MAX_MESSAGE)
-        self._prints = Inbox(self._poller, process.stderr.fileno(), _MAX_MESSAGE)
+        self._outbox = Outbox(self._poller, process.stdin)
+        self._inbox = Inbox(self._poller, process.stdout, HEADER + _MAX_MESSAGE)
+        self._prints = Inbox(self._poller, process.stderr, _MAX_MESSAGE)
 
     def hear(self, body: str | bytes) -> None:
         self._outbox.write(frame_for_bot(body) if isinstance(body, str) else body)
@@ -88,7 +74,7 @@ class DebuggedBot:
         try:
             while not (length := frame_length(self._inbox.data, _MAX_MESSAGE)):
                 if self._inbox.ended and self._has_exited():
-                    raise Gone(describe_exit(self._process.wait()))
+                    raise Gone(describe_exit(self._process.exit_status() or 0))
                 if self._waits_for_input():
                     self._inbox.drain()  # it may have answered just before
                     if not frame_length(self._inbox.data, _MAX_MESSAGE):
@@ -129,15 +115,19 @@ class DebuggedBot:
         return Path(shutil.copytree(self._job.folder, copy, symlinks=True, dirs_exist_ok=True))
 
     def _has_exited(self) -> bool:
-        if (status := self._process.poll()) is not None:
+        if (status := self._process.exit_status()) is not None:
             self._pass_prints_on()
         if status == _LEFT_THE_DEBUGGER:
             raise KeyboardInterrupt
         return status is not None
 
     def _poll(self) -> None:
+        is_asking = (self._folder / "asks").exists()  # first, so that what it printed before shows before
         self._poller.poll(_LOOK_SECONDS)
         self._pass_prints_on()
+        if is_asking:
+            (self._folder / "asks").write_bytes(_typed_line().encode(errors="replace"))
+            (self._folder / "asks").replace(self._folder / "answer")
 
     def _pass_prints_on(self) -> None:
         self._prints.drain()
@@ -154,19 +144,22 @@ class DebuggedBot:
 
     def _write(self, text: bytes) -> None:
         with suppress(BrokenPipeError):
-            while text:
-                text = text[os.write(self._terminal[1], text) :]
+            sys.stderr.write(self._decoder.decode(text.replace(b"\r\n", b"\n")))
+            sys.stderr.flush()
 
     def _waits_for_input(self) -> bool:
-        """Whether one thread is blocked on stdin, and all others on locks. That would never end.
+        is_fed = not self._outbox.unsent and self._process.has_read(self._outbox.written)
+        return is_fed and not (self._folder / "paused").exists() and self._process.is_stuck_on_input()
 
-        False wherever /proc cannot tell.
-        """
-        reading, locked = [], []
-        with suppress(OSError):
-            for thread in Path(f"/proc/{self._process.pid}/task").iterdir():
-                place, call = (thread / "wchan").read_text(), (thread / "syscall").read_text().split()
-                reading.append("pipe_read" in place and call[1:2] == ["0x0"])  # the call's first argument
-                locked.append("futex" in place and call != ["running"])
-            return not self._outbox.unsent and any(reading) and sum(reading) + sum(locked) == len(reading)
-        return False
+
+def _typed_line() -> str:
+    """Ask the user for a line for the bot's debugger, or return "" at the end of their input."""
+    if not (sys.stdin.isatty() and sys.stdout.isatty()):
+        print(_PROMPT, end="", file=sys.stderr, flush=True)
+        return sys.stdin.readline()
+    with suppress(ImportError):
+        import readline  # noqa: F401, as `input` then edits lines
+    try:
+        return input(_PROMPT) + "\n"
+    except EOFError:
+        return ""

@@ -5,8 +5,9 @@ import os
 from judger.bots.snapshot import content_hash, read_snapshot
 from judger.errors import CallerError, parameter
 from judger.games import ResolvedGame, game_of_log, logged_kind
-from judger.match.spec import Settings
+from judger.match.settings import Settings
 from judger.replay.verify import Finding, verify
+from judger.sandbox.consent import for_own_bots
 from judger_logic.matchlog import Record, read_log
 
 
@@ -47,6 +48,7 @@ def verify_log(
         raise CallerError(
             f"{game.name} is not the {game.kind} that played this match: its files differ. Name that one."
         )
+    sandbox = for_own_bots(sandbox)  # the user has named this game, now or before
     return verify(Settings(game._replace(is_under_test=True), header["options"], sandbox, python=python), log)
 
 

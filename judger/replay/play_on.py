@@ -1,28 +1,25 @@
 """The settings of a match that plays on from a round of a logged one."""
 
 import os
+from collections.abc import Mapping
 from typing import Any
 
 from judger.errors import CallerError, parameter
-from judger.games import ResolvedGame
 from judger.match.logged import LoggedMatch
-from judger.match.settings import make_settings
-from judger.match.spec import Settings, StartFrom
+from judger.match.settings import CONDITIONS, LIMITS, Settings, make_settings, named_game
+from judger.match.spec import StartFrom
+from judger.option_kinds import among
 from judger.replay.logs import game_for, missing_game
 
 
-def play_on_from(
-    log: str | os.PathLike[str], round: int | None, game: ResolvedGame | None = None, **given: Any
-) -> tuple[Settings, int, StartFrom]:
-    """Return the settings, the seed and the start of a match that plays on from this log.
-
-    `given` are a caller's `seed` and arguments for `make_settings`, each None if not given.
-    """
+def play_on_from(given: Mapping[str, Any]) -> tuple[Settings, int, StartFrom]:
+    """Return the settings, the seed and the start of a match whose `MatchOptions` name a log."""
+    log, round = given["from_log"], given.get("round")
     for name in ("seed", "options", "opening"):
-        if given.pop(name, None) not in (None, {}):
+        if given.get(name) not in (None, {}):
             what = "the options" if name == "options" else parameter(name)
             raise CallerError(f"The seed, the options and the opening come from the log. Leave out {what}.")
-    if type(round) is not int:
+    if round is None:
         raise CallerError(f"Say from which round of {log} to play on, with {parameter('round')}.")
     original = LoggedMatch(log)
     header = original.header
@@ -33,9 +30,10 @@ def play_on_from(
         )
     if any(record["type"] == "joined" for record in original.records[: original.span_of(round).start]):
         raise CallerError(f"A player joined {log} before round {round}, so no match can go on from there.")
-    if (game := game_for(header, game)) is None:
+    if (game := game_for(header, named_game(given))) is None:
         raise missing_game(header)
-    logged = {"time_scale": header["limits"]["time_scale"], "memory": header["limits"]["memory_mb"]}
-    chosen = logged | {name: value for name, value in given.items() if value is not None}
-    settings = make_settings(game, options=header["options"], **chosen)
+    logged = {name: header["limits"].get(kind.field) for name, kind in LIMITS.items()}
+    settings = make_settings(
+        game, options=header["options"], own_bots=True, **logged | among(given, *CONDITIONS)
+    )
     return settings, header["seed"], StartFrom(os.path.abspath(log), round)

@@ -1,7 +1,5 @@
 """Steps through a match in the terminal."""
 
-import select
-import sys
 from itertools import islice
 
 from rich.console import Console, Group
@@ -11,6 +9,7 @@ from rich.text import Text
 
 from judger.match.logged import round_name
 from judger.pipes.keys import read_keys, single_keys
+from judger.pipes.poller import Poller
 from judger.replay.timeline import Timeline
 from judger.replay.transcript import board_lines, ending, print_lines, step_lines, title
 
@@ -27,14 +26,16 @@ def watch(timeline: Timeline, first_round: int | None) -> None:
     index = next((start for start in starts if steps[start].round == first_round), opening)
     console = Console(highlight=False)
     text_only, shown = False, None
-    with single_keys(), Live(console=console, screen=True, auto_refresh=False) as live:
+    poller, keys = Poller(), list[str]()
+    with single_keys() as keyboard, Live(console=console, screen=True, auto_refresh=False) as live:
+        poller.on_readable(keyboard, lambda: keys.extend(read_keys(keyboard)))
         while True:
             if (index, text_only, console.size) != shown:
                 shown = index, text_only, console.size
                 live.update(_screen(timeline, index, text_only, console), refresh=True)
-            if not select.select([sys.stdin], [], [], _RESIZE_SECONDS)[0]:
-                continue
-            for key in read_keys():
+            keys.clear()
+            poller.poll(_RESIZE_SECONDS)
+            for key in keys:
                 if key in ("q", "escape"):
                     return
                 text_only ^= key == "t"

@@ -1,13 +1,13 @@
 """The terms of one match: those that its caller gives, or those of the log that it plays on from."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from judger.bots.snapshot import Source, take_snapshot
 from judger.errors import CallerError, parameter
-from judger.match.settings import PathLike, choose_game, choose_seed, make_settings
-from judger.match.spec import MatchSpec, Settings, StartFrom
+from judger.match.settings import Settings, game_options, make_settings
+from judger.match.spec import MatchSpec, StartFrom, choose_seed
 
 
 class Terms(NamedTuple):
@@ -18,19 +18,15 @@ class Terms(NamedTuple):
     start: StartFrom | None = None
 
 
-def match_terms(seed: int | None, from_log: PathLike | None, round: int | None, **chosen: Any) -> Terms:
-    """Check what a caller asks for, and settle the terms. `chosen` is for `make_settings`."""
-    if from_log is None:
-        if round is not None:
-            raise CallerError(
-                f"{parameter('round')} needs {parameter('from_log')}, the match to play on from."
-            )
-        return Terms(make_settings(**chosen), choose_seed(seed))
-    from judger.replay.play_on import play_on_from
+def match_terms(given: Mapping[str, Any]) -> Terms:
+    """Settle the terms, from the checked `MatchOptions` that a caller gave."""
+    if "from_log" in given:
+        from judger.replay.play_on import play_on_from
 
-    named = chosen.pop("game", None), chosen.pop("logic", None)
-    game = choose_game(*named) if any(named) else None
-    return Terms(*play_on_from(from_log, round, game, seed=seed, **chosen))
+        return Terms(*play_on_from(given))
+    if "round" in given:
+        raise CallerError(f"{parameter('round')} needs {parameter('from_log')}, the match to play on from.")
+    return Terms(make_settings(**game_options(given), own_bots=True), choose_seed(given.get("seed")))
 
 
 def make_spec(terms: Terms, sources: Sequence[Source], log: str) -> MatchSpec:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from judger.errors import GameFault
 from judger.match.logged import round_name
 from judger.match.rerun import Difference, Rerun
-from judger.match.spec import Settings
+from judger.match.settings import Settings
 from judger.match.start_game import start_game
 from judger.pipes.poller import Poller
 from judger.text import one_line

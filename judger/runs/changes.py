@@ -1,7 +1,7 @@
 """Keeps games that were played under different terms from being pooled."""
 
 from judger.errors import CallerError, parameter
-from judger.match.spec import Settings
+from judger.match.settings import CONDITIONS, Settings
 from judger.runs.plan import COMPARE, KNOCKOUT, SWISS, Plan
 from judger.runs.store import Store
 
@@ -33,10 +33,7 @@ def _described(settings: Settings, seed: int, plan: Plan) -> dict[str, object]:
         parameter("game"): game.name if game.is_built_in else None,
         "the rules whose version is": game.version,
         **{f"the option `{name}` at": value for name, value in settings.all_options().items()},
-        parameter("sandbox"): settings.sandbox,
-        parameter("time_scale"): settings.time_scale,
-        parameter("memory"): settings.memory_mb,
-        parameter("python"): settings.python,
+        **{parameter(name): value for name, value in settings.values_of(CONDITIONS).items()},
         parameter("seed"): seed,
         parameter("seats"): plan.seats,
         parameter("format"): plan.format,

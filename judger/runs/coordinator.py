@@ -17,7 +17,8 @@ from typing import NamedTuple
 
 from judger.errors import BuildFailed, CallerError, JudgerFault
 from judger.games import ResolvedGame
-from judger.match.spec import MatchSpec, Settings, random_seed
+from judger.match.settings import Settings
+from judger.match.spec import MatchSpec, random_seed
 from judger.runs import disk
 from judger.runs.changes import refuse_changes
 from judger.runs.entries import Entry, enter

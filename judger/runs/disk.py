@@ -8,8 +8,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from judger.errors import CallerError, parameter
+from judger.sandbox.disks import file_system_of
 
-_MOUNTS = Path("/proc/self/mounts")
 _SHARED = re.compile(r"nfs4?|cifs|smb3|lustre|gpfs|ceph|beegfs|gfs2|ocfs2|9p|virtiofs|vboxsf|fuse\.gluster.*")
 _WITHOUT_LOCKS = re.compile(r"afs|davfs|fuse\.(sshfs|rclone|s3fs|gcsfuse|gvfsd-fuse|mountpoint-s3)")
 _LOCKS_OFF = re.compile(r"nolock|nobrl|(no|local)flock|local_lock=(all|posix|flock)")
@@ -21,7 +21,7 @@ def journal_mode(folder: Path) -> str:
 
     A write-ahead log needs shared memory, which a network does not carry. A plain journal needs only locks.
     """
-    kind, options = _mount_of(folder)
+    kind, options = file_system_of(folder)
     if _WITHOUT_LOCKS.fullmatch(kind) or (
         _SHARED.fullmatch(kind) and any(map(_LOCKS_OFF.fullmatch, options))
     ):
@@ -46,22 +46,3 @@ def is_whole_log(path: Path) -> bool:
     with suppress(OSError, EOFError, zlib.error), gzip.open(path) as file:
         return file.seek(0, os.SEEK_END) > 0
     return False
-
-
-def sync_folder(folder: Path) -> None:
-    descriptor = os.open(folder, os.O_RDONLY)
-    with suppress(OSError):  # not every file system can
-        os.fsync(descriptor)
-    os.close(descriptor)
-
-
-def _mount_of(folder: Path) -> tuple[str, list[str]]:
-    """Return the type and options of the folder's file system. Only Linux tells them."""
-    real, deepest, found = folder.resolve(), 0, ("", [""])
-    with suppress(OSError):
-        for line in _MOUNTS.read_bytes().splitlines():
-            _, place, kind, options = line.split(b" ")[:4]
-            place = re.sub(rb"\\([0-7]{3})", lambda code: bytes([int(code[1], 8)]), place)
-            if len(place) >= deepest and real.is_relative_to(os.fsdecode(place)):
-                deepest, found = len(place), (os.fsdecode(kind), os.fsdecode(options).split(","))
-    return found

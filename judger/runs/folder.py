@@ -1,6 +1,5 @@
 """Opens a run's folder, to play in it or to read it."""
 
-import fcntl
 import logging
 import os
 import sqlite3
@@ -15,6 +14,8 @@ from judger.runs import database, disk, format1
 from judger.runs.schedule import BOTS, LOGS, Fixture
 from judger.runs.store import Store
 from judger.runs.wording import plural
+from judger.sandbox.disks import sync_folder
+from judger.sandbox.locks import locked
 
 RUNS_FOLDER = Path("judger-runs")
 SITE, PRIVATE_SITE = "site", "private-site"  # in a run's folder
@@ -39,21 +40,18 @@ def claimed(folder: Path, own_file: str) -> Iterator[None]:
             raise CallerError(
                 f"{folder} holds other files and no run. Give {parameter('out')} a new or empty folder."
             )
-        lock = (folder / OUTPUT_MARKER).open("ab")
+        (folder / OUTPUT_MARKER).touch()
         if folder.parent == RUNS_FOLDER:
             (RUNS_FOLDER / OUTPUT_MARKER).touch()
-    with lock:  # it ends with this process
+    with ExitStack() as stack:
         try:
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            stack.enter_context(locked(folder / OUTPUT_MARKER, wait=False))
         except BlockingIOError:
             raise CallerError(
                 f"{folder} is in use by another judger. "
                 f"Wait for it to end, or choose another {parameter('out')}."
             ) from None
-        try:
-            yield
-        finally:
-            fcntl.flock(lock, fcntl.LOCK_UN)  # a child that was forked meanwhile shares it
+        yield
 
 
 @contextmanager
@@ -83,7 +81,7 @@ def open_store(folder: Path) -> Iterator[Store]:
             _check_logs(store)
             for secrets in (BOTS, LOGS):
                 (folder / secrets).mkdir(mode=0o700, exist_ok=True)
-            disk.sync_folder(folder)
+            sync_folder(folder)
             yield store
         finally:
             with suppress(sqlite3.Error):  # at rest it is one file, which opens in a read-only folder too

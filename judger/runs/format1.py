@@ -11,7 +11,7 @@ from judger.errors import BuildFailed
 from judger.games import built_in_names, find_game
 from judger.games.find import describe_logic
 from judger.games.game import HASH
-from judger.match.spec import Settings
+from judger.match.settings import Settings
 from judger.runs.plan import COMPARE, GAUNTLET, ROUND_ROBIN, Plan
 from judger.runs.schedule import BOTS, Fixture, own_seed
 from judger.runs.store import Store

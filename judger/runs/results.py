@@ -21,7 +21,8 @@ from typing import NamedTuple
 
 from judger.bots.params import spell_params
 from judger.errors import CallerError
-from judger.match.spec import MatchResult, Settings
+from judger.match.settings import CONDITIONS
+from judger.match.spec import MatchResult
 from judger.runs import database
 from judger.runs.folder import copy_store
 from judger.runs.formats import duel_sets, knockout_bracket
@@ -33,8 +34,6 @@ from judger.stats.knockout import Decider, Duel
 from judger.stats.pairs import Pairs
 from judger.stats.tally import Places, Tally
 from judger.text import one_line
-
-_FLAGS = {"sandbox": "--sandbox", "time_scale": "--time-scale", "memory_mb": "--memory", "python": "--python"}
 
 
 class PlayedGame(NamedTuple):
@@ -215,9 +214,9 @@ class Run:
         words.append(_argument(copy.name, bots / copy.hash) if copy else settings.game.name)
         for name, value in settings.options.items():
             words += ["--option", f"{name}={value}"]
-        for field, flag in _FLAGS.items():
-            if (setting := getattr(settings, field)) != Settings._field_defaults[field]:
-                words += [flag, str(setting)]
+        for name, value in settings.values_of(CONDITIONS).items():
+            if value != CONDITIONS[name].default:
+                words += [CONDITIONS[name].flag, str(value)]
         if any(bot.name.startswith("-") for bot in game.seats):
             words.append("--")
         words += [_argument(bot.name, bots / bot.hash) + spell_params(bot.params) for bot in game.seats]

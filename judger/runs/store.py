@@ -15,7 +15,8 @@ from judger.bots.params import params_json
 from judger.bots.snapshot import Snapshot
 from judger.errors import BuildFailed
 from judger.games import ResolvedGame
-from judger.match.spec import MatchResult, Settings
+from judger.match.settings import Settings
+from judger.match.spec import MatchResult
 from judger.runs.plan import Plan
 from judger.runs.rules import repeat_key
 from judger.runs.schedule import BOTS, Entrant, Fixture, GameSet, Table, table_name

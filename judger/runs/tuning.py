@@ -11,8 +11,8 @@ from typing import Any
 from judger.bots.params import Value, params_json
 from judger.bots.snapshot import Snapshot, Source, as_argument, take_snapshot
 from judger.errors import writing_to
-from judger.match.settings import choose_seed
-from judger.match.spec import Settings, derive_seed
+from judger.match.settings import CONDITIONS, Settings
+from judger.match.spec import choose_seed, derive_seed
 from judger.runs.folder import claimed
 from judger.runs.schedule import BOTS, LOGS, shared_seed
 from judger.runs.tuning_games import SelfPlay, TuningSet, with_values
@@ -117,10 +117,7 @@ def _terms(settings: Settings, bot: Snapshot, parameters: Sequence[Parameter]) -
         "list of ranges": [list(one) for one in parameters],
         "game": settings.game.identity,
         "choice of options": settings.all_options(),
-        "sandbox": settings.sandbox,
-        "Python": settings.python,
-        "time scale": settings.time_scale,
-        "memory limit": settings.memory_mb,
+        **{CONDITIONS[name].noun: value for name, value in settings.values_of(CONDITIONS).items()},
     }
 
 

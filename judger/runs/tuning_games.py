@@ -12,7 +12,8 @@ from judger.bots.cache import digest
 from judger.bots.params import checked_params, spell_params
 from judger.bots.snapshot import Snapshot
 from judger.match.log import LOG_SUFFIX
-from judger.match.spec import MatchResult, MatchSpec, Settings
+from judger.match.settings import Settings
+from judger.match.spec import MatchResult, MatchSpec
 from judger.runs.rules import head_to_head, repeat_key, rotations
 from judger.runs.schedule import LOGS
 from judger.runs.tuning_journal import TuningSetResult

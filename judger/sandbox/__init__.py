@@ -8,6 +8,7 @@ from importlib import import_module
 
 from judger.errors import JudgerFault, parameter
 from judger.sandbox.base import Sandbox, Unavailable
+from judger.sandbox.machine import IS_LINUX, IS_WINDOWS
 
 BACKENDS = ("bubblewrap", "landlock", "docker")  # in the order that `auto` tries them
 CHOICES = ("auto", *BACKENDS, "none")
@@ -15,12 +16,16 @@ CHOICES = ("auto", *BACKENDS, "none")
 
 def probe(name: str) -> Sandbox:
     """Return the named back end, once it has really confined a program here. Raises `Unavailable`."""
-    sandbox: Sandbox = import_module(f"judger.sandbox.{name}").open_sandbox()
+    if not IS_LINUX and name != "none" and (IS_WINDOWS or name != "docker"):
+        raise Unavailable("it needs Linux")
+    module = "portable" if name == "none" and not IS_LINUX else name
+    sandbox: Sandbox = import_module(f"judger.sandbox.{module}").open_sandbox()
     return sandbox
 
 
 @cache
 def choose_sandbox(name: str) -> Sandbox:
+    """Return the back end that one of `CHOICES` means. `auto` always means one that confines."""
     problems = []
     for candidate in BACKENDS if name == "auto" else [name]:
         try:

@@ -1,7 +1,6 @@
-"""Jobs that take no input and run to their end: builds, and the probe that a back end must pass."""
+"""Jobs that take no input and run to their end: builds, and the trial run that a back end must pass."""
 
 import os
-import signal
 import time
 from contextlib import closing
 from typing import NamedTuple
@@ -10,6 +9,7 @@ from judger.errors import JudgerFault
 from judger.pipes.capture import Capture
 from judger.pipes.poller import Poller
 from judger.sandbox.base import SEE_DOCTOR, Job, Sandbox, Unavailable
+from judger.sandbox.endings import describe_exit
 from judger.sandbox.workspace import workspace
 
 _TRIAL = """
@@ -48,12 +48,6 @@ def run_to_end(sandbox: Sandbox, job: Job, seconds: float) -> Finished:
             return Finished(problem, output.take(last=True))
 
 
-def describe_exit(status: int) -> str:
-    if -status in signal.valid_signals():
-        return f"was ended by signal {-status} ({signal.strsignal(-status)})"
-    return f"exited with status {status}"
-
-
 def check_confinement(sandbox: Sandbox, as_build: bool = False) -> None:
     """Give the sandbox its trial run, and raise `Unavailable` if it fails."""
     runtime = sandbox.runtime(None)
@@ -74,5 +68,5 @@ def check_confinement(sandbox: Sandbox, as_build: bool = False) -> None:
 
 
 def shell_status(code: int) -> int:
-    """bwrap and Docker report a signal as a shell does, by adding 128."""
+    """Turn a shell's exit code, which adds 128 to a signal's number as bwrap and Docker do, into a status."""
     return 128 - code if 128 < code <= 128 + 64 else code

@@ -109,8 +109,8 @@ def _passed_on(fd: int, setup: ExitStack) -> int:
     return moved
 
 
-def _mounts(process: Process) -> tuple[list[str], str]:
-    """bwrap's arguments, and the script that fills the working folder."""
+def _mounts(process: HostProcess) -> tuple[list[str], str]:
+    """Return bwrap's arguments, and the script that fills the working folder."""
     job, arguments, fill = process.job, [], ""
 
     def tmpfs(path: str, size: int) -> list[str]:

@@ -8,6 +8,7 @@ A process that `stays_home` runs on that core meanwhile, and so takes no time fr
 import _socket  # `socket` takes milliseconds to import
 import os
 import random
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
@@ -22,7 +23,10 @@ class Cores:
 
     @contextmanager
     def place(self) -> Iterator[int]:
-        """A place for a new job, apart from those that run already."""
+        """Give a place for a new job, apart from those that run already."""
+        if sys.platform != "linux":
+            yield 0
+            return
         if not self._jobs:
             self._claim = _socket.socket(_socket.AF_UNIX)
             self._order = _home_first(self._claim)
@@ -37,18 +41,21 @@ class Cores:
                 self._hold_self(self._order)
 
     def at(self, place: int) -> int | None:
-        """None on a system that cannot hold a program to a core."""
+        """Return the core at a place, or None on a system that cannot hold a program to one."""
         return self._order[place % len(self._order)] if self._order else None
 
     def _hold_self(self, cores: list[int]) -> None:
-        if self.stays_home and cores:
+        if sys.platform == "linux" and self.stays_home:
             with suppress(OSError):  # its cpuset has changed, and the kernel has moved it already
                 os.sched_setaffinity(0, cores)
 
 
 def _home_first(claim: _socket.socket) -> list[int]:
-    """A claim is the abstract name of a socket that never listens. Any user sees it, and it needs no file."""
-    if not hasattr(os, "sched_getaffinity"):
+    """Claim a core, and return all that we may use, with that one first.
+
+    A claim is the abstract name of a socket that never listens. Any user sees it, and it needs no file.
+    """
+    if sys.platform != "linux":
         return []
     allowed = sorted(os.sched_getaffinity(0))
     # At random, since judgers in different containers do not see each other's claims.

@@ -27,7 +27,8 @@ from judger.sandbox.base import MAX_TASKS, MB, SEE_DOCTOR, Job, Process, Sandbox
 from judger.sandbox.batch import check_confinement, shell_status
 from judger.sandbox.cgroup import cgroup_of
 from judger.sandbox.limits import wanted_limits
-from judger.sandbox.meter import Meter
+from judger.sandbox.measured import MeasuredProcess
+from judger.sandbox.meter import ProcMeter
 from judger.sandbox.runtime import Runtime
 from judger.sandbox.seccomp import Policy, build_filter
 from judger.sandbox.workspace import workspace
@@ -71,7 +72,7 @@ class Docker(Sandbox):
         return Runtime(python or "python3", {"PATH": self._search_path}, shown=(), image=self._image)
 
 
-class _Container(Process):
+class _Container(MeasuredProcess):
     def __init__(self, job: Job, cleanup: ExitStack, client: docker.DockerClient) -> None:
         super().__init__(job, cleanup)
         self._api = client.api
@@ -94,7 +95,8 @@ class _Container(Process):
         connection.setblocking(True)
         self._api.start(self._name)
         pid = self._local_pid()
-        self.meter = Meter(pid, helpers=1, cgroup=cgroup_of(pid) if pid else None)
+        self.meter = ProcMeter(pid, helpers=1, cgroup=cgroup_of(pid) if pid else None)
+        self.meter.hold_to(self.core)
         relayed = {}
         if pid:
             self.stdin = self._named_pipe("0", os.O_RDWR)
@@ -192,7 +194,7 @@ class _Container(Process):
         )
 
     def _local_pid(self) -> int | None:
-        """None if the engine's processes are not ours to see, as when it runs in a virtual machine."""
+        """Return its process id, or None if that is not ours to see, as in a virtual machine."""
         details = self._api.inspect_container(self._name)
         pid: int = details["State"]["Pid"]
         with suppress(OSError):

@@ -1,8 +1,9 @@
 """A bot's working folder: a fresh copy of its small files with links to the rest, and a check of its size."""
 
+import mmap
 import os
-import resource
 import shutil
+import sys
 import time
 from collections import deque
 from collections.abc import Sequence
@@ -17,11 +18,11 @@ _LAID_OUT_ENTRIES = 2 * MAX_FILES  # only a build can make more. A subfolder pas
 _LIBRARIES = ("node_modules", "vendor", "target", ".build")  # as are these, in a bot of many files
 _MANY_FILES = 1000
 _LONGEST_PATH = 500
-_BLOCK = resource.getpagesize()  # the least that a file takes on a tmpfs
+_BLOCK = mmap.PAGESIZE  # the least that a file takes on a tmpfs
 
 
 class Layout(NamedTuple):
-    """Paths inside `source`, each folder before what it holds."""
+    """How to make a working folder, as paths inside `source`. Each folder comes before what it holds."""
 
     source: str
     folders: list[str]
@@ -44,7 +45,7 @@ class Layout(NamedTuple):
 
 
 def lay_out(source: str, memory_mb: int) -> Layout:
-    """The copies may count as memory, so they never take much of it."""
+    """Choose what to copy and what to link. The copies may count as memory, so they never take much."""
     most = min(_MOST_COPIED_MB, memory_mb // 8) << 20
     return _lay_out(source, most, os.stat(source).st_ctime_ns, hour=int(time.time() / 3600))
 
@@ -83,25 +84,23 @@ def _lay_out(source: str, most: int, changed: int, hour: int) -> Layout:
 
 
 def _read_through(source: str) -> int:
-    """Matches share these files. Once all is read, no bot can leave a mark in the page cache or an atime.
+    """Read every file, and return their number.
 
-    Returns their number.
+    Matches share these files. Once all is read, no bot can leave a mark in the page cache or an atime.
     """
-    pending, count = [source], 0
-    with open(os.devnull, "wb") as nowhere:
-        while pending:
-            for entry in _entries(pending.pop()):
-                count += 1
-                if entry.is_dir(follow_symlinks=False):
-                    pending.append(entry.path)
-                elif entry.is_symlink():
-                    with suppress(OSError):
-                        os.readlink(entry)
-                elif entry.is_file():
-                    with suppress(OSError), open(entry, "rb", buffering=0) as file:
-                        offset = 0
-                        while sent := os.sendfile(nowhere.fileno(), file.fileno(), offset, 1 << 30):
-                            offset += sent
+    pending, count, buffer = [source], 0, bytearray(1 << 16)
+    while pending:
+        for entry in _entries(pending.pop()):
+            count += 1
+            if entry.is_dir(follow_symlinks=False):
+                pending.append(entry.path)
+            elif entry.is_symlink():
+                with suppress(OSError):
+                    os.readlink(entry)
+            elif entry.is_file():
+                with suppress(OSError), open(entry, "rb", buffering=0) as file:
+                    while file.readinto(buffer):
+                        pass
     return count
 
 
@@ -113,13 +112,14 @@ def _entries(folder: str) -> list[os.DirEntry[str]]:
 
 
 def fit_in(folders: Sequence[str], room: int, files: int) -> bool:
+    """Tell whether the folders hold at most `room` bytes in at most so many files."""
     pending = [(folder, 0) for folder in folders]
     while pending and room >= 0:
         folder, depth = pending.pop()
         try:
             with os.scandir(folder) as entries:
                 for entry in entries:
-                    room -= entry.stat(follow_symlinks=False).st_blocks * 512
+                    room -= _disk_bytes(entry.stat(follow_symlinks=False))
                     if (files := files - 1) < 0 or depth > MAX_DEPTH:
                         return False
                     if entry.is_dir(follow_symlinks=False):
@@ -129,3 +129,9 @@ def fit_in(folders: Sequence[str], room: int, files: int) -> bool:
         except OSError:  # locked, so it could hide anything
             return False
     return room >= 0
+
+
+def _disk_bytes(status: os.stat_result) -> int:
+    if sys.platform == "win32":
+        return status.st_size
+    return status.st_blocks * 512

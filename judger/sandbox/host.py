@@ -1,4 +1,4 @@
-"""A job that runs as a child of the judger, which is how every back end but Docker runs it.
+"""A job that runs on Linux as a child of the judger, as in every back end but Docker.
 
 The child leads a session of its own, so that a terminal's Ctrl-C reaches only the judger, and one
 signal to its group ends it all. It stays unreaped until the end, so the group's id cannot be reused.
@@ -9,27 +9,27 @@ import os
 import resource
 import signal
 import subprocess
-import sys
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 
 from judger.errors import JudgerFault
-from judger.sandbox import procfs
-from judger.sandbox.base import SEE_DOCTOR, Process, failing
+from judger.sandbox import linux, procfs
+from judger.sandbox.base import SEE_DOCTOR, failing
 from judger.sandbox.cgroup import Cgroup
 from judger.sandbox.limits import Limits, granted_limits, shell_limit_met, wanted_limits
-from judger.sandbox.meter import Meter
-from judger.sandbox.workspace import workspace
+from judger.sandbox.measured import MeasuredProcess
+from judger.sandbox.meter import ProcMeter
+from judger.sandbox.workspace import workspace, write_note
 
 _MACHINE_ERRORS = (errno.ENOMEM, errno.EAGAIN, errno.EIO, errno.EMFILE, errno.ENFILE)
 
 
-class HostProcess(Process):
+class HostProcess(MeasuredProcess):
     helpers = 0  # the sandbox's own processes, above the job's
     cgroup: Cgroup | None = None
 
     def launch(self, env: Mapping[str, str], confine: Callable[[], None]) -> None:
-        """`confine` runs in the child, between fork and exec, which spares us a second interpreter."""
+        """Start it. `confine` runs in the child, between fork and exec, which spares us an interpreter."""
         command = self.job.command
         try:
             self._fork(command, env, confine)
@@ -43,21 +43,19 @@ class HostProcess(Process):
     def launch_wrapped(
         self, script: str, command: Sequence[str], env: Mapping[str, str], pass_fds: Sequence[int]
     ) -> None:
-        """For a `command` that confines the job by itself. A shell runs `script` on our word, to exec it.
+        """Start a `command` that confines the job by itself. A shell runs `script` on our word, to exec it.
 
         That is 4 ms quicker than `launch`, as the judger's memory need not be forked.
         """
         note = self.cleanup.enter_context(workspace().blank_note("group"))
         self._start(["/bin/sh", "-ec", f"read -r go; {script}", "sh", *command], env, pass_fds=pass_fds)
-        os.symlink(str(self._child.pid), note)
+        write_note(note, str(self._child.pid))
         for limit, values in granted_limits(self._limits()).items():
             resource.prlimit(self._child.pid, limit, values)
         self._rein_in(self._child.pid)
         os.write(self.stdin, b"\n")
 
     def exit_status(self) -> int | None:
-        if not hasattr(os, "waitid"):  # macOS before Python 3.13
-            return self._child.poll()
         ended = os.waitid(os.P_PID, self._child.pid, os.WEXITED | os.WNOHANG | os.WNOWAIT)
         if ended is None:
             return None
@@ -81,7 +79,7 @@ class HostProcess(Process):
 
         def prepare_child() -> None:
             # The child holds the janitor's pipe until it execs, so this note cannot come too late.
-            os.symlink(str(os.getpid()), note)
+            write_note(note, str(os.getpid()))
             self._rein_in(os.getpid())
             confine()
             for limit, values in limits.items():
@@ -96,10 +94,7 @@ class HostProcess(Process):
         prepare_child: Callable[[], None] | None = None,
         pass_fds: Sequence[int] = (),
     ) -> None:
-        if sys.platform == "linux":
-            from judger.sandbox import linux
-
-            linux.adopt_orphans()
+        linux.adopt_orphans()
         self._child = child = subprocess.Popen(
             command,
             bufsize=0,
@@ -113,7 +108,8 @@ class HostProcess(Process):
             pass_fds=pass_fds,
             preexec_fn=prepare_child,
         )
-        self.meter = Meter(child.pid, self.helpers, self.cgroup)
+        self.meter = ProcMeter(child.pid, self.helpers, self.cgroup)
+        self.meter.hold_to(self.core)
         self.cleanup.callback(self._end)
         assert child.stdin and child.stdout and child.stderr
         self.stdin, self.stdout, self.stderr = (

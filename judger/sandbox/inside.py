@@ -24,7 +24,7 @@ def write_notices(process: Process, user: tuple[int, int], call_filter: bytes) -
 
 
 def stage_folder(process: Process) -> tuple[str, int]:
-    """The folder that the job must copy to the tmpfs in which it works, and the size of that tmpfs."""
+    """Return the folder that the job must copy to the tmpfs in which it works, and that tmpfs's size."""
     layout = lay_out(process.job.folder, process.job.memory_mb)
     size = process.job.scratch_mb * MB + layout.size
     if not layout.links:

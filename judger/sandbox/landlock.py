@@ -11,7 +11,6 @@ on which reading a file leaves no access time for another bot to see.
 import os
 import stat
 import struct
-import sys
 from contextlib import ExitStack, suppress
 
 from judger.sandbox import linux
@@ -121,8 +120,6 @@ def _lent(process: Process) -> tuple[str, ...]:
 
 
 def open_sandbox() -> Sandbox:
-    if sys.platform != "linux":
-        raise Unavailable("it needs Linux")
     try:
         version = linux.syscall(_CREATE_RULESET, None, 0, _ASK_FOR_VERSION)
     except OSError as error:

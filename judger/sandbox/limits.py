@@ -1,13 +1,14 @@
 """A job's rlimits. They are all set, so that none comes from the shell that started the judger."""
 
 import math
-import os
 import re
 import resource
 import sys
 from contextlib import suppress
 
-MB = 1 << 20
+from judger.sandbox.base import MB
+from judger.sandbox.machine import stack_bytes
+
 _UNLIMITED = resource.RLIM_INFINITY
 
 Limits = dict[int, tuple[int, int]]  # the soft and the hard value of each
@@ -21,16 +22,6 @@ _SYMPTOMS = {
     resource.RLIMIT_DATA: ("d", "(?i)memory|alloc|thread"),
     resource.RLIMIT_AS: ("v", "(?i)memory|alloc|thread"),
 }
-
-
-def stack_bytes(memory_mb: int) -> int:
-    """Return the stack's limit.
-
-    It is less than all the memory, so that endless recursion shows as what it is.
-    """
-    # Each thread reserves as much, and Linux refuses a reservation larger than the machine.
-    machine = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
-    return min(memory_mb * 7 // 8, machine // 2 // MB) * MB
 
 
 def wanted_limits(memory_mb: int, file_mb: int) -> Limits:

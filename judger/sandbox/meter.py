@@ -17,11 +17,14 @@ _CROWD = 3  # threads that want the core at once
 _NICE_STEP = 1.25  # each step of niceness divides a thread's share of a core by this
 
 
-class Meter:
-    """`survey` finds the processes, which is slow; `usage` then reads only their CPU time."""
+class ProcMeter:
+    """It offers what `base.Meter` describes.
+
+    `survey` finds the processes, which is slow; `usage` then reads only their CPU time.
+    """
 
     def __init__(self, root: int | None, helpers: int = 0, cgroup: Cgroup | None = None) -> None:
-        """The top `helpers` levels of the tree are the sandbox's own, and are not charged."""
+        """Measure the tree under `root`, but not its top `helpers` levels, which are the sandbox's own."""
         self.cgroup = cgroup
         self.threads: dict[int, list[int]] = {}  # by process id
         self.peak_bytes = self.peak_stack_bytes = 0
@@ -42,11 +45,9 @@ class Meter:
 
     @property
     def is_awake(self) -> bool:
-        """Whether it wanted the core at the last survey."""
         return bool(self._awake)
 
     def usage(self) -> tuple[float, float]:
-        """CPU seconds so far, and what share of the time up to the last survey it slept."""
         for pid in self.threads:
             with suppress(OSError):
                 # The id that clock_getcpuclockid(3) makes.
@@ -55,6 +56,9 @@ class Meter:
         gone = max(self._cpu_of_ended, self._cpu_of_reaped)
         self._cpu = max(self._cpu, sum(self._cpu_of_live.values()) + gone)
         return self._cpu, self._asleep
+
+    def core_wait(self) -> float:
+        return procfs.core_wait(f"/proc/{self._main}") if self._main else 0.0
 
     def hold_to(self, core: int | None) -> None:
         """Move it to a core. Repeat that after each survey, for threads that began during a move."""
@@ -91,7 +95,7 @@ class Meter:
             self._share_out(min(len(was_awake), len(self._awake)))
 
     def measure_memory(self, limit: int, shared: int) -> None:
-        """`shared` is what it holds outside its processes, which includes all its shared memory."""
+        """Update the peak. `shared` is what it holds outside its processes, shared memory included."""
         private = {}
         for pid, threads in self.threads.items():
             # The first thread may have left the others running, and then shows no memory.
@@ -110,7 +114,6 @@ class Meter:
         self.peak_bytes = max(self.peak_bytes, shared + sum(private.values()))
 
     def awaits_input(self) -> bool:
-        """Whether, at the last survey, it had nothing to do but wait on a pipe."""
         tasks = (f"/proc/{pid}/task/{thread}" for pid, ids in self.threads.items() for thread in ids)
         return not self._awake and any(_INPUT_WAITS.search(procfs.read(f"{task}/wchan")) for task in tasks)
 
@@ -144,19 +147,15 @@ class Meter:
             self._cpu_of_reaped += reaped / procfs.TICKS_PER_SECOND
 
     def _share_out(self, crowd: int) -> None:
-        """Linux may share a core by thread. Then a crowd of them must together weigh as much as one."""
+        """Make a crowd of threads weigh as much as one, since Linux may share a core by thread."""
         if crowd >= _CROWD:
             for thread in self._awake.keys() - {self._main}:
                 with suppress(OSError):
                     os.setpriority(os.PRIO_PROCESS, thread, math.ceil(math.log(crowd, _NICE_STEP)))
 
 
-def can_measure() -> bool:
-    return os.path.exists("/proc/thread-self/children")
-
-
 def _idle_seconds(core: int | None) -> float:
-    """Under a CPU quota a core can stand idle while a bot waits for it, so there that proves nothing."""
+    """Return how long a core has stood idle, or 0 under a CPU quota, where a bot may wait for it even so."""
     return 0.0 if core is None or has_cpu_quota() else procfs.idle_seconds(core)
 
 

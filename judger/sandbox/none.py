@@ -1,38 +1,21 @@
-"""No sandbox: for bots that you trust. The clocks and limits still apply."""
+"""Runs a job with no sandbox on Linux. The clocks and the polled limits still apply."""
 
 import os
 import signal
-import sys
 from contextlib import ExitStack, suppress
 
-from judger.sandbox.base import MAX_TASKS_IF_CORES_SHOW, Job, Process, Sandbox
+from judger.sandbox import linux
+from judger.sandbox.base import MAX_TASKS_IF_CORES_SHOW, Job, Process, Sandbox, Unconfining
 from judger.sandbox.host import HostProcess
-from judger.sandbox.runtime import Runtime, host_runtime
 
 
-class NoSandbox(Sandbox):
-    name = "none"
-    guards_folder = False
-
+class NoSandbox(Unconfining):
     def _spawn(self, job: Job, cleanup: ExitStack) -> Process:
         process = _Unconfined(job, cleanup)
-        process.launch(process.environment(process.make_disk_folder(), process.notices), _die_with_parent)
+        process.launch(
+            process.environment(process.make_disk_folder(), process.notices), linux.die_with_parent
+        )
         return process
-
-    def protections(self) -> dict[str, str]:
-        polled = "polled" if sys.platform == "linux" else "open"
-        return {
-            "files": "open",
-            "network": "open",
-            "memory": polled,
-            "processes": polled,
-            "scratch": "polled",
-        }
-
-    def runtime(self, python: str | None) -> Runtime:
-        runtime = host_runtime(python)
-        search = f"{os.path.dirname(runtime.python)}:{os.environ.get('PATH', os.defpath)}"
-        return runtime._replace(env={"PATH": search})
 
 
 class _Unconfined(HostProcess):
@@ -45,13 +28,6 @@ class _Unconfined(HostProcess):
             with suppress(OSError):
                 os.kill(pid, signal.SIGKILL)
         super().kill()
-
-
-def _die_with_parent() -> None:
-    if sys.platform == "linux":
-        from judger.sandbox import linux
-
-        linux.die_with_parent()
 
 
 def open_sandbox() -> Sandbox:

@@ -7,7 +7,7 @@ TICKS_PER_SECOND = os.sysconf("SC_CLK_TCK")
 
 
 def read(path: str, size: int = 16384) -> bytes:
-    """For a file that the kernel gives in one piece."""
+    """Read a file that the kernel gives in one piece."""
     try:
         fd = os.open(path, os.O_RDONLY)
         try:
@@ -19,7 +19,7 @@ def read(path: str, size: int = 16384) -> bytes:
 
 
 def number(text: bytes, label: bytes) -> int:
-    """The number after `label` at the start of a line, or 0."""
+    """Return the number after `label` at the start of a line, or 0."""
     found = re.search(rb"^%s\s*(\d+)" % label, text, re.MULTILINE)
     return int(found[1]) if found else 0
 
@@ -33,17 +33,17 @@ def write(path: str, value: int) -> None:
 
 
 def stat_fields(task: str) -> list[bytes]:
-    """The fields of proc_pid_stat(5) from the third on. The name before them may hold anything."""
+    """Return the fields of proc_pid_stat(5) from the third on. The name before them may hold anything."""
     return read(f"{task}/stat").rpartition(b")")[2].split()
 
 
 def idle_seconds(core: int) -> float:
-    """How long a core has had nothing to run."""
+    """Return how long a core has had nothing to run."""
     found = re.search(rb"\ncpu%d \d+ \d+ \d+ (\d+) (\d+)" % core, read("/proc/stat", 65536))
     return (int(found[1]) + int(found[2])) / TICKS_PER_SECOND if found else 0.0
 
 
-def own_wait() -> float:
-    """Seconds that the calling thread has waited for a core."""
-    fields = read("/proc/thread-self/schedstat").split()
+def core_wait(task: str) -> float:
+    """Return the seconds that a thread has waited for a core."""
+    fields = read(f"{task}/schedstat").split()
     return int(fields[1]) / 1e9 if fields else 0.0

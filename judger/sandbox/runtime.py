@@ -2,7 +2,6 @@
 
 import json
 import os
-import shutil
 import site
 import subprocess
 import sys
@@ -24,6 +23,8 @@ _DESCRIBE = (
 
 
 class Runtime(NamedTuple):
+    """The programs and libraries that a job finds."""
+
     python: str
     env: dict[str, str]
     shown: tuple[str, ...]  # paths of this machine, none inside another
@@ -31,14 +32,17 @@ class Runtime(NamedTuple):
     image: str | None = None  # its identity, if it is not this machine's
 
     def find(self, program: str) -> str | None:
-        """An image is taken to have everything, as we cannot look."""
-        return program if self.image else shutil.which(program, path=self.env["PATH"])
+        """Return a program's path, or None. An image is taken to have everything, as we cannot look."""
+        return program if self.image else find_program(program, self.env["PATH"])
 
     def identify(self, *tools: str) -> str:
-        """Changes when the architecture or one of the named programs does."""
+        """Return text that changes when the architecture or one of the named programs does."""
         if self.image:
             return f"{self.image} {tools}"
-        parts = [os.uname().machine]
+        if sys.platform == "win32":
+            parts = [sys.version]
+        else:
+            parts = [os.uname().machine]
         for tool in tools:
             if found := self.find(tool):
                 status = os.stat(found)
@@ -52,6 +56,8 @@ def host_runtime(python: str | None) -> Runtime:
     executable, prefix, base_prefix, user_site = own if python is None else _describe(python)
     extras = lent_folders()
     libraries = (str(user_site),) if user_site and os.path.isdir(user_site) else ()
+    if sys.platform != "linux":  # where no sandbox hides anything
+        return Runtime(str(executable), {"PATH": os.environ.get("PATH", os.defpath)}, (), libraries)
     paths = [*_SYSTEM, *extras, *libraries, *_link_chain(str(executable))]
     paths += [f"/etc/{name}" for name in os.listdir("/etc") if name.startswith("java")]
     for root in ("/usr", "/usr/local", prefix, base_prefix):
@@ -62,8 +68,21 @@ def host_runtime(python: str | None) -> Runtime:
     return Runtime(str(executable), env, outermost(paths), libraries)
 
 
+def find_program(name: str, search_path: str, folder: str = "") -> str | None:
+    """Return the file that a command names, if it is started in `folder`. Windows would look in ours."""
+    suffixes = [""]
+    if sys.platform == "win32":
+        suffixes = os.environ.get("PATHEXT", ".EXE;.BAT;.CMD").lower().split(";")
+        suffixes = [""] if name.lower().endswith(tuple(suffixes)) else suffixes
+    for place in [folder] if os.path.dirname(name) else filter(None, search_path.split(os.pathsep)):
+        for path in (os.path.join(place, name + suffix) for suffix in suffixes):
+            if os.path.isfile(path) and os.access(path, os.X_OK):
+                return path
+    return None
+
+
 def lent_folders() -> list[str]:
-    return [os.path.abspath(path) for path in os.environ.get("JUDGER_RUNTIME", "").split(":") if path]
+    return [os.path.abspath(path) for path in os.environ.get("JUDGER_RUNTIME", "").split(os.pathsep) if path]
 
 
 def _describe(python: str) -> list[Any]:
@@ -73,7 +92,8 @@ def _describe(python: str) -> list[Any]:
         match json.loads(done.stdout.rstrip().rpartition(b"\n")[2]):
             case [str(executable), str(), str(), _] as answer if os.path.isfile(executable):
                 return list(answer)
-    example = os.path.join(python if os.path.isdir(python) else ".venv", "bin", "python")
+    inside = "Scripts\\python.exe" if sys.platform == "win32" else "bin/python"
+    example = os.path.join(python if os.path.isdir(python) else ".venv", inside)
     raise CallerError(
         f"{python} is not a Python that runs, of version 3.7 or later. "
         f"Give {parameter('python')} the path of one, such as {example}."

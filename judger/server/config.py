@@ -3,17 +3,26 @@
 import secrets
 import textwrap
 from datetime import UTC, datetime
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, TypeVar
 from urllib.parse import urlsplit
 
 import tomlkit
-from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, ValidationError, field_validator
+from pydantic import (
+    AwareDatetime,
+    BaseModel,
+    ConfigDict,
+    Field,
+    ValidationError,
+    create_model,
+    field_validator,
+)
 from tomlkit.exceptions import TOMLKitError
 
 from judger.bots.files import MAX_MEGABYTES
 from judger.errors import CallerError
 from judger.games import ResolvedGame
-from judger.match.settings import MEMORY_MB, TIME_SCALES, make_settings
+from judger.match.settings import LIMITS, make_settings
+from judger.option_kinds import WholeNumber
 from judger.sandbox import BACKENDS
 from judger.stats.ladder import ENOUGH_GAMES
 
@@ -25,6 +34,7 @@ _AFRESH = "Changing it starts the ratings afresh."
 _Moment = Annotated[
     AwareDatetime, Field(gt=datetime(2000, 1, 1, tzinfo=UTC), lt=datetime(3000, 1, 1, tzinfo=UTC))
 ]
+_Model = TypeVar("_Model", bound=BaseModel)
 _Count = Annotated[int, Field(ge=0, le=10**9)]
 
 # These depend on more than the file, so they come into force only when the server has checked them.
@@ -38,6 +48,19 @@ def _about(title: str, description: str, example: object = None) -> Any:
     return Field(title=title, description=description, examples=[example])
 
 
+def _with_limits(model: type[_Model]) -> type[_Model]:
+    """Add a setting for each limit of a match, as `judger match` declares it."""
+    fields: dict[str, Any] = {}
+    for name, kind in LIMITS.items():
+        title = kind.noun.capitalize() + ", MB" * (kind.metavar == "MB")
+        about = Field(
+            kind.default, ge=kind.least, le=kind.most, title=title, description=f"{kind.help} {_AFRESH}"
+        )
+        fields[name] = int if isinstance(kind, WholeNumber) else float, about
+    return create_model(model.__name__, __base__=model, __module__=__name__, **fields)
+
+
+@_with_limits
 class Config(BaseModel):
     """A contest's settings. Those that have a title are on the organiser's Settings page."""
 
@@ -101,14 +124,6 @@ class Config(BaseModel):
             "For replays and finals. Beyond it the ladder's oldest replays go. Their results stay.",
         ),
     ] = 10_000
-    time_scale: Annotated[
-        float,
-        Field(ge=TIME_SCALES[0], le=TIME_SCALES[1]),
-        _about("Time scale", f"It multiplies the game's time limits. {_AFRESH}"),
-    ] = 1.0
-    memory: Annotated[
-        int, Field(ge=MEMORY_MB[0], le=MEMORY_MB[1]), _about("Memory, MB", f"For each bot. {_AFRESH}")
-    ] = 1024
 
     address: Annotated[
         str | None,
@@ -175,8 +190,7 @@ class Config(BaseModel):
         game.check_seats(seats)
         if seats < 2:
             raise CallerError("A ladder needs a game of at least two seats.")
-        options = settings.all_options()
-        return {"seats": seats, "options": options, "time_scale": self.time_scale, "memory": self.memory}
+        return {"seats": seats, "options": settings.all_options(), **self.values(list(LIMITS))}
 
 
 class BadConfig(CallerError):

@@ -7,7 +7,7 @@ from pathlib import Path
 from judger.errors import JudgerError
 from judger.games import ResolvedGame
 from judger.match.rerun import Difference, History, Rerun
-from judger.match.spec import Settings
+from judger.match.settings import Settings
 from judger.match.start_game import start_game
 from judger.pipes.poller import Poller
 from judger_logic.matchlog import LogError, Record, read_log

@@ -1,7 +1,5 @@
 """Prepares the folders of a run's sites. Nothing private is ever written to the public one."""
 
-import fcntl
-import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,6 +8,7 @@ from pathlib import Path
 from judger.errors import CallerError, JudgerFault
 from judger.runs.export import replacing
 from judger.runs.folder import PRIVATE_SITE, SITE
+from judger.sandbox.locks import locked
 from judger.web.aliases import is_anonymous
 from judger.web.site_games import GAMES, STAGED
 
@@ -20,9 +19,7 @@ _PAGE = re.compile(r"(index|replay|bot-[\d-]+|round-\d+)\.html")
 @contextmanager
 def writing_sites(folder: Path) -> Iterator[None]:
     """Make writers take turns, and explain a failure to write."""
-    descriptor = os.open(folder, os.O_RDONLY)
     try:
-        fcntl.flock(descriptor, fcntl.LOCK_EX)
         # Files in these are replaced and removed, and someone else's run might lead them anywhere.
         for path in (
             folder / PRIVATE_SITE,
@@ -32,15 +29,14 @@ def writing_sites(folder: Path) -> Iterator[None]:
         ):
             if path.is_symlink():
                 raise CallerError(f"{path} is a link, where judger keeps a folder. Remove the link.")
-        yield
+        with locked(folder):
+            yield
     except (PermissionError, FileExistsError, NotADirectoryError, IsADirectoryError) as error:
         raise CallerError(
             f"Cannot write {error.filename}: {error.strerror}. Clear the way, or work on a copy of the run."
         ) from None
     except OSError as error:
         raise JudgerFault(f"Cannot write the report of {folder}: {error.strerror}.") from None
-    finally:
-        os.close(descriptor)
 
 
 def prepare_public_site(folder: Path, anonymise: bool | None, will_write: bool) -> None:

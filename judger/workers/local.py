@@ -1,10 +1,9 @@
 """Runs tasks on this machine."""
 
-import os
-import selectors
 from contextlib import ExitStack
-from typing import cast
 
+from judger.pipes.poller import Poller
+from judger.sandbox.machine import cores
 from judger.workers.tasks import Task, TaskResult
 from judger.workers.worker import Worker, release_worker, take_worker
 
@@ -14,7 +13,8 @@ class LocalExecutor:
         self._jobs = jobs or cores()
         self._idle: list[Worker] = []
         self._workers: set[Worker] = set()
-        self._busy = selectors.DefaultSelector()
+        self._poller = Poller()
+        self._ended: list[tuple[int, TaskResult]] = []
 
     def capacity(self) -> int:
         return self._jobs
@@ -23,26 +23,24 @@ class LocalExecutor:
         worker = self._idle.pop() if self._idle else take_worker()
         self._workers.add(worker)
         worker.send(task)
-        self._busy.register(worker, selectors.EVENT_READ, ticket)
+        self._poller.on_readable(worker.fileno(), lambda: self._receive(ticket, worker))
 
     def collect(self, seconds: float) -> list[tuple[int, TaskResult]]:
-        ended = []
-        for key, _ in self._busy.select(seconds):
-            worker = cast(Worker, key.fileobj)
-            self._busy.unregister(worker)
-            ended.append((key.data, worker.receive()))
-            if worker.is_alive:
-                self._idle.append(worker)
-            else:
-                self._workers.remove(worker)
-                worker.stop()
+        self._poller.poll(seconds)
+        ended, self._ended = self._ended, []
         return ended
 
     def close(self) -> None:
-        with self._busy, ExitStack() as stack:
+        self._poller.close()
+        with ExitStack() as stack:
             while self._workers:
                 stack.callback(release_worker, self._workers.pop())
 
-
-def cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    def _receive(self, ticket: int, worker: Worker) -> None:
+        self._poller.forget(worker.fileno())
+        self._ended.append((ticket, worker.receive()))
+        if worker.is_alive:
+            self._idle.append(worker)
+        else:
+            self._workers.remove(worker)
+            worker.stop()

@@ -2,7 +2,6 @@
 
 import os
 import pickle
-import select
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -15,7 +14,9 @@ from judger.bots.files import write_files
 from judger.bots.snapshot import Snapshot
 from judger.errors import JudgerFault
 from judger.match.log import LOG_SUFFIX, logic_replay_path
-from judger.match.spec import MatchSpec, Settings
+from judger.match.settings import Settings
+from judger.match.spec import MatchSpec
+from judger.pipes.poller import Poller
 from judger.sandbox.workspace import workspace
 from judger.workers.tasks import Build, Call, Task, TaskResult
 from judger.workers.worker import release_worker, take_worker
@@ -88,10 +89,11 @@ def _in_own_process(task: Task) -> TaskResult:
     worker = take_worker()
     try:
         worker.send(task)
-        while not select.select([worker], [], [], _SECONDS_BETWEEN_CHECKS)[0]:
-            if _is_abandoned():
-                return JudgerFault("The match was called off.")
-        return worker.receive()
+        poller, outcomes = Poller(), []
+        poller.on_readable(worker.fileno(), lambda: outcomes.append(worker.receive()))
+        while not outcomes and not _is_abandoned():
+            poller.poll(_SECONDS_BETWEEN_CHECKS)
+        return outcomes[0] if outcomes else JudgerFault("The match was called off.")
     finally:
         release_worker(worker)
 

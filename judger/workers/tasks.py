@@ -4,7 +4,8 @@ from collections.abc import Callable
 from typing import Any, NamedTuple, Protocol
 
 from judger.bots.snapshot import Snapshot
-from judger.match.spec import MatchSpec, Settings
+from judger.match.settings import Settings
+from judger.match.spec import MatchSpec
 
 
 class Build(NamedTuple):

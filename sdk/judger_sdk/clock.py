@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import mmap
 import os
 import struct
 import time
@@ -20,7 +21,10 @@ class Clock:
 
     def __init__(self) -> None:
         path = os.environ.get("JUDGER_WAITED", "")
-        self._file = os.open(path, os.O_RDONLY) if os.path.exists(path) else None
+        self._waited: bytes | mmap.mmap = bytes(8)
+        if os.path.exists(path):
+            with open(path, "rb") as file:
+                self._waited = mmap.mmap(file.fileno(), 8, access=mmap.ACCESS_READ)
         self._limit = 0.0
         self._started = self._now()
         self._cpu_paid = time.process_time()
@@ -43,5 +47,5 @@ class Clock:
         return max(0.0, self._limit - used)
 
     def _now(self) -> float:
-        waited: float = 0.0 if self._file is None else struct.unpack("d", os.pread(self._file, 8, 0))[0]
+        waited: float = struct.unpack("d", self._waited)[0]
         return time.monotonic() - waited

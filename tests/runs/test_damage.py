@@ -11,7 +11,6 @@ from pathlib import Path
 import pytest
 
 import judger
-from judger.runs import disk
 from judger.runs.results import open_run
 from tests.runs.scripted import Scripted, play
 from tests.runs.test_tuning import write_darts
@@ -91,7 +90,7 @@ def mounted(monkeypatch, kind, options):
     Path("my disk").mkdir()
     here = os.getcwd()
     Path("mounts").write_text(f"/dev/a / ext4 rw 0 0\nfar:/home {here}/my\\040disk {kind} {options} 0 0\n")
-    monkeypatch.setattr(disk, "_MOUNTS", Path("mounts"))
+    monkeypatch.setattr("judger.sandbox.disks._MOUNTS", Path("mounts"))
 
 
 @pytest.mark.parametrize(("kind", "options"), [("nfs", "rw,nolock"), ("cifs", "nobrl"), ("fuse.sshfs", "rw")])

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from judger.cli.tournament import command
+from judger.cli.tournament import CommandOptions
 from judger.cli.tournament_file import read_tournament
 from judger.errors import CallerError
 from tests.runs.runs import digit_bot, digit_game, records
@@ -12,7 +12,7 @@ from tests.support import judger_json
 def read(text, encoding="utf-8"):
     Path("contest").mkdir(exist_ok=True)
     Path("contest/cup.toml").write_bytes(text.encode(encoding))
-    return read_tournament(Path("contest/cup.toml"), command)
+    return read_tournament(Path("contest/cup.toml"), CommandOptions)
 
 
 def test_paths_are_relative_to_the_file_and_flags_win():
@@ -60,11 +60,11 @@ def test_numbers_may_be_in_quotes_and_bots_may_have_parameters():
     ("text", "message"),
     [
         ("gmaes = 4", "`gmaes` is not a key. Did you mean `games`"),
-        ("games = 2.5", "`games` should be a whole number"),
-        ("games = true", "`games` should be a whole number"),
-        ("games = 0", "`games` is wrong: 0 is not in the range"),
-        ('opening = "no"', "`opening` should be true or false"),
-        ('games = "many"', "`games` should be a whole number"),
+        ("games = 2.5", "`games` must be a whole number"),
+        ("games = true", "`games` must be a whole number"),
+        ("games = 0", "`games` must be a whole number from 1 to 10000000, not 0"),
+        ('opening = "no"', "`opening` must be true or false"),
+        ('games = "many"', "`games` must be a whole number"),
         ("time_scale = " + "9" * 400, "`time_scale` has too large a number"),
         (f'options = {{ rounds = "{"9" * 400}" }}', "`options` has too large a number"),
         ("seed = 0x" + "f" * 9000, "`seed` has too large a number"),

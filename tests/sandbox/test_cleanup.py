@@ -48,7 +48,7 @@ def test_nothing_outlives_the_judger_and_its_log_opens(backend, name):
             wait_until(lambda: rounds_logged() == 4)
             assert leftovers.processes()
             workspace = next(leftovers.temp.iterdir())
-            noted = [note.readlink() for note in workspace.glob("cgroup.*")]
+            noted = [note.read_text() for note in workspace.glob("cgroup.*")]
         finally:
             running.send_signal(getattr(signal, name))
         assert b"Traceback" not in running.communicate()[1]

@@ -24,7 +24,7 @@ from django.test import Client
 from django.utils import timezone
 
 from judger.games import find_game
-from judger.match.spec import SEED_BITS
+from judger.match.settings import SEED_BITS
 from judger.server import database
 from judger.server.accounts.models import Team, Token, User
 from judger.server.contest import folder

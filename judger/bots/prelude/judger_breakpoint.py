@@ -1,15 +1,13 @@
-"""Makes `breakpoint()` work under `judger debug`. A bot's own streams are taken, so pdb gets the user's."""
+"""Makes `breakpoint()` work under `judger debug`. A bot's own streams are taken, so judger types for pdb."""
 
 import os
 import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from functools import cache
 from pathlib import Path
 from typing import Any
 
-_PROMPT = "(Pdb) "
 _CLOCKS = ("time", "monotonic", "perf_counter", "process_time")
 
 
@@ -79,43 +77,22 @@ def _debugger() -> Any:
         def set_quit(self) -> None:
             os._exit(130)  # as after Ctrl-C, and with no traceback
 
-    debugger = Debugger(stdin=_keyboard(), stdout=sys.stderr, nosigint=True)
-    debugger.prompt = ""  # the keyboard shows it
+    keyboard: Any = _Keyboard()
+    debugger = Debugger(stdin=keyboard, stdout=sys.stderr, nosigint=True)
+    debugger.prompt = ""  # judger shows it
     return debugger
 
 
 class _Keyboard:
-    def __init__(self) -> None:
-        self._keys, self._screen = map(int, os.environ["JUDGER_DEBUG_FDS"].split())
-        self._lines = os.fdopen(self._keys)
+    """Asks judger for each line by making one file, which comes back under another name with the line."""
 
     def readline(self) -> str:
-        if not (os.isatty(self._keys) and os.isatty(self._screen)):
-            print(_PROMPT, end="", file=sys.stderr, flush=True)
-            return self._lines.readline()
-        time.sleep(0.05)  # what was printed goes by way of the judger, and should show first
-        with self._as_console():
-            with suppress(ImportError):
-                import readline  # noqa: F401, as `input` then edits lines
-            try:
-                return input(_PROMPT) + "\n"
-            except EOFError:
-                return ""
-
-    @contextmanager
-    def _as_console(self) -> Iterator[None]:
-        """Give pdb the user's streams only while a line is typed, as running it may talk to the judger."""
-        with ExitStack() as stack:
-            for name, mode, fd, terminal in (("stdin", "r", 0, self._keys), ("stdout", "w", 1, self._screen)):
-                saved = os.dup(fd)
-                stack.callback(os.close, saved)
-                stack.callback(os.dup2, saved, fd)
-                stack.callback(setattr, sys, name, getattr(sys, name))
-                os.dup2(terminal, fd)
-                setattr(sys, name, stack.enter_context(open(fd, mode, closefd=False)))
-            yield
-
-
-@cache
-def _keyboard() -> Any:
-    return _Keyboard()
+        folder = Path(os.environ["JUDGER_DEBUG_FOLDER"])
+        sys.stderr.flush()
+        (folder / "asks").touch()
+        while True:
+            with suppress(OSError):  # it is not there yet, or is being renamed
+                line = (folder / "answer").read_bytes().decode()
+                (folder / "answer").unlink()
+                return line
+            time.sleep(0.01)

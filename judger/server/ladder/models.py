@@ -8,7 +8,7 @@ from django.db import Error, models
 from django.utils import timezone
 
 from judger.games import ResolvedGame
-from judger.match.spec import Settings
+from judger.match.settings import Settings
 from judger.server.accounts.models import Team
 from judger.server.contest import config, folder
 from judger.server.submissions.models import Submission

@@ -10,7 +10,7 @@ import django
 from django.db import InterfaceError, OperationalError
 
 from judger.errors import JudgerError
-from judger.interrupts import interruptible
+from judger.sandbox.interrupts import interruptible
 
 
 def _end_with_the_server() -> None:

@@ -10,7 +10,7 @@ from django.db.models import Q
 from judger.bots.cache import forget
 from judger.bots.seal import walk
 from judger.errors import JudgerError, JudgerFault
-from judger.match.spec import Settings
+from judger.match.settings import Settings
 from judger.sandbox.workspace import remove_tree
 from judger.server.contest import folder
 from judger.server.finals.models import Finals

@@ -7,9 +7,9 @@ from judger.bots.seal import walk
 from judger.bots.snapshot import Snapshot
 from judger.games import ResolvedGame
 from judger.match.launch import build
-from judger.match.spec import Settings
+from judger.match.settings import Settings
+from judger.sandbox.machine import cores
 from judger.server.durable import flush_tree
-from judger.workers.local import cores
 
 
 class Built(NamedTuple):

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from judger.conformance.trial import Problem, trial_problem, try_bot
 from judger.errors import BuildFailed, CallerError, JudgerError
+from judger.sandbox.machine import cores
 from judger.server.contest import config
 from judger.server.ladder.models import Fault, Rules
 from judger.server.process.copies import Copies
@@ -14,7 +15,6 @@ from judger.server.process.work import Aside, Pauses, RecentUse, TaskGenerator, 
 from judger.server.submissions import versions
 from judger.server.submissions.models import Submission, untried_versions
 from judger.server.submissions.unpack import examine
-from judger.workers.local import cores
 from judger.workers.tasks import Build, Call
 
 _GROWTH = 5  # how many times the upload limit an archive may unpack to

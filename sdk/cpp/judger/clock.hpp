@@ -7,6 +7,13 @@
 #include <cstdlib>
 #include <ctime>
 
+#ifdef _WIN32
+// Declared here, since the macros of windows.h would clash with a bot's names.
+struct _FILETIME;
+extern "C" __declspec(dllimport) int __stdcall GetProcessTimes(void*, _FILETIME*, _FILETIME*, _FILETIME*,
+                                                               _FILETIME*);
+#endif
+
 namespace judger {
 
 // Counts CPU time from the last `stop`, and wall time from `start` less the wait for a core.
@@ -19,7 +26,7 @@ class Clock {
         waited_before_ = waited();
     }
 
-    void stop() { cpu_paid_ = std::clock(); }
+    void stop() { cpu_paid_ = cpu(); }
 
     // The seconds that this clock began with.
     double limit() const { return limit_; }
@@ -32,13 +39,23 @@ class Clock {
             read_at = now;
             wait = waited();
         }
-        const double cpu = static_cast<double>(std::clock() - cpu_paid_) / CLOCKS_PER_SEC;
-        return std::max(0.0, limit_ - std::max(now - began_ - (wait - waited_before_), cpu));
+        return std::max(0.0, limit_ - std::max(now - began_ - (wait - waited_before_), cpu() - cpu_paid_));
     }
 
   private:
     static double wall() {
         return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
+    }
+
+    static double cpu() {
+#ifdef _WIN32  // where std::clock gives wall time
+        unsigned long long times[4] = {};  // of its start, its end, the kernel's work and its own
+        const auto at = [&](int index) { return reinterpret_cast<_FILETIME*>(times + index); };
+        GetProcessTimes(reinterpret_cast<void*>(-1LL), at(0), at(1), at(2), at(3));
+        return static_cast<double>(times[2] + times[3]) / 1e7;
+#else
+        return static_cast<double>(std::clock()) / CLOCKS_PER_SEC;
+#endif
     }
 
     // Our judger keeps the total wait for a core in a file. Under other judgers it is taken to be zero.
@@ -55,7 +72,7 @@ class Clock {
     double limit_ = 0;
     double began_ = 0;
     double waited_before_ = 0;
-    std::clock_t cpu_paid_ = std::clock();
+    double cpu_paid_ = cpu();
 };
 
 }  // namespace judger

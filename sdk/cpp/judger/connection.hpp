@@ -1,9 +1,13 @@
 // A bot's line to the judger: six digits of length in, four big-endian bytes out.
 #pragma once
 
+#ifdef _WIN32
+#include <fcntl.h>
+#include <io.h>
+#else
 #include <unistd.h>
+#endif
 
-#include <cerrno>
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
@@ -15,20 +19,29 @@
 namespace judger {
 namespace detail {
 
-// The real stdout, kept for frames. Whatever the bot prints goes to stderr instead.
-inline int frames_fd() {
-    static const int fd = [] {
-        const int kept = dup(STDOUT_FILENO);
+// Returns the real stdout, which is kept for frames. Whatever the bot prints goes to stderr instead.
+inline std::FILE* frames() {
+    static std::FILE* const file = [] {
+#ifdef _WIN32
+        _setmode(0, _O_BINARY);
+        _setmode(1, _O_BINARY);
+        std::FILE* kept = _fdopen(_dup(1), "wb");
+        _dup2(2, 1);
+        std::setvbuf(stdout, nullptr, _IONBF, 0);  // Windows cannot buffer by lines
+        std::setvbuf(stderr, nullptr, _IONBF, 0);
+#else
+        std::FILE* kept = fdopen(dup(STDOUT_FILENO), "wb");
         dup2(STDERR_FILENO, STDOUT_FILENO);
         std::setvbuf(stdout, nullptr, _IOLBF, BUFSIZ);  // so that a crash loses no whole line
         std::signal(SIGPIPE, SIG_IGN);
+#endif
         return kept;
     }();
-    return fd;
+    return file;
 }
 
 // Runs before the constructors of the bot's own globals, which may print too.
-[[gnu::constructor(101), gnu::used]] inline void claim_stdout() { frames_fd(); }
+[[gnu::constructor(101), gnu::used]] inline void claim_stdout() { frames(); }
 
 [[noreturn]] inline void explain(const char* problem) {
     std::fprintf(stderr, "%s\nPlay it with:  judger match FOLDER sample:random\n", problem);
@@ -45,7 +58,7 @@ inline std::string read_bytes(std::size_t count) {
 
 // Waits for the next message. When the match is over, the bot ends here, quietly.
 inline std::string read_text() {
-    static const bool by_hand = isatty(STDIN_FILENO);
+    static const bool by_hand = isatty(0);
     if (by_hand) detail::explain("This is a bot: it talks to a judger, not to a terminal.");
     const std::string header = detail::read_bytes(6);
     if (header.find_first_not_of("0123456789") != std::string::npos) {
@@ -62,11 +75,8 @@ inline void send_text(const std::string& text) {
     std::string frame;
     for (int shift = 24; shift >= 0; shift -= 8) frame += static_cast<char>(text.size() >> shift & 0xff);
     frame += text;
-    for (std::size_t sent = 0; sent < frame.size();) {
-        const ssize_t written = write(detail::frames_fd(), frame.data() + sent, frame.size() - sent);
-        if (written >= 0) sent += static_cast<std::size_t>(written);
-        else if (errno != EINTR) std::exit(0);
-    }
+    if (std::fwrite(frame.data(), 1, frame.size(), detail::frames()) < frame.size()) std::exit(0);
+    if (std::fflush(detail::frames()) != 0) std::exit(0);
 }
 
 }  // namespace judger

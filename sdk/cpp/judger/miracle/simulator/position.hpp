@@ -73,12 +73,12 @@ struct Pieces {
 
     // How many of these are Priests that have the piece within their radius, itself included.
     int priests_near(const Piece& piece) const {
-        int near = 0;
+        int nearby = 0;
         for (int rest = priests; rest; rest &= rest - 1) {
             const Piece& priest = items[__builtin_ctz(static_cast<unsigned>(rest))];
-            near += discs().at(priest.cell, priest.card().radius).has(piece.cell);
+            nearby += discs().at(priest.cell, priest.card().radius).has(piece.cell);
         }
-        return near;
+        return nearby;
     }
 
     // What the attack of one of these should be.
@@ -164,15 +164,15 @@ struct Position {
     unsigned targets(const Piece& piece) const {
         if (piece.atk <= 0) return 0;
         const int enemy = 1 - piece.camp;
-        const Cells& near = discs().at(piece.cell, piece.card().max_atk_range);
+        const Cells& nearby = discs().at(piece.cell, piece.card().max_atk_range);
         unsigned found = piece.has_in_range(cell_index(MIRACLES[enemy]));
         const Window<3> window(piece.cell);
         static_assert(MAX_RANGE <= Window<3>::REACH);
         const auto prey =
             window.of(occupied[false][enemy]) | window.of(occupied[piece.card().atk_flying][enemy]);
-        if ((window.of(near) & prey).empty()) return found;  // as it most often is
+        if ((window.of(nearby) & prey).empty()) return found;  // as it most often is
         for (int i = 0; i < units[enemy].size(); ++i) {
-            if (near.has(units[enemy][i].cell) && piece.can_hit(units[enemy][i])) found |= 2u << i;
+            if (nearby.has(units[enemy][i].cell) && piece.can_hit(units[enemy][i])) found |= 2u << i;
         }
         return found;
     }

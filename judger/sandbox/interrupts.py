@@ -3,20 +3,25 @@
 import _thread
 import signal
 import sys
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+
+INTERRUPTED = 128 + signal.SIGINT  # the exit status after Ctrl-C
 
 
 @contextmanager
 def interruptible() -> Iterator[None]:
-    """For the whole of a process's work, which either signal then ends without a traceback.
+    """Wrap the whole of a process's work, which either signal then ends without a traceback.
 
     The exception can come between any two steps. A finalizer would print it and go on, and what it leaves
     half done can make the cleaning up fail. After the block the signals kill, and the janitor cleans up.
     """
     is_in_background = signal.getsignal(signal.SIGINT) == signal.SIG_IGN
     numbers = [signal.SIGTERM] if is_in_background else [signal.SIGINT, signal.SIGTERM]
-    main_thread, report, received = _thread.get_ident(), sys.unraisablehook, 0
+    if sys.platform == "win32":
+        numbers.append(signal.SIGBREAK)
+    report, received = sys.unraisablehook, 0
 
     def interrupt(number: int, _frame: object) -> None:
         nonlocal received
@@ -25,7 +30,7 @@ def interruptible() -> Iterator[None]:
     def repeat_if_swallowed(lost: "sys.UnraisableHookArgs") -> None:
         if received and isinstance(lost.exc_value, KeyboardInterrupt | SystemExit):
             # From another thread, and as the last step, or it would be swallowed here too.
-            _thread.start_new_thread(signal.pthread_kill, (main_thread, received))
+            _thread.start_new_thread(_signal_main_thread, (received,))
         else:
             report(lost)
 
@@ -43,5 +48,28 @@ def interruptible() -> Iterator[None]:
             signal.signal(number, signal.SIG_DFL)
 
 
+@contextmanager
+def uninterrupted() -> Iterator[None]:
+    """Hold both signals back until the block ends, so that nothing is left half made or half removed."""
+    # Not a signal mask, which a child would inherit. Only the main thread is ever interrupted.
+    numbers = (signal.SIGINT, signal.SIGTERM) if threading.current_thread() is threading.main_thread() else ()
+    caught: list[int] = []
+    handlers = {number: signal.signal(number, lambda number, _: caught.append(number)) for number in numbers}
+    try:
+        yield
+    finally:
+        for number, handler in handlers.items():
+            signal.signal(number, handler)
+        if caught:
+            signal.raise_signal(caught[0])
+
+
+def _signal_main_thread(number: int) -> None:
+    if sys.platform == "win32":
+        signal.raise_signal(number)
+    else:
+        signal.pthread_kill(threading.main_thread().ident or 0, number)
+
+
 def _exception_for(number: int) -> BaseException:
-    return KeyboardInterrupt() if number == signal.SIGINT else SystemExit(128 + number)
+    return SystemExit(128 + number) if number == signal.SIGTERM else KeyboardInterrupt()
