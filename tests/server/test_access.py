@@ -9,8 +9,10 @@ from django.test import Client
 from django.urls import URLResolver, get_resolver, reverse
 
 from judger.server.accounts.models import Token
+from judger.server.contest import folder
 from judger.server.finals.models import Finals
 from judger.server.ladder.models import GameSet, Match
+from judger_logic.matchlog import read_log
 from tests.server.support import change, organiser, person, revealed
 
 ANYONE, USERS, TEAMS = "stranger rival owner organiser", "rival owner organiser", "rival owner"
@@ -30,7 +32,7 @@ URLS = {
     "games": (ANYONE, "get"),
     "game": (ANYONE, "get", "match"),
     "log": (INSIDERS, "get", "match"),
-    "submissions": (TEAMS, "get"),
+    "submissions": (USERS, "get"),
     "submission": (INSIDERS, "get", "failed"),
     "download": (INSIDERS, "get", "version"),
     "activate": (OWNER, "post", "version"),
@@ -89,7 +91,7 @@ URLS = {
     "api:api-root": (NOBODY, "get"),
     "api:contest": (ANYONE, "get"),
     "api:leaderboard": (ANYONE, "get"),
-    "api:submit": (TEAMS, "upload"),
+    "api:submit": (USERS, "upload"),
     "api:submissions": (USERS, "get"),
     "api:submission": (INSIDERS, "get", "failed"),
     "api:list_games": (ANYONE, "get"),
@@ -110,6 +112,10 @@ def names(patterns, prefix=""):
 
 def test_the_walk_knows_every_url():
     assert set(names(get_resolver().url_patterns)) == URLS.keys()
+
+
+def seed_of(match):
+    return next(read_log(folder().log(match.pk)))["seed"]
 
 
 class Walk:
@@ -158,6 +164,7 @@ class Walk:
 
     def secrets_from(self, who):
         seeds = [*GameSet.objects.values_list("seed", flat=True), Finals.objects.get().seed]
+        seeds += map(seed_of, Match.objects.all())
         kept = [rf"\b{seed}\b" for seed in seeds] + ["CARD-OF-SEAT-" + str(1 - self.seat) * (who == "owner")]
         for owner, tag in (("owner", "ANN"), ("rival", "BOB")):
             if who != owner:
@@ -191,7 +198,7 @@ def test_those_who_may_see_the_secrets_do(played):
             content = walk.visit(who, name)[1]
             assert b"PRINT-OF-ANN" in content
             assert f"CARD-OF-SEAT-{walk.seat}".encode() in content
-            assert (str(walk.match.set.seed).encode() in content) == (who == "organiser")
+            assert (str(seed_of(walk.match)).encode() in content) == (who == "organiser")
         assert b"SOURCE-OF-ANN" in walk.visit(who, "download")[1]
         assert b"TRACEBACK-OF-ANN" in walk.visit(who, "submission")[1]
 

@@ -14,11 +14,13 @@ from tests.server.live import bot
 from tests.server.support import (
     PASSWORD,
     change,
+    leaderboard,
     organiser,
     pass_the_deadline,
     person,
     post_file,
     program,
+    tried,
     upload,
 )
 
@@ -229,14 +231,14 @@ def test_the_last_organiser_who_can_sign_in_keeps_the_role(loss):
 
 def test_a_team_competes_only_while_it_has_members():
     ann = person("ann", "Ants")
-    upload(ann, bot(1))
-    assert ann.team.competes
+    tried(ann, bot(1))
+    before = leaderboard()["Ants"]
     edit(ann.user, team=None)
-    assert (ann.team.competes, ann.team.submissions.count()) == (False, 1)
+    assert ("Ants" in leaderboard(), ann.team.submissions.count()) == (False, 1)
     assert "Ants" in organiser().get("/organiser/people/").text.partition("Teams with no members")[2]
     assert "No team has that" in sign_up("eve", team_code=Team.objects.get(name="Ants").join_code)
     edit(ann.user, team=ann.team.pk)
-    assert ann.team.competes
+    assert leaderboard()["Ants"] == before
     ann.user.delete()
     assert set(Team.objects.competing()) == set(Team.objects.filter(is_house=True))
 

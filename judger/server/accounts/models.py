@@ -51,8 +51,6 @@ class Team(models.Model):
     is_house = models.BooleanField(default=False, editable=False)
     is_for_trials = models.BooleanField(default=False, editable=False)
     is_disqualified = models.BooleanField(default=False, editable=False)
-    # When it last chose what plays. An upload from before that does not take over when its trial ends.
-    chose_at = models.DateTimeField(null=True, editable=False)
     listed_as = models.TextField(default="", editable=False)  # a house bot's name in contest.toml
     roster_key = models.TextField(default="", editable=False)  # of the roster's group that it stands for
 

@@ -4,9 +4,11 @@ from django.db import migrations, models
 class Migration(migrations.Migration):
     dependencies = [
         ("accounts", "0001_initial"),
+        ("submissions", "0002_activations"),  # which reads chose_at
     ]
 
     operations = [
+        migrations.RemoveField(model_name="team", name="chose_at"),
         migrations.CreateModel(
             name="Attempts",
             fields=[
