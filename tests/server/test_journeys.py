@@ -146,7 +146,9 @@ def test_a_contest_from_its_first_minute_to_its_finals(new_page, database_url, m
 
         # The deadline passes, and the finals stay hidden until they are published.
         olga.goto(f"{server.address}/organiser/settings/")
-        olga.get_by_label("Deadline").fill("2020-01-01T00:00")
+        olga.wait_for_timeout(1000)  # so that the whole second below is after Ann's choice
+        now = f"{datetime.now(ZoneInfo(ZONE)):%Y-%m-%dT%H:%M:%S}"
+        olga.get_by_label("Deadline").fill(now.removesuffix(":00"))  # as the browser writes it
         press(olga, "Save")
         olga.goto(f"{server.address}/organiser/finals/")
         olga.get_by_label("Games").fill("4")
