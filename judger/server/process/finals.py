@@ -9,6 +9,7 @@ from judger.api.runs import open_tournament
 from judger.errors import BuildFailed, JudgerError, JudgerFault
 from judger.match.spec import MatchSpec
 from judger.runs.coordinator import Coordinator, Job
+from judger.runs.folder import holds_run, open_store
 from judger.runs.wording import plural
 from judger.server.contest import config
 from judger.server.finals.models import Finals
@@ -120,6 +121,7 @@ class _FinalsRun:
         self._row.update(problem="")
         for version in self._versions.values():
             yield from self._copies.restore(version)
+        self._follow_the_machine()
         tournament = open_tournament(
             self._bots(finals.entrants),
             baselines=self._bots(finals.baselines) or None,
@@ -137,6 +139,14 @@ class _FinalsRun:
         run = self._stack.enter_context(tournament)
         self._budget.finals[finals.pk] = yield from outcome_of(Aside(Call(bytes_in, (finals.run,))))
         self._run = run
+
+    def _follow_the_machine(self) -> None:
+        """Let a run that has begun go on with today's sandbox and Python, as in a backup or after a move."""
+        if holds_run(self._finals.run):
+            with open_store(self._finals.run) as store, store.db:
+                if stored := store.get("settings"):
+                    now = {"sandbox": self._settings.sandbox, "python": self._settings.python}
+                    store.put(settings=stored | now)
 
     def _bots(self, named: list[tuple[str, int]]) -> list[Bot]:
         return [Bot((bot := self._versions[name].snapshot).folder, name, bot.params) for name, _ in named]
