@@ -61,7 +61,7 @@ class Contest(Schema):
 
 
 class Standing(Schema):
-    rank: int | None = Field(description="A provisional version holds its team's last place, if it had one.")
+    rank: int | None = Field(description="While provisional, its team's earlier place, if it had one.")
     team: int
     name: str
     is_house: bool

@@ -45,7 +45,7 @@ class LadderRow(NamedTuple):
 
 
 class Board:
-    """The latest fit. A provisional version holds the place of its team's last rated one."""
+    """The latest fit. A provisional version holds the place of its team's latest rated one."""
 
     def __init__(self, rules: Rules) -> None:
         fitted = Ratings.objects.values_list("fitted", flat=True).first()
