@@ -31,7 +31,6 @@ def run(jobs: int | None, scheduler: str | None) -> None:
     with ExitStack() as stack:
         stack.enter_context(folder().locked("ladder", patience=30))
         remove_tree(str(folder().playing))
-        stack.callback(remove_tree, str(folder().playing))
         stack.callback(folder().status.unlink, missing_ok=True)
         loop = stack.enter_context(closing(Loop(rules := Rules.current(), jobs, scheduler)))
         while Rules.current() == rules:
@@ -75,7 +74,8 @@ class Loop:
 
     def close(self) -> None:
         with ExitStack() as stack:
-            stack.callback(self._finals.close)  # last, as no match may go on without its run's lock
+            stack.callback(remove_tree, str(folder().playing))
+            stack.callback(self._finals.close)  # after the pools, as no match may outlast its run's lock
             for pool in (self._pool, *self._aside.values()):
                 stack.callback(pool.close)
 
