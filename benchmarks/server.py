@@ -25,7 +25,7 @@ from urllib.request import urlopen
 
 from judger.bots.snapshot import Source, find_source
 from judger.games import find_game
-from judger.server.client import Client
+from judger.server.client import ContestClient
 
 JUDGER = [sys.executable, "-m", "judger"]
 TEAMS, UPLOADS = 500, 200
@@ -152,7 +152,7 @@ def rush(scratch: Path) -> None:
 
         def upload(team: int) -> None:
             time.sleep(55 * (team / UPLOADS) ** 0.5)  # more and more of them towards the end
-            Client(address, str(101 + team)).submit(find_source(f"sample:random,team={team}", samples))
+            ContestClient(address, str(101 + team)).submit(find_source(f"sample:random,team={team}", samples))
 
         games, sent, during = count(database, "ladder_match"), teams.map(upload, range(UPLOADS)), []
         while datetime.now(UTC) < deadline:
@@ -192,7 +192,7 @@ def ladder(scratch: Path) -> None:
     print(f"in 60 s the ladder played {ours} games, and the tournament {theirs}: {ours / theirs:.0%}")
 
 
-def seconds_of_trial(client: Client, bot: Source) -> float:
+def seconds_of_trial(client: ContestClient, bot: Source) -> float:
     began, version = time.monotonic(), client.submit(bot)
     while (state := client.submission(version["id"])["state"]) == "waiting":
         time.sleep(0.1)
@@ -211,8 +211,8 @@ def builds(scratch: Path) -> None:
             for number in range(teams * each):
                 (endless := scratch / f"{folder.name}-{number}").mkdir()
                 (endless / "bot.toml").write_text(f'build = "while :; do : {number}; done"\nrun = "true"')
-                Client(address, str(102 + number % teams)).submit(find_source(str(endless)))
-            seconds = seconds_of_trial(Client(address, "101"), find_source("sample:random", samples))
+                ContestClient(address, str(102 + number % teams)).submit(find_source(str(endless)))
+            seconds = seconds_of_trial(ContestClient(address, "101"), find_source("sample:random", samples))
         print(f"behind {each} endless builds from each of {teams} teams, a trial took {seconds:.1f} s")
 
 
@@ -225,12 +225,12 @@ def newcomers(scratch: Path, others: int = 16) -> None:
         "ladder_participation JOIN submissions_submission AS v ON version_id = v.id WHERE team_id = 101"
     )
     with serving(folder, "--jobs", "1") as address:
-        leader = Client(address, "101")
+        leader = ContestClient(address, "101")
         seconds_of_trial(leader, find_source("sample:random", samples))
         while count(database, games_of) < 40:
             time.sleep(0.2)
         for team in range(others):
-            Client(address, str(102 + team)).submit(find_source("sample:random", samples))
+            ContestClient(address, str(102 + team)).submit(find_source("sample:random", samples))
         seconds_of_trial(leader, find_source("sample:random,version=2", samples))
         before = count(database, "ladder_match")
         while not count(database, f"{games_of} AND number = 2"):

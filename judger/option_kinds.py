@@ -131,7 +131,7 @@ class GameValues(OptionKind):
         return {name: int(one) for name, one in plain.items()}
 
 
-class Callback(OptionKind):
+class Function(OptionKind):
     """A function, which only a caller in Python can give."""
 
     expected = "a function"

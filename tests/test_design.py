@@ -7,6 +7,7 @@ import re
 import shutil
 import subprocess
 import sys
+from collections import Counter
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -124,6 +125,20 @@ def test_no_call_is_made_that_pythons_stubs_say_another_system_lacks(system):
     *errors, total = subprocess.run(command, cwd=ROOT, capture_output=True, text=True).stdout.splitlines()
     assert "source files" in total
     assert [error for error in errors if not LINUX_ONLY.match(error)] == []
+
+
+FOR_EACH_SYSTEM = {"ChildPipes", "Family"}
+
+
+def test_a_type_name_means_one_thing_in_the_platform_and_the_referees_interface():
+    paths = [*(ROOT / "judger").rglob("*.py"), *(ROOT / "logic" / "judger_logic").glob("*.py")]
+    sources = (path.read_text() for path in paths if not {"migrations", "template"} & set(path.parts))
+    names = Counter(
+        name
+        for text in sources
+        for name in re.findall(r"(?m)^(?:class )?([A-Z][a-z]\w*)(?:[(:]| = (?!TypeVar))", text)
+    )
+    assert {name for name, count in names.items() if count > 1} == FOR_EACH_SYSTEM
 
 
 def test_no_imports_form_a_cycle():

@@ -5,13 +5,13 @@ from typing import Annotated, TypedDict
 
 from judger.api.bots import Bots
 from judger.match.settings import GameOptions, LogOptions, Seed
-from judger.option_kinds import BotList, Callback, FilePath, Number, PathLike, Switch, WholeNumber, Words
+from judger.option_kinds import BotList, FilePath, Function, Number, PathLike, Switch, WholeNumber, Words
 from judger.runs import plan, tuning
 from judger.runs.progress import Progress
 from judger.stats.comparison import Criteria
 
 _USUAL = Criteria()
-_PROGRESS = Callback("Called as the games are played.")
+_PROGRESS = Function("Called as the games are played.")
 
 Jobs = Annotated[
     int | None, WholeNumber(1, 100_000, "Processes that work at a time.", default_words="one for each core")

@@ -69,13 +69,13 @@ def write_report(
 ) -> Report:
     """Do the work of `report` on an open run. `named` is its game, if the caller has named or played it."""
     from judger.web.aliases import KEY, public_aliases
-    from judger.web.feedback import feedback_folders, write_feedback
+    from judger.web.feedback import feedback_places, write_feedback
     from judger.web.site import write_site
     from judger.web.site_folder import prepare_public_site, writing_sites
 
     rules = _trusted_game(run, named)
     with writing_sites(run.folder), open_pool(jobs) as pool:
-        folders = feedback_folders(run, Path(feedback)) if feedback else {}
+        folders = feedback_places(run, Path(feedback)) if feedback else {}
         prepare_public_site(run.folder, anonymise, will_write=not private)
         public = public_aliases(run, rules)
         aliases = replace(public, hides_names=False) if private else public

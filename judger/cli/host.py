@@ -15,9 +15,9 @@ from judger.match.settings import (
     game_options,
     make_settings,
 )
-from judger.match.spec import MatchResult, choose_seed
+from judger.match.spec import MatchRecord, choose_seed
 from judger.network.limits import TABLES
-from judger.network.server import Hosting, Server
+from judger.network.server import Hosting, HostServer
 from judger.replay.latest import LOG_FOLDER
 from judger.replay.summary import headline
 from judger.sandbox.machine import require_linux
@@ -98,7 +98,7 @@ def command(
         games,
         tables,
     )
-    with closing(Server(hosting, _Printer(), listen, port)) as server:
+    with closing(HostServer(hosting, _Printer(), listen, port)) as server:
         click.echo(printable(f"Hosting {settings.game.name} on {server.address}"))
         click.echo(f"Join with:  judger join {server.address}    Stop with Ctrl-C.")
         server.serve()
@@ -111,7 +111,7 @@ class _Printer:
     def remark(self, game: int | None, text: str) -> None:
         click.echo(one_line(f"Game {game}: {text}" if game else text, 300))
 
-    def ended(self, game: int, outcome: MatchResult | JudgerError) -> None:
+    def ended(self, game: int, outcome: MatchRecord | JudgerError) -> None:
         if isinstance(outcome, JudgerError):
             click.echo(printable(f"Game {game} failed: {outcome}"), err=True)
             return

@@ -11,7 +11,7 @@ from judger.errors import CallerError
 from judger.match.settings import GameOptions
 from judger.option_kinds import (
     BotList,
-    Callback,
+    Function,
     GameValues,
     Number,
     OptionKind,
@@ -22,7 +22,7 @@ from judger.option_kinds import (
 )
 from judger.sandbox import consent
 
-Command = Callable[..., None]
+CommandFunction = Callable[..., None]
 Given = dict[str, Any]  # the options that a user gave, checked, by their names in Python
 
 _QUESTION = (
@@ -36,21 +36,23 @@ json_option = click.option(
 )
 
 
-def flags(options: type, *names: str, without: tuple[str, ...] = ()) -> Callable[[Command], Command]:
+def flags(
+    options: type, *names: str, without: tuple[str, ...] = ()
+) -> Callable[[CommandFunction], CommandFunction]:
     """Add a flag for each of the named `options`, or for all, and pass on what is given as `given`."""
     kinds = {
         name: kind
         for name, kind in declared(options).items()
-        if (name in names or not names) and name not in without and not isinstance(kind, Callback)
+        if (name in names or not names) and name not in without and not isinstance(kind, Function)
     }
 
-    def decorate(command: Command) -> Command:
+    def decorate(command: CommandFunction) -> CommandFunction:
         @functools.wraps(command)
         def with_given(**arguments: Any) -> None:
             words = {name: _parsed(kind, arguments.pop(name)) for name, kind in kinds.items()}
             command(given=arguments.pop("given", {}) | checked(words, options), **arguments)
 
-        decorated: Command = with_given
+        decorated: CommandFunction = with_given
         for name, kind in reversed(kinds.items()):
             decorated = _flag(name, kind)(decorated)
         return decorated
@@ -66,7 +68,7 @@ def ask_about_own_bots(given: Mapping[str, Any]) -> None:
         consent.remember(click.confirm(_QUESTION, err=True))
 
 
-def _flag(name: str, kind: OptionKind) -> Callable[[Command], Command]:
+def _flag(name: str, kind: OptionKind) -> Callable[[CommandFunction], CommandFunction]:
     help = kind.help + ("" if kind.default_words is None else f"  [default: {kind.default_words}]")
     if isinstance(kind, Switch):
         return click.option(kind.flag, name, is_flag=True, default=None, help=help)

@@ -39,11 +39,11 @@ def command(bots: tuple[str, ...], seat: int, given: Given, port: int, browse: b
       judger play sample:search --seat 1 --opening
       judger play mybot --from lost.jsonl.gz --round 41 --seat 1
     """
-    from judger.web.play import Server, Table
+    from judger.web.play import HumanSeat, PlayServer
 
-    spec = match_spec(bots, given, people=[Table.player.name])
-    table, log = Table(spec, seat), spec.log
-    server = Server(table, port)
+    spec = match_spec(bots, given, people=[HumanSeat.player.name])
+    table, log = HumanSeat(spec, seat), spec.log
+    server = PlayServer(table, port)
 
     def invite() -> None:
         server.start()

@@ -13,7 +13,7 @@ from judger.cli.options import game_option, json_option
 from judger.errors import CallerError, JudgerError, JudgerFault
 from judger.games import find_game
 from judger.sandbox.machine import config_folder
-from judger.server.client import Client, server_address
+from judger.server.client import ContestClient, server_address
 from judger.text import printable
 
 _SECONDS_BETWEEN_LOOKS = (0.5, 5)
@@ -43,7 +43,7 @@ def command(
     tokens = _remembered()
     if not (server := server_address(server) if server else next(reversed(tokens), None)):
         raise CallerError("Name the contest with --server URL. It is remembered after that.")
-    client = Client(server, token := token or tokens.get(server) or _ask_for_token(server))
+    client = ContestClient(server, token := token or tokens.get(server) or _ask_for_token(server))
     version = client.submit(source, note)
     if token != os.environ.get("JUDGER_TOKEN"):
         _remember({other: tokens[other] for other in tokens if other != server} | {server: token})
@@ -78,7 +78,7 @@ def _outcome(version: dict[str, Any]) -> str:
     return f"It works, but your team has since uploaded or chosen another.{plays}"
 
 
-def _after_its_trial(client: Client, version: dict[str, Any]) -> dict[str, Any]:
+def _after_its_trial(client: ContestClient, version: dict[str, Any]) -> dict[str, Any]:
     pause, longest = _SECONDS_BETWEEN_LOOKS
     while version["state"] == "waiting" and not version["is_delayed"]:
         time.sleep(pause := min(1.2 * pause, longest))

@@ -13,8 +13,8 @@ from judger.errors import CallerError
 from judger.games import built_in_names
 from judger.option_kinds import (
     BotList,
-    Callback,
     FilePath,
+    Function,
     GameValues,
     Number,
     OptionKind,
@@ -32,7 +32,7 @@ _MAX_BYTES = 1 << 20
 
 def read_tournament(path: Path, options: type) -> dict[str, Any]:
     """Read the file's bots and `options`, by their names in Python. Paths in the file are relative to it."""
-    kinds = {name: kind for name, kind in declared(options).items() if not isinstance(kind, Callback)}
+    kinds = {name: kind for name, kind in declared(options).items() if not isinstance(kind, Function)}
     kinds["bots"] = BotList("The entrants.")
     values: dict[str, Any] = {}
     for key, value in _load(path).items():

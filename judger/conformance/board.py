@@ -11,7 +11,7 @@ from pathlib import Path
 from judger.replay.timeline import Timeline
 from judger.replay.views import PUBLIC, seen_by
 from judger.web.page import render_shell
-from judger.web.payload import View, pack_views
+from judger.web.payload import MatchView, pack_views
 
 _BROWSERS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
 # The browser's sandbox does not start as root, and the page is the game's own code, which is trusted.
@@ -43,10 +43,10 @@ def find_browser() -> str | None:
 
 def board_error(browser: str, whole: Timeline, folder: Path) -> str | None:
     """Return the first error that the board raises with this match, in any view."""
-    views = [View(None, whole)]
+    views = [MatchView(None, whole)]
     if whole.has_seat_views:
-        views += [View([seat], seen_by(whole, seat)) for seat in range(len(whole.names))]
-        views.append(View([], seen_by(whole, PUBLIC)))
+        views += [MatchView([seat], seen_by(whole, seat)) for seat in range(len(whole.names))]
+        views.append(MatchView([], seen_by(whole, PUBLIC)))
     match = b64encode(gzip.decompress(b64decode(pack_views(views)))).decode()
     page = folder / "board.html"
     page.write_text(render_shell(whole.game, _SHOW_EVERY_VIEW, match=match), encoding="utf-8")

@@ -14,7 +14,7 @@ from judger.match.log import LogWriter
 from judger.match.play import open_match
 from judger.match.seat import Failure, Seat
 from judger.match.settings import Settings
-from judger.match.spec import MatchResult, MatchSpec
+from judger.match.spec import MatchRecord, MatchSpec
 from judger.pipes.poller import Poller
 from judger_logic.referee import Player, Verdict
 
@@ -95,7 +95,7 @@ class Watchdog:
 
 def play_scripts(
     settings: Settings, seed: int, scripts: Sequence[Script], log_path: str, time_scale: float = TIME_SCALE
-) -> MatchResult:
+) -> MatchRecord:
     """Play a match between scripted seats. Raises `GameFault`, also if the game does not end."""
     spec = MatchSpec(settings._replace(time_scale=time_scale), (), seed, log_path)
     seats = {number: _StandIn(number, script) for number, script in enumerate(scripts)}

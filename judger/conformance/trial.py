@@ -12,7 +12,7 @@ from judger.errors import BuildFailed, JudgerFault
 from judger.match.log import LOG_SUFFIX, LogWriter
 from judger.match.play import play_match
 from judger.match.settings import Settings
-from judger.match.spec import MatchResult, MatchSpec
+from judger.match.spec import MatchRecord, MatchSpec
 from judger.runs.wording import failure_words
 from judger.sandbox.workspace import workspace
 from judger.workers.pool import Pool
@@ -47,7 +47,7 @@ class CheckResult:
         return asdict(self)
 
 
-def trial_problem(bot: Snapshot, outcome: MatchResult | BuildFailed) -> Problem | None:
+def trial_problem(bot: Snapshot, outcome: MatchRecord | BuildFailed) -> Problem | None:
     """Say what is wrong with a bot, given its failed build or a game in which it had every seat."""
     if isinstance(outcome, BuildFailed):
         is_ours = outcome.lacks_tool

@@ -5,13 +5,13 @@ from typing import TYPE_CHECKING, Any
 
 from judger.errors import CallerError
 from judger.games import find_game
-from judger.learn.batched import Batch, Step
+from judger.learn.batched import Batch, BatchStep
 from judger.learn.declared import IllegalAction
 
 if TYPE_CHECKING:
     from judger.learn.turns import Env
 
-__all__ = ["Batch", "IllegalAction", "Step", "batch", "env"]
+__all__ = ["Batch", "BatchStep", "IllegalAction", "batch", "env"]
 
 
 def env(

@@ -21,7 +21,7 @@ MAX_GAMES = 2**17
 MAX_THREADS = 1024
 
 
-class Step(NamedTuple):
+class BatchStep(NamedTuple):
     """What a batch gives after a step, with a row for each game.
 
     The arrays are new at each step, so they can be kept.
@@ -67,7 +67,7 @@ class Batch:
     def __len__(self) -> int:
         return self._games
 
-    def reset(self, seed: int | None = None) -> Step:
+    def reset(self, seed: int | None = None) -> BatchStep:
         """Start all games anew. A seed fixes every game to come, and what `random_actions` draws."""
         if seed is not None:
             self._seeds.seed(whole_number("seed", seed, 0, MAX_SEED))
@@ -75,7 +75,7 @@ class Batch:
         self._has_started = True
         return step
 
-    def step(self, actions: ArrayLike) -> Step:
+    def step(self, actions: ArrayLike) -> BatchStep:
         """Play one action in each game. If any is illegal, raise `IllegalAction` and play none."""
         self._check_started()
         wanted = f"A step takes one whole number for each of the {self._games} games"
@@ -106,9 +106,9 @@ class Batch:
         if not self._has_started:
             raise CallerError("The games have not started. Call reset() first.")
 
-    def _call(self, function: Any, argument: int) -> tuple[Step, int]:
+    def _call(self, function: Any, argument: int) -> tuple[BatchStep, int]:
         games = self._games
-        step = Step(
+        step = BatchStep(
             np.empty((games, *self._shape), np.int16),
             np.empty((games, self._actions), np.bool_),
             np.empty(games, np.int8),

@@ -15,7 +15,7 @@ _RESOLUTION = 0.001  # answers that follow each other more quickly share one rea
 CEILING_FACTOR, _CEILING_SLACK = 30, 5.0  # a bot cannot stall a match by giving its core away
 
 
-class Clock:
+class SeatClock:
     def __init__(self, usage: Callable[[], tuple[float, float]], startup: float) -> None:
         self.seconds = math.inf  # the game's limit
         self.allowance = startup  # on top of it

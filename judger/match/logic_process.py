@@ -19,7 +19,7 @@ from typing import Any, NoReturn
 
 from judger.errors import GameFault, writing_to
 from judger.match import logic_wire as wire
-from judger.match.clock import LONGEST_TURN, STARTUP_SECONDS, Clock
+from judger.match.clock import LONGEST_TURN, STARTUP_SECONDS, SeatClock
 from judger.match.launch import job_for, running
 from judger.match.log import LogWriter, logic_replay_path
 from judger.match.logic_input import LogicInput
@@ -76,7 +76,7 @@ class LogicProcess(RunningGame):
         self._seats = seats
         self._inbox = Inbox(poller, process.stdout, FROM_LOGIC.size + MAX_FRAME)
         self._input = LogicInput(poller, process)
-        self._clock = Clock(process.meter.usage, STARTUP_SECONDS)
+        self._clock = SeatClock(process.meter.usage, STARTUP_SECONDS)
         self._clocked = self._checked = self._last_event_at = time.monotonic()
         self._seconds, self._max_bytes = 3.0, 2048
         self._state = self._failures_in_a_row = 0
@@ -112,7 +112,7 @@ class LogicProcess(RunningGame):
         self._restart_clock()
         return []
 
-    def late_commands(self, clocks: Sequence[Clock]) -> list[Command]:
+    def late_commands(self, clocks: Sequence[SeatClock]) -> list[Command]:
         commands = self._commands(clocks, None)
         if Round in map(type, commands):
             self._log_prints(last=False)
@@ -131,7 +131,7 @@ class LogicProcess(RunningGame):
     def copy(self) -> None:
         return None
 
-    def _commands(self, clocks: Sequence[Clock], next_seat: int | None) -> list[Command]:
+    def _commands(self, clocks: Sequence[SeatClock], next_seat: int | None) -> list[Command]:
         """Collect its new commands. A rerun has no seats or clocks, and says who is heard next."""
         elapsed, now = self._time_passed(), time.monotonic()
         if not self._owing:
@@ -208,7 +208,7 @@ class LogicProcess(RunningGame):
         before, self._clocked = self._clocked, time.monotonic()
         return min(self._clocked - before, LONGEST_TURN)
 
-    def _with_news(self, clocks: Sequence[Clock]) -> list[int]:
+    def _with_news(self, clocks: Sequence[SeatClock]) -> list[int]:
         """List the seats that have answered, and now have another message in time or have run out of it."""
         left = {seat: clocks[seat].left - silence for seat, silence in sorted(self._answered.items())}
         speaking = [seat for seat in left if left[seat] > 0 and self._seats[seat].has_message()]
@@ -222,7 +222,7 @@ class LogicProcess(RunningGame):
             return suspects
         return [seat for seat in suspects if left[seat] <= 0 and seat not in self._awaiting_reply]
 
-    def _listen_again(self, seat: int, clocks: Sequence[Clock]) -> Command:
+    def _listen_again(self, seat: int, clocks: Sequence[SeatClock]) -> Command:
         silence = self._answered.pop(seat)
         if clocks:
             clocks[seat].advance(silence)

@@ -13,7 +13,7 @@ from judger.match.logged import LoggedMatch, RoundSpan
 from judger.match.running_game import RunningGame
 from judger.match.seat import Failure, Seat
 from judger.match.seat_state import SeatState
-from judger.match.spec import MatchResult
+from judger.match.spec import MatchRecord
 from judger.match.timekeeper import Timekeeper
 from judger.pipes.poller import Poller
 from judger_logic.matchlog import sent_bytes
@@ -40,10 +40,10 @@ from judger_logic.referee import (
     winners_of,
 )
 
-Supervisor = Callable[[LogWriter], object]  # called on each turn of the loop; it may raise to end the match
+LoopHook = Callable[[LogWriter], object]  # called on each turn of the loop; it may raise to end the match
 
 
-class Match:
+class MatchLoop:
     """A match that is ready to play, on the terms in its log's header."""
 
     def __init__(
@@ -71,7 +71,7 @@ class Match:
             Finish: self._end,
         }
 
-    def play(self, supervise: Supervisor | None = None) -> MatchResult:
+    def play(self, supervise: LoopHook | None = None) -> MatchRecord:
         players = [Player.at(state.number, state.seat.player.remote) for state in self._states]
         start = Start(players, self.log.header["seed"], self.log.header["options"])
         try:
@@ -105,7 +105,7 @@ class Match:
             self.log.record("joined", seat=number, **seat.player._asdict())
             self._tell(Joined(number, Player.at(number, seat.player.remote)))
 
-    def _loop(self, supervise: Supervisor | None) -> Finish:
+    def _loop(self, supervise: LoopHook | None) -> Finish:
         wait, clocks = 0.0, [state.clock for state in self._states]
         while self._finish is None:
             self._poller.poll(wait)
@@ -124,12 +124,12 @@ class Match:
                     wait = 0
         return self._finish
 
-    def _conclude(self, finish: Finish) -> MatchResult:
+    def _conclude(self, finish: Finish) -> MatchRecord:
         dead = [state.number for state in self._states if state.early_death()]
         places, reason, header = places_of(finish.scores, unplaced=dead), finish.reason, self.log.header
         if winners_of(places) != winners_of(places_of(finish.scores)):
             reason += f", but {' and '.join(f'seat {seat}' for seat in dead)} died before answering at all"
-        result = MatchResult(
+        result = MatchRecord(
             game=header["game"],
             game_version=header["game_version"],
             seed=header["seed"],

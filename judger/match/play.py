@@ -10,10 +10,10 @@ from judger.match.bot_seat import BotSeat
 from judger.match.launch import bot_seed, build, job_for, running
 from judger.match.log import open_log
 from judger.match.logged import LoggedMatch, RoundSpan
-from judger.match.loop import Match, Supervisor
+from judger.match.loop import LoopHook, MatchLoop
 from judger.match.seat import Seat
 from judger.match.settings import Settings
-from judger.match.spec import MatchResult, MatchSpec
+from judger.match.spec import MatchRecord, MatchSpec
 from judger.match.start_game import start_game
 from judger.pipes.poller import Poller
 from judger.sandbox import choose_sandbox
@@ -23,9 +23,9 @@ from judger.sandbox.base import Job
 def play_match(
     spec: MatchSpec,
     overwrite: bool = False,
-    supervise: Supervisor | None = None,
+    supervise: LoopHook | None = None,
     people: Mapping[int, Seat] = {},  # by seat; the bots take the others, in order
-) -> MatchResult:
+) -> MatchRecord:
     """Play a match. What a bot does wrong is in the result, and all else is a `CallerError` or `JudgerFault`.
 
     It forks, so call it in a process that has no other threads.
@@ -33,15 +33,15 @@ def play_match(
     spec.settings.game.check_seats(len(spec.bots) + len(people))
     with closing(Poller()) as poller, open_match(spec, poller, people, overwrite) as match:
         result = match.play(supervise)
-    if spec.afterwards and match.log.kept:
-        spec.afterwards(match.log.kept)
+    if spec.on_records and match.log.kept:
+        spec.on_records(match.log.kept)
     return result
 
 
 @contextmanager
 def open_match(
     spec: MatchSpec, poller: Poller, others: Mapping[int, Seat], overwrite: bool = False
-) -> Iterator[Match]:
+) -> Iterator[MatchLoop]:
     """Build and start the bots and the game, and begin the log. Every match is set up here.
 
     `others` are the seats that people, guests or stand-ins have. The bots take the rest, in order.
@@ -65,12 +65,12 @@ def open_match(
 
     with ExitStack() as stack:
         log = stack.enter_context(open_log(spec.log, overwrite))
-        log.kept = [] if spec.afterwards else None
+        log.kept = [] if spec.on_records else None
         seats = [others.get(n) or stack.enter_context(seat(n)) for n in numbers]
         params = {n: bot.params for n, bot in bots.items()}
         log.begin(settings, spec.seed, sandbox, seats, params, spec.start and spec.start.round)
         game = stack.enter_context(start_game(settings, spec.seed, poller, seats, log))
-        yield Match(game, seats, log, poller, earlier)
+        yield MatchLoop(game, seats, log, poller, earlier)
 
 
 def _match_to_play_on(spec: MatchSpec, seats: int) -> tuple[LoggedMatch, RoundSpan] | None:

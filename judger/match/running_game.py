@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 
 from judger.games.guard import GuardedReferee
-from judger.match.clock import Clock
+from judger.match.clock import SeatClock
 from judger_logic.referee import Command, Event
 
 
@@ -20,7 +20,7 @@ class RunningGame(ABC):
     def handle(self, event: Event, now: float) -> list[Command]:
         """Tell it an event, as one tells a referee."""
 
-    def late_commands(self, clocks: Sequence[Clock]) -> list[Command]:
+    def late_commands(self, clocks: Sequence[SeatClock]) -> list[Command]:
         """Return the commands that have come since the last turn of a match's loop."""
         return []
 

@@ -2,14 +2,14 @@
 
 from collections import Counter
 
-from judger.match.clock import Clock
+from judger.match.clock import SeatClock
 from judger.match.seat import Failure, Seat
-from judger.match.spec import PlayerResult
+from judger.match.spec import PlayerRecord
 from judger_logic.referee import Finish, Listen, Verdict
 
 
 class SeatState:
-    def __init__(self, number: int, seat: Seat, clock: Clock) -> None:
+    def __init__(self, number: int, seat: Seat, clock: SeatClock) -> None:
         self.number = number
         self.seat = seat
         self.clock = clock
@@ -38,11 +38,11 @@ class SeatState:
             )
         return Failure(verdict, "; ".join(causes))
 
-    def result(self, finish: Finish, place: int | None) -> PlayerResult:
+    def result(self, finish: Finish, place: int | None) -> PlayerRecord:
         ruling = finish.verdicts.get(self.number)
         verdict, detail = self.failure or self.early_death() or ruling or (Verdict.OK, "")
         name, nickname = self.seat.player.name, finish.nicknames.get(self.number)
-        return PlayerResult(
+        return PlayerRecord(
             name=f'{name} "{nickname}"' if nickname else name,
             score=finish.scores[self.number],
             place=place,

@@ -24,10 +24,10 @@ class MatchSpec(NamedTuple):
     log: str  # a path that must not exist yet
     start: StartFrom | None = None
     # Given the log's records once the match has ended, so that it need not read them. Not for a huge log.
-    afterwards: Callable[[list[Record]], None] | None = None
+    on_records: Callable[[list[Record]], None] | None = None
 
 
-class PlayerResult(TypedDict):
+class PlayerRecord(TypedDict):
     name: str
     score: float
     place: int | None  # from 1, shared by equal scores; None, behind all, if it died before its first answer
@@ -41,7 +41,7 @@ class PlayerResult(TypedDict):
     unread_params: list[str]  # those that it was given, and that its SDK says it never asked for
 
 
-class MatchResult(TypedDict):
+class MatchRecord(TypedDict):
     game: str
     game_version: str
     seed: int
@@ -50,7 +50,7 @@ class MatchResult(TypedDict):
     reason: str
     rounds: int  # how many began
     summary: dict[str, Any]
-    players: list[PlayerResult]
+    players: list[PlayerRecord]
     fingerprint: str  # equal for games with the same opening and the same moves
     log: str
 

@@ -6,7 +6,7 @@ import time
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from judger.match.clock import CEILING_FACTOR, LONGEST_TURN, Clock
+from judger.match.clock import CEILING_FACTOR, LONGEST_TURN, SeatClock
 from judger.match.seat import Seat
 from judger.sandbox.machine import own_wait
 
@@ -17,7 +17,7 @@ _DOUBTFUL_SLEEP = 0.002  # more than this, in a turn that the checks have missed
 class _Timer(NamedTuple):
     end: float
     seconds: float
-    waited: dict[Clock, float]  # by each seat when it was set
+    waited: dict[SeatClock, float]  # by each seat when it was set
 
 
 class Timekeeper:
@@ -25,8 +25,8 @@ class Timekeeper:
 
     def __init__(self, time_scale: float) -> None:
         self._time_scale = time_scale
-        self._seats: dict[Clock, Seat] = {}
-        self._running: set[Clock] = set()
+        self._seats: dict[SeatClock, Seat] = {}
+        self._running: set[SeatClock] = set()
         self._timers: dict[str, _Timer] = {}
         self._played = 0.0  # real time, less our checks and any time that we were suspended
         self._played_at_check = 0.0
@@ -37,10 +37,10 @@ class Timekeeper:
         self._began = self._advanced = time.monotonic()
         self._next_check = self._began + CHECK_SECONDS
         self._own_wait = own_wait()
-        self._core_waits: dict[Clock, float] = {}  # of each seat, when it was last excused
+        self._core_waits: dict[SeatClock, float] = {}  # of each seat, when it was last excused
 
-    def add(self, seat: Seat) -> Clock:
-        clock = Clock(seat.usage, seat.startup_seconds)
+    def add(self, seat: Seat) -> SeatClock:
+        clock = SeatClock(seat.usage, seat.startup_seconds)
         self._seats[clock] = seat
         return clock
 
@@ -48,12 +48,12 @@ class Timekeeper:
         """Return the game's seconds since the match began."""
         return (time.monotonic() - self._began) / self._time_scale
 
-    def reset(self, clock: Clock, seconds: float) -> None:
+    def reset(self, clock: SeatClock, seconds: float) -> None:
         """Give the clock a new limit, before scaling. It stands still until `run`."""
         self.pause(clock)
         clock.restart(seconds * self._time_scale if self._seats[clock].has_clock else math.inf)
 
-    def run(self, clock: Clock) -> bool:
+    def run(self, clock: SeatClock) -> bool:
         """Start the clock, and return whether it stood still until now."""
         if clock in self._running:
             return False
@@ -62,19 +62,19 @@ class Timekeeper:
         self._safe_until = 0.0
         return True
 
-    def pause(self, clock: Clock) -> None:
+    def pause(self, clock: SeatClock) -> None:
         if clock in self._running:
             self._running.remove(clock)
             clock.pause()
 
-    def answered(self, clock: Clock) -> float:
+    def answered(self, clock: SeatClock) -> float:
         """Note that a seat has sent a message, and return its `Message.used`."""
         if clock.unread_sleep > _DOUBTFUL_SLEEP:
             self._excuse(clock)
         used = clock.answer(clock in self._running) / self._time_scale
         return round(used * 1e4) / 1e4 if self._seats[clock].has_clock else 0.0  # quicker than digits
 
-    def ran_out(self, clock: Clock) -> bool:
+    def ran_out(self, clock: SeatClock) -> bool:
         """Whether a running clock is used up. The answer is right only straight after `check`."""
         return clock in self._running and clock.left <= 0
 
@@ -129,7 +129,7 @@ class Timekeeper:
         self._next_check = now + CHECK_SECONDS * self._random.uniform(0.5, 1.5)
         return True
 
-    def _excuse(self, clock: Clock) -> None:
+    def _excuse(self, clock: SeatClock) -> None:
         """Leave out of a turn's last moments the time in which the seat, or we, waited for a core."""
         before, self._core_waits[clock] = self._core_waits.get(clock, 0.0), self._seats[clock].core_wait()
         clock.excuse(max(0.0, self._core_waits[clock] - before) + own_wait() - self._own_wait)

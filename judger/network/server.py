@@ -10,7 +10,7 @@ from judger.bots.snapshot import Snapshot
 from judger.errors import CallerError, JudgerError, JudgerFault, parameter
 from judger.match.launch import build
 from judger.match.settings import Settings
-from judger.match.spec import MatchResult, MatchSpec, derive_seed
+from judger.match.spec import MatchRecord, MatchSpec, derive_seed
 from judger.match.timekeeper import CHECK_SECONDS
 from judger.network import limits
 from judger.network.listener import Listener
@@ -40,10 +40,10 @@ class Watcher(Protocol):
 
     def remark(self, game: int | None, text: str) -> None: ...
 
-    def ended(self, game: int, outcome: MatchResult | JudgerError) -> None: ...
+    def ended(self, game: int, outcome: MatchRecord | JudgerError) -> None: ...
 
 
-class Server:
+class HostServer:
     def __init__(self, hosting: Hosting, watcher: Watcher, host: str, port: int) -> None:
         self._guests_per_table = _count_guests(hosting)
         for bot in hosting.bots:
@@ -135,7 +135,7 @@ class Server:
         self._watcher.began(self._begun, names)
         return spec
 
-    def _end(self, game: int, outcome: MatchResult | JudgerError) -> None:
+    def _end(self, game: int, outcome: MatchRecord | JudgerError) -> None:
         self._failed += isinstance(outcome, JudgerError)
         self._watcher.ended(game, outcome)
 

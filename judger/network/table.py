@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 
 from judger.match.play import open_match
-from judger.match.spec import MatchResult, MatchSpec
+from judger.match.spec import MatchRecord, MatchSpec
 from judger.network import limits
 from judger.network.lines import encode_json
 from judger.network.remote_seat import RemoteSeat
@@ -30,7 +30,7 @@ class HostedMatch:
         self._refusal_rates: dict[int, limits.Rate] = defaultdict(lambda: limits.Rate(*limits.REMARKS))
         self._last_show: Show | None = None
 
-    def play(self, each_turn: Callable[[], object]) -> MatchResult:
+    def play(self, each_turn: Callable[[], object]) -> MatchRecord:
         with open_match(self._spec, self._poller, self._guests) as self._match:
             self._match.observe(Show, self._keep_position)
             self._match.observe(Refuse, self._report)
@@ -56,7 +56,7 @@ class HostedMatch:
         """Count the seats that another machine has taken, with those that it has left."""
         return self._seats_by_address[address]
 
-    def dismiss(self, result: MatchResult | None) -> None:
+    def dismiss(self, result: MatchRecord | None) -> None:
         for seat, guest in self._guests.items():
             if result and not self._game.open_lobby:
                 guest.send(self._ending(result, seat))
@@ -82,7 +82,7 @@ class HostedMatch:
             if guest.wants_seat_line:
                 guest.send(encode_json(game=self._game.name, seat=seat, names=self._names))
 
-    def _ending(self, result: MatchResult, seat: int) -> bytes:
+    def _ending(self, result: MatchRecord, seat: int) -> bytes:
         """Make a guest's last line, with the last position, as it was not sent the moves after its own."""
         frame = self._last_show and self._last_show.seen_by(seat)
         ours = {

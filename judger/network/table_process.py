@@ -13,7 +13,7 @@ from contextlib import closing, suppress
 from multiprocessing.connection import Connection, Pipe
 
 from judger.errors import JudgerError, JudgerFault
-from judger.match.spec import MatchResult, MatchSpec
+from judger.match.spec import MatchRecord, MatchSpec
 from judger.match.timekeeper import CHECK_SECONDS
 from judger.network import limits
 from judger.network.remote_seat import RemoteSeat
@@ -32,7 +32,7 @@ class TableProcess:
         guests: Sequence[RemoteSeat],
         poller: Poller,
         remark: Callable[[str], None],
-        end: Callable[[MatchResult | JudgerError], None],
+        end: Callable[[MatchRecord | JudgerError], None],
     ) -> None:
         self.guests = guests
         self.is_playing = True

@@ -26,7 +26,7 @@ from judger.runs.formats import Schedule
 from judger.runs.plan import BASELINES, COMPARE, GAUNTLET, Plan
 from judger.runs.progress import Progress, Tracker
 from judger.runs.rules import game_seed
-from judger.runs.schedule import BOTS, Entrant, Fixture, GameSet
+from judger.runs.schedule import BOTS, Entrant, Fixture, ScheduledSet
 from judger.runs.store import Store
 from judger.runs.wording import plural
 from judger.stats.pairs import Pairs
@@ -43,7 +43,7 @@ AfterGame = Callable[[Path, str, ResolvedGame, list[Record]], None]
 log = logging.getLogger(__name__)
 
 
-class Job(NamedTuple):
+class RunJob(NamedTuple):
     """A build or a match that a run needs."""
 
     title: str
@@ -51,7 +51,7 @@ class Job(NamedTuple):
     on_outcome: Callable[[TaskResult], None]
 
 
-Jobs = Iterator[Job | None]  # None stands for a wait until some job is given back
+RunJobs = Iterator[RunJob | None]  # None stands for a wait until some job is given back
 
 
 class Coordinator:
@@ -86,13 +86,13 @@ class Coordinator:
         self._tracker = Tracker(progress)
         self._jobs = self._all_jobs()
 
-    def take(self) -> Job | None:
+    def take(self) -> RunJob | None:
         """Return the next job, or None if the run is done or must wait for the jobs under way."""
         job = next(self._jobs, None)
         self.under_way += job is not None
         return job
 
-    def give(self, job: Job, outcome: TaskResult) -> None:
+    def give(self, job: RunJob, outcome: TaskResult) -> None:
         """Store the outcome of a job. Jobs may come back in any order."""
         self.under_way -= 1
         job.on_outcome(outcome)
@@ -108,17 +108,17 @@ class Coordinator:
             for job, outcome in pool.collect(SECONDS_BETWEEN_LOOKS) if self.under_way else ():
                 self.give(job, outcome)
 
-    def _all_jobs(self) -> Jobs:
+    def _all_jobs(self) -> RunJobs:
         yield from self._builds()
         self._begin()
         yield from self._games()
         self.is_done = True
 
-    def _wait(self) -> Jobs:
+    def _wait(self) -> RunJobs:
         while self.under_way:
             yield None
 
-    def _builds(self) -> Jobs:
+    def _builds(self) -> RunJobs:
         def built(bot: Entrant | None, failure: TaskResult) -> None:
             if bot and isinstance(failure, BuildFailed):
                 self._unbuilt[bot.id] = failure
@@ -126,11 +126,11 @@ class Coordinator:
                 raise failure
 
         for program in self._settings.game.programs:
-            yield Job(f"Building {program.name}", Build(self._settings, program), partial(built, None))
+            yield RunJob(f"Building {program.name}", Build(self._settings, program), partial(built, None))
         for bot in self._entered:
             if bot.hash:
                 build = Build(self._settings, bot.snapshot(self._folder))
-                yield Job(f"Building {bot.name}", build, partial(built, bot))
+                yield RunJob(f"Building {bot.name}", build, partial(built, bot))
         yield from self._wait()
 
     def _begin(self) -> None:
@@ -145,13 +145,13 @@ class Coordinator:
             store.put(planned_games=0 if plan.is_sequential else schedule.games)
         self._tracker.begin(self._bots, lambda: schedule.games, plan.criteria)
 
-    def _games(self) -> Jobs:
+    def _games(self) -> RunJobs:
         yield from self._games_until_answered() if self._plan.is_sequential else self._scheduled_games()
         self._tracker.finish()
         with self.store.db:
             self.store.put(is_finished=True)
 
-    def _scheduled_games(self) -> Jobs:
+    def _scheduled_games(self) -> RunJobs:
         def played(fixture: Fixture, outcome: TaskResult) -> None:
             self._record(fixture, outcome)
             self._count(fixture, is_fresh=True)
@@ -168,7 +168,7 @@ class Coordinator:
         if not has_begun:
             self._tracker.report()
 
-    def _games_until_answered(self) -> Jobs:
+    def _games_until_answered(self) -> RunJobs:
         """Play a sequential test.
 
         Pairs count in the order of the schedule, since quick games may well have other results. So the
@@ -178,7 +178,7 @@ class Coordinator:
         assert plan.criteria
         number, is_fresh = 0, False
 
-        def jobs_ahead() -> Jobs:
+        def jobs_ahead() -> RunJobs:
             for later in range(number, plan.sets):
                 for fixture in schedule.sequential_set(later, counts=later <= number).fixtures():
                     if not store.is_over(fixture):
@@ -199,7 +199,7 @@ class Coordinator:
                 break
         yield from self._wait()  # games under way do not count, but are kept for a longer run
 
-    def _missing(self, sets: Iterable[GameSet]) -> Iterator[Fixture]:
+    def _missing(self, sets: Iterable[ScheduledSet]) -> Iterator[Fixture]:
         for games in sets:
             yield from (fixture for fixture in games.fixtures() if not self._count(fixture, is_fresh=False))
 
@@ -214,12 +214,12 @@ class Coordinator:
             self._tracker.count(fixture, result, is_fresh)
         return result is not None
 
-    def _match(self, fixture: Fixture, on_outcome: Callable[[Fixture, TaskResult], None]) -> Job:
+    def _match(self, fixture: Fixture, on_outcome: Callable[[Fixture, TaskResult], None]) -> RunJob:
         bots = tuple(bot.snapshot(self._folder) for bot in fixture.seats)
         seed = game_seed(fixture.set.seed, fixture.rotation, self._schedule.same_deal)
         then = self._after_game and partial(self._after_game, self._folder, fixture.id, self._settings.game)
-        spec = MatchSpec(self._settings, bots, seed, f"{self._folder}/{fixture.log}", afterwards=then)
-        return Job(" against ".join(bot.name for bot in bots), spec, partial(on_outcome, fixture))
+        spec = MatchSpec(self._settings, bots, seed, f"{self._folder}/{fixture.log}", on_records=then)
+        return RunJob(" against ".join(bot.name for bot in bots), spec, partial(on_outcome, fixture))
 
     def _record(self, fixture: Fixture, outcome: TaskResult) -> None:
         """Store a game, or give it up. Raises `JudgerFault` when nothing can be played."""

@@ -10,7 +10,7 @@ from itertools import chain, islice
 from pathlib import Path
 
 from judger.errors import JudgerFault
-from judger.runs.coordinator import Coordinator, Jobs
+from judger.runs.coordinator import Coordinator, RunJobs
 from judger.runs.schedule import Fixture
 from judger.workers.pool import Pool
 from judger.workers.tasks import TaskResult
@@ -56,7 +56,7 @@ class DryRun(Coordinator):
             disk_mb=left * statistics.fmean(sizes or [0]) / 1e6,
         )
 
-    def _games(self) -> Jobs:
+    def _games(self) -> RunJobs:
         for stage in self._schedule.stages():
             # One game of a set, and from all over the schedule, to meet more bots.
             firsts = chain.from_iterable(list(self._missing([games]))[:1] for games in stage)

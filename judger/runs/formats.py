@@ -10,7 +10,7 @@ from judger.runs.plan import COMPARE, GAUNTLET, KNOCKOUT, MAX_GAMES, ROUND_ROBIN
 from judger.runs.schedule import (
     Entrant,
     Fixture,
-    GameSet,
+    ScheduledSet,
     Table,
     baseline_seed,
     own_seed,
@@ -56,7 +56,7 @@ class Schedule:
         elif plan.format == KNOCKOUT:
             self.games += (count - 1) * plan.sets * 2
 
-    def stages(self) -> Iterator[Iterable[GameSet]]:
+    def stages(self) -> Iterator[Iterable[ScheduledSet]]:
         """Yield the sets that can be played together. Finish each stage before asking for the next."""
         yield self._store.sets()
         if self._plan.format == SWISS:
@@ -64,7 +64,7 @@ class Schedule:
         elif self._plan.format == KNOCKOUT:
             yield from self._knockout()
 
-    def sequential_set(self, number: int, counts: bool) -> GameSet:
+    def sequential_set(self, number: int, counts: bool) -> ScheduledSet:
         """Store and return a set of a sequential test, which plays ahead of the sets that it counts."""
         table = table_of(self._entrants)
         rotations = self._rotations(table, number, self._plan.games, self._entrants[0])
@@ -121,7 +121,7 @@ class Schedule:
         for table in round_robin(ids, plan.seats, plan.sets, list(used.elements())):
             add(table)
 
-    def _swiss(self) -> Iterator[list[GameSet]]:
+    def _swiss(self) -> Iterator[list[ScheduledSet]]:
         from judger.stats.swiss import swiss_round
 
         store, plan = self._store, self._plan
@@ -147,7 +147,7 @@ class Schedule:
             for places, is_new in map(store.set_result, stage):
                 tally.add([{index[bot]: place for bot, place in game.items()} for game in places], is_new)
 
-    def _knockout(self) -> Iterator[list[GameSet]]:
+    def _knockout(self) -> Iterator[list[ScheduledSet]]:
         store, pairs = self._store, self._plan.sets
         while True:
             stage = []
@@ -164,7 +164,7 @@ class Schedule:
                 return
             yield stage
 
-    def _in_round(self, table: Table, number: int, round: int) -> GameSet:
+    def _in_round(self, table: Table, number: int, round: int) -> ScheduledSet:
         return self._store.schedule(
             table, number, own_seed(self._seed, table, number), range(len(table)), round
         )
@@ -206,6 +206,6 @@ def knockout_bracket(store: Store, plan: Plan, seeded: Sequence[Entrant]) -> lis
     return bracket([bot.id for bot in seeded], winner_of)
 
 
-def duel_sets(store: Store, first: int, second: int) -> list[GameSet]:
+def duel_sets(store: Store, first: int, second: int) -> list[ScheduledSet]:
     table = table_of([store.bots[first], store.bots[second]])
     return list(store.sets("counted AND bots = ?", table_name(table)))

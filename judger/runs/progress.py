@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
-from judger.match.spec import MatchResult
+from judger.match.spec import MatchRecord
 from judger.runs.rules import Results
 from judger.runs.schedule import Entrant, Fixture
 from judger.stats.comparison import Criteria
@@ -54,7 +54,7 @@ class Tracker:
         self._scheduled, self._criteria = scheduled, criteria
         self._began = time.monotonic()
 
-    def count(self, fixture: Fixture, result: MatchResult, is_fresh: bool) -> None:
+    def count(self, fixture: Fixture, result: MatchRecord, is_fresh: bool) -> None:
         self.games += 1
         self._fresh += is_fresh
         places = [player["place"] for player in result["players"]]

@@ -22,7 +22,7 @@ from typing import NamedTuple
 from judger.bots.params import spell_params
 from judger.errors import CallerError
 from judger.match.settings import CONDITIONS
-from judger.match.spec import MatchResult
+from judger.match.spec import MatchRecord
 from judger.runs import database
 from judger.runs.folder import copy_store
 from judger.runs.formats import duel_sets, knockout_bracket
@@ -39,7 +39,7 @@ from judger.text import one_line
 class PlayedGame(NamedTuple):
     id: str  # such as "1v2-7"; safe in a file name or a URL
     seats: Table
-    result: MatchResult  # the seed and each `detail` are secrets; `rounds` is None for a game of format 1
+    result: MatchRecord  # the seed and each `detail` are secrets; `rounds` is None for a game of format 1
     log: Path
     round: int | None  # of a Swiss tournament or a knockout
     played_as: list[str]  # the seats' names at the time, which the game's own words may hold

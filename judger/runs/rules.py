@@ -8,10 +8,10 @@ import random
 from collections.abc import Sequence
 from typing import Literal, NamedTuple, TypeVar
 
-from judger.match.spec import MatchResult, derive_seed
+from judger.match.spec import MatchRecord, derive_seed
 from judger_logic.referee import Verdict, winners_of
 
-Outcome = Literal["win", "draw", "loss"]
+SeatOutcome = Literal["win", "draw", "loss"]
 _Player = TypeVar("_Player")
 
 
@@ -51,7 +51,7 @@ class RepeatKey(NamedTuple):
     fingerprint: str
 
 
-def repeat_key(players: Sequence[int], result: MatchResult, has_openings: bool) -> RepeatKey:
+def repeat_key(players: Sequence[int], result: MatchRecord, has_openings: bool) -> RepeatKey:
     """Return what tells a game from others. `players` are the ids of those in its seats."""
     places = [(id, player["place"]) for id, player in zip(players, result["players"], strict=True)]
     # A forfeit can end a game before its opening is shown, and so before it is in the fingerprint.
@@ -62,14 +62,14 @@ def repeat_key(players: Sequence[int], result: MatchResult, has_openings: bool) 
 # How places become wins, draws and losses.
 
 
-def outcome(place: int | None, places: Sequence[int | None]) -> Outcome:
+def outcome(place: int | None, places: Sequence[int | None]) -> SeatOutcome:
     """Tell how a game went for the seat with `place`. A shared first place wins, unless all share it."""
     if place != 1:
         return "loss"
     return "win" if winners_of(places) else "draw"
 
 
-def head_to_head(place: int | None, rival_place: int | None) -> Outcome:
+def head_to_head(place: int | None, rival_place: int | None) -> SeatOutcome:
     """Tell whether a seat finished ahead of a rival. One that has no place loses, whatever the rival did."""
     if place is None or (rival_place is not None and rival_place < place):
         return "loss"

@@ -40,7 +40,7 @@ class Entrant(NamedTuple):
 Table = tuple[Entrant, ...]
 
 
-class GameSet(NamedTuple):
+class ScheduledSet(NamedTuple):
     """A table's games, one in each rotation of the seats."""
 
     id: int
@@ -57,7 +57,7 @@ class GameSet(NamedTuple):
 class Fixture(NamedTuple):
     """One scheduled game."""
 
-    set: GameSet
+    set: ScheduledSet
     rotation: int
 
     @property

@@ -16,10 +16,10 @@ from judger.bots.snapshot import Snapshot
 from judger.errors import BuildFailed
 from judger.games import ResolvedGame
 from judger.match.settings import Settings
-from judger.match.spec import MatchResult
+from judger.match.spec import MatchRecord
 from judger.runs.plan import Plan
 from judger.runs.rules import repeat_key
-from judger.runs.schedule import BOTS, Entrant, Fixture, GameSet, Table, table_name
+from judger.runs.schedule import BOTS, Entrant, Fixture, ScheduledSet, Table, table_name
 from judger.stats.pairs import Pairs
 from judger.stats.tally import Places, meetings_in
 from judger.text import printable
@@ -131,7 +131,7 @@ class Store:
 
     def schedule(
         self, table: Table, number: int, seed: int, rotations: Iterable[int], round: int | None = None
-    ) -> GameSet:
+    ) -> ScheduledSet:
         """Store a set, and which of its games count. A set that has a game already keeps its seed."""
         self.db.execute(
             "INSERT INTO sets (bots, number, seed, round, counted) VALUES (?, ?, ?, ?, ?) "
@@ -142,7 +142,7 @@ class Store:
         )
         return next(self.sets("bots = ? AND number = ?", table_name(table), number))
 
-    def sets(self, where: str = "counted", *values: object) -> Iterator[GameSet]:
+    def sets(self, where: str = "counted", *values: object) -> Iterator[ScheduledSet]:
         """Yield sets in the order in which they were first scheduled. The store may be written meanwhile."""
         query = f"SELECT {SET_COLUMNS} FROM sets WHERE id > ? AND {where} ORDER BY id"
         last = 0
@@ -155,13 +155,13 @@ class Store:
 
     def set_from(
         self, id: int, bots: str, number: int, seed: int, round: int | None, counted: int
-    ) -> GameSet:
+    ) -> ScheduledSet:
         table = tuple(self.bots[int(bot)] for bot in bots.split("v"))
-        return GameSet(
+        return ScheduledSet(
             id, table, number, seed, round, tuple(n for n in range(len(table)) if counted >> n & 1)
         )
 
-    def set_result(self, games: GameSet) -> SetResult:
+    def set_result(self, games: ScheduledSet) -> SetResult:
         places: dict[int, dict[int, int | None]] = {}
         for rotation, bot, place in self.db.execute(
             "SELECT rotation, bot, place FROM participants WHERE set_id = ?", [games.id]
@@ -184,7 +184,7 @@ class Store:
     def games_played(self) -> int:
         return int(self.db.execute(f"SELECT count(*) FROM matches JOIN sets ON {COUNTED}").fetchone()[0])
 
-    def result(self, fixture: Fixture) -> MatchResult | None:
+    def result(self, fixture: Fixture) -> MatchRecord | None:
         row = self.db.execute(f"SELECT result FROM matches WHERE {_AT}", _key(fixture)).fetchone()
         return json.loads(row[0]) if row else None
 
@@ -193,7 +193,7 @@ class Store:
         query = f"SELECT 1 FROM matches WHERE {_AT} UNION ALL SELECT 1 FROM faults WHERE {_AT}"
         return self.db.execute(query, _key(fixture) * 2).fetchone() is not None
 
-    def record(self, fixture: Fixture, result: MatchResult, log_checksum: int | None) -> None:
+    def record(self, fixture: Fixture, result: MatchRecord, log_checksum: int | None) -> None:
         seated = list(zip(fixture.seats, result["players"], strict=True))
         sample = _short_hash(*repeat_key([bot.id for bot in fixture.seats], result, self.get("has_openings")))
         text = json.dumps({**result, "log": fixture.log}, separators=(",", ":"))

@@ -13,7 +13,7 @@ from judger.bots.params import checked_params, spell_params
 from judger.bots.snapshot import Snapshot
 from judger.match.log import LOG_SUFFIX
 from judger.match.settings import Settings
-from judger.match.spec import MatchResult, MatchSpec
+from judger.match.spec import MatchRecord, MatchSpec
 from judger.runs.rules import head_to_head, repeat_key, rotations
 from judger.runs.schedule import LOGS
 from judger.runs.tuning_journal import TuningSetResult
@@ -44,9 +44,9 @@ class SelfPlay:
         self._logs = folder.resolve() / LOGS
         self._has_warned = False
 
-    def results(self, trials: Iterable[TuningSet]) -> Iterator[tuple[str, list[MatchResult]]]:
+    def results(self, trials: Iterable[TuningSet]) -> Iterator[tuple[str, list[MatchRecord]]]:
         """Play the sets, and yield each one's name and games as it finishes."""
-        games: dict[str, dict[int, MatchResult]] = {}
+        games: dict[str, dict[int, MatchRecord]] = {}
         tasks = (
             ((trial.name, n), self._spec(trial, n)) for trial in trials for n in range(len(self.seatings))
         )
@@ -60,7 +60,7 @@ class SelfPlay:
     def sets_for(self, games: int) -> int:
         return math.ceil(games / len(self.seatings))
 
-    def set_result(self, games: list[MatchResult]) -> TuningSetResult:
+    def set_result(self, games: list[MatchRecord]) -> TuningSetResult:
         self._warn_of_failure(games)
         has_openings = bool(self._settings.all_options().get("opening"))
         seated = list(zip(self.seatings, games, strict=True))
@@ -81,7 +81,7 @@ class SelfPlay:
         path = f"{self._logs}/{trial.name}-{number + 1}{LOG_SUFFIX}"
         return MatchSpec(self._settings, bots, trial.seed, path)
 
-    def _warn_of_failure(self, games: list[MatchResult]) -> None:
+    def _warn_of_failure(self, games: list[MatchRecord]) -> None:
         for game in games:
             for player in game["players"]:
                 if player["verdict"] != Verdict.OK and not self._has_warned:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from judger.bots.params import checked_params
 from judger.bots.snapshot import Snapshot
 from judger.errors import CallerError
-from judger.match.spec import MatchResult
+from judger.match.spec import MatchRecord
 from judger.runs.schedule import shared_seed
 from judger.runs.tuning_games import SelfPlay, TuningSet
 from judger.stats.spsa import Parameter, Values, start_tuning
@@ -94,7 +94,7 @@ def _whole(one: Parameter) -> Parameter:
     return Parameter(one.name, low, high, whole=True)
 
 
-def _reported_defaults(result: MatchResult) -> Values:
+def _reported_defaults(result: MatchRecord) -> Values:
     """Read the defaults that our SDKs print. They are the bot's word, so anything odd is passed over."""
     defaults: Values = {}
     prints = (record["text"] for record in read_log(result["log"]) if record.get("type") == "stderr")

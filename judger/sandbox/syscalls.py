@@ -1,10 +1,10 @@
 """System call numbers as (x86_64, aarch64), from the kernel's unistd headers. None: it has no such call."""
 
-Table = dict[str, tuple[int, int | None]]
+CallNumbers = dict[str, tuple[int, int | None]]
 
 # fmt: off
 # These touch only the caller, its open files, or paths that the sandbox already guards.
-HARMLESS: Table = {
+HARMLESS: CallNumbers = {
     "read": (0, 63), "write": (1, 64), "readv": (19, 65), "writev": (20, 66), "pread64": (17, 67),
     "pwrite64": (18, 68), "preadv": (295, 69), "pwritev": (296, 70),
     "pwritev2": (328, 287), "lseek": (8, 62), "close": (3, 57), "dup": (32, 23),
@@ -52,7 +52,7 @@ HARMLESS: Table = {
 
 # These succeed and do nothing. Locks and the page cache are shared with other bots, a new session or
 # another core is more of the machine, and a flush would stall the disk for all.
-IGNORED: Table = {
+IGNORED: CallNumbers = {
     "flock": (73, 32), "fadvise64": (221, 223), "readahead": (187, 213), "setsid": (112, 157),
     "sched_setaffinity": (203, 122), "fsync": (74, 82), "fdatasync": (75, 83), "msync": (26, 227),
     "mlock": (149, 228), "munlock": (150, 229), "mlockall": (151, 230), "munlockall": (152, 231),
@@ -60,32 +60,32 @@ IGNORED: Table = {
 }
 
 # For a program's own processes to talk, in a network namespace that holds nothing else.
-LOCAL_SOCKETS: Table = {
+LOCAL_SOCKETS: CallNumbers = {
     "bind": (49, 200), "listen": (50, 201), "accept": (43, 202), "accept4": (288, 242), "connect": (42, 203),
     "sendmsg": (46, 211),
 }
 
 # Only a cgroup can count this memory.
-NAMELESS_MEMORY: Table = {
+NAMELESS_MEMORY: CallNumbers = {
     "memfd_create": (319, 279), "shmget": (29, 194), "shmat": (30, 196), "shmctl": (31, 195),
     "shmdt": (67, 197),
 }
 
 # Landlock does not guard these, and they work on any file that the user owns.
-FILE_METADATA: Table = {
+FILE_METADATA: CallNumbers = {
     "chmod": (90, None), "fchmod": (91, 52), "fchmodat": (268, 53), "fchmodat2": (452, 452),
     "chown": (92, None), "fchown": (93, 55), "lchown": (94, None), "fchownat": (260, 54),
     "utime": (132, None), "utimes": (235, None), "utimensat": (280, 88), "futimesat": (261, None),
 }
 
-EXTENDED_ATTRIBUTES: Table = {
+EXTENDED_ATTRIBUTES: CallNumbers = {
     "getxattr": (191, 8), "lgetxattr": (192, 9), "fgetxattr": (193, 10), "listxattr": (194, 11),
     "llistxattr": (195, 12), "flistxattr": (196, 13), "setxattr": (188, 5), "lsetxattr": (189, 6),
     "fsetxattr": (190, 7),
 }
 
 # Each has a rule of its own in seccomp.py.
-CONDITIONAL: Table = {
+CONDITIONAL: CallNumbers = {
     "truncate": (76, 45), "open": (2, None), "openat": (257, 56), "clone": (56, 220),
     "fork": (57, None), "vfork": (58, None),
     "setpgid": (109, 154), "kill": (62, 129), "tkill": (200, 130),

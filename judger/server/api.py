@@ -15,7 +15,7 @@ from judger.server.accounts.models import Team, Token, User
 from judger.server.contest import Refused, config, link, received
 from judger.server.ladder import games, replays
 from judger.server.ladder.models import Result, Rules
-from judger.server.ladder.standings import Board
+from judger.server.ladder.standings import Leaderboard
 from judger.server.middleware import as_refusal
 from judger.server.pages import refusal
 from judger.server.permissions import user_of
@@ -50,7 +50,7 @@ def _explain(request: HttpRequest, error: Any) -> HttpResponseBase:
     return refusal(request, refused)
 
 
-class Contest(Schema):
+class ContestJson(Schema):
     title: str
     game: str
     seats: int
@@ -60,7 +60,7 @@ class Contest(Schema):
     upload_mb: int
 
 
-class Standing(Schema):
+class StandingJson(Schema):
     rank: int | None = Field(description="While provisional, its team's earlier place, if it had one.")
     team: int
     name: str
@@ -73,8 +73,8 @@ class Standing(Schema):
     games: int
 
 
-class Leaderboard(Schema):
-    standings: list[Standing]
+class LeaderboardJson(Schema):
+    standings: list[StandingJson]
 
 
 class Version(Schema):
@@ -104,7 +104,7 @@ class Version(Schema):
         return link(context["request"], reverse("submission", args=[version.pk]))
 
 
-class Player(Schema):
+class PlayerJson(Schema):
     seat: int
     team: int = Field(validation_alias="version.team_id")
     name: str = Field(validation_alias="version.team.name")
@@ -114,17 +114,17 @@ class Player(Schema):
     verdict: str
 
 
-class PlayedGame(Schema):
+class GameJson(Schema):
     id: int
     finished: datetime
     is_rated: bool = Field(validation_alias="set.is_rated")
     state: str = Field(validation_alias="set.state", description="done, or void if it was played again.")
     reason: str
-    players: list[Player]
+    players: list[PlayerJson]
 
 
 class Games(Schema):
-    games: list[PlayedGame]
+    games: list[GameJson]
 
 
 class Versions(Schema):
@@ -135,27 +135,27 @@ class Challenge(Schema):
     challenges_left: int
 
 
-Number = Annotated[int, Field(ge=1, le=2**62)]
+RowId = Annotated[int, Field(ge=1, le=2**62)]
 
 
 class GameFilter(Schema):
-    team: Number | None = None
-    rival: Number | None = Field(None, description="With `team`.")
+    team: RowId | None = None
+    rival: RowId | None = Field(None, description="With `team`.")
     result: Result | None = Field(None, description="With `team`.")
-    before: Number | None = Field(None, description="A game's id, for the next page.")
+    before: RowId | None = Field(None, description="A game's id, for the next page.")
 
 
-@api.get("/contest", response=Contest, auth=_may_visit)
+@api.get("/contest", response=ContestJson, auth=_may_visit)
 def contest(request: HttpRequest) -> dict[str, Any]:
     """The contest's dates and limits, and the server's clock."""
     rules = Rules.current()
     return config().model_dump() | {"game": rules.game.name, "seats": rules.seats, "now": timezone.now()}
 
 
-@api.get("/leaderboard", response=Leaderboard, auth=_may_visit)
-def leaderboard(request: HttpRequest) -> Leaderboard:
+@api.get("/leaderboard", response=LeaderboardJson, auth=_may_visit)
+def leaderboard(request: HttpRequest) -> LeaderboardJson:
     """Each team's active version, the best first."""
-    return Leaderboard.model_validate({"standings": Board(Rules.current()).standings()})
+    return LeaderboardJson.model_validate({"standings": Leaderboard(Rules.current()).standings()})
 
 
 @api.post("/submissions", response={201: Version})

@@ -35,7 +35,7 @@ def server_address(text: str) -> str:
     raise CallerError(f"{parameter('server')} should be an address such as https://bots.example.org.")
 
 
-class Client:
+class ContestClient:
     def __init__(self, server: str, token: str) -> None:
         self.server, self._token = server_address(server), quote(token.strip(), errors="replace")
 

@@ -11,7 +11,7 @@ from django.shortcuts import redirect
 from judger.server.accounts.models import Team, User
 from judger.server.contest import Refused, config
 
-View = Callable[..., HttpResponseBase]
+PageFunction = Callable[..., HttpResponseBase]
 
 
 def user_of(request: HttpRequest) -> User | None:
@@ -27,7 +27,7 @@ def may_see_secrets(user: User | None, team: int) -> bool:
     return user is not None and (user.is_organiser or user.team_id == team)
 
 
-def for_visitors(view: View) -> View:
+def for_visitors(view: PageFunction) -> PageFunction:
     """Let anyone in, or only users if the contest is not public."""
 
     @wraps(view)
@@ -39,7 +39,7 @@ def for_visitors(view: View) -> View:
     return checked
 
 
-def for_users(view: View) -> View:
+def for_users(view: PageFunction) -> PageFunction:
     """Let users in, and give the view the user."""
 
     @wraps(view)
@@ -51,7 +51,7 @@ def for_users(view: View) -> View:
     return checked
 
 
-def for_teams(view: View) -> View:
+def for_teams(view: PageFunction) -> PageFunction:
     """Let members of teams in, and give the view the user and their team."""
 
     @for_users
@@ -62,7 +62,7 @@ def for_teams(view: View) -> View:
     return checked
 
 
-def for_organisers(view: View) -> View:
+def for_organisers(view: PageFunction) -> PageFunction:
     """Let only organisers in."""
 
     @for_users

@@ -8,7 +8,7 @@ import numpy as np
 
 from judger.stats.model import Array, Indices, Meetings, Model
 from judger.stats.pairs import ELO_PER_LOGIT, Z_95
-from judger.stats.tally import Meeting, Tally
+from judger.stats.tally import PairTally, Tally
 
 
 class Fit:
@@ -35,7 +35,7 @@ class Fit:
         self._factors = np.array([(variance_factors or {}).get(bot, 1) for bot in self._ids], float)
         self._anchors = self._index(sorted(anchors) or self._ids)
         rows = np.fromiter(chain.from_iterable(tally.meetings.values()), np.int64)
-        rows = rows.reshape(-1, len(Meeting._fields))
+        rows = rows.reshape(-1, len(PairTally._fields))
         rows = rows[np.isin(rows[:, :2], self._ids).all(axis=1)]
         rows = rows[np.lexsort((rows[:, 1], rows[:, 0]))]  # so that even rounding ignores the order of games
         rows[:, :2] = np.searchsorted(self._ids, rows[:, :2])

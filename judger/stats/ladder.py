@@ -10,7 +10,7 @@ import numpy as np
 from judger.stats.fit import Fit
 from judger.stats.model import logistic
 from judger.stats.pairs import ELO_PER_LOGIT
-from judger.stats.tally import Table
+from judger.stats.tally import TableIds
 
 ENOUGH_GAMES = 400  # against equals; they fix a rating to about 35 Elo either way
 FIRST_GAMES = 10  # new versions get so many in turn, before any other plays
@@ -37,14 +37,14 @@ def ladder_rating(fit: Fit, version: int, enough: int = ENOUGH_GAMES) -> float:
 def next_tables(
     fit: Fit,
     teams: Mapping[int, int],
-    under_way: Iterable[Table],
+    under_way: Iterable[TableIds],
     recent_games: Mapping[int, float],
     count: int,
     seed: int,
     *,
     uploads: Mapping[int, int] | None = None,
     enough: int = ENOUGH_GAMES,
-) -> list[Table]:
+) -> list[TableIds]:
     """Choose up to `count` tables, of one set each. None at all means that the ladder rests.
 
     `teams` has the team of each active version. `under_way` has every set that `fit` does not know of yet.
@@ -64,14 +64,14 @@ def next_tables(
     coming = np.zeros(len(versions))
     used = Counter[int]()
 
-    def book(table: Table) -> None:
+    def book(table: TableIds) -> None:
         coming[[index[version] for version in table if version in index]] += fit.seats
         if table[0] in teams:
             used[teams[table[0]]] += fit.seats
 
     for table in under_way:
         book(table)
-    tables: list[Table] = []
+    tables: list[TableIds] = []
     while len(tables) < count and len(wanting := np.flatnonzero(known + coming < wanted)):
         use = [recent_games.get(teams[versions[at]], 0) + used[teams[versions[at]]] for at in wanting]
         turn = np.minimum(games + coming, FIRST_GAMES)[wanting]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from judger.stats.tally import Meeting
+from judger.stats.tally import PairTally
 
 _PRIOR_GAMES = 0.5  # each bot is given this many draws against a bot rated 0
 _FEWEST_PRIOR_GAMES, _MOST_PRIOR_GAMES = 0.5, 30.0  # when it is measured: fields of 800 to 60 Elo either way
@@ -28,7 +28,7 @@ class Meetings:
     def __init__(self, bots: int, seats: int, rows: NDArray[np.int64]) -> None:
         self.bots, self.seats = bots, seats
         self.bot, self.rival = rows[:, 0].copy(), rows[:, 1].copy()
-        self.column: dict[str, Array] = dict(zip(Meeting._fields, rows.T.astype(float, "C"), strict=True))
+        self.column: dict[str, Array] = dict(zip(PairTally._fields, rows.T.astype(float, "C"), strict=True))
         self.scored = self.column["wins"] + self.column["draws"] + self.column["losses"]
         self.points = self.column["wins"] + self.column["draws"] / 2
 

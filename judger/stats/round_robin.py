@@ -6,12 +6,12 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
-from judger.stats.tally import Table
+from judger.stats.tally import TableIds
 
 
 def round_robin(
-    bots: Sequence[int], seats: int, times: int, earlier: Iterable[Table] = ()
-) -> Iterator[Table]:
+    bots: Sequence[int], seats: int, times: int, earlier: Iterable[TableIds] = ()
+) -> Iterator[TableIds]:
     """Yield one table for each set, until each two bots have shared at least `times`.
 
     At any moment all have played about as much. Raising `times` only adds tables at the end. When bots

@@ -5,13 +5,13 @@ import random
 from collections.abc import Sequence
 
 from judger.stats.fit import Fit
-from judger.stats.tally import Table, Tally
+from judger.stats.tally import TableIds, Tally
 
 _DOUBT = 200.0  # Elo: the noise that is added to the rating of a bot with one even game
 _REMATCH = 3.0  # a rival that was met once is as good as a new one this many places further off
 
 
-def swiss_round(bots: Sequence[int], earlier: Tally, seed: int, number: int) -> list[Table]:
+def swiss_round(bots: Sequence[int], earlier: Tally, seed: int, number: int) -> list[TableIds]:
     """Seat the tables of round `number`, given all the rounds before it. Each plays one set.
 
     Bots that are left over rest, and those are the ones that have played most.

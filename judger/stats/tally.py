@@ -9,10 +9,10 @@ from typing import NamedTuple
 # One game: each bot's place, by its id. Lower is better, and equal places draw. None gets nothing:
 # it loses to every bot with a place, and against another None it neither wins, draws nor loses.
 Places = Mapping[int, int | None]
-Table = tuple[int, ...]  # the ids of bots that play a set together
+TableIds = tuple[int, ...]  # the ids of bots that play a set together
 
 
-class Meeting(NamedTuple):
+class PairTally(NamedTuple):
     """The games that two bots shared, from the side of the lower id. Every count simply adds up."""
 
     bot: int
@@ -30,9 +30,9 @@ class Meeting(NamedTuple):
 class Tally:
     """The meetings of each two bots. A store can build it in one pass, or keep them as rows."""
 
-    def __init__(self, seats: int, meetings: Iterable[Meeting] = ()) -> None:
+    def __init__(self, seats: int, meetings: Iterable[PairTally] = ()) -> None:
         self.seats = seats
-        self.meetings: dict[tuple[int, int], Meeting] = {}  # by the two ids, the lower first
+        self.meetings: dict[tuple[int, int], PairTally] = {}  # by the two ids, the lower first
         for meeting in meetings:
             self._count(meeting)
 
@@ -41,14 +41,14 @@ class Tally:
         for meeting in meetings_in(games, is_new):
             self._count(meeting)
 
-    def _count(self, meeting: Meeting) -> None:
+    def _count(self, meeting: PairTally) -> None:
         key = meeting.bot, meeting.rival
         if earlier := self.meetings.get(key):
-            meeting = Meeting(*key, *map(add, earlier[2:], meeting[2:]))
+            meeting = PairTally(*key, *map(add, earlier[2:], meeting[2:]))
         self.meetings[key] = meeting
 
 
-def meetings_in(games: Sequence[Places], is_new: bool = True) -> list[Meeting]:
+def meetings_in(games: Sequence[Places], is_new: bool = True) -> list[PairTally]:
     """List what one set adds to a tally. With fewer games than seats, it counts only in the score."""
     if not games:
         return []
@@ -63,6 +63,6 @@ def meetings_in(games: Sequence[Places], is_new: bool = True) -> list[Meeting]:
             losses += own > other
         lead = whole * (wins - losses)
         meetings.append(
-            Meeting(bot, rival, len(games), wins, draws, losses, whole, whole * is_new, lead, lead**2)
+            PairTally(bot, rival, len(games), wins, draws, losses, whole, whole * is_new, lead, lead**2)
         )
     return meetings

@@ -52,7 +52,7 @@ class _Failure(NamedTuple):
 
 
 @dataclass
-class _Notes:
+class _FeedbackNotes:
     """Collects one entrant's failures and refusals, and chooses the games to show it."""
 
     failures: Counter[str] = field(default_factory=Counter)  # by kind
@@ -102,7 +102,7 @@ class _Notes:
             self.chosen[title] = figure, replay
 
 
-def feedback_folders(run: Run, out: Path) -> dict[str, Path]:
+def feedback_places(run: Run, out: Path) -> dict[str, Path]:
     """Return each entrant's folder or zip in `out`. Raise `CallerError` unless each is new, or feedback."""
     places = _places(run)
     elsewhere = f"Give {parameter('feedback')} a new folder."
@@ -125,7 +125,7 @@ def write_feedback(
     pool: Pool,
     rules: ResolvedGame | None,
 ) -> None:
-    """Write to the `places` that `feedback_folders` gave. `rules` is the game, if its code is trusted."""
+    """Write to the `places` that `feedback_places` gave. `rules` is the game, if its code is trusted."""
     out = next(iter(places.values())).parent
     with writing_to(out, parameter("feedback")), tempfile.TemporaryDirectory(prefix=".", dir=out) as drafts:
         to_zip = {name: Path(drafts, place) for name, place in _places(run).items() if place[-1] != "/"}
@@ -219,9 +219,9 @@ def _is_our_folder(folder: Path) -> bool:
     return all(re.fullmatch(rf"\.?(replay-.*\.html|{PAGE})", name) for name in os.listdir(folder))
 
 
-def _notes(run: Run, result: RunResult, aliases: Aliases) -> dict[int, _Notes]:
+def _notes(run: Run, result: RunResult, aliases: Aliases) -> dict[int, _FeedbackNotes]:
     ratings = {row.id: row.rating for row in result.standings}
-    notes = {id: _Notes() for id in ratings}
+    notes = {id: _FeedbackNotes() for id in ratings}
     for game in run.games():
         seating = aliases.seating(game)
         for seat, bot in enumerate(game.seats):

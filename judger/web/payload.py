@@ -49,7 +49,7 @@ _ALLOWANCES = [
 ]
 
 
-class View(NamedTuple):
+class MatchView(NamedTuple):
     """A view is a match as some seats may see it. All views of a match have the same steps, one for one."""
 
     seats: list[int] | None  # whose prints and marks it has; None for the whole log
@@ -63,12 +63,12 @@ def pack_for(timeline: Timeline, audience: Readers) -> str:
         audience = [own] if audience == ORGANISER or own in audience else EVERYONE
     most = min(_MAX_VIEWS, _MAX_STEPS_IN_VIEWS // len(timeline.steps))
     seats = range(len(timeline.names))[:most] if audience == ORGANISER else sorted(set(audience))
-    views = [View(None, timeline)] * (audience == ORGANISER)
-    views += [View([seat], seen_by(timeline, seat)) for seat in seats]
-    return pack_views(views or [View([], seen_by(timeline, PUBLIC))])
+    views = [MatchView(None, timeline)] * (audience == ORGANISER)
+    views += [MatchView([seat], seen_by(timeline, seat)) for seat in seats]
+    return pack_views(views or [MatchView([], seen_by(timeline, PUBLIC))])
 
 
-def pack_views(views: list[View], is_live: bool = False) -> str:
+def pack_views(views: list[MatchView], is_live: bool = False) -> str:
     """Pack every move and position, with as much of the extras as fits."""
     for allowance in _ALLOWANCES:
         packer = _Packer(views, allowance)
@@ -91,7 +91,7 @@ def _json(value: object) -> str:
 class _Packer:
     """Writes views as text, within one allowance."""
 
-    def __init__(self, views: list[View], allowance: _Allowance) -> None:
+    def __init__(self, views: list[MatchView], allowance: _Allowance) -> None:
         self._views = views
         self._timeline = timeline = views[0].timeline
         self._allowance = allowance

@@ -8,7 +8,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from judger.runs.results import PlayedGame, Run
-from judger.runs.rules import Outcome, Results, outcome
+from judger.runs.rules import Results, SeatOutcome, outcome
 from judger.runs.splits import Splits
 from judger.runs.standings import Standing
 from judger.web.aliases import Aliases
@@ -57,7 +57,7 @@ class GameRow(NamedTuple):
         return [side for seat, side in enumerate(self.game.sides) if seat != self.seat]
 
     @property
-    def outcome(self) -> Outcome:
+    def outcome(self) -> SeatOutcome:
         return outcome(self.own.place, [side.place for side in self.game.sides])
 
 

@@ -71,7 +71,7 @@ def _perform(task: Task) -> Lacking | Done:
     with workspace().folder() as folder:
         log = os.path.join(folder, f"match{LOG_SUFFIX}")
         outcome = _in_own_process(
-            task._replace(settings=settings, bots=tuple(map(_here, task.bots)), log=log, afterwards=None)
+            task._replace(settings=settings, bots=tuple(map(_here, task.bots)), log=log, on_records=None)
         )
         return Done(
             outcome, tuple(path.read_bytes() if path.exists() else None for path in map(Path, outputs(log)))

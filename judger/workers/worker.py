@@ -79,7 +79,7 @@ def _stop_spare_workers() -> None:
         _spare.pop().stop()
 
 
-class _Notes(logging.Handler):
+class _KeptLogLines(logging.Handler):
     def __init__(self) -> None:
         super().__init__()
         self.kept: list[tuple[str, int, str]] = []
@@ -92,7 +92,7 @@ def serve(inbox: BinaryIO, outbox: BinaryIO) -> None:
     gc.set_threshold(50_000)  # a match makes many objects and few cycles
     CORES.stays_home = True
     logger = logging.getLogger("judger")
-    logger.addHandler(notes := _Notes())
+    logger.addHandler(notes := _KeptLogLines())
     logger.setLevel(logging.DEBUG)  # the parent chooses what to show
     while True:
         outcome = _perform(pickle.load(inbox))

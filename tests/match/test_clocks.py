@@ -10,7 +10,7 @@ from types import SimpleNamespace
 import pytest
 
 from judger.conformance.stand_ins import play_scripts
-from judger.match.clock import Clock
+from judger.match.clock import SeatClock
 from judger.match.seat import Seat
 from judger.match.settings import make_settings
 from judger.match.timekeeper import Timekeeper
@@ -109,7 +109,7 @@ class Counters:
 
 def test_it_charges_cpu_and_sleep():
     counters = Counters()
-    clock = Clock(counters, startup=5)
+    clock = SeatClock(counters, startup=5)
     clock.restart(1)
     clock.advance(0.5)
     clock.read()
@@ -127,7 +127,7 @@ def test_it_charges_cpu_and_sleep():
 
 def test_sleep_before_the_clock_began_is_not_charged():
     counters = Counters()
-    clock = Clock(counters, startup=0)
+    clock = SeatClock(counters, startup=0)
     clock.restart(1)
     clock.advance(0.25)
     counters.asleep = 0.75
@@ -137,7 +137,7 @@ def test_sleep_before_the_clock_began_is_not_charged():
 
 def test_waiting_for_a_core_cannot_be_banked():
     counters = Counters()
-    clock = Clock(counters, startup=0)
+    clock = SeatClock(counters, startup=0)
     clock.restart(1)
     for seconds, counters.asleep in [(10, 0), (1, 1)]:
         clock.advance(seconds)
@@ -147,7 +147,7 @@ def test_waiting_for_a_core_cannot_be_banked():
 
 def test_waiting_for_a_core_has_a_ceiling():
     counters = Counters()
-    clock = Clock(counters, startup=0)
+    clock = SeatClock(counters, startup=0)
     clock.restart(1)
     clock.advance(35)
     counters.asleep = 0
@@ -156,7 +156,7 @@ def test_waiting_for_a_core_has_a_ceiling():
 
 
 def test_the_allowance_lasts_until_the_first_answer():
-    clock = Clock(Counters(), startup=5)
+    clock = SeatClock(Counters(), startup=5)
     clock.restart(1)
     clock.advance(2)
     clock.pause()
@@ -166,7 +166,7 @@ def test_the_allowance_lasts_until_the_first_answer():
 
 def test_an_answer_is_told_neither_the_start_nor_the_wait_for_a_core():
     counters = Counters()
-    clock = Clock(counters, startup=5)
+    clock = SeatClock(counters, startup=5)
     clock.restart(1)
     told = []
     counters.asleep = 0
@@ -180,7 +180,7 @@ def test_an_answer_is_told_neither_the_start_nor_the_wait_for_a_core():
 
 @pytest.mark.parametrize(("start", "told", "left"), [(0.5, 0, 1), (5.25, 0.25, 0.75)])
 def test_the_allowance_ends_at_the_first_answer_even_on_the_same_clock(start, told, left):
-    clock = Clock(Counters(), startup=5)
+    clock = SeatClock(Counters(), startup=5)
     clock.restart(1)
     clock.advance(start)
     assert (clock.answer(is_running=True), clock.left) == (told, left)
@@ -191,7 +191,7 @@ def test_the_allowance_ends_at_the_first_answer_even_on_the_same_clock(start, to
 @pytest.mark.parametrize(("start", "charged"), [(2, 0), (5.5, 0.5)])
 def test_the_allowance_covers_a_first_answer_that_was_not_owed(start, charged):
     counters = Counters()
-    clock = Clock(counters, startup=5)
+    clock = SeatClock(counters, startup=5)
     counters.cpu = start
     clock.answer(is_running=False)
     clock.restart(1)
@@ -201,7 +201,7 @@ def test_the_allowance_covers_a_first_answer_that_was_not_owed(start, charged):
 @pytest.mark.parametrize(("waited", "told"), [(0, 0.5), (0.25, 0.25), (9, 0.125)])
 def test_a_turn_that_no_check_saw_is_not_charged_its_wait_for_a_core(waited, told):
     counters = Counters()
-    clock = Clock(counters, startup=0)
+    clock = SeatClock(counters, startup=0)
     clock.restart(1)
     clock.advance(0.5)
     counters.cpu = 0.125
@@ -243,7 +243,7 @@ def test_a_sleeper_gains_no_time_from_short_threads():
 
 
 def test_a_clock_without_a_limit_never_ends():
-    clock = Clock(Counters(), startup=5)
+    clock = SeatClock(Counters(), startup=5)
     clock.restart(math.inf)
     clock.advance(1e9)
     assert clock.left == math.inf

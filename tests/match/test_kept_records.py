@@ -48,7 +48,7 @@ def _in_a_folder(tmp_path, monkeypatch):
 def handed_on(game, *bots):
     settings, calls = make_settings(game), []
     snapshots = tuple(take_snapshot(find_source(bot, settings.game.samples)) for bot in bots)
-    play_match(MatchSpec(settings, snapshots, 1, "log.jsonl.gz", afterwards=calls.append))
+    play_match(MatchSpec(settings, snapshots, 1, "log.jsonl.gz", on_records=calls.append))
     return calls
 
 

@@ -229,7 +229,7 @@ def check_counts():
             places = [{player.version_id: player.place for player in match} for match in matches]
             counted.add(places, one.fingerprint is not None)
             games.update({player.version.team_id: rules.seats * (rules.seats - 1) for player in matches[0]})
-    rows = Meeting.objects.filter(rules=rules, games__gt=0).values_list(*tally.Meeting._fields)
+    rows = Meeting.objects.filter(rules=rules, games__gt=0).values_list(*tally.PairTally._fields)
     assert set(rows) == set(counted.meetings.values())
     for team, count in games.items():
         assert sum(HeadToHead.objects.filter(rules=rules, team=team).values_list("games", flat=True)) == count

@@ -27,7 +27,7 @@ from judger.errors import CallerError, JudgerError, JudgerFault
 from judger.runs.folder import copy_store
 from judger.server.accounts.models import Token
 from judger.server.backup import write_backup
-from judger.server.client import Client
+from judger.server.client import ContestClient
 from judger.server.finals.models import Finals
 from judger.server.in_force import open_contest
 from judger.server.ladder.models import Fault, Match
@@ -59,7 +59,7 @@ def gone(processes):
 
 
 def client(server, name="ann"):
-    return Client(server.address, Token.issue(person(name, f"team of {name}").user))
+    return ContestClient(server.address, Token.issue(person(name, f"team of {name}").user))
 
 
 def send(client, bid):
@@ -111,8 +111,8 @@ def test_submit_says_what_became_of_the_upload(contest, monkeypatch, capsys):
             run_ladder()
             return program(user).get(f"/api/submissions/{pk}").json()
 
-        monkeypatch.setattr(Client, "submit", upload)
-        monkeypatch.setattr(Client, "submission", look)
+        monkeypatch.setattr(ContestClient, "submit", upload)
+        monkeypatch.setattr(ContestClient, "submission", look)
         submit.main(["any.py", "--server", "http://testserver", *words], standalone_mode=False)
         return capsys.readouterr().out.splitlines()[-1]
 

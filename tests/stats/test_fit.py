@@ -8,7 +8,7 @@ from judger.stats import model
 from judger.stats.fit import Fit
 from judger.stats.pairs import expected_score
 from judger.stats.round_robin import round_robin
-from judger.stats.tally import Meeting, Tally, meetings_in
+from judger.stats.tally import PairTally, Tally, meetings_in
 from tests.stats.fields import (
     STYLES,
     accuracy,
@@ -62,14 +62,14 @@ def test_bots_with_nothing_to_go_by_are_level(bots, swiss):
 
 def test_ratings_recover_the_differences_and_average_zero():
     wins = {(0, 1): round(1e5 * expected_score(300)), (1, 2): round(1e5 * expected_score(100))}
-    tally = Tally(2, [Meeting(*key, 10**5, won, 0, 10**5 - won, 0, 0, 0, 0) for key, won in wins.items()])
+    tally = Tally(2, [PairTally(*key, 10**5, won, 0, 10**5 - won, 0, 0, 0, 0) for key, won in wins.items()])
     assert [*Fit(range(3), tally).ratings.values()] == pytest.approx([233.3, -66.7, -166.7], abs=0.1)
     assert [*Fit(range(3), tally, anchors=[1]).ratings.values()] == pytest.approx([300, 0, -100], abs=0.1)
 
 
 def test_a_chain_of_unbeaten_bots_stays_finite_and_in_order():
     swept = [
-        Meeting(bot, rival, 1000, 1000, 0, 0, 500, 500, 1000, 2000)
+        PairTally(bot, rival, 1000, 1000, 0, 0, 500, 500, 1000, 2000)
         for rival in range(30)
         for bot in range(rival)
     ]

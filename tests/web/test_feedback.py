@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from judger.api import CallerError, report
-from judger.web.feedback import _Notes, _Replay
+from judger.web.feedback import _FeedbackNotes, _Replay
 from tests.runs.runs import digit_bot
 from tests.runs.scripted import Scripted, play
 
@@ -56,5 +56,5 @@ def test_a_shared_first_place_is_a_win_unless_all_share_it(places, title):
         players = [{"verdict": "OK", "refusals": {}, "place": place} for place in places]  # noqa: RUF012
         result = {"winner": None, "players": players}  # noqa: RUF012
 
-    (notes := _Notes()).add(Game, _Replay("1", Path(), 0, None), 0)
+    (notes := _FeedbackNotes()).add(Game, _Replay("1", Path(), 0, None), 0)
     assert [why for why, _ in notes.replays()] == [title]

@@ -15,7 +15,7 @@ _SEEDERS: "dict[str, Callable[[Any, int], object]]" = {
 
 
 def seed_on_import(seed: int) -> None:
-    sys.meta_path.insert(0, _Finder(seed))
+    sys.meta_path.insert(0, _SeedingFinder(seed))
     for name in _SEEDERS.keys() & sys.modules.keys():
         _seed(sys.modules[name], seed)
 
@@ -27,7 +27,7 @@ def _seed(module: "Any", seed: int) -> None:
         pass
 
 
-class _Finder:
+class _SeedingFinder:
     def __init__(self, seed: int) -> None:
         self._seed = seed
 

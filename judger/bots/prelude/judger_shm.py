@@ -52,7 +52,7 @@ _MENDS = {
 }
 
 
-class _Finder:
+class _MendingFinder:
     """Mends each module as it is imported, so that other bots pay nothing."""
 
     @staticmethod
@@ -67,4 +67,4 @@ class _Finder:
         return spec
 
 
-sys.meta_path.insert(0, _Finder)
+sys.meta_path.insert(0, _MendingFinder)

@@ -12,7 +12,7 @@ from django.core.exceptions import ValidationError
 
 from judger.server.accounts import teams
 from judger.server.accounts.models import Team, User, name_key
-from judger.server.accounts.sheet import MAX_ROWS, SAVE_AS_UTF8, Layout, Row, Sheet
+from judger.server.accounts.sheet import MAX_ROWS, SAVE_AS_UTF8, Row, Sheet, SheetLayout
 from judger.server.contest import config
 from judger.text import one_line
 
@@ -70,10 +70,10 @@ class SkippedRow(NamedTuple):
     reason: str
 
 
-class Plan:
+class RosterPlan:
     """All that a roster would change. Making a plan changes nothing, and one with problems is not applied."""
 
-    def __init__(self, sheet: Sheet, layout: Layout, choices: Choices) -> None:
+    def __init__(self, sheet: Sheet, layout: SheetLayout, choices: Choices) -> None:
         self.people: dict[str, Person] = {}
         self.groups: dict[str, Group] = {}
         self.skipped: list[SkippedRow] = []
@@ -97,7 +97,7 @@ class Plan:
         emptied = [team for team in self._left - joined if self._members[team.pk] <= self._leaving]
         self.emptied = [(team, teams.has_taken_part(team)) for team in sorted(emptied, key=str)]
 
-    def _read(self, sheet: Sheet, layout: Layout) -> None:
+    def _read(self, sheet: Sheet, layout: SheetLayout) -> None:
         headings = sheet.headings(layout.heading_line)
         width = len(headings.cells) if headings else sheet.width
         for row in sheet.rows:
@@ -116,7 +116,7 @@ class Plan:
         if not self.people:
             self.problems.append("No row has a user name in that column.")
 
-    def _add(self, row: Row, layout: Layout) -> None:
+    def _add(self, row: Row, layout: SheetLayout) -> None:
         username, platform_id = (_identifier(row.cell(at)) for at in (layout.user_column, layout.id_column))
         cell = row.cell(layout.group_column)
         if "\N{REPLACEMENT CHARACTER}" in username + platform_id + cell:
@@ -138,7 +138,7 @@ class Plan:
         if person.line != row.line:
             raise ValidationError(f"{username} is listed twice, and gets one account by line {person.line}.")
 
-    def _match_groups(self, layout: Layout) -> None:
+    def _match_groups(self, layout: SheetLayout) -> None:
         """Find what each group becomes. It joins a team unasked only if that is plainly its own."""
         candidates, taken = defaultdict(list), set(Team.objects.values_list("key", flat=True))
         for team in Team.objects.of_people().order_by("pk"):

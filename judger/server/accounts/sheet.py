@@ -27,7 +27,7 @@ class Row(NamedTuple):
         return self.cells[column] if column is not None and column < len(self.cells) else ""
 
 
-class Layout(NamedTuple):
+class SheetLayout(NamedTuple):
     """Where a sheet has its headings, and which columns hold what."""
 
     heading_line: int  # 0 if it has no headings
@@ -60,14 +60,14 @@ class Sheet:
     def headings(self, line: int) -> Row | None:
         return next((row for row in self.rows if row.line == line), None)
 
-    def suggested_layout(self) -> Layout:
+    def suggested_layout(self) -> SheetLayout:
         words = _words(self._headings)
         user, platform_id, group = (
             next((words.index(word) for word in known if word in words), None)
             for known in (_USER, _ID, _GROUP)
         )
         has_lists = group is not None and words[group] == "groups"
-        return Layout(self._headings.line, user, platform_id, group, has_lists)
+        return SheetLayout(self._headings.line, user, platform_id, group, has_lists)
 
 
 def _rows(text: str, delimiter: str, is_strict: bool = False) -> Iterator[Row]:

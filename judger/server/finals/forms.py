@@ -20,7 +20,7 @@ from judger.runs.plan import (
 from judger.server.contest import config
 from judger.server.finals.models import Finals
 from judger.server.ladder.models import Rules
-from judger.server.ladder.standings import Board
+from judger.server.ladder.standings import Leaderboard
 from judger.server.submissions.models import active_versions, undecided_at, versions_at
 
 _MOST_FOR_A_ROUND_ROBIN = 40  # teams, by default; 500 would play millions of games
@@ -77,7 +77,7 @@ class FinalsForm(forms.Form):
             tournament_plan(rules.game, seats=rules.seats, **plan)
         except CallerError as error:
             raise ValidationError(str(error)) from None
-        board = Board(rules)
+        board = Leaderboard(rules)
         chosen = versions_at(self._moment).select_related("team").defer("output").order_by("team")
         ranked = [
             (one.team.is_house, (one.team.name, one.pk))

@@ -17,24 +17,26 @@ from judger.server.permissions import for_organisers, for_users, for_visitors, m
 from judger.server.status import Status
 from judger.server.submissions.models import active_versions, versions_at
 
-State = Finals.State
+FinalsState = Finals.State
 _CHANGES = {
-    "stop": (State.PLAYING, State.STOPPED),
-    "resume": (State.STOPPED, State.PLAYING),
-    "retry": (State.DONE, State.PLAYING),
-    "publish": (State.DONE, State.PUBLISHED),
-    "hide": (State.PUBLISHED, State.DONE),
+    "stop": (FinalsState.PLAYING, FinalsState.STOPPED),
+    "resume": (FinalsState.STOPPED, FinalsState.PLAYING),
+    "retry": (FinalsState.DONE, FinalsState.PLAYING),
+    "publish": (FinalsState.DONE, FinalsState.PUBLISHED),
+    "hide": (FinalsState.PUBLISHED, FinalsState.DONE),
 }
 
 
 def _visible(user: User | None, pk: int) -> Finals:
-    states = [State.PUBLISHED, State.DONE] if user and user.is_organiser else [State.PUBLISHED]
+    states = (
+        [FinalsState.PUBLISHED, FinalsState.DONE] if user and user.is_organiser else [FinalsState.PUBLISHED]
+    )
     return get_object_or_404(Finals, pk=pk, state__in=states)
 
 
 @for_visitors
 def published(request: HttpRequest) -> HttpResponse:
-    if latest := Finals.objects.filter(state=State.PUBLISHED).last():
+    if latest := Finals.objects.filter(state=FinalsState.PUBLISHED).last():
         return redirect("finals-standings", latest.pk)
     return render(request, "finals/standings.html")
 
@@ -42,7 +44,7 @@ def published(request: HttpRequest) -> HttpResponse:
 @for_visitors
 def standings(request: HttpRequest, pk: int) -> HttpResponse:
     finals = _visible(user_of(request), pk)
-    others = Finals.objects.filter(state=State.PUBLISHED).exclude(pk=pk).order_by("pk")
+    others = Finals.objects.filter(state=FinalsState.PUBLISHED).exclude(pk=pk).order_by("pk")
     return render(request, "finals/standings.html", {"finals": finals, "others": others})
 
 

@@ -10,7 +10,7 @@ from django.db import connection, models, transaction
 from django.utils import timezone
 
 from judger.bots.cache import digest
-from judger.match.spec import MatchResult
+from judger.match.spec import MatchRecord
 from judger.runs.rules import head_to_head, outcome, repeat_key
 from judger.server.contest import folder
 from judger.server.durable import move_safely
@@ -24,12 +24,12 @@ class Played(NamedTuple):
     """One game of a set."""
 
     versions: Sequence[Submission]  # by seat
-    result: MatchResult
+    result: MatchRecord
     log: Path
 
 
 @transaction.atomic
-def store(games: GameSet, played: Sequence[Played]) -> list[tally.Meeting]:
+def store(games: GameSet, played: Sequence[Played]) -> list[tally.PairTally]:
     """Store a set, and return what it adds to the tally. Logs reach the disk before their rows do."""
     fingerprint = _fingerprint(games, played) if games.is_rated else None
     if fingerprint and not GameSet.objects.filter(fingerprint=fingerprint).exists():
@@ -43,7 +43,7 @@ def store(games: GameSet, played: Sequence[Played]) -> list[tally.Meeting]:
 
 
 @transaction.atomic
-def void(games: GameSet) -> list[tally.Meeting]:
+def void(games: GameSet) -> list[tally.PairTally]:
     """Take a set out of the count and queue it again. Return the change to the tally, which is negative."""
     matches = games.matches.prefetch_related("players__version")
     meetings = _count(games, [list(match.players.all()) for match in matches], -1)
@@ -66,7 +66,7 @@ def _fingerprint(games: GameSet, played: Sequence[Played]) -> str:
 
 
 def _store_match(
-    games: GameSet, versions: Sequence[Submission], result: MatchResult, log: Path
+    games: GameSet, versions: Sequence[Submission], result: MatchRecord, log: Path
 ) -> list[Participation]:
     match = Match.objects.create(
         set=games, finished=timezone.now(), reason=one_line(result["reason"]), log_bytes=log.stat().st_size
@@ -97,14 +97,14 @@ def _listings(players: Sequence[Participation]) -> Iterator[Listing]:
             yield Listing(team_id=team, rival_id=rival, result=result, match=own.match)
 
 
-def _count(games: GameSet, players: Sequence[Sequence[Participation]], sign: int) -> list[tally.Meeting]:
+def _count(games: GameSet, players: Sequence[Sequence[Participation]], sign: int) -> list[tally.PairTally]:
     if not games.is_rated:
         return []
     places = [{player.version_id: player.place for player in match} for match in players]
     teams = {player.version_id: player.version.team_id for player in players[0]}
     meetings = []
     for bot, rival, *counts in tally.meetings_in(places, is_new=games.fingerprint is not None):
-        meetings.append(met := tally.Meeting(bot, rival, *(sign * count for count in counts)))
+        meetings.append(met := tally.PairTally(bot, rival, *(sign * count for count in counts)))
         pair = {"rules_id": games.rules_id, "bot_id": bot, "rival_id": rival}
         _add(Meeting, pair, dict(zip(met._fields[2:], met[2:], strict=True)))
         for (team, wins), (other, losses) in permutations(

@@ -44,7 +44,7 @@ class LadderRow(NamedTuple):
     is_provisional: bool
 
 
-class Board:
+class Leaderboard:
     """The latest fit. A provisional version holds the place of its team's latest rated one."""
 
     def __init__(self, rules: Rules) -> None:

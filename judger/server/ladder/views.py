@@ -28,7 +28,7 @@ from judger.server.ladder.games import (
     with_players,
 )
 from judger.server.ladder.models import GameSet, HeadToHead, Result, Rules
-from judger.server.ladder.standings import Board, LadderRow, Rating
+from judger.server.ladder.standings import LadderRow, Leaderboard, Rating
 from judger.server.pages import own_policy
 from judger.server.permissions import for_teams, for_users, for_visitors, may_see_secrets, team_of, user_of
 from judger.server.submissions.models import Submission, active_versions
@@ -42,7 +42,7 @@ _VERSIONS_SHOWN = 30
 def leaderboard(request: HttpRequest) -> HttpResponse:
     rules = Rules.current()
     return render(
-        request, "ladder/leaderboard.html", {"table": _table(Board(rules).standings()), "rules": rules}
+        request, "ladder/leaderboard.html", {"table": _table(Leaderboard(rules).standings()), "rules": rules}
     )
 
 
@@ -51,7 +51,7 @@ def leaderboard(request: HttpRequest) -> HttpResponse:
 @conditional_page
 def standings(request: HttpRequest) -> HttpResponse:
     """Give the table alone, which an open leaderboard asks for every few seconds."""
-    return HttpResponse(_table(Board(Rules.current()).standings()))
+    return HttpResponse(_table(Leaderboard(Rules.current()).standings()))
 
 
 @lru_cache(maxsize=1)
@@ -68,7 +68,7 @@ def _scale(ratings: Iterable[Rating | LadderRow]) -> tuple[float, float]:
 @for_visitors
 def team(request: HttpRequest, pk: int) -> HttpResponse:
     shown, rules, user = get_object_or_404(_teams(), pk=pk), Rules.current(), user_of(request)
-    board, own = Board(rules), team_of(user)
+    board, own = Leaderboard(rules), team_of(user)
     rows = board.standings()
     working = shown.submissions.filter(state=Submission.State.WORKS).defer("output")
     versions = [(one, board.rating(one.pk)) for one in working.order_by("-number")[:_VERSIONS_SHOWN]]

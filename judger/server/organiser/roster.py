@@ -13,8 +13,8 @@ from django.views.decorators.cache import never_cache
 from judger.runs.export import as_text
 from judger.server.accounts.links import password_link
 from judger.server.accounts.models import Team, User
-from judger.server.accounts.roster import Choices, Person, Plan
-from judger.server.accounts.sheet import MAX_MEGABYTES, Layout, Sheet
+from judger.server.accounts.roster import Choices, Person, RosterPlan
+from judger.server.accounts.sheet import MAX_MEGABYTES, Sheet, SheetLayout
 from judger.server.pages import csv_bytes, posted, saving
 from judger.server.permissions import for_organisers
 
@@ -71,10 +71,10 @@ class PreviewForm(forms.Form):
             if isinstance(field, forms.ChoiceField):
                 field.choices = [("", "None"), *columns]
 
-    def plan(self, sheet: Sheet) -> Plan:
+    def plan(self, sheet: Sheet) -> RosterPlan:
         given = self.cleaned_data | {"groups": self.data}
-        layout = Layout._make(given[name] for name in Layout._fields)
-        return Plan(sheet, layout, Choices._make(given[name] for name in Choices._fields))
+        layout = SheetLayout._make(given[name] for name in SheetLayout._fields)
+        return RosterPlan(sheet, layout, Choices._make(given[name] for name in Choices._fields))
 
 
 @for_organisers

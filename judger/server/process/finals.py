@@ -8,7 +8,7 @@ from judger.api import Bot
 from judger.api.runs import open_tournament
 from judger.errors import BuildFailed, JudgerError, JudgerFault
 from judger.match.spec import MatchSpec
-from judger.runs.coordinator import Coordinator, Job
+from judger.runs.coordinator import Coordinator, RunJob
 from judger.runs.folder import holds_run, open_store
 from judger.runs.wording import plural
 from judger.server.contest import config
@@ -151,7 +151,7 @@ class _FinalsRun:
     def _bots(self, named: list[tuple[str, int]]) -> list[Bot]:
         return [Bot((bot := self._versions[name].snapshot).folder, name, bot.params) for name, _ in named]
 
-    def _play(self, run: Coordinator, job: Job) -> TaskGenerator[None]:
+    def _play(self, run: Coordinator, job: RunJob) -> TaskGenerator[None]:
         [outcome] = yield [job.task] if isinstance(job.task, MatchSpec) else Aside(job.task, is_local=False)
         if isinstance(outcome, BuildFailed) and not isinstance(job.task, MatchSpec):
             raise JudgerFault(

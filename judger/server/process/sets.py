@@ -34,16 +34,16 @@ class Ladder:
 
     def __init__(self, rules: Rules, copies: Copies, budget: LogBudget) -> None:
         self.rules, self._settings, self._copies, self._budget = rules, rules.settings(), copies, budget
-        rows = Meeting.objects.filter(rules=rules).values_list(*tally.Meeting._fields)
-        self._tally = tally.Tally(rules.seats, map(tally.Meeting._make, rows.iterator()))
+        rows = Meeting.objects.filter(rules=rules).values_list(*tally.PairTally._fields)
+        self._tally = tally.Tally(rules.seats, map(tally.PairTally._make, rows.iterator()))
         self._fit = Fit([], self._tally)
         self._fit_due, self._is_stale = 0.0, True
         self._enough = 0
         self._active: dict[int, int] = {}  # each version's team
         self._uploads = Counter[int]()
-        self.queued: dict[int, tally.Table] = {}  # rated sets that are to be played again, by id
-        self._playing: list[tally.Table] = []
-        self._unfitted: list[tally.Table] = []
+        self.queued: dict[int, tally.TableIds] = {}  # rated sets that are to be played again, by id
+        self._playing: list[tally.TableIds] = []
+        self._unfitted: list[tally.TableIds] = []
         self._preparing: list[int] = []  # versions that are being unpacked or built again
         self._use, self._pauses = RecentUse(), Pauses()
 
@@ -142,7 +142,7 @@ class Ladder:
             raise fault
         return list(map(results.Played, tables, outcomes, (Path(spec.log) for spec in specs)))
 
-    def count(self, meetings: list[tally.Meeting]) -> None:
+    def count(self, meetings: list[tally.PairTally]) -> None:
         known = self._tally.meetings
         earlier = [known[key] for meeting in meetings if (key := (meeting.bot, meeting.rival)) in known]
         known |= tally.Tally(self.rules.seats, [*earlier, *meetings]).meetings

@@ -21,7 +21,7 @@ from judger.server.submissions import quotas
 from judger.server.submissions.models import Activation, Submission
 from judger.text import one_line, printable
 
-State = Submission.State
+VersionState = Submission.State
 _MAX_OUTPUT = 20_000
 
 
@@ -98,7 +98,7 @@ def _in_utc(moment: datetime) -> str:
 def choose(version: Submission, at: datetime) -> None:
     """Make a version active, as its team asks."""
     _check_is_open(version.team.locked(), at)
-    if version.state != State.WORKS:
+    if version.state != VersionState.WORKS:
         raise Refused("Only a version that passed its trial can be made active.")
     _activate(version, at)
 
@@ -119,40 +119,42 @@ def accept(version: Submission) -> None:
     if earlier := find_same(version):
         version.same_as, name = earlier, f"v{earlier.number}"
         words = f"It is the same as {name}, so it counts as choosing {name}, which keeps its rating."
-        _end_trial(version, State.SAME, words)
+        _end_trial(version, VersionState.SAME, words)
     else:
-        _end_trial(version, State.WORKS)
+        _end_trial(version, VersionState.WORKS)
     _activate(earlier or version, version.received)
 
 
 def find_same(version: Submission) -> Submission | None:
     """Return the team's working version that is the same bot. What an organiser tries is always new."""
     alike = Q(hash=version.hash) | Q(fingerprint=version.fingerprint) & ~Q(fingerprint="")
-    working = version.team.submissions.filter(state=State.WORKS, team__is_for_trials=False)
+    working = version.team.submissions.filter(state=VersionState.WORKS, team__is_for_trials=False)
     return working.filter(alike, params=version.params).first()
 
 
 def delay(version: Submission, cause: str, is_held: bool) -> None:
     """Put off a trial that met a fault of ours."""
     Submission.objects.filter(pk=version.pk).update(
-        state=State.HELD if is_held else State.WAITING, is_delayed=True, problem=one_line(cause, 600)
+        state=VersionState.HELD if is_held else VersionState.WAITING,
+        is_delayed=True,
+        problem=one_line(cause, 600),
     )
 
 
 def try_again(versions: QuerySet[Submission]) -> None:
     """Queue failed or held uploads again. They keep their time of receipt, and count from then."""
     ended = Submission.objects.filter(pk__in=[one.pk for one in versions if one.may_be_tried_again])
-    ended.update(state=State.WAITING, is_delayed=False, problem="", output="")
+    ended.update(state=VersionState.WAITING, is_delayed=False, problem="", output="")
 
 
 def reject(version: Submission, problem: str, output: str = "") -> None:
     if len(output) > _MAX_OUTPUT:  # a compiler's first error is at the start, and a traceback's at the end
         output = f"{output[: _MAX_OUTPUT // 2]}\n…\n{output[-_MAX_OUTPUT // 2 :]}"
-    _end_trial(version, State.FAILED, one_line(problem, 600), printable(output))
+    _end_trial(version, VersionState.FAILED, one_line(problem, 600), printable(output))
     quotas.forget_old_output(version)
 
 
-def _end_trial(version: Submission, state: State, problem: str = "", output: str = "") -> None:
+def _end_trial(version: Submission, state: VersionState, problem: str = "", output: str = "") -> None:
     Submission.objects.filter(pk=version.pk).update(
         state=state,
         hash=version.hash,
@@ -176,11 +178,11 @@ def set_house_bots(bots: list[Snapshot], now: datetime) -> None:
         identity = {"hash": bot.hash, "params": spell_params(bot.params)}
         if not (known := team.submissions.filter(**identity).first()):
             _add(Submission(team=team, received=now, **identity))
-        elif known.state == State.WORKS:
+        elif known.state == VersionState.WORKS:
             if not known.is_active:
                 _activate(known, now)
         else:
-            team.submissions.filter(pk=known.pk).update(state=State.WAITING, received=now)
+            team.submissions.filter(pk=known.pk).update(state=VersionState.WAITING, received=now)
     gone = Submission.objects.filter(team__is_house=True).exclude(team__in=teams)
     gone.update(is_active=False)
-    gone.filter(state__in=[State.WAITING, State.HELD]).delete()
+    gone.filter(state__in=[VersionState.WAITING, VersionState.HELD]).delete()

@@ -1,6 +1,6 @@
 """Lets a person play against bots in the viewer (docs/play.md)."""
 
-from judger.web.play.server import Server
-from judger.web.play.table import Table
+from judger.web.play.seat import HumanSeat
+from judger.web.play.server import PlayServer
 
-__all__ = ["Server", "Table"]
+__all__ = ["HumanSeat", "PlayServer"]

@@ -17,17 +17,17 @@ from typing import Any
 
 from judger.errors import CallerError, parameter
 from judger.web.page import read_files, render_shell
-from judger.web.play.table import Table
+from judger.web.play.seat import HumanSeat
 
 _HERE = Path(__file__).parent
 _LONGEST_WAIT = 25  # seconds, after which the page asks again
 _MAX_MOVE_BYTES = 1000
 
 
-class Server(ThreadingHTTPServer):
+class PlayServer(ThreadingHTTPServer):
     """Serves one table over HTTP. It listens from the start, and answers after `start`."""
 
-    def __init__(self, table: Table, port: int = 0) -> None:
+    def __init__(self, table: HumanSeat, port: int = 0) -> None:
         try:
             super().__init__(("127.0.0.1", port), _Request)
         except OSError as error:
@@ -44,7 +44,7 @@ class Server(ThreadingHTTPServer):
 
 
 class _Request(BaseHTTPRequestHandler):
-    server: Server
+    server: PlayServer
     timeout = 60
 
     def handle(self) -> None:

@@ -8,7 +8,7 @@ from judger.games import ResolvedGame
 from judger.games.watch import Misbehaviour, run_game_code
 from judger.replay.timeline import SeatRound, Step, Timeline, is_cell
 from judger.replay.views import seen_by
-from judger.web.payload import View, pack_views
+from judger.web.payload import MatchView, pack_views
 from judger_logic.menu import Choice, Menu
 
 
@@ -22,7 +22,7 @@ def pack_live(timeline: Timeline, seat: int) -> str:
         if (last := output.get((earlier, bot))) and not timeline.result:
             output.setdefault((now, bot), SeatRound(last.prints, last.annotations))
     shown = replace(seen, steps=seen.steps[:count], seat_rounds=output, result=timeline.result)
-    return pack_views([View(list(seats), shown)], is_live=True)
+    return pack_views([MatchView(list(seats), shown)], is_live=True)
 
 
 def _steps_before_secret_moves(steps: list[Step], seat: int) -> int:

@@ -33,7 +33,7 @@ _LEGEND = [
 ]
 
 Canvas = list[list[Span]]  # one character in each span
-Fields = list[str]  # a unit's text in a frame, cut at each comma
+UnitFields = list[str]  # a unit's text in a frame, cut at each comma
 _TYPE, _ATK, _HP, _CELL, _SHIELD, _READY = 2, 4, 6, slice(11, 14), 18, 20
 _LONGEST_UNIT = 80  # characters
 
@@ -145,18 +145,18 @@ def _units(frame: str) -> str:
     return frame[len('{"map":{"units":[[') : frame.rindex('],"barracks"') - 1]
 
 
-def _unit(frame: str, unit_id: int) -> Fields:
+def _unit(frame: str, unit_id: int) -> UnitFields:
     start = f"[{unit_id},"
     if not frame.startswith(start, at := len('{"map":{"units":[')):
         at = frame.index(f"],{start}") + 2
     return frame[at + 1 : at + _LONGEST_UNIT].split(",")
 
 
-def _name(unit: Fields) -> str:
+def _name(unit: UnitFields) -> str:
     return f"{CREATURE_NAMES[int(unit[_TYPE])]} {unit[0]}"
 
 
-def _cell(unit: Fields) -> str:
+def _cell(unit: UnitFields) -> str:
     return f"({','.join(unit[_CELL])[1:-1]})"
 
 

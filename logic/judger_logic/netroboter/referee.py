@@ -1,6 +1,6 @@
 """Runs a game of netRoboter.
 
-An event first changes the round (`Contest`) or the players (`Roster`). Then the timer and the clocks
+An event first changes the round (`Bidding`) or the players (`Roster`). Then the timer and the clocks
 are set to match. Everyone is listened to all the time, since chat and renaming never stop.
 """
 
@@ -11,8 +11,8 @@ from collections import deque
 
 from judger_logic.games import Game, Option
 from judger_logic.netroboter import dealer, wire
-from judger_logic.netroboter.contest import Contest, Refused
-from judger_logic.netroboter.roster import MAX_LAPSES, MAX_MESSAGE_BYTES, MAX_MESSAGES, Entrant, Roster
+from judger_logic.netroboter.bidding import Bidding, RefusedRequest
+from judger_logic.netroboter.roster import MAX_LAPSES, MAX_MESSAGE_BYTES, MAX_MESSAGES, Participant, Roster
 from judger_logic.netroboter.rules import Position
 from judger_logic.netroboter.timing import FIRST_MESSAGE, FOR_BOTS, FOR_PEOPLE
 from judger_logic.referee import (
@@ -94,7 +94,7 @@ class NetRoboter:
             news.append(self._turn(contest.player))
         self._out += [Send(seat, text) for text in news]
 
-    def _hear(self, entrant: Entrant, text: str, now: float) -> None:
+    def _hear(self, entrant: Participant, text: str, now: float) -> None:
         entrant.messages += 1
         if entrant.messages > MAX_MESSAGES:
             self._verdicts[entrant.seat] = (
@@ -105,15 +105,15 @@ class NetRoboter:
             return
         try:
             self._carry_out(entrant, *entrant.read(text), now)
-        except Refused as refusal:
+        except RefusedRequest as refusal:
             self._out += [Refuse(entrant.seat, *refusal.args), Send(entrant.seat, "SC_ERR")]
 
-    def _carry_out(self, entrant: Entrant, verb: str, rest: str, now: float) -> None:
+    def _carry_out(self, entrant: Participant, verb: str, rest: str, now: float) -> None:
         contest, seat = self._contest, entrant.seat
         match verb:
             case "CS_NICK":
                 if rest.strip('"') in self._roster.names():
-                    raise Refused("name in use", f"The name {rest} is in use")
+                    raise RefusedRequest("name in use", f"The name {rest} is in use")
                 self._announce(f'SC_NICK "{entrant.name}" {rest}')
                 entrant.name = rest.strip('"')
             case "CS_CHAT":
@@ -145,7 +145,7 @@ class NetRoboter:
             self._show()
             self._end_turn(seat)
 
-    def _fail(self, entrant: Entrant, verdict: Verdict) -> None:
+    def _fail(self, entrant: Participant, verdict: Verdict) -> None:
         if verdict == Verdict.TLE and entrant.seat == self._contest.player:
             entrant.lapsed = True
             self._end_turn(entrant.seat)
@@ -202,7 +202,7 @@ class NetRoboter:
 
     def _begin_round(self, position: Position) -> None:
         self._round += 1
-        self._contest = Contest(position)
+        self._contest = Bidding(position)
         self._out.append(Round(self._round))
         self._announce(wire.encode_position(position))
 
@@ -215,7 +215,7 @@ class NetRoboter:
             self._timer = timer
             self._out.append(SetTimer("bidding", timer and timer[1]))
 
-    def _listen(self, entrant: Entrant, again: bool) -> None:
+    def _listen(self, entrant: Participant, again: bool) -> None:
         """Listen to a player, on a new clock for each new duty. An idle player owes nothing."""
         contest = self._contest
         seconds: float | None

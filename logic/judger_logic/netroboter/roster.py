@@ -4,7 +4,7 @@ from collections import Counter
 from itertools import count
 
 from judger_logic.netroboter import wire
-from judger_logic.netroboter.contest import Refused
+from judger_logic.netroboter.bidding import RefusedRequest
 from judger_logic.referee import Player
 
 MAX_MESSAGE_BYTES = 1024
@@ -14,7 +14,7 @@ ANNOUNCED = ("CS_PRO", "CS_RAZ", "CS_NICK", "CS_CHAT")  # these bring everyone a
 MAX_LAPSES = 3  # rounds running in which a player let its time run out
 
 
-class Entrant:
+class Participant:
     def __init__(self, seat: int, name: str, remote: bool) -> None:
         self.seat = seat
         self.name = name
@@ -34,10 +34,10 @@ class Entrant:
         try:
             verb, rest = wire.decode_request(text)
         except ValueError as error:
-            raise Refused("malformed", str(error)) from None
+            raise RefusedRequest("malformed", str(error)) from None
         self._announcements[verb] += verb in ANNOUNCED
         if self._announcements[verb] > MAX_ANNOUNCEMENTS:
-            raise Refused("too many", f"A player may send {verb} {MAX_ANNOUNCEMENTS} times in a round")
+            raise RefusedRequest("too many", f"A player may send {verb} {MAX_ANNOUNCEMENTS} times in a round")
         return verb, rest
 
     @property
@@ -53,15 +53,15 @@ class Entrant:
 
 class Roster:
     def __init__(self) -> None:
-        self.present: dict[int, Entrant] = {}
+        self.present: dict[int, Participant] = {}
         self.gone: list[int] = []
         self.scores: list[int] = []  # by seat, of those who left too
-        self.guests: list[Entrant] = []  # all who have joined over TCP
+        self.guests: list[Participant] = []  # all who have joined over TCP
 
-    def add(self, player: Player) -> Entrant:
+    def add(self, player: Player) -> Participant:
         seat, taken = len(self.scores), self.names()
         name = next(name for name in (wire.DEFAULT_NAME + str(n) for n in count(seat)) if name not in taken)
-        self.present[seat] = Entrant(seat, name, player.remote)
+        self.present[seat] = Participant(seat, name, player.remote)
         self.scores.append(0)
         if player.remote:
             self.guests.append(self.present[seat])

@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from judger_logic import referee as seam
+from judger_logic import referee as interface
 from judger_logic.netroboter import client, dealer, roster, view
 from judger_logic.netroboter.referee import GAME
 from tests.logic.netroboter.example import PPR, SLIDES, aimed_at, requests
@@ -19,37 +19,37 @@ class Game:
         self.referee = GAME.referee()
         self.listens, self.timer, self.frames, self.finish = {}, None, [], None
         options = {"rounds": rounds, "opening": opening}
-        self.first = self.event(seam.Start([seam.Player("x", remote)] * players, seed, options))
+        self.first = self.event(interface.Start([interface.Player("x", remote)] * players, seed, options))
 
     def event(self, event, now=0.0):
         """What seat 0 is sent."""
         assert not self.finish
-        if isinstance(event, seam.Message | seam.Failed):
+        if isinstance(event, interface.Message | interface.Failed):
             del self.listens[event.seat]
         self.commands = self.referee.handle(event, now)
         for command in self.commands:
             match command:
-                case seam.Listen():
+                case interface.Listen():
                     self.listens[command.seat] = command
-                case seam.Ignore(seat):
+                case interface.Ignore(seat):
                     self.listens.pop(seat, None)
-                case seam.SetTimer(_, seconds):
+                case interface.SetTimer(_, seconds):
                     self.timer = seconds
-                case seam.Show(frame):
+                case interface.Show(frame):
                     self.frames.append(json.loads(frame))
-                case seam.Finish():
+                case interface.Finish():
                     self.finish = command
         return self.sent(0)
 
     def sent(self, seat):
-        return [c.body for c in self.commands if isinstance(c, seam.Send) and c.seat == seat]
+        return [c.body for c in self.commands if isinstance(c, interface.Send) and c.seat == seat]
 
     def say(self, seat, *texts, now=0.0):
-        return [line for text in texts for line in self.event(seam.Message(seat, text), now)]
+        return [line for text in texts for line in self.event(interface.Message(seat, text), now)]
 
     def ring(self):
         assert self.timer
-        return self.event(seam.TimerEnded("bidding"))
+        return self.event(interface.TimerEnded("bidding"))
 
     @property
     def frame(self):
@@ -92,7 +92,7 @@ def test_only_the_first_bid_starts_the_timer(remote, timers):
     game.say(0, "CS_PRO 9")
     assert game.timer == timers[1]
     game.say(0, "CS_PRO 8")
-    assert not any(isinstance(command, seam.SetTimer) for command in game.commands)
+    assert not any(isinstance(command, interface.SetTimer) for command in game.commands)
     assert game.ring() == ['SC_JOU "player 0"']
     assert (game.timer, game.listens[0].seconds, game.listens[1].optional) == (None, timers[2], True)
     game.say(0, "CS_CHAT stalling")
@@ -115,7 +115,12 @@ def test_without_a_bid_the_target_is_put_back():
 
 @pytest.mark.parametrize(
     "event",
-    [seam.Message(1, "CS_DIR 2"), seam.Message(1, "CS_ABD"), seam.Failed(1, "TLE"), seam.Failed(1, "RE")],
+    [
+        interface.Message(1, "CS_DIR 2"),
+        interface.Message(1, "CS_ABD"),
+        interface.Failed(1, "TLE"),
+        interface.Failed(1, "RE"),
+    ],
 )
 def test_a_failed_turn_puts_the_robots_back_for_the_next_bidder(event):
     game = Game()
@@ -173,7 +178,7 @@ def test_chat_and_renaming_reach_everyone_in_anothers_turn():
 def test_a_newcomer_gets_a_free_name_and_the_game_as_it_stands():
     game = Game(players=1)
     game.say(0, 'CS_NICK "player 1"', "CS_PRO 7", *WIN[:2])
-    game.event(seam.Joined(1, seam.Player("x", True)))
+    game.event(interface.Joined(1, interface.Player("x", True)))
     board, *news = game.sent(1)
     assert "Rv1506" in board
     assert news == ['SC_PRO "player 1" 7 0.0', 'SC_JOU "player 1"']
@@ -209,8 +214,8 @@ def test_a_silent_person_stays_but_is_not_waited_for_until_they_speak():
 
 def test_the_game_ends_when_the_last_guest_leaves():
     game = Game(players=1, remote=False)
-    game.event(seam.Joined(1, seam.Player("x", True)))
-    game.event(seam.Failed(1, "RE"))
+    game.event(interface.Joined(1, interface.Player("x", True)))
+    game.event(interface.Failed(1, "RE"))
     assert game.finish.scores == [0, 0]
 
 
@@ -228,7 +233,7 @@ def test_any_order_of_events_ends_and_can_be_shown(seed):
         if luck < 0.02 and game.timer:
             shown = game.ring()
         elif luck < 0.025:
-            shown = game.event(seam.Failed(seat, rng.choice(["RE", "TLE"])))
+            shown = game.event(interface.Failed(seat, rng.choice(["RE", "TLE"])))
         else:
             shown = game.say(seat, text := rng.choice(texts))
             assert view.describe(before, seat, text, game.frame)

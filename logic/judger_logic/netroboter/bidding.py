@@ -6,7 +6,7 @@ from judger_logic.netroboter.frame import TRAIL_LENGTH, position_fields
 from judger_logic.netroboter.rules import Cell, Move, Position
 
 
-class Refused(Exception):
+class RefusedRequest(Exception):
     """The rules refuse a request. Its arguments are those of `Refuse`: a code and a reason."""
 
 
@@ -15,7 +15,7 @@ class Bid(NamedTuple):
     time: float  # since the round's first bid
 
 
-class Contest:
+class Bidding:
     def __init__(self, dealt: Position) -> None:
         self.dealt = dealt
         self.bids: dict[int, Bid] = {}  # by seat, in the order of play
@@ -31,7 +31,9 @@ class Contest:
     def bid(self, seat: int, moves: int, now: float) -> None:
         self._expect_bidding()
         if seat in self.bids and moves >= self.bids[seat].moves:
-            raise Refused("bid not lower", f"You have bid {self.bids[seat].moves}, and may only lower that")
+            raise RefusedRequest(
+                "bid not lower", f"You have bid {self.bids[seat].moves}, and may only lower that"
+            )
         if self.first_bid_at is None:
             self.first_bid_at = now
         if seat in self.passed:
@@ -44,7 +46,7 @@ class Contest:
     def skip(self, seat: int) -> None:
         self._expect_bidding()
         if self.has_answered(seat):
-            raise Refused("out of place", "You have already bid or passed in this round")
+            raise RefusedRequest("out of place", "You have already bid or passed in this round")
         self.passed.append(seat)
 
     def call_next(self) -> None:
@@ -61,12 +63,12 @@ class Contest:
         self.expect_turn(seat)
         colour = self.selected
         if colour is None:
-            raise Refused("no robot selected", "Pick a robot with CS_SEL before CS_DIR")
+            raise RefusedRequest("no robot selected", "Pick a robot with CS_SEL before CS_DIR")
         start = self.position.robots[colour]
         try:
             self.position.apply((colour, direction))
         except ValueError as error:
-            raise Refused("blocked", str(error)) from None
+            raise RefusedRequest("blocked", str(error)) from None
         self._trail.append((colour, start, self.position.robots[colour]))
         return colour, direction
 
@@ -76,11 +78,11 @@ class Contest:
 
     def expect_turn(self, seat: int) -> None:
         if seat != self.player:
-            raise Refused("out of place", "It is not your turn; wait for SC_JOU to name you")
+            raise RefusedRequest("out of place", "It is not your turn; wait for SC_JOU to name you")
 
     def _expect_bidding(self) -> None:
         if self.player is not None:
-            raise Refused("out of place", "The bidding has closed; wait for the next target")
+            raise RefusedRequest("out of place", "The bidding has closed; wait for the next target")
 
     def frame_fields(self) -> dict[str, object]:
         return {

@@ -12,7 +12,7 @@ from judger.errors import CallerError, parameter
 from judger.match.log import LogWriter
 from judger.match.play import play_match
 from judger.match.seat import Seat
-from judger.match.spec import MatchResult, MatchSpec
+from judger.match.spec import MatchRecord, MatchSpec
 from judger.replay.timeline import Timeline, TimelineBuilder
 from judger.web.play.state import menu_of, pack_live
 from judger_logic.matchlog import read_log
@@ -21,7 +21,7 @@ from judger_logic.referee import Player
 _QUICK_REPLY_SECONDS = 0.1  # if the bots take longer, the person's own move is shown meanwhile
 
 
-class Table(Seat):
+class HumanSeat(Seat):
     """Plays a match in which one seat's moves come from a page.
 
     The match's thread calls `play`, and the server's threads call `news` and `choose`. The page is drawn
@@ -55,7 +55,7 @@ class Table(Seat):
         self._offered: list[str] = []
         self._chosen: str | None = None
 
-    def play(self, on_start: Callable[[], None], overwrite: bool = False) -> MatchResult:
+    def play(self, on_start: Callable[[], None], overwrite: bool = False) -> MatchRecord:
         """Play the match. `on_start` is called once the bots have been forked, so it may start threads."""
 
         def supervise(log: LogWriter) -> None:
