@@ -1,11 +1,16 @@
-"""Reads and writes bot.toml, in which a bot says how it is built and run."""
+"""Reads and writes bot.toml, in which a bot says how it is built and run, and how its messages are framed."""
 
 import json
+from codecs import BOM_UTF8
 from contextlib import suppress
+from typing import Any
 
 from judger.bots.files import MANIFEST, Files
 from judger.bots.recipes import Recipe
 from judger.sandbox.machine import SHELL
+
+FRAMINGS = LENGTHS, LINES = "lengths", "lines"
+WRONG_FRAMING = '`framing` must be "lines" or "lengths"'
 
 _EXAMPLE = 'It should look like:\n  build = "cargo build --release"\n  run = "target/release/bot"'
 
@@ -25,8 +30,30 @@ def chosen_program(files: Files) -> str:
     return ""
 
 
-def parse_manifest(content: bytes) -> Recipe:
-    """Return its commands, or a recipe that has only the `program` that it names."""
+def declared_framing(files: Files) -> str:
+    """Return the `framing` that a bot's manifest names, or "". A faulty manifest is left to the build."""
+    with suppress(ValueError):
+        if b"framing" in files.get(MANIFEST, b""):
+            return str(_read_table(files[MANIFEST]).get("framing", ""))
+    return ""
+
+
+def without_bare_manifest(files: Files) -> Files:
+    """Leave out a manifest that holds only `framing`, and so does not say what the program is."""
+    if declared_framing(files) and len(_read_table(files[MANIFEST])) == 1:
+        return {name: content for name, content in files.items() if name != MANIFEST}
+    return files
+
+
+def with_framing(files: Files, framing: str) -> Files:
+    """Put a `declared_framing` back into files whose manifest was left out or written anew."""
+    if not framing or declared_framing(files):
+        return files
+    rest = files.get(MANIFEST, b"").removeprefix(BOM_UTF8)
+    return {**files, MANIFEST: f'framing = "{framing}"\n'.encode() + rest}
+
+
+def _read_table(content: bytes) -> dict[str, Any]:
     import tomllib
 
     try:
@@ -37,8 +64,17 @@ def parse_manifest(content: bytes) -> Recipe:
         raise ValueError(f"{MANIFEST} is not valid TOML: {error}. {_EXAMPLE}") from None
     except ValueError:  # Python converts no more than 4300 digits
         raise ValueError(f"{MANIFEST} holds a number that is too long. {_EXAMPLE}") from None
-    if unknown := table.keys() - {"build", "run", "program"}:
+    if unknown := table.keys() - {"build", "run", "program", "framing"}:
         raise ValueError(f"{MANIFEST} has the unknown key `{min(unknown)[:60]}`. {_EXAMPLE}")
+    if table.get("framing", LENGTHS) not in FRAMINGS:
+        raise ValueError(f"in {MANIFEST}, {WRONG_FRAMING}.")
+    return table
+
+
+def parse_manifest(content: bytes) -> Recipe:
+    """Return its commands, or a recipe that has only the `program` that it names."""
+    table = _read_table(content)
+    table.pop("framing", None)
     if "program" in table:
         if len(table) > 1 or not (isinstance(program := table["program"], str) and program):
             raise ValueError(
