@@ -1,10 +1,10 @@
-import shlex
 import time
 from pathlib import Path
 
 import click
 
 from judger.cli.extras import require_server
+from judger.sandbox.shell import quoted
 from judger.text import printable
 
 
@@ -25,4 +25,4 @@ def command(folder: Path, out: Path | None) -> None:
 
     out = out or Path(f"{folder.resolve()}-{time.strftime('%Y%m%d-%H%M%S')}")
     back_up(folder, out)
-    click.echo(printable(f"Wrote {out}. To restore it:\n  judger serve {shlex.quote(str(out))}"))
+    click.echo(printable(f"Wrote {out}. To restore it:\n  judger serve {quoted(out)}"))

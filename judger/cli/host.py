@@ -1,4 +1,3 @@
-import shlex
 from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
@@ -21,6 +20,7 @@ from judger.network.server import Hosting, HostServer
 from judger.replay.latest import LOG_FOLDER
 from judger.replay.summary import headline
 from judger.sandbox.machine import require_linux
+from judger.sandbox.shell import quoted
 from judger.text import one_line, printable
 
 _MOST_PLAYERS_LISTED = 16
@@ -119,4 +119,4 @@ class _Printer:
         for player in outcome["players"][:_MOST_PLAYERS_LISTED]:
             if cause := player["detail"].partition("\n")[0]:
                 click.echo(one_line(f"  {player['name']}: {player['verdict']}, {cause}"))
-        click.echo(printable(f"  judger replay {shlex.quote(outcome['log'])}"))
+        click.echo(printable(f"  judger replay {quoted(outcome['log'])}"))

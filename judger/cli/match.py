@@ -1,5 +1,4 @@
 import json
-import shlex
 from collections.abc import Sequence
 
 import click
@@ -14,6 +13,7 @@ from judger.match.spec import MatchSpec
 from judger.replay.latest import new_log_path, remember_log
 from judger.replay.summary import summary_lines
 from judger.replay.terms import make_spec, match_terms
+from judger.sandbox.shell import quoted
 from judger.text import printable
 
 
@@ -51,4 +51,4 @@ def command(bots: tuple[str, ...], given: Given, as_json: bool) -> None:
     click.echo("\n".join(summary_lines(result)))
     click.echo(f"Seed {result['seed']}, sandbox {result['sandbox']}. To watch it:")
     start = f" --round {spec.start.round}" if spec.start else ""
-    click.echo(printable(f"  judger replay {shlex.quote(spec.log)}{start}"))
+    click.echo(printable(f"  judger replay {quoted(spec.log)}{start}"))

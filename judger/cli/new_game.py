@@ -1,10 +1,10 @@
 import os
-import shlex
 from pathlib import Path
 
 import click
 
 from judger.games.new import write_new_game
+from judger.sandbox.shell import quoted
 from judger.text import printable
 
 
@@ -21,7 +21,7 @@ def command(folder: Path) -> None:
       judger new-game cycles
     """
     write_new_game(folder)
-    game = shlex.quote(os.path.join(os.curdir, folder))  # a bare name might mean a built-in game
+    game = quoted(os.path.join(os.curdir, folder))  # a bare name might mean a built-in game
     lines = [
         f"Wrote a game to {folder}. Start with rules.md and referee.py. To watch it and to test it:",
         f"  judger match --game {game} sample:seeker sample:starter sample:random",

@@ -1,4 +1,3 @@
-import shlex
 import threading
 import time
 import webbrowser
@@ -13,6 +12,7 @@ from judger.match.settings import (
 )
 from judger.replay.latest import remember_log
 from judger.replay.summary import summary_lines
+from judger.sandbox.shell import quoted
 from judger.text import printable
 
 
@@ -55,7 +55,7 @@ def command(bots: tuple[str, ...], seat: int, given: Given, port: int, browse: b
     result = table.play(invite, given.get("overwrite", False))
     with suppress(KeyboardInterrupt):
         click.echo("\n".join(summary_lines(result)))
-        click.echo(printable(f"To watch it with nothing hidden:\n  judger replay {shlex.quote(log)} --open"))
+        click.echo(printable(f"To watch it with nothing hidden:\n  judger replay {quoted(log)} --open"))
         click.echo("Press Ctrl-C when you are done with the page.")
         while True:
             time.sleep(0.2)  # `signal.pause` would miss a Ctrl-C that came just before it

@@ -2,7 +2,6 @@
 
 import json
 import re
-import shlex
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -17,6 +16,7 @@ from judger.errors import CallerError, JudgerFault
 from judger.runs.folder import new_run_folder
 from judger.runs.results import Run, open_run
 from judger.runs.summary import RunResult
+from judger.sandbox.shell import command_line, quoted
 from judger.text import printable
 from judger.workers.pool import ATTEMPTS
 
@@ -36,7 +36,7 @@ def watching(given: Given, kind: str, draw: Callable[[Display, Any], None] = Dis
     def show(progress: object) -> None:
         nonlocal is_known
         if not is_known:
-            display.note(f"To resume or extend this run, add: --out {shlex.quote(str(folder))}")
+            display.note(f"To resume or extend this run, add: --out {quoted(folder)}")
             is_known = True
         draw(display, progress)
 
@@ -45,7 +45,7 @@ def watching(given: Given, kind: str, draw: Callable[[Display, Any], None] = Dis
             yield given | {"out": folder, "progress": show}
         except (KeyboardInterrupt, JudgerFault):
             if is_known and folder.exists():
-                again = shlex.join(["judger", *sys.argv[1:], *([] if out else ["--out", str(folder)])])
+                again = command_line(["judger", *sys.argv[1:], *([] if out else ["--out", str(folder)])])
                 display.note(f"The finished games are kept. To go on:\n  {again}")
             raise
 
@@ -58,7 +58,7 @@ def fail_if_unplayed(result: RunResult) -> None:
     if result.faults:
         raise JudgerFault(
             f"The games that are not scored got {ATTEMPTS} tries each. "
-            f"To try again, repeat the command with --out {shlex.quote(str(result.out))}."
+            f"To try again, repeat the command with --out {quoted(result.out)}."
         )
 
 

@@ -1,6 +1,5 @@
 """A run's results for a terminal. Every line is safe to print."""
 
-import shlex
 from collections.abc import Sequence
 
 from rich.cells import cell_len
@@ -22,6 +21,7 @@ from judger.runs.wording import (
     why_no_interval,
     why_won,
 )
+from judger.sandbox.shell import quoted
 from judger.stats.comparison import Comparison, only_repeats
 from judger.stats.pairs import MIN_SAMPLES
 from judger.text import one_line, printable
@@ -125,7 +125,7 @@ def _splits(run: Run, result: ComparisonResult) -> list[str]:
     ]
     lines = align(rows, left=[0]) + ["Its shortest losses:"] * bool(result.shortest_losses)
     for loss in result.shortest_losses:
-        command = printable(f"judger replay {shlex.quote(str(run.folder / loss.log))}")
+        command = printable(f"judger replay {quoted(run.folder / loss.log)}")
         lines.append(f"  {command}  # {plural(loss.rounds, 'round')}")
     return lines
 

@@ -1,6 +1,5 @@
 import json
 import math
-import shlex
 import time
 
 import click
@@ -13,6 +12,7 @@ from judger.cli.runs import watching
 from judger.cli.tables import align, duration
 from judger.runs.tuning import TuningProgress, TuningResult
 from judger.runs.wording import interval_words, plural, short
+from judger.sandbox.shell import quoted
 from judger.text import printable
 
 _QUIET_SECONDS = 15
@@ -98,4 +98,4 @@ def _lines(result: TuningResult) -> list[str]:
         "not better": "The tuned values are worse, so keep those of the start. The tuned bot was:",
         "can't tell yet": "Can't tell yet whether the tuned values are better. The tuned bot is:",
     }[result.verdict]
-    return [*lines, verdict, f"  {shlex.quote(result.bot)}"]
+    return [*lines, verdict, f"  {quoted(result.bot)}"]

@@ -1,15 +1,46 @@
 """What differs between systems about files and the disks that hold them."""
 
+import errno
 import os
 import re
 import stat
 import sys
+import time
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import BinaryIO
 
 _MOUNTS = Path("/proc/self/mounts")
+_SECONDS_TO_LET_GO = 2
+# Microsoft's "Naming Files, Paths, and Namespaces": characters, a last dot or space, and devices' names.
+_NOT_ON_WINDOWS = re.compile(
+    r'(?i)[<>:"/\\|?*\0-\x1f]|[. ]\Z|\A(?=(con|conin\$|conout\$|prn|aux|nul|(com|lpt)[1-9¹²³]) *(\.|\Z))'
+)
+
+
+def usable_name(name: str) -> str:
+    """Return the name of one file, with `_` for whatever this system does not allow in it."""
+    return windows_name(name) if sys.platform == "win32" else re.sub(r"[/\0]", "_", name)
+
+
+def windows_name(name: str) -> str:
+    return _NOT_ON_WINDOWS.sub("_", name)
+
+
+def replace_file(draft: Path, path: Path) -> None:
+    """Put `draft` in the place of `path`. Windows refuses while either is open, as in a virus scanner."""
+    deadline = time.monotonic() + _SECONDS_TO_LET_GO
+    while True:
+        try:
+            return os.replace(draft, path)
+        except PermissionError:
+            if sys.platform == "win32":
+                if time.monotonic() > deadline:
+                    raise PermissionError(errno.EACCES, "Another program has it open", str(path)) from None
+                time.sleep(0.05)
+            else:
+                raise
 
 
 def sync_folder(folder: Path) -> None:
