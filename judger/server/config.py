@@ -190,7 +190,7 @@ class Config(BaseModel):
         game.check_seats(seats)
         if seats < 2:
             raise CallerError("A ladder needs a game of at least two seats.")
-        return {"seats": seats, "options": settings.all_options(), **self.values(list(LIMITS))}
+        return {"seats": seats, "options": settings.all_options(), "limits": self.values(list(LIMITS))}
 
 
 class BadConfig(CallerError):

@@ -7,10 +7,11 @@ from django.urls import reverse
 from django.utils.html import format_html
 from django.utils.safestring import mark_safe
 
+from judger.match.settings import LIMITS
 from judger.runs.wording import failure_words
 from judger.server.accounts.models import User
 from judger.server.ladder.games import own_seats
-from judger.server.ladder.models import Match
+from judger.server.ladder.models import Match, Rules
 from judger.server.ladder.standings import LadderRow, Rating
 from judger.text import printable
 from judger_logic.referee import Verdict
@@ -49,6 +50,16 @@ def plot(rating: Rating | LadderRow, scale: tuple[float, float]) -> str:
     zero = f'<line class="zero" x1="{at(0)}" x2="{at(0)}" y2="100%"/>'
     dot = "" if rating.rating is None else f'<circle cx="{at(rating.rating)}" cy="50%" r="4"/>'
     return mark_safe(f'<svg aria-hidden="true">{zero}{bar}{dot}</svg>')
+
+
+@register.filter
+def limits(rules: Rules) -> list[tuple[str, str]]:
+    """List what each limit is called, and its value with its unit."""
+    units = {"X": "\N{MULTIPLICATION SIGN}", "N": ""}
+    return [
+        (kind.noun, f"{rules.all_limits[name]:,.10g}{units.get(kind.metavar, f' {kind.metavar}')}")
+        for name, kind in LIMITS.items()
+    ]
 
 
 @register.filter

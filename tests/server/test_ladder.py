@@ -14,6 +14,7 @@ from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from judger.games import find_game
+from judger.match.settings import LIMITS
 from judger.server.accounts.models import Team
 from judger.server.in_force import open_contest
 from judger.server.ladder import results
@@ -22,7 +23,7 @@ from judger.server.process import loop
 from judger.server.status import Status
 from judger.server.submissions import versions
 from judger.server.submissions.models import Submission
-from judger.server.tags import elo
+from judger.server.tags import elo, limits
 from judger_logic.matchlog import read_log
 from tests.server.live import BIDS, bot
 from tests.server.support import (
@@ -370,6 +371,20 @@ def test_changed_rules_are_never_pooled_with_old_results(played):
     change(time_scale=1)
     open_contest(find_game(BIDS))
     assert refitted() == before
+
+
+def test_rules_keep_their_results_when_a_release_adds_a_limit(played, monkeypatch):
+    with monkeypatch.context() as earlier_release:
+        earlier_release.delitem(LIMITS, "memory")
+        change(time_scale=2)
+        open_contest(find_game(BIDS))
+    earlier = Rules.current()
+    assert earlier.limits == {"time_scale": 2}
+    for memory, is_same in ((1024, True), (512, False), (1024, True)):
+        change(memory=memory)
+        open_contest(find_game(BIDS))
+        assert (Rules.current() == earlier, Rules.current().settings().memory_mb) == (is_same, memory)
+    assert limits(earlier) == [("time scale", "2\N{MULTIPLICATION SIGN}"), ("memory limit", "1,024 MB")]
 
 
 def test_three_seats(contest):

@@ -124,7 +124,7 @@ def test_a_setting_that_fails_its_check_is_named_and_holds_back_no_other(contest
     for act in (lambda: follow_changes(game), open_contest):
         act()
         assert ContestFolder(contest.path).config == before.model_copy(update={"time_scale": 2})
-        assert (Rules.current().game, Rules.current().time_scale) == (game, 2)
+        assert (Rules.current().game, Rules.current().settings().time_scale) == (game, 2)
         [notice] = contest.config_notices
         assert notice.is_mistake
         assert cause in notice.text

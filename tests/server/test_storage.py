@@ -173,6 +173,7 @@ def test_the_stored_samples_still_open(database_url, sample):
     unpack(sample)
     with using("contest", database_url):
         open_contest()
+        assert Rules.objects.count() == 1  # so the ratings are kept
         check_is_whole()
 
 

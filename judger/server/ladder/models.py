@@ -3,12 +3,13 @@
 import logging
 from contextlib import suppress
 from functools import cached_property
+from typing import Any
 
 from django.db import Error, models
 from django.utils import timezone
 
 from judger.games import ResolvedGame
-from judger.match.settings import Settings
+from judger.match.settings import LIMITS, Settings
 from judger.server.accounts.models import Team
 from judger.server.contest import config, folder
 from judger.server.submissions.models import Submission
@@ -18,14 +19,13 @@ _FAULTS_KEPT = 200
 
 
 class Rules(models.Model):
-    """All that decides a game. Results under different rules are never pooled."""
+    """The rules are all that decides a game. Results under different rules are never pooled."""
 
     key = models.CharField(max_length=64, unique=True)
     game_json = models.JSONField()
     seats = models.PositiveSmallIntegerField()
     options = models.JSONField()
-    time_scale = models.FloatField()
-    memory = models.PositiveIntegerField()
+    limits = models.JSONField()  # by name; a limit that came with a later release is missing
     adopted = models.DateTimeField()  # most recently; the latest are in force
 
     @staticmethod
@@ -36,9 +36,17 @@ class Rules(models.Model):
     def game(self) -> ResolvedGame:
         return ResolvedGame.from_json(self.game_json, folder().games)
 
+    @property
+    def all_limits(self) -> dict[str, Any]:
+        """Return the value of each of `LIMITS`. One that is newer than these rules has its default."""
+        return {name: self.limits.get(name, kind.default) for name, kind in LIMITS.items()}
+
+    time_scale = property(lambda self: self.all_limits["time_scale"])  # until rules.html uses `limits`
+    memory = property(lambda self: self.all_limits["memory"])
+
     def settings(self) -> Settings:
-        python = folder().python(config())
-        return Settings(self.game, self.options, config().sandbox, self.time_scale, self.memory, python)
+        limits = {LIMITS[name].field: value for name, value in self.all_limits.items()}
+        return Settings(self.game, self.options, config().sandbox, python=folder().python(config()), **limits)
 
 
 class GameSet(models.Model):

@@ -1,6 +1,7 @@
 """Puts a game and the contest's settings in force."""
 
 import json
+from typing import Any
 
 from django.utils import timezone
 
@@ -18,6 +19,18 @@ def adopt(game: ResolvedGame, contest: Config) -> Rules:
     if game.hash:
         game.kept_in(folder().games)
         flush_tree(folder().games / game.hash)
-    key = digest(game.identity, json.dumps(deciding, sort_keys=True))
-    values = deciding | {"game_json": game.as_json(), "adopted": timezone.now()}
-    return Rules.objects.update_or_create(key=key, defaults=values)[0]
+    now = {"game_json": game.as_json(), "adopted": timezone.now()}
+    key = _earlier_key(game, **deciding) or _key(game, **deciding)
+    return Rules.objects.update_or_create(key=key, defaults=now, create_defaults=now | deciding)[0]
+
+
+def _key(game: ResolvedGame, seats: int, options: dict[str, int], limits: dict[str, Any]) -> str:
+    return digest(game.identity, json.dumps({"seats": seats, "options": options} | limits, sort_keys=True))
+
+
+def _earlier_key(game: ResolvedGame, seats: int, options: dict[str, int], limits: dict[str, Any]) -> str:
+    """Return the key of the same rules if they are stored, perhaps by a release that had fewer limits."""
+    for rules in Rules.objects.defer("game_json"):
+        if rules.all_limits == limits and rules.key == _key(game, seats, options, rules.limits):
+            return rules.key
+    return ""

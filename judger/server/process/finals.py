@@ -7,6 +7,7 @@ from pathlib import Path
 from judger.api import Bot
 from judger.api.runs import open_tournament
 from judger.errors import BuildFailed, JudgerError, JudgerFault
+from judger.match.settings import CONDITIONS
 from judger.match.spec import MatchSpec
 from judger.runs.coordinator import Coordinator, RunJob
 from judger.runs.folder import holds_run, open_store
@@ -129,10 +130,7 @@ class _FinalsRun:
             game=settings.game,
             options=settings.options,
             seats=finals.rules.seats,
-            sandbox=settings.sandbox,
-            time_scale=settings.time_scale,
-            memory=settings.memory_mb,
-            python=settings.python,
+            **settings.values_of(CONDITIONS),
             seed=finals.seed,
             out=finals.run,
         )
