@@ -10,6 +10,7 @@ from judger.text import one_line
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _CANVAS_FILE = r"(?(file_id)(?P<file>.+)|(?P<extra>text|link)\.html)"
+_PROSE = re.compile(r"readme|\.(md|pdf)$", re.IGNORECASE)
 _CANVAS_NUMBER = re.compile(r"(.+)-([1-7]|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})((?:\.[A-Za-z]\w*)*)")
 
 
@@ -24,15 +25,16 @@ Submitters = Mapping[str, list[Submitter]]  # by the name of their folder in the
 def _canvas_names(files: Files) -> dict[str, str]:
     """Undo the number that Canvas adds to a name used before, as in main-1.py.
 
-    The number is the student's own, and stays, if the hand-in's files spell the name with it.
+    The number is the student's own, and stays, if their other files spell it, or have a pattern in its place.
     """
     names = {}
+    texts = {name: content for name, content in files.items() if not _PROSE.search(name)}
     for name in files:
         if found := _CANVAS_NUMBER.fullmatch(name):
             stem, number, suffix = (re.escape(part.encode(errors="replace")) for part in found.groups())
             whole = number + (suffix or rb"[\"']")
-            spelt = re.compile(rb"%s-(%s|%s[\"']|[{%%$*\"'`])" % (stem, whole, number))
-            if not any(spelt.search(content) for other, content in files.items() if other != name):
+            spelt = re.compile(rb"%s(?<!\w%s)-(%s|%s[\"']|[{%%$*?[\\\"'`])" % (stem, stem, whole, number))
+            if not any(spelt.search(content) for other, content in texts.items() if other != name):
                 names[name] = found[1] + found[3]
     return names
 
@@ -93,7 +95,7 @@ class Platform(NamedTuple):
 
 
 MOODLE = Platform(
-    r"(?P<owner>.*)_(?P<id>\d+)_assign(submission|feedback)_(file|(?P<extra>[a-z]+))_?(?P<file>.*)",
+    r"(?P<owner>.*?)_(?P<id>\d+)_assign(submission|feedback)_(file|(?P<extra>[a-z]+))_?(?P<file>.*)",
     feedback="{owner}_{id}_assignsubmission_file_/",
 )
 BLACKBOARD = Platform(

@@ -1,4 +1,4 @@
-"""What a run must know of the disk that it is on."""
+"""Chooses how a run writes to its disk, and checks the logs that it finds there."""
 
 import gzip
 import os

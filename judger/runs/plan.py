@@ -1,4 +1,4 @@
-"""What a run is to play, with the defaults for whatever its caller left out."""
+"""Says what a run is to play, with the defaults for whatever its caller left out."""
 
 import math
 from typing import Any, NamedTuple

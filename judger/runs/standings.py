@@ -1,4 +1,4 @@
-"""A run's table, with ratings. Like `results`, this only reads."""
+"""Rates and ranks a run's entrants. Like `results`, this only reads."""
 
 from dataclasses import dataclass, replace
 from typing import NamedTuple

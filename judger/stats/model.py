@@ -23,7 +23,7 @@ def logistic(x: Array) -> Array:
 
 
 class Meetings:
-    """A tally as columns."""
+    """A tally is held here as columns, with a row for each two bots that met."""
 
     def __init__(self, bots: int, seats: int, rows: NDArray[np.int64]) -> None:
         self.bots, self.seats = bots, seats
@@ -43,7 +43,7 @@ class Meetings:
 
 
 class Errors(NamedTuple):
-    """How the strengths could be wrong, against the field."""
+    """These errors say how wrong the strengths could be, against the field."""
 
     group: Indices  # each bot's
     shared: Array  # the covariance of the groups
@@ -51,7 +51,7 @@ class Errors(NamedTuple):
 
 
 class Model:
-    """The strengths that make the results likeliest.
+    """A model finds the strengths that make the results likeliest.
 
     Their errors are measured against the bots in `field`, or else against all. The prior games count as
     `prior_noise` times as noisy as plain ones.
@@ -94,14 +94,14 @@ class Model:
 
     @cached_property
     def centring_weights(self) -> Array:
-        """Each bot's share in where the field is. One that loses or wins everything has next to none."""
+        """Return each bot's share in where the field is. One that always loses or wins has next to none."""
         weights, known = np.zeros(self._meetings.bots), self._known[self._field]
         weights[self._field] = np.minimum(known, np.quantile(known, 0.75) / 4)
         return np.asarray(weights / weights.sum())
 
     @cached_property
     def errors(self) -> Errors:
-        """The errors of the strengths, by a sandwich estimate."""
+        """Return the errors of the strengths, by a sandwich estimate."""
         prior_noise = self._prior_noise * self._prior
         noisy = self._meetings.totals(self._noise) + prior_noise
         response = self._response - self._by_group(self.centring_weights) @ self._response
@@ -128,7 +128,7 @@ class Model:
 
     @cached_property
     def _group(self) -> Indices:
-        """Each bot's group. It is a group of its own, unless there are too many bots for a matrix.
+        """Return each bot's group. It is a group of its own, unless there are too many bots for a matrix.
 
         Then neighbours in strength share one, as it is they whose errors go together.
         """
@@ -147,22 +147,22 @@ class Model:
 
     @cached_property
     def _response(self) -> Array:
-        """How far each group's strength moves when one of them gains a point."""
+        """Return how far each group's strength moves when one of them gains a point."""
         return np.linalg.inv(self._matrix(self.information, self._prior)).astype(float)
 
     @cached_property
     def _learnt(self) -> Array:
-        """For each bot, the share of its strength that comes from its games and not from the prior."""
+        """Return the share of each bot's strength that comes from its games and not from the prior."""
         return 1 - self._prior * self._response.diagonal()[self._group]
 
     @cached_property
     def _inflation(self) -> float:
-        """How many times as noisy the results are as independent games without draws would be."""
+        """Return how many times as noisy the results are as independent games without draws would be."""
         return float((self._noise.sum() + 1) / (self.information.sum() + 1))
 
     @cached_property
     def _noise(self) -> Array:
-        """The variance of each meeting's points. It is measured, as the games of a set go together."""
+        """Return the variance of each meeting's points. It is measured, as the games of a set go together."""
         column, seats, scored = self._meetings.column, self._meetings.seats, self._meetings.scored
         sets, distinct = column["sets"], column["distinct"]
         lead = seats * (2 * self._expected - 1)

@@ -38,7 +38,7 @@ def _circle(bots: int, times: int, earlier: list[list[int]]) -> Iterator[list[in
 
 
 def _least_met(bots: int, seats: int, times: int, earlier: list[list[int]]) -> Iterator[list[int]]:
-    """Starts each table with two bots that have met least, and adds those that have seen least of it."""
+    """Start each table with two bots that have met least, and add those that have seen least of it."""
     rng = random.Random(0)  # breaks ties, as a fixed order would keep the same bots together
     met, played = np.zeros((bots, bots)), np.zeros(bots)
     np.fill_diagonal(met, np.inf)

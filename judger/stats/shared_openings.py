@@ -1,4 +1,4 @@
-"""How far a bot's results against different rivals go together, when it meets all on the same openings."""
+"""Measures how far a bot's results against different rivals go together, when all get the same openings."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence

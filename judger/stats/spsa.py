@@ -33,7 +33,7 @@ class Parameter(NamedTuple):
 
 
 def parse_parameter(text: str) -> Parameter:
-    """Reads `threat=0:1`, or `depth=1:6:int` for whole numbers. Raises `ValueError` with the cause."""
+    """Read `threat=0:1`, or `depth=1:6:int` for whole numbers. Raises `ValueError` with the cause."""
     name, _, ends = (part.strip() for part in text.partition("="))
     whole = ends.endswith(":int")
     try:

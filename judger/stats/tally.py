@@ -37,7 +37,7 @@ class Tally:
             self._count(meeting)
 
     def add(self, games: Sequence[Places], is_new: bool = True) -> None:
-        """Counts one set, or as much of it as was played. A set that repeats an earlier one is not new."""
+        """Count one set, or as much of it as was played. A set that repeats an earlier one is not new."""
         for meeting in meetings_in(games, is_new):
             self._count(meeting)
 

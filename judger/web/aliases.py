@@ -27,7 +27,7 @@ class Aliases:
 
     numbers: Mapping[str, int] = field(default_factory=dict)  # by name, also while names are shown
     hides_names: bool = False
-    referee_wrote_names: bool = False
+    games_with_names: frozenset[str] = frozenset()  # ids of old games whose own words may hold names
 
     def __bool__(self) -> bool:
         return self.hides_names
@@ -42,7 +42,7 @@ class Aliases:
         return self.numbers[bot.name] if self else bot.id
 
     def seating(self, game: PlayedGame) -> Seating:
-        written = game.played_as if self and self.referee_wrote_names else ()
+        written = game.played_as if self and game.id in self.games_with_names else ()
         return Seating(game.result, list(map(self.name, game.seats)), written)
 
     def game_id(self, game: PlayedGame) -> str:
@@ -77,14 +77,17 @@ def public_aliases(run: Run, rules: ResolvedGame | None) -> Aliases:
     new = [name for name in originals if name not in numbers]
     free = set(range(1000, 10_000 + len(numbers))) - set(numbers.values())
     numbers |= zip(new, random.SystemRandom().sample(sorted(free), len(new)), strict=True)
-    wrote_names = False
-    if state["anonymous"] and run.referee_knew_names and not state.get("logs_are_nameless"):
+    with_names: frozenset[str] = frozenset()
+    if state["anonymous"] and run.referee_knew_names:
         from judger.web.nameless_logs import is_nameless  # slow to import, and seldom needed
 
-        wrote_names = not (rules and all(is_nameless(game.log, rules) for game in run.games()))
-        state["logs_are_nameless"] = not wrote_names
+        nameless = state["nameless_games"]  # remembered, since their logs may be deleted
+        nameless |= {
+            game.id for game in run.games() if game.id not in nameless and is_nameless(game.log, rules)
+        }
+        with_names = frozenset(game.id for game in run.games()) - nameless
     _write(run.folder, state | {"names": names})
-    aliases = Aliases(numbers, bool(state["anonymous"]), wrote_names)
+    aliases = Aliases(numbers, bool(state["anonymous"]), with_names)
     if aliases:
         named = sorted(originals.keys() - {bot.name for bot in run.entrants if bot.is_baseline})
         rows = ([name, aliases.of(name), originals[name]] for name in named)
@@ -95,14 +98,17 @@ def public_aliases(run: Run, rules: ResolvedGame | None) -> Aliases:
 def _read(folder: Path) -> dict[str, Any]:
     try:
         state: dict[str, Any] = {"anonymous": True} | json.loads((folder / _STATE).read_bytes())
-        # The numbers become the names of files.
-        return state | {"numbers": {name: int(number) for name, number in state["numbers"].items()}}
-    except FileNotFoundError:
-        return {"anonymous": (folder / KEY).exists(), "numbers": {}}  # `cp run/* copy` leaves only the key
+        return state | {
+            # The numbers become the names of files.
+            "numbers": {name: int(number) for name, number in state["numbers"].items()},
+            "nameless_games": set(map(str, state.get("nameless_games", ()))),
+        }
+    except FileNotFoundError:  # `cp run/* copy` leaves only the key
+        return {"anonymous": (folder / KEY).exists(), "numbers": {}, "nameless_games": set()}
     except (ValueError, TypeError, KeyError, AttributeError):
         raise CallerError(f"{folder / _STATE} is damaged. Remove it to draw new aliases.") from None
 
 
 def _write(folder: Path, state: Mapping[str, Any]) -> None:
     with replacing(folder / _STATE) as file:
-        json.dump(state, file)
+        json.dump(state, file, default=sorted)

@@ -14,13 +14,16 @@ from judger_logic.matchlog import LogError, Record, read_log
 from judger_logic.referee import Finish, Refuse
 
 
-def is_nameless(log: Path, rules: ResolvedGame) -> bool:
-    """Say whether a referee that is told no names writes this very log, up to its result."""
+def is_nameless(log: Path, rules: ResolvedGame | None) -> bool:
+    """Say whether a referee that is told no names writes this very log. If that cannot be told, say no."""
     with suppress(LogError, JudgerError, Difference):
         records = read_log(log)
-        header = next(records) | {"hides_names": True}
+        if (header := next(records)).get("hides_names"):
+            return True
+        if rules is None:
+            return False
         with closing(Poller()) as poller, start_game(Settings(rules), header["seed"], poller) as game:
-            rerun = Rerun(game, header, is_strict=True)
+            rerun = Rerun(game, header | {"hides_names": True}, is_strict=True)
             history: History = [*rerun.start()]
             refusals = []
             for record in records:

@@ -116,7 +116,7 @@ class Records:
 
     def _add(self, game: PlayedGame) -> ListedGame:
         result, bots = game.result, [self.bots[entrant.id] for entrant in game.seats]
-        if self._aliases.referee_wrote_names:
+        if game.id in self._aliases.games_with_names:
             result["reason"] = self._aliases.seating(game).nameless(result["reason"])
         sides = []
         for seat, (bot, player) in enumerate(zip(bots, result["players"], strict=True)):

@@ -234,6 +234,9 @@ def test_canvas_anonymous(read):
         ("open('w-2.json')", ["w-2.json"], ["w-2.json"]),
         ("open('w-2.json')", ["w-2-1.json"], ["w-2.json"]),
         ("open(f'w-{n}.json')", ["w-2.json"], ["w-2.json"]),
+        ("glob('w-?.json')", ["w-2.json"], ["w-2.json"]),
+        ("glob('w-[0-9].json')", ["w-2.json"], ["w-2.json"]),
+        ("open('w.json'); open('new-2.json')", ["w-2.json"], ["w.json"]),
         ("load('w-2')", ["w-2.json"], ["w-2.json"]),
         ("import w; w-1", ["w-1.py"], ["w.py"]),
         ("", ["w-8.json", "w-2026.json"], ["w-2026.json", "w-8.json"]),
@@ -246,6 +249,17 @@ def test_only_canvas_own_numbers_are_undone(source, exported, wanted):
     files = {f"al_7_{500 + n}_{name}": "" for n, name in enumerate(exported)}
     al, _ = read_handins(Path(zipped(files | {"al_7_400_main-3.py": source, "bo_8_600_main.py": PY})))
     assert sorted(read_copy(al.bot)) == ["main.py", *wanted]
+
+
+def test_a_readme_does_not_keep_canvas_number_on_a_file():
+    files = {"al_7_400_main.py": "import w", "al_7_401_w-1.py": "", "al_7_402_README.md": "See w-1.py."}
+    al, _ = read_handins(Path(zipped(files | {"bo_8_600_main.py": PY})))
+    assert "w.py" in read_copy(al.bot)
+
+
+def test_a_file_that_is_named_like_a_moodle_export_stays_its_owners():
+    (al,) = read_handins(Path(zipped({"Al_7_assignsubmission_file_Al_3_assignsubmission_file_bot.py": PY})))
+    assert (al.name, al.ids) == ("Al", ("7",))
 
 
 GRADESCOPE = """---

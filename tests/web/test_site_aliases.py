@@ -46,6 +46,15 @@ def test_an_old_run_whose_referee_wrote_no_names_is_left_as_it_is():
     assert words(report(run).site) == {"someone summons Archer"}
 
 
+def test_one_lost_log_of_an_old_run_spoils_no_other_game():
+    run, game = old_run("nameless")
+    with open_store(run) as store, store.db:
+        store.db.execute("UPDATE matches SET result = json_set(result, '$.players[0].name', 'Archer')")
+    (run / "logs/2v1-1.jsonl.gz").unlink()
+    site = report(run, anonymise=True, game=game).site
+    assert words(site / "games") == {"someone summons Archer"}
+
+
 @pytest.mark.parametrize("lost", ["nothing", "logs", "game"])
 def test_an_old_run_whose_referee_wrote_names_leaks_none(lost, monkeypatch, tmp_path):
     run, game = old_run("naming")
