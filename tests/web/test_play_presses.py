@@ -127,6 +127,25 @@ def test_the_second_half_of_a_double_click_chooses_nothing(page):
         assert len(moves()) == 2
 
 
+def test_a_second_enter_on_back_skip_or_surrender_chooses_nothing(page):
+    def enter_twice(name):
+        button(page, name).press("Enter")
+        page.keyboard.press("Enter")
+
+    with game(page, "sample:rush", "--opening") as moves:
+        prompt = page.locator("#hand b")
+        press(page, "HolyLight", "Priest", "Archer", "VolcanoDragon")
+        expect(prompt).to_contain_text("Choose a unit")
+        enter_twice("Surrender")
+        expect(prompt).to_have_text("Are you sure?")
+        enter_twice("Back")
+        expect(prompt).to_contain_text("Choose a unit")
+        page.keyboard.press("Home")
+        enter_twice("Skip to now")
+        expect(prompt).to_contain_text("Choose a unit")
+        assert len(moves()) == 1  # the deck
+
+
 def test_a_touch_that_stops_a_gliding_page_makes_no_move(page):
     page.set_viewport_size({"width": 390, "height": 600})
     with game(page, "sample:random", "--game", "diamond") as moves:

@@ -50,16 +50,25 @@ class Hand {
       this.#panel,
       html("p", { role: "status" }, trail, html("b", menu?.prompt ?? idle)),
       html("div", buttons.map((choice) => button(choice.label, () => this.#choose(choice)))),
-      menu && this.#path.length > 0 && button("‹ Back", () => this.#goTo(this.#path.slice(0, -1)), "soft"),
-      isBehind && button("Skip to now", () => playback.seek(Infinity)),
+      menu && this.#path.length > 0 && this.#aside("‹ Back", () => this.#goTo(this.#path.slice(0, -1)), "soft"),
+      isBehind && this.#aside("Skip to now", () => playback.seek(Infinity)),
     );
     if (stage) this.#drawTargets(menu);
     this.#offerCards(menu && this.#state.menu);
     const first = [...this.#targets.keys(), ...this.#panel.querySelectorAll("button")][0];
-    // Not a button that sends at once, as "End the round", lest one press too many should do so.
-    const isSafe = this.#targets.size || buttons[0]?.menu || this.#path.length;
+    // Not "End the round" or a lone "Yes", lest one press too many should send it.
+    const isSafe = this.#targets.size || buttons[0]?.menu || (this.#path.length && buttons.length > 1);
     if (this.#usesKeys && document.activeElement === document.body)
       this.#focus(isSafe ? first : this.#panel.firstChild);
+  }
+
+  /** Makes a button that is no choice. It leaves the focus on the prompt, where a second Enter chooses nothing. */
+  #aside(label, action, classes) {
+    const act = () => {
+      action();
+      if (this.#usesKeys) this.#focus(this.#panel.firstChild);
+    };
+    return button(label, act, classes);
   }
 
   #drawTargets(menu) {
