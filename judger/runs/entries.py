@@ -55,7 +55,7 @@ def enter(store: Store, entries: Sequence[Entry]) -> tuple[list[Entrant], dict[i
     with store.db:
         bots = [
             row._replace(name=entry.name, original=entry.original, is_baseline=entry.is_baseline)
-            for entry, row in zip(entries, _find_rows(store, copies), strict=True)
+            for entry, row in zip(entries, _find_rows(store, copies, entries), strict=True)
         ]
     failures = {
         bot.id: BuildFailed(f"{bot.name} cannot be read as a bot.", problems[bot.name])
@@ -84,16 +84,18 @@ def _copy(entry: Entry, sources: Sequence[Source], into: Path, last: Snapshot | 
     return new
 
 
-def _find_rows(store: Store, copies: Sequence[Snapshot]) -> list[Entrant]:
+def _find_rows(store: Store, copies: Sequence[Snapshot], entries: Sequence[Entry]) -> list[Entrant]:
     """Find each bot's row by content and parameters, or add one. Among duplicates, the name decides."""
     free: dict[str, list[Entrant]] = {}
     for row in store.bots.values():
         free.setdefault(row.snapshot(store.folder).identity, []).append(row)
     named, rows = {(copy.name, copy.identity) for copy in copies}, []
-    for copy in copies:
+    for copy, entry in zip(copies, entries, strict=True):
         alike = free.get(identity := copy.identity, [])
-        fitting = [row for row in alike if row.name == copy.name]
-        fitting += [row for row in alike if (row.name, identity) not in named]
+        # A baseline gives every rival the same deals and an entrant must not, so they share no games.
+        usable = [row for row in alike if row.is_baseline == entry.is_baseline or not store.has_played(row)]
+        fitting = [row for row in usable if row.name == copy.name]
+        fitting += [row for row in usable if (row.name, identity) not in named]
         if fitting:
             alike.remove(fitting[0])
         rows.append(fitting[0] if fitting else store.add_bot(copy))

@@ -181,6 +181,9 @@ class Store:
     def has_games(self) -> bool:
         return self.db.execute("SELECT 1 FROM matches").fetchone() is not None
 
+    def has_played(self, bot: Entrant) -> bool:
+        return self.db.execute("SELECT 1 FROM participants WHERE bot = ?", [bot.id]).fetchone() is not None
+
     def games_played(self) -> int:
         return int(self.db.execute(f"SELECT count(*) FROM matches JOIN sets ON {COUNTED}").fetchone()[0])
 

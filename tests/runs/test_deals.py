@@ -74,6 +74,19 @@ def test_every_entrant_meets_each_baseline_on_the_same_deals_from_the_same_seats
     assert len(shared) == 2 * count and deals("alone") == {shared}
 
 
+def test_a_bot_that_becomes_a_baseline_or_an_entrant_gets_the_deals_of_its_new_role():
+    plan = HIDDEN | {"games": 2}
+    play([*field(6), "house"], plan)
+    play(field(6), plan | {"baselines": ["house"]})
+    assert len({seed for *_, seed in games()}) == 2
+    play([*field(6), "house"], plan, again := Scripted())
+    assert not again.tries
+
+    play(field(6), plan | {"baselines": ["house"]}, out="other")
+    play([*field(6), "house"], plan, out="other")
+    assert most_meetings_with_a_deal("other") == 1
+
+
 def test_a_games_seed_leads_to_no_other_games():
     play(field(3), HIDDEN | {"seats": 3, "games": 6})
     seeds = {seed for *_, seed in games()}
