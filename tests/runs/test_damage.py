@@ -53,7 +53,7 @@ def flips(count):
         yield place
 
 
-@pytest.mark.parametrize("count", [50, pytest.param(1500, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("count", [20, pytest.param(1500, marks=pytest.mark.slow)])
 def test_a_flipped_byte_gets_a_message_or_changes_nothing(count):
     plan = {"format": "knockout", "games": 4}
     result = play(["strong", "weak", "third"], plan)

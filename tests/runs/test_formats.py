@@ -171,6 +171,7 @@ def test_a_league_remembers_its_settings_and_bots():
         play([], {"add": ["strong"], "time_scale": 2})
 
 
+@pytest.mark.slow
 def test_a_large_course_gets_a_sensible_plan_and_keeps_every_hand_in(caplog):
     caplog.set_level(logging.INFO)
     for name in field(119):

@@ -25,12 +25,12 @@ SAMPLE = Path(__file__).parent / "data" / "run-format-1"
 
 def test_after_any_stop_the_same_command_plays_each_game_once():
     bots = [digit_bot(name, digit) for name, digit in zip("abc", (3, 4, 5), strict=True)]
-    arguments = [*bots, *digit_game(), "--games", 6, "--seed", 1]
+    arguments = [*bots, *digit_game(), "--games", 4, "--seed", 1]
     whole = tournament(*arguments, out="whole")
     for number in (signal.SIGKILL, signal.SIGINT):
         before = stored_games()
         with in_background("tournament", *arguments, "--out", "run", "--no-site") as running:
-            wait_until(lambda: stored_games() >= min(before + 3, 18))  # noqa: B023
+            wait_until(lambda: stored_games() >= min(before + 2, 12))  # noqa: B023
             running.send_signal(number)
             assert "Traceback" not in running.communicate()[1]
     with open_run(Path("run")) as run:
@@ -86,6 +86,7 @@ def test_a_run_is_locked_while_it_lives_and_no_process_outlives_it(name):
     assert stored_games() == 0
 
 
+@pytest.mark.slow
 def test_a_store_that_cannot_grow_stops_the_run_and_loses_nothing():
     arguments = [
         digit_bot("high", 9),

@@ -54,6 +54,7 @@ def test_swiss_rounds_repeat_from_a_seed_and_share_the_rests(bots, seats):
         assert max(played.values()) - min(played.values()) <= 1
 
 
+@pytest.mark.slow
 def test_swiss_ranks_120_bots_to_within_five_places():
     assert accuracy(play_swiss, 120, 2, 30, STYLES[0], runs=6)[2] <= 5.0
 

@@ -61,7 +61,9 @@ def cells_under(page, selector):
     return sorted(page.evaluate(CELLS_UNDER, selector))
 
 
-def test_miracle_shows_the_logged_state_at_every_step(page, miracle):
+@pytest.mark.parametrize("steps", [100, pytest.param(None, marks=pytest.mark.slow)])
+def test_miracle_shows_the_logged_state_at_every_step(page, miracle, steps):
+    miracle = replace(miracle, steps=miracle.steps[:steps])
     show(page, miracle)
     shown = """{
         units: Object.fromEntries(all("#pieces [data-pick]", unit => [unit.dataset.pick, [
