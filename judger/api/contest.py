@@ -42,7 +42,8 @@ def tournament_request(bots: Bots, given: Mapping[str, Any], is_dry_run: bool = 
     chosen = game_options(given)
     if earlier:
         chosen = _with_earlier(chosen, earlier.settings, given["out"], is_dry_run)
-    settings = make_settings(**chosen, usual_opening=True, own_bots=not (earlier or "handins" in given))
+    own_bots = not (earlier or given.keys() & {"handins", "scheduler"})
+    settings = make_settings(**chosen, usual_opening=True, own_bots=own_bots)
 
     named = [*find_sources(bots, settings.game), *find_sources(given.get("add", ()), settings.game)]
     entrants = _joined(_handins(given.get("handins")), [Entry(bot.name, bot) for bot in tell_apart(named)])

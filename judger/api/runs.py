@@ -45,7 +45,7 @@ def compare(new: BotLike, old: BotLike, **options: Unpack[CompareOptions]) -> Co
     `play_match`. With `out`, the run is kept in that folder, and the same call resumes it.
     """
     given = checked(options, CompareOptions)
-    settings = make_settings(**game_options(given), usual_opening=True, own_bots=True)
+    settings = make_settings(**game_options(given), usual_opening=True, own_bots="scheduler" not in given)
     plan = comparison_plan(
         settings.game, **among(given, "games", "max_games", "elo0", "elo1", "alpha", "beta")
     )

@@ -4,12 +4,14 @@ SQLite does not notice a changed byte within a row. So triggers keep the sum of 
 same transaction as the row, and the sum is checked whenever a run is opened.
 """
 
+import os
 import sqlite3
 import zlib
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
 from judger.errors import CallerError, JudgerError, JudgerFault
 from judger.runs.schedule import LOGS
@@ -64,7 +66,8 @@ _OF_THE_DISK = ("FULL", "IOERR", "CANTOPEN", "READONLY", "BUSY", "LOCKED", "PERM
 
 def connect(path: Path | None = None, mode: str = "rw") -> sqlite3.Connection:
     """Open the database at `path`, or else a temporary one that goes when it is closed."""
-    address = f"{path.resolve().as_uri()}?mode={mode}" if path else ""
+    # Not `as_uri`, since SQLite refuses the host that it gives a Windows network drive.
+    address = f"file:{quote(os.fsencode(path.resolve()))}?mode={mode}" if path else ""
     db = sqlite3.connect(address, timeout=30, uri=True, check_same_thread=False)
     db.create_function("crc", -1, lambda *row: zlib.crc32(ascii(row).encode()), deterministic=True)
     return db

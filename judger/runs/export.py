@@ -2,7 +2,6 @@
 
 import csv
 import json
-import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -15,6 +14,7 @@ from judger.runs.marks import MARKS, mark_rows
 from judger.runs.results import PlayedGame, Run
 from judger.runs.standings import Standing
 from judger.runs.summary import RunResult
+from judger.sandbox.disks import replace_file
 from judger.text import one_line
 from judger_logic.referee import winners_of
 
@@ -139,4 +139,4 @@ def replacing(path: Path, encoding: str = "utf-8") -> Iterator[TextIO]:
     draft.unlink(missing_ok=True)  # in a stranger's folder, it could be a link
     with draft.open("x", encoding=encoding, newline="") as file:
         yield file
-    os.replace(draft, path)
+    replace_file(draft, path)

@@ -10,7 +10,6 @@ All of it is about the present entrants and plan: the games of a changed or remo
 
 import json
 import re
-import shlex
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
@@ -30,6 +29,7 @@ from judger.runs.plan import GAUNTLET, KNOCKOUT, SWISS
 from judger.runs.rules import Results
 from judger.runs.schedule import BOTS, Entrant, Fixture, Table
 from judger.runs.store import COUNTED, SET_COLUMNS, Store
+from judger.sandbox.shell import command_line
 from judger.stats.knockout import Decider, Duel
 from judger.stats.pairs import Pairs
 from judger.stats.tally import Places, Tally
@@ -220,7 +220,7 @@ class Run:
         if any(bot.name.startswith("-") for bot in game.seats):
             words.append("--")
         words += [_argument(bot.name, bots / bot.hash) + spell_params(bot.params) for bot in game.seats]
-        return shlex.join(words)
+        return command_line(words)
 
 
 @contextmanager

@@ -105,7 +105,7 @@ def tune_in(
         source = source._replace(name=tuned.name, params=tuned.params)
         result = tuner.result(pairs, values, settings, source, folder)
         with writing_to(folder):
-            results.write_text(json.dumps(result.as_json(), indent=1) + "\n")
+            results.write_text(json.dumps(result.as_json(), indent=1) + "\n", "utf-8", newline="\n")
         return result
 
 

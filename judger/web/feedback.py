@@ -23,6 +23,7 @@ from judger.runs.folder import SITE
 from judger.runs.results import PlayedGame, Run
 from judger.runs.rules import outcome
 from judger.runs.summary import RunResult
+from judger.sandbox.disks import replace_file, usable_name
 from judger.text import one_line
 from judger.web.aliases import Aliases
 from judger.web.page import Link, render_shell
@@ -133,7 +134,7 @@ def write_feedback(
         for name, folder in to_zip.items():
             draft = Path(drafts, "draft")
             draft.write_bytes(zipped({page.name: page.read_bytes() for page in folder.iterdir()}))
-            draft.replace(places[name])
+            replace_file(draft, places[name])
 
 
 def _places(run: Run) -> dict[str, str]:
@@ -199,7 +200,8 @@ def _write_pages(
 
 
 def _file_name(name: str, most_bytes: int) -> str:
-    return re.sub(r"[/\0]|^\.(?! )", "_", name).encode(errors="replace")[:most_bytes].decode(errors="ignore")
+    unhidden = re.sub(r"^\.(?! )", "_", name)
+    return usable_name(unhidden.encode(errors="replace")[:most_bytes].decode(errors="ignore"))
 
 
 def _is_our_zip(path: Path) -> bool:

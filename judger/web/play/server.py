@@ -13,9 +13,11 @@ from contextlib import suppress
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
+from socketserver import TCPServer
 from typing import Any
 
 from judger.errors import CallerError, parameter
+from judger.sandbox.machine import IS_WINDOWS
 from judger.web.page import read_files, render_shell
 from judger.web.play.seat import HumanSeat
 
@@ -26,6 +28,8 @@ _MAX_MOVE_BYTES = 1000
 
 class PlayServer(ThreadingHTTPServer):
     """Serves one table over HTTP. It listens from the start, and answers after `start`."""
+
+    allow_reuse_address = not IS_WINDOWS  # there it would let two servers share a port
 
     def __init__(self, table: HumanSeat, port: int = 0) -> None:
         try:
@@ -38,6 +42,11 @@ class PlayServer(ThreadingHTTPServer):
         self.address = f"http://127.0.0.1:{self.server_port}/{self.secret}/"
         script, style = read_files(_HERE / "play.js"), read_files(_HERE / "play.css")
         self.page = render_shell(table.game, script, style, connections="'self'").encode()
+
+    def server_bind(self) -> None:
+        """Bind without looking up this machine's name, which can take seconds on a Mac."""
+        TCPServer.server_bind(self)
+        self.server_port = self.server_address[1]
 
     def start(self) -> None:
         threading.Thread(target=self.serve_forever, daemon=True).start()
