@@ -63,6 +63,7 @@ def play_beside_python(games, steps, choose, **settings):
     return offered, ended
 
 
+@pytest.mark.slow
 def test_it_agrees_with_the_python_environment():
     offered, ended = play_beside_python(6, 450, by_kind)
     assert ended

@@ -43,7 +43,7 @@ Bot().run()
 """
 
 
-@pytest.mark.parametrize("game", ["miracle", "diamond"])
+@pytest.mark.parametrize("game", [pytest.param("miracle", marks=pytest.mark.slow), "diamond"])
 def test_a_bot_in_the_sandbox_sees_what_the_environment_shows(game):
     Path("bot.py").write_text(BOT.format(game=game, deck=DECK))
     flags, settings = (["--opening"], {"decks": [DECK, DECK]}) if game == "miracle" else ([], {})
