@@ -7,6 +7,7 @@ from dataclasses import asdict, dataclass, field
 from typing import Any, Unpack
 
 from judger.api.bots import Bots, find_sources
+from judger.bots.strangers import refuse_kept_copies
 from judger.errors import CallerError
 from judger.match.log import LOG_SUFFIX, log_exists
 from judger.match.settings import MatchOptions
@@ -73,6 +74,7 @@ def play_match(bots: Bots, **options: Unpack[MatchOptions]) -> MatchResult:
     except matchlog.LogError as error:
         raise CallerError(str(error)) from None
     sources, out = find_sources(bots, terms.settings.game), given.get("out")
+    refuse_kept_copies(sources, given)
     terms.settings.game.check_seats(len(sources))
     with ExitStack() as stack:
         log = os.path.abspath(out or f"{stack.enter_context(workspace().folder())}/match{LOG_SUFFIX}")

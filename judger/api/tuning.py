@@ -8,6 +8,7 @@ from typing import Unpack
 
 from judger.api.bots import BotLike, find_sources
 from judger.api.options import TuneOptions
+from judger.bots.strangers import refuse_kept_copies
 from judger.errors import CallerError
 from judger.match.settings import game_options, make_settings
 from judger.option_kinds import checked
@@ -26,8 +27,9 @@ def tune(bot: BotLike, params: Ranges, **options: Unpack[TuneOptions]) -> Tuning
     game's options as in `play_match`. With `out`, it is kept in that folder, and the same call resumes it.
     """
     given = checked(options, TuneOptions)
-    settings = make_settings(**game_options(given), usual_opening=True, own_bots=True)
+    settings = make_settings(**game_options(given), usual_opening=True, own_bots="scheduler" not in given)
     (source,) = find_sources([bot], settings.game)
+    refuse_kept_copies([source], given)
     parameters, out = _parameters(params), given.get("out")
     names = "seed", "games", "check_games", "jobs", "scheduler", "progress"
     with nullcontext(out) if out else workspace().folder() as folder:

@@ -87,5 +87,6 @@ def crash_cause(bot: Snapshot, detail: str) -> str:
     cause, _, printed = detail.partition("\n")
     if errors := _EXCEPTION.findall(printed):
         cause = errors[-1].strip()
-    places = re.findall(r'File "(?:.*/bot/)?([^/"<][^"]*)", line (\d+)', printed)
+    places = re.findall(r'File "(?:.*[/\\]bot[/\\])?([^/"<][^":]*)", line (\d+)', printed)
+    places = places or re.findall(r"(?:Crashed|panicked) at (?:\./)?(\S+?):(\d+)", printed)[:1]
     return cause[:1].upper() + cause[1:] + (" ({}, line {})".format(*places[-1]) if places else "")

@@ -22,6 +22,7 @@ from judger.bots.projects import is_test_target
 from judger.bots.recipes import PYTHON, Recipe, ask_which, no_such_program
 from judger.bots.sdk import compile_bytecode, lend_sdk, talks_through_sdk
 from judger.bots.seal import walk
+from judger.bots.shell_free import plain_commands, with_wildcards_filled, without_make
 from judger.bots.snapshot import Snapshot, read_copy, read_snapshot
 from judger.bots.sources import is_aside
 from judger.bots.stale import USUAL_OUTPUTS, is_compiled, without_leftovers
@@ -29,7 +30,8 @@ from judger.bots.toolchains import bots_runtime
 from judger.errors import BuildFailed
 from judger.sandbox.base import MB, TMPDIR, Job, Sandbox
 from judger.sandbox.batch import Finished, run_to_end
-from judger.sandbox.machine import SHELL, stack_bytes
+from judger.sandbox.machine import IS_LINUX, IS_WINDOWS, SHELL, stack_bytes
+from judger.sandbox.native import deepen_stack
 
 BUILD_SECONDS = 300  # for one step; all steps together have twice that
 BUILD_MEMORY_MB = 4096
@@ -39,8 +41,9 @@ _LONG_AGO = 1_000_000_000  # the date of what a bot came with: older than its so
 _TOOLS = {tool for language in LANGUAGES for tool in language.tools}
 _TOOLS |= {tool for language in FOREIGN_LANGUAGES for tool in language.tools}
 _TOOLS |= {"c++", "cc", "clang", "clang++", "ninja", "mvn", "gradle", "npm", "npx"}
+_ONLY_A_STUB = re.compile(r"xcode-select: |xcrun: error|Unable to locate a Java Runtime")  # as macOS says
 _NOT_FOUND = re.compile(r"([\w+]{1,40})(?:: (?:[Cc]ommand )?not found|: No such file| is not a program)")
-_BY_PRODUCT = re.compile(r"CMakeFiles/|(^|/)release/(deps|build|examples)/|\.(o|so|dylib|class)\b")
+_BY_PRODUCT = re.compile(r"CMakeFiles/|(^|/)release/(deps|build|examples)/|\.(o|so|dylib|dSYM|dll|class)\b")
 _ENV = {"USER": "bot", "LANG": "C.UTF-8"}
 
 
@@ -74,10 +77,10 @@ def prepare(bot: Snapshot, sandbox: Sandbox, python: str | None, lent: Path | No
     env = {**_ENV, **runtime.env, "PYTHONPATH": os.pathsep.join([*libraries, *runtime.libraries])}
     tools = Program([], "", env, (*runtime.shown, *libraries))
     # The bot's hash comes first, so that all its builds can be found and removed.
-    key = f"{bot.hash}-{digest(__version__, *libraries, _compilers(sandbox, python))}"
+    key = f"{bot.hash}-{digest(__version__, *libraries, _compilers(sandbox, python))[:16]}"
     entry = cached("builds", key, lambda entry: _Build(bot, sandbox, python, tools, lent, entry).run())
     env["PATH"] = f"{libraries[0]}/wrappers{os.pathsep}{env['PATH']}"
-    built = json.loads((entry / "program.json").read_text())
+    built = json.loads((entry / "program.json").read_bytes())
     return tools._replace(
         command=_with_python(built["command"], runtime.python),
         folder=str(entry / "bot"),
@@ -115,7 +118,8 @@ class _Build:
         sdk = lend_sdk(sandbox, python)
         includes = os.pathsep.join(str(path) for path in (sdk / "include", lent) if path)
         env = {**tools.env, "CPLUS_INCLUDE_PATH": includes, "C_INCLUDE_PATH": includes}
-        env["PATH"] = f"{sdk}/bin{os.pathsep}{env['PATH']}"
+        if IS_LINUX:  # the wrappers there are for its compilers and sandboxes
+            env["PATH"] = f"{sdk}/bin{os.pathsep}{env['PATH']}"
         self._entry = entry
         self._deadline = time.monotonic() + 2 * BUILD_SECONDS
         self._folder = entry / "bot"
@@ -127,6 +131,8 @@ class _Build:
             recipe = find_recipe(files)
         except ValueError as error:
             raise self._failure(str(error)) from None
+        if recipe.build == [["make"]] and not (IS_LINUX or self._runtime.find("make")):
+            recipe = without_make(files) or recipe
         self._write({**without_leftovers(files, recipe), **recipe.added})
         command = self._build(recipe)
         if sum(name.endswith(".py") for name in files) > 1:
@@ -137,7 +143,9 @@ class _Build:
         lent = read_snapshot(str(self._lent)) if self._lent else {}
         prelude = "seed claim" if talks_through_sdk(lent | files, command) else "seed lines"
         # Beside the folder that the build could write to, not in it.
-        (self._entry / "program.json").write_text(json.dumps({"command": command, "prelude": prelude}))
+        (self._entry / "program.json").write_bytes(
+            json.dumps({"command": command, "prelude": prelude}).encode()
+        )
 
     def _write(self, files: Files) -> None:
         write_files(files, self._folder)
@@ -149,23 +157,39 @@ class _Build:
         self._folder.chmod(0o755)
 
     def _build(self, recipe: Recipe) -> list[str]:
-        output = "".join(self._step(self._with_shell(step)) for step in recipe.build)
+        output = "".join(self._step(command) for step in recipe.build for command in self._commands(step))
         programs = {name for name, start in self._file_starts() if is_program(start)}
         made = {name for name in programs if (self._folder / name).stat().st_mtime != _LONG_AGO}
         for name in made:
             # Where `chmod` cannot be confined, the build's own did nothing.
             (self._folder / name).chmod(0o755)
+            deepen_stack(self._folder / name)
         command = self._with_shell(recipe.run or [f"./{self._pick_output(recipe, made, output)}"])
         if command[0] not in (PYTHON, "python3"):
-            if "/" not in command[0] and command[0] in programs:
+            if "/" not in command[0] and programs & {command[0], f"{command[0]}.exe"}:
                 command = [f"./{command[0]}", *command[1:]]
             is_on_path = "/" not in command[0] and not self._runtime.image and self._runtime.find(command[0])
             if is_on_path or os.path.normpath(command[0]) in programs:
                 return command
             complaint = f"{command[0]} is not a program that the sandbox has"
+            if IS_WINDOWS:  # which may have no shell to ask
+                if self._runtime.find(command[0], str(self._folder)):
+                    return command
+                lack = self._our_lack(command[0], "")
+                raise self._failure(
+                    lack or f"there is no program {command[0]} to run.", lacks_tool=bool(lack)
+                )
             test = 'found=$(command -v "$0") && test -f "$found" -a -x "$found" || { echo "$1"; exit 127; }'
             self._step([SHELL, "-c", test, command[0], complaint], "its run command")
         return command
+
+    def _commands(self, step: list[str]) -> Iterator[list[str]]:
+        """Yield what a step comes to. On Windows, a script that only calls compilers needs no shell."""
+        is_script = IS_WINDOWS and step[:2] == [SHELL, "-ec"] and len(step) == 3
+        if is_script and (commands := plain_commands(step[2], {*_TOOLS, PYTHON, "python3"})):
+            yield from (with_wildcards_filled(command, self._folder) for command in commands)
+        else:
+            yield self._with_shell(step)
 
     def _with_shell(self, command: list[str]) -> list[str]:
         """Give a script that has no #! line to sh, as a shell does."""
@@ -176,7 +200,9 @@ class _Build:
     def _step(self, command: list[str], title: str = "its build") -> str:
         problem, output = self._perform(command)
         if problem:
-            output = re.sub(r"Picked up JAVA_TOOL_OPTIONS.*\n", "", output.replace(f"{self._folder}/", ""))
+            output = re.sub(
+                r"Picked up JAVA_TOOL_OPTIONS.*\n", "", output.replace(f"{self._folder}{os.sep}", "")
+            )
             lack = self._our_lack(command[0], output)
             raise self._failure(lack or f"{title} {problem}.", output, lacks_tool=bool(lack))
         return output
@@ -189,12 +215,14 @@ class _Build:
 
     def _our_lack(self, program: str, output: str) -> str | None:
         """Say which toolchain is missing or too old here, if that is why a step failed."""
+        if program == SHELL and not self._runtime.find(SHELL):
+            return "it needs a Unix shell, which is not installed here. Git for Windows brings one."
         named = _NOT_FOUND.findall(output)
         if "No CMAKE_CXX_COMPILER could be found" in output:
             named.append("g++")
         for tool in (program, *named):
             is_missing = tool in named if self._runtime.image else not self._runtime.find(tool)
-            if tool in _TOOLS and is_missing:
+            if tool in _TOOLS and (is_missing or (not IS_LINUX and _ONLY_A_STUB.search(output))):
                 return f"it needs {tool}, which is not installed here. `judger doctor` lists the languages."
         for language in LANGUAGES:
             check = language.version_check(self._files) if program in language.tools else []

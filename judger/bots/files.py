@@ -6,6 +6,9 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from judger.errors import CallerError
+from judger.sandbox.disks import usable_name
+from judger.sandbox.machine import IS_LINUX, IS_WINDOWS
+from judger.text import one_line
 
 Files = dict[str, bytes]  # by relative path; a name that ends in "/" is an empty folder
 
@@ -16,7 +19,9 @@ OUTPUT_MARKER = ".judger-output"  # a folder that holds this file is ours, never
 MAKEFILES = ("GNUmakefile", "makefile", "Makefile")
 CPP_SUFFIXES = (".cpp", ".cc", ".cxx")
 HEADER_SUFFIXES = (".h", ".hpp", ".hh", ".hxx")
+WINDOWS_PROGRAM_STARTS = (b"MZ\x90\0", b"MZx\0")  # the second is from LLVM's linker
 _PROGRAM_STARTS = (b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe", b"#!")
+_PROGRAM_STARTS_HERE = (*_PROGRAM_STARTS, *WINDOWS_PROGRAM_STARTS * IS_WINDOWS)
 
 _NEVER_KEPT = ("__pycache__", "__MACOSX", ".git", ".env", ".DS_Store")
 # Any other dotfile stays, as a build may need it.
@@ -57,7 +62,7 @@ def _is_vendored(name: str) -> bool:
 
 def is_program(content: bytes) -> bool:
     """Say whether a file can be run. Its content tells, since zips and Windows lose the executable bit."""
-    return content.startswith(_PROGRAM_STARTS) and not content.startswith(b"#![")  # that is Rust
+    return content.startswith(_PROGRAM_STARTS_HERE) and not content.startswith(b"#![")  # that is Rust
 
 
 def is_python(name: str, content: bytes) -> bool:
@@ -103,8 +108,21 @@ def folder_of(name: str) -> str:
     return name[: name.rfind("/") + 1]
 
 
+def check_names(names: Iterable[str]) -> None:
+    """Refuse names that a laptop's disk cannot hold. It would mix the files up, or write them elsewhere."""
+    seen: dict[str, str] = {}
+    for name in names:
+        if any(usable_name(part) != part for part in name.split("/")):
+            raise CallerError(f"Windows does not allow a file called {one_line(name)}. Rename it.")
+        if (other := seen.setdefault(name.lower(), name)) != name:
+            both = one_line(f"{other} and {name}")
+            raise CallerError(f"This machine cannot tell the files {both} apart. Rename one.")
+
+
 def write_files(files: Files, folder: Path) -> None:
     """Write the files so that a container's user can read them. The folder above keeps others out."""
+    if not IS_LINUX:
+        check_names(files)
     folder.mkdir(parents=True, exist_ok=True)
     for name, content in files.items():
         path = folder / name

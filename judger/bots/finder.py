@@ -16,7 +16,14 @@ from judger.bots.files import (
 )
 from judger.bots.foreign import how_to_bring
 from judger.bots.languages import LANGUAGES, language_of
-from judger.bots.manifest import chosen_program, manifest_for, parse_manifest
+from judger.bots.manifest import (
+    chosen_program,
+    declared_framing,
+    manifest_for,
+    parse_manifest,
+    with_framing,
+    without_bare_manifest,
+)
 from judger.bots.markers import is_bot, markers_in, program_at_top
 from judger.bots.recipes import Recipe, ask_which, listed, no_such_program
 from judger.bots.search import MAX_SEARCHED, list_programs
@@ -37,6 +44,7 @@ PROJECT_FILES = (MANIFEST, *(name for language in LANGUAGES for name in language
 
 def find_recipe(files: Files) -> Recipe:
     """Say how to build and run what `find_program` gave. Raise ValueError if the bot is at fault."""
+    files = without_bare_manifest(files)
     chosen = chosen_program(files)
     if MANIFEST in files and not chosen:
         return parse_manifest(files[MANIFEST])
@@ -57,6 +65,7 @@ def find_program(label: str, files: Files, depth: int = 0) -> Files:
     if depth > _MAX_DEPTH:
         raise CallerError(f"{label} holds one {MANIFEST} within another, too many times. Leave only one.")
     files = _without_top_folders(files)
+    framing, files = declared_framing(files), without_bare_manifest(files)
     if chosen := chosen_program(files):
         markers = markers_in(files)
         has_targets = any(not language.suffixes for language in markers.values())
@@ -66,7 +75,7 @@ def find_program(label: str, files: Files, depth: int = 0) -> Files:
         files = _search(label, files, "", depth)
     elif MANIFEST not in files and (entry := program_at_top(label, files)) not in markers_in(files):
         files = starting_from(label, entry, files)
-    return {name: with_unix_lines(name, content) for name, content in files.items()}
+    return with_framing({name: with_unix_lines(name, content) for name, content in files.items()}, framing)
 
 
 def starting_from(label: str, entry: str, files: Files) -> Files:
@@ -86,7 +95,7 @@ def starting_from(label: str, entry: str, files: Files) -> Files:
             f"{label} is not a source file ({known}), a program or an archive. "
             f"For another language, name a folder with a {MANIFEST}."
         )
-    return {**files, MANIFEST: manifest_for(recipe)}
+    return with_framing({**files, MANIFEST: manifest_for(recipe)}, declared_framing(files))
 
 
 def _without_top_folders(files: Files) -> Files:

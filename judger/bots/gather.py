@@ -1,10 +1,13 @@
 """Decides which files on disk make up a bot, and reads them."""
 
 import os
+import posixpath
 import re
+import unicodedata
 import zlib
-from collections.abc import Iterator, Set
+from collections.abc import Callable, Iterator, Set
 from contextlib import suppress
+from functools import cache
 from itertools import product, tee
 from pathlib import Path
 
@@ -49,6 +52,7 @@ class Gatherer:
         return self._read(set(paths))
 
     def file_and_helpers(self, entry: Path) -> Files:
+        self._names_in: Callable[[Path], list[str]] = cache(os.listdir)
         self._implementations = (".c",) if entry.suffix == ".c" else CPP_SUFFIXES
         # A folder that a rival lies in may hold that rival's helpers.
         self._rivals |= {rival.parent for rival in self._rivals if self._root in rival.parent.parents}
@@ -58,16 +62,26 @@ class Gatherer:
             is_source = path == entry or language_of(path.name) or path.suffix.lower() in _INCLUDED_SUFFIXES
             if is_source and path.is_file():
                 check_size(entry, [path.stat().st_size])
-                found = set(self._needs(path, path.read_text("utf-8", errors="replace"))) - taken
+                needs = self._needs(path, path.read_text("utf-8", errors="replace"))
+                found = set(filter(None, map(self._as_on_disk, needs))) - taken
                 taken |= found
                 pending += found
         check_size(entry, (path.stat().st_size for path in taken))
         return self._read(taken)
 
+    def _as_on_disk(self, path: Path) -> Path | None:
+        """Spell a path as the disk does, since Windows and macOS find a file by its name in any case."""
+        found = self._root
+        for part in path.relative_to(self._root).parts:
+            if not (name := _spelled_as_in(self._names_in(found), part)):
+                return None
+            found /= name
+        return found
+
     def _needs(self, path: Path, source: str) -> Iterator[Path]:
         bases = {self._root, path.parent}
         strings = (text.replace("\\", "/") for text in _STRING.findall(source))
-        named = {os.path.normpath(_LEADING_FOLDER.sub("", text)) for text in strings}
+        named = {posixpath.normpath(_LEADING_FOLDER.sub("", text)) for text in strings}
         places = {base / name for base in bases for name in named if "/" not in name}
         if is_python(path.name, source.encode()):
             for name, base in product(imports(source), bases):
@@ -89,7 +103,7 @@ class Gatherer:
         for part in parts:
             if not (part.isidentifier() and len(part) < 200 and base.is_dir()):
                 return
-            for candidate in (base / f"{part}.py", base / f"{part}.so", *base.glob(f"{part}.*.so")):
+            for candidate in (base / f"{part}.py", *_extensions(base, part)):
                 if candidate.is_file() and self._admits(candidate):
                     yield candidate
             base /= part
@@ -121,7 +135,7 @@ class Gatherer:
         if not (path.is_relative_to(self._root) and real.is_relative_to(self._root)):
             return False
         names = {form.relative_to(self._root) for form in (path, real)}
-        if any(is_clutter(str(part)) for name in names for part in (name, *name.parents)):
+        if any(is_clutter(part.as_posix()) for name in names for part in (name, *name.parents)):
             return False
         inside = [real, *real.parents][: len(real.parts) - len(self._root.parts)]
         return not any(place in self._rivals or _is_not_source(place) for place in inside)
@@ -132,6 +146,15 @@ class Gatherer:
             name = path.relative_to(self._root).as_posix()
             files[name + "/" * path.is_dir()] = b"" if path.is_dir() else path.read_bytes()
         return files
+
+
+def _spelled_as_in(names: list[str], name: str) -> str | None:
+    """Return the one of a folder's `names` that a laptop's disk takes `name` for."""
+
+    def folded(text: str) -> str:
+        return unicodedata.normalize("NFC", text).casefold()
+
+    return name if name in names else next((one for one in names if folded(one) == folded(name)), None)
 
 
 def gather_file(entry: Path, rivals: Set[Path]) -> tuple[str, Files]:
@@ -145,6 +168,11 @@ def gather_file(entry: Path, rivals: Set[Path]) -> tuple[str, Files]:
     name, files = entry.relative_to(root).as_posix(), Gatherer(root, rivals).file_and_helpers(entry)
     own_folder = under(folder_of(name), files)
     return (entry.name, own_folder) if len(own_folder) == len(files) else (name, files)
+
+
+def _extensions(folder: Path, module: str) -> list[Path]:
+    """List the compiled files that Python on any system may load for a module."""
+    return [path for path in folder.glob(f"{module}.*") if path.suffix in (".so", ".pyd")]
 
 
 def _is_not_source(path: Path) -> bool:

@@ -3,6 +3,7 @@
 Every runtime is told of one core, so that no verdict depends on how many the machine has.
 """
 
+import os
 import re
 from collections.abc import Callable, Iterable, Mapping
 from typing import NamedTuple
@@ -12,6 +13,7 @@ from judger.bots.files import CPP_SUFFIXES, HEADER_SUFFIXES, MAKEFILES, Files
 from judger.bots.recipes import Recipe
 
 GREETING = "ready"  # what each language's `hello` prints
+_NODES_OWN_STACK_KB = 864  # which fits the 1 MB that Windows gives a program
 
 
 class Toolchain(NamedTuple):
@@ -39,7 +41,8 @@ class Language(NamedTuple):
     too_old: str = "(?!)"  # a pattern for a build's output that asks for a newer toolchain
     version_check: Callable[[Files], list[str]] = lambda files: []  # or a command that then fails
     needs: Callable[[str], Iterable[str]] = lambda source: ()  # the files that a source may need beside it
-    # These two may use {memory}, {heap} and {stack} in MB, {stack_kb}, {stack_bytes} and {scratch}.
+    # These two may use {memory}, {heap}, {scratch}, a new thread's {stack} in MB or {stack_bytes},
+    # and the main thread's {stack_kb}.
     env: Mapping[str, str] = {}
     # By program. They go first, so that the bot's own win. prelude/wrappers adds them for a script.
     flags: Mapping[str, str] = {}
@@ -216,7 +219,7 @@ LANGUAGES = (
         needs=sources.javascript_modules,
         env={
             "NODE_OPTIONS": "--max-old-space-size={heap} --v8-pool-size=1",
-            "OPENSSL_CONF": "/dev/null",  # node stops if it may not read the machine's
+            "OPENSSL_CONF": os.devnull,  # node stops if it may not read the machine's
         },
         flags={"node": "--stack-size={stack_kb}", "nodejs": "--stack-size={stack_kb}"},
         toolchain=Toolchain(
@@ -274,12 +277,13 @@ class RuntimeLimits(NamedTuple):
 
     def _fill(self, text: str) -> str:
         # Half of the real stack, so that the runtime's own check comes first and names the cause.
-        stack = max(1, min(self.stack_mb // 2, 64))
+        main_stack_kb = max(_NODES_OWN_STACK_KB, min(self.stack_mb // 2, 64) << 10)
+        stack = max(1, min(self.memory_mb * 7 // 16, 64))  # of a new thread, which any system gives
         return text.format(
             memory=self.memory_mb,
             heap=self.memory_mb * 7 // 10,
             stack=stack,
-            stack_kb=stack << 10,
+            stack_kb=main_stack_kb,
             stack_bytes=stack << 20,
             scratch=self.scratch,
         )

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from judger.bots.files import MAKEFILES, MANIFEST, Files, is_program
 from judger.bots.finder import find_recipe
+from judger.bots.manifest import LINES, declared_framing, with_framing
 from judger.bots.params import Params
 from judger.bots.recipes import C_COMPILER, CPP_COMPILER, PYTHON, Recipe
 from judger.bots.sdk import cpp_sdk_paths, python_sdk_paths, read_paths, talks_through_sdk
@@ -20,6 +21,8 @@ from judger.errors import CallerError, parameter, writing_to
 _INCLUDES_SDK = re.compile(rb'#\s*include\s*["<]judger/')
 _INCLUDES_LENT = re.compile(rb'#\s*include\s*"judger_game/')
 _USES_LENT = re.compile(rb'(?m)^[ \t]*(from|import|#\s*include)\s*["<]?judger_game\b')
+
+_MADE_ON_UNIX = 3  # or unzip would ignore the modes in a zip from Windows
 
 _LAUNCHER_TITLE = "# Starts the bot in its own folder, from wherever a judger runs this file."
 _LAUNCHER = """{title}
@@ -56,6 +59,10 @@ def pack(source: Source, lent: Files, out: Path, overwrite: bool = False) -> int
             f"{out} exists already. Choose another {parameter('out')}, or pass {parameter('overwrite')}."
         )
     files = _standalone(read_source(source, rivals={out.resolve()}), lent, source.params)
+    if declared_framing(files) == LINES:
+        logging.getLogger(__name__).warning(
+            'Only judger reads framing = "lines". Other judgers put a length before each message.'
+        )
     if not files.keys() & {"main.py", *MAKEFILES, "CMakeLists.txt"}:
         logging.getLogger(__name__).warning(
             "Other judgers start only a main.py, a makefile or CMake. Add one for them."
@@ -75,14 +82,15 @@ def _standalone(files: Files, lent: Files, params: Params) -> Files:
     brings_own = any("judger_game/" in name for name in files)
     if not (lent or brings_own) and any(map(_USES_LENT.search, files.values())):
         raise CallerError(f"This bot uses a game's own SDK. Name that game with {parameter('game')}.")
-    sdk = sdk_for(files, lent)
+    sdk, framing = sdk_for(files, lent), declared_framing(files)
     if recipe.run and recipe.run[0] == PYTHON and len(recipe.run) == 2 and not recipe.build:
         files = _with_main(files, lent, recipe.run[1].removeprefix("./"), params)
     elif params:
         raise CallerError("Only a Python bot can be packed with parameters. Make them its defaults.")
     elif recipe.build and recipe.build[0][0] in (CPP_COMPILER[0], C_COMPILER[0]) and recipe.run == ["./main"]:
         files = _with_makefile(files, recipe)
-    return sdk | (without_stale_outputs(files) if find_recipe(files).uses_make else files)
+    files = without_stale_outputs(files) if find_recipe(files).uses_make else files
+    return sdk | with_framing(files, framing)
 
 
 def zipped(files: Files) -> bytes:
@@ -90,7 +98,7 @@ def zipped(files: Files) -> bytes:
         for name, content in sorted(files.items()):
             member = zipfile.ZipInfo(os.fsencode(name).decode(errors="replace"))
             mode = 0o40755 if name.endswith("/") else 0o100755 if is_program(content) else 0o100644
-            member.external_attr = mode << 16
+            member.create_system, member.external_attr = _MADE_ON_UNIX, mode << 16
             archive.writestr(member, content, zipfile.ZIP_DEFLATED)
     return data.getvalue()
 

@@ -8,7 +8,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from judger.bots.cache import cached, digest
-from judger.bots.files import Files, is_clutter, is_python, write_files
+from judger.bots.files import Files, is_clutter, is_python, with_unix_lines, write_files
 from judger.bots.sources import Imports, code_of, imports
 from judger.errors import CallerError, JudgerFault, parameter
 from judger.sandbox.base import Job, Sandbox
@@ -64,7 +64,7 @@ def lend_sdk(sandbox: Sandbox, python: str | None) -> Path:
     key, paths = _lent_sdk(sandbox, python)
 
     def fill(folder: Path) -> None:
-        write_files(read_paths(paths), folder)
+        write_files({name: with_unix_lines(name, data) for name, data in read_paths(paths).items()}, folder)
         failure = compile_bytecode(sandbox, runtime, folder)
         if python and (failure or not (folder / "__pycache__").exists()):
             advice = f"Give {parameter('python')} one that does."

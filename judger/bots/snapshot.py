@@ -10,9 +10,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from judger.bots.cache import cached, digest, make_once
-from judger.bots.files import Files, folder_of, write_files
+from judger.bots.files import MANIFEST, Files, folder_of, write_files
 from judger.bots.finder import ARCHIVE, PROJECT_FILES, find_program, starting_from
 from judger.bots.gather import Gatherer, gather_file
+from judger.bots.manifest import declared_framing, with_framing
 from judger.bots.markers import warn_if_unbuilt
 from judger.bots.params import Params, params_json, parse_params, spell_params
 from judger.bots.seal import walk
@@ -103,7 +104,9 @@ def read_source(source: Source, rivals: Set[Path] = frozenset()) -> Files:
 
             with path.open("rb") as file:
                 return find_program(str(path), read_archive(str(path), file))
-        return starting_from(str(path), *gather_file(path, rivals))
+        beside = path.with_name(MANIFEST)
+        framing = declared_framing({MANIFEST: beside.read_bytes()}) if beside.is_file() else ""
+        return with_framing(starting_from(str(path), *gather_file(path, rivals)), framing)
 
 
 def read_snapshot(folder: str) -> Files:

@@ -3,11 +3,11 @@
 import re
 from pathlib import Path
 
-from judger.bots.files import CPP_SUFFIXES, MAKEFILES, Files, folder_of
+from judger.bots.files import CPP_SUFFIXES, MAKEFILES, WINDOWS_PROGRAM_STARTS, Files, folder_of
 from judger.bots.recipes import Recipe
 
 USUAL_OUTPUTS = ("main", "main.exe", "bin/main", "output/main", "bin/main.exe", "output/main.exe")
-_COMPILED_STARTS = (b"\x7fELF", b"\xcf\xfa\xed\xfe", b"!<arch>", b"MZ\x90\0")
+_COMPILED_STARTS = (b"\x7fELF", b"\xcf\xfa\xed\xfe", b"!<arch>", *WINDOWS_PROGRAM_STARTS)
 _CMAKE_OUTPUT = re.compile(r"(^|/)(CMakeFiles/|CMakeCache\.txt$|cmake_install\.cmake$)")
 _TARGETS = re.compile(r"^([^\s:=#][^:=#\n]*):(?!=)", re.MULTILINE)
 
@@ -55,5 +55,5 @@ def without_stale_outputs(files: Files) -> Files:
         return name in USUAL_OUTPUTS or (is_compiled(name, files[name]) and can_be_made)
 
     stale = set(filter(is_stale, files))
-    folders = {f"{Path(name).parent}/": b"" for name in stale if "/" in name}
+    folders = {folder_of(name): b"" for name in stale if "/" in name}
     return folders | {name: content for name, content in files.items() if name not in stale}

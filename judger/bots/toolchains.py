@@ -8,14 +8,15 @@ from glob import escape, glob
 
 from judger.bots.languages import LANGUAGES, Toolchain
 from judger.sandbox.base import Sandbox
+from judger.sandbox.machine import IS_LINUX
 from judger.sandbox.runtime import Runtime, lent_folders, outermost
 
 
 @cache
 def bots_runtime(sandbox: Sandbox, python: str | None) -> Runtime:
-    """Return the sandbox's runtime, with those toolchains first. An image has only its own."""
+    """Return the sandbox's runtime, with those toolchains first. An image or a laptop has its own PATH."""
     runtime = sandbox.runtime(python)
-    if runtime.image:
+    if runtime.image or not IS_LINUX:
         return runtime
     search, shown = [], list(runtime.shown)
     for toolchain in filter(None, (language.toolchain for language in LANGUAGES)):

@@ -2,7 +2,6 @@
 
 import atexit
 import gc
-import io
 import sys
 from importlib import import_module
 from typing import NoReturn, cast
@@ -10,7 +9,9 @@ from typing import NoReturn, cast
 import click
 
 from judger import __version__
+from judger.cli.wildcards import filled_in
 from judger.errors import CallerError, JudgerFault
+from judger.pipes.console import prepare_output
 from judger.sandbox.interrupts import INTERRUPTED, interruptible
 from judger.text import printable
 from judger_logic.matchlog import LogError
@@ -77,11 +78,10 @@ def main() -> None:
     # Searching the modules for garbage, as they load and again at the exit, is a tenth of a short command.
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):  # a name that its encoding lacks must not end a command
-            stream.reconfigure(errors="backslashreplace")
+    prepare_output()
     try:
-        judger(prog_name="judger")
+        # Given no words, click would fill in wildcards and %VARIABLES% on Windows, also in notes.
+        judger(filled_in(sys.argv[1:]), prog_name="judger")
     except CallerError as error:
         _fail(f"Error: {error.worded(_flag)}", 2)
     except LogError as error:

@@ -29,7 +29,8 @@ def command(bots: tuple[str, ...], given: Given, as_json: bool) -> None:
     """Try bots or hand-ins, or test a game.
 
     Each bot is built, and plays one short game against itself. The status is 1
-    if a bot that you name fails, but not if a hand-in does.
+    if a bot that you name fails, but not if a hand-in does. On Windows and
+    macOS, it also says what will fail on a Linux server.
 
     With no bots, the game is tested. The same seed must repeat, and the game
     must end whatever garbage, crashes and silence come from its seats. The
@@ -57,7 +58,7 @@ def _table(entrants: list[Tried]) -> list[str]:
     for row in entrants:
         notes = [row.problem, row.same_as and f"It is identical to {row.same_as}."]
         status = {True: "ok", False: "FAIL", None: "?"}[row.ok]
-        rows.append((status, short(row.name), one_line(" ".join(filter(None, notes)), 500)))
+        rows.append((status, short(row.name), one_line(" ".join(filter(None, notes)), 2000)))
     total = f"{sum(row.ok is True for row in entrants)} of {plural(len(entrants), 'bot')} can play."
     if copies := sum(row.same_as is not None for row in entrants):
         total += f" {plural(copies, 'is', 'are')} identical to another."

@@ -20,6 +20,7 @@ from judger.match.spec import random_seed
 from judger.network.bridge import relay
 from judger.network.guest import Guest, joining
 from judger.network.limits import MAX_NICK
+from judger.pipes.console import is_terminal
 from judger.pipes.poller import Poller
 from judger.text import printable
 
@@ -40,7 +41,7 @@ def command(address: str, bot: str | None, nick: str | None, game: str | None, g
       judger join 127.0.0.1:7341 --nick ada
       judger join 127.0.0.1:7341 --bot mybot.py
     """
-    if bot is None and not (sys.stdin.isatty() and sys.stdout.isatty()):
+    if bot is None and not (is_terminal(sys.stdin) and is_terminal(sys.stdout)):
         raise CallerError("To play yourself, run `judger join` in a terminal. Or pass --bot.")
     if bot:
         ask_about_own_bots(given)

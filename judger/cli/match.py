@@ -4,6 +4,7 @@ from collections.abc import Sequence
 import click
 
 from judger.bots.snapshot import find_source, tell_apart
+from judger.bots.strangers import refuse_kept_copies
 from judger.cli.options import Given, ask_about_own_bots, flags, json_option
 from judger.match.play import play_match
 from judger.match.settings import (
@@ -22,6 +23,7 @@ def match_spec(bots: Sequence[str], given: Given, people: Sequence[str] = ()) ->
     ask_about_own_bots(given)
     terms = match_terms(given)
     sources = tell_apart([find_source(bot, terms.settings.game.samples) for bot in bots])
+    refuse_kept_copies(sources, given)
     log = given.get("out") or new_log_path([*people, *(source.name for source in sources)])
     return make_spec(terms, sources, log)
 

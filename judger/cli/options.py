@@ -20,7 +20,9 @@ from judger.option_kinds import (
     checked,
     declared,
 )
+from judger.pipes.console import is_terminal
 from judger.sandbox import consent
+from judger.sandbox.machine import IS_LINUX
 
 CommandFunction = Callable[..., None]
 Given = dict[str, Any]  # the options that a user gave, checked, by their names in Python
@@ -61,11 +63,17 @@ def flags(
 
 
 def ask_about_own_bots(given: Mapping[str, Any]) -> None:
-    """Ask once whether the user's own bots may run with no sandbox, if none works and a person is there."""
-    is_open = given.get("sandbox", "auto") == "auto" and "handins" not in given
-    is_person = sys.stdin and sys.stdin.isatty() and sys.stderr.isatty()
-    if is_open and is_person and consent.remembered() is None and not consent.can_confine():
+    """Ask once whether the user's own bots may run with no sandbox, if none works and a person is there.
+
+    On a laptop, refuse at once if these bots may not.
+    """
+    if given.get("sandbox", "auto") != "auto" or "scheduler" in given:
+        return
+    are_own, is_person = "handins" not in given, is_terminal(sys.stdin) and is_terminal(sys.stderr)
+    if are_own and is_person and consent.remembered() is None and not consent.can_confine():
         consent.remember(click.confirm(_QUESTION, err=True))
+    if not IS_LINUX:
+        consent.require(are_own)
 
 
 def _flag(name: str, kind: OptionKind) -> Callable[[CommandFunction], CommandFunction]:

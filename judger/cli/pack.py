@@ -6,6 +6,7 @@ from judger.bots.pack import pack
 from judger.bots.snapshot import find_source
 from judger.cli.options import game_option
 from judger.games import find_game
+from judger.sandbox.disks import usable_name
 from judger.text import printable
 
 
@@ -25,6 +26,6 @@ def command(bot: str, out: Path | None, overwrite: bool, game: str | None) -> No
     """
     chosen = find_game(game)
     source = find_source(bot, chosen.samples)
-    out = out or Path(f"{source.name.replace('/', '_')}.zip")
+    out = out or Path(usable_name(f"{source.name}.zip"))
     count = pack(source, chosen.lent_files(), out, overwrite)
     click.echo(printable(f"Wrote {out}: {count} files, {out.stat().st_size / 1000:.0f} kB."))

@@ -12,6 +12,7 @@ from judger.bots.snapshot import SAMPLE_PREFIX, find_source
 from judger.cli.options import game_option, json_option
 from judger.errors import CallerError, JudgerError, JudgerFault
 from judger.games import find_game
+from judger.pipes.console import is_terminal
 from judger.sandbox.machine import config_folder
 from judger.server.client import ContestClient, server_address
 from judger.text import printable
@@ -92,7 +93,7 @@ def _after_its_trial(client: ContestClient, version: dict[str, Any]) -> dict[str
 
 
 def _ask_for_token(server: str) -> str:
-    if not sys.stdin.isatty():
+    if not is_terminal(sys.stdin):
         raise CallerError(f"Make a token at {server}/account/, and give it with --token or in JUDGER_TOKEN.")
     return str(click.prompt(f"Your token from {server}/account/", hide_input=True, err=True))
 
@@ -104,12 +105,13 @@ def _tokens_file() -> Path:
 def _remembered() -> dict[str, str]:
     """Return each server's token, with the most recently used last."""
     with suppress(OSError, ValueError, AttributeError):
-        return {server: str(token) for server, token in json.loads(_tokens_file().read_text()).items()}
+        return {server: str(token) for server, token in json.loads(_tokens_file().read_bytes()).items()}
     return {}
 
 
 def _remember(tokens: dict[str, str]) -> None:
     with suppress(OSError):
-        _tokens_file().parent.mkdir(parents=True, exist_ok=True)
+        _tokens_file().parent.mkdir(0o700, parents=True, exist_ok=True)  # on Windows, the folder guards it
         _tokens_file().touch(0o600)
-        _tokens_file().write_text(json.dumps(tokens, indent=2))
+        _tokens_file().chmod(0o600)
+        _tokens_file().write_bytes(json.dumps(tokens, indent=2).encode())

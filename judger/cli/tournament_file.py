@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from judger.bots.snapshot import SAMPLE_PREFIX
+from judger.cli.wildcards import PARAMETERS
 from judger.errors import CallerError
 from judger.games import built_in_names
 from judger.option_kinds import (
@@ -24,9 +25,9 @@ from judger.option_kinds import (
     refusal,
     suggestion,
 )
+from judger.sandbox.machine import IS_WINDOWS
 from judger.text import one_line
 
-_PARAMETERS = re.compile(r"(?=,\s*[\w.-]+=)")
 _MAX_BYTES = 1 << 20
 
 
@@ -53,13 +54,23 @@ def _load(path: Path) -> dict[str, Any]:
     try:
         if path.stat().st_size > _MAX_BYTES:
             raise CallerError(f"{path} is over 1 MB, too large for a tournament. Name bots with a pattern.")
-        return tomllib.loads(path.read_text("utf-8-sig"))
+        return tomllib.loads(_with_literal_paths(path.read_text("utf-8-sig")))
     except OSError as error:
         raise CallerError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
     except UnicodeDecodeError:
         raise CallerError(f"{path} is not UTF-8. Save it as UTF-8.") from None
     except (ValueError, RecursionError) as error:
         raise CallerError(f"{path} is not valid TOML: {error}. Mend that, and try again.") from None
+
+
+def _with_literal_paths(text: str) -> str:
+    """Double the single backslashes in quotes, which are those of a path such as "bots\\new" on Windows."""
+
+    def mended(found: re.Match[str]) -> str:
+        is_path = found[0][0] == '"' and not re.search(r'\\(["\\]|u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8})', found[0])
+        return found[0].replace("\\", "\\\\") if is_path and IS_WINDOWS else found[0]
+
+    return re.sub(r"""#.*|'[^'\n]*'|"(?:[^"\\\n]|\\.)*+\"""", mended, text)
 
 
 def _value(value: Any, kind: OptionKind, folder: Path) -> object:
@@ -113,7 +124,7 @@ def _expand(entry: str, folder: Path) -> list[str]:
     path = _beside(folder, entry)
     if os.path.lexists(path):
         return [path]
-    bot, *params = _PARAMETERS.split(entry)
+    bot, *params = PARAMETERS.split(entry)
     name, equals, rest = entry.partition("=")
     if name and equals and "=" in bot:
         return [f"{name}={_beside(folder, rest)}"]

@@ -16,6 +16,7 @@ from judger.bots.sdk import cpp_sdk_paths, read_paths
 from judger.bots.snapshot import content_hash
 from judger.errors import CallerError
 from judger.games import ResolvedGame
+from judger.sandbox.machine import HOW_TO_GET_CPP, IS_WINDOWS
 
 _FLAGS = ["-std=c++17", "-O3", "-shared", "-fPIC", "-pthread", "-fvisibility=hidden"]
 _LIBRARY = "batched.so"
@@ -35,7 +36,9 @@ def load_library(game: ResolvedGame, header: str, class_name: str) -> ctypes.CDL
         logging.getLogger(__name__).info("Compiling the batched environment of %s, once.", game.name)
         with tempfile.TemporaryDirectory() as sources:
             write_files(files, Path(sources))
-            done = subprocess.run(command, cwd=sources, capture_output=True, text=True, errors="replace")
+            done = subprocess.run(
+                command, cwd=sources, capture_output=True, encoding="utf-8", errors="replace"
+            )
         if done.returncode:
             raise CallerError(
                 f"{command[0]} could not build the batched environment of {game.name}, which is C++17.",
@@ -55,12 +58,17 @@ def load_library(game: ResolvedGame, header: str, class_name: str) -> ctypes.CDL
 
 
 def _compiler() -> list[str]:
-    chosen = shlex.split(os.environ.get("CXX", ""))
+    named = os.environ.get("CXX", "")
+    chosen = [named] if shutil.which(named) else shlex.split(named)
     names = chosen[:1] or ["c++", "g++", "clang++"]
     if found := next(filter(None, map(shutil.which, names)), None):
-        return [os.path.abspath(found), *chosen[1:]]
+        return [
+            os.path.abspath(found),
+            *chosen[1:],
+            *["-static"] * IS_WINDOWS,
+        ]  # Python looks for no DLL on the PATH
     raise CallerError(
         f"A batch needs a C++17 compiler the first time, and there is no {' or '.join(names)} here. "
-        "Install one (on Debian or Ubuntu: apt install g++), or name it in CXX. "
+        f"Name one in CXX, or {HOW_TO_GET_CPP}. "
         "judger.learn.env needs no compiler."
     )

@@ -32,6 +32,11 @@ def choose_sandbox(name: str) -> Sandbox:
             return probe(candidate)
         except Unavailable as problem:
             problems.append(f"  {candidate}: {problem}")
+    if name == "auto" and not IS_LINUX:
+        raise JudgerFault(
+            f"This machine has no sandbox, so pass {parameter('sandbox')} none if you trust these bots. "
+            "For your own bots, it is enough to say yes once when `judger match` asks at a terminal."
+        )
     raise JudgerFault(
         "\n".join(
             [

@@ -80,7 +80,9 @@ class Process(ABC):
     stdout: int
     stderr: int
     meter: Meter
+    pid: int  # of its first process, if it has no sandbox
     can_fork = True
+    sees_pauses = False  # whether `is_stuck_on_input` can tell a pause in a debugger from a wait for input
     max_tasks = MAX_TASKS
 
     def __init__(self, job: Job, cleanup: ExitStack) -> None:

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from judger.errors import JudgerFault
+from judger.errors import JudgerFault, parameter
 from judger.sandbox import choose_sandbox
 from judger.sandbox.machine import config_folder
 
@@ -32,6 +32,18 @@ def can_confine() -> bool:
     except JudgerFault:
         return False
     return True
+
+
+def require(are_own: bool) -> None:
+    """Refuse bots that no sandbox can hold here, unless they are the user's own and the user allows that."""
+    if (are_own and remembered()) or can_confine():
+        return
+    refusal = f"This machine has no sandbox, so pass {parameter('sandbox')} none if you trust these bots."
+    if not are_own:
+        raise JudgerFault(f"{refusal} Other people's bots always need that.")
+    if remembered() is False:
+        raise JudgerFault(f"{refusal} To be asked again about your own, delete {answer_file()}")
+    choose_sandbox("auto")
 
 
 def for_own_bots(sandbox: str) -> str:

@@ -168,7 +168,7 @@ class _Container(MeasuredProcess):
         self._api.create_container(
             image,
             name=self._name,
-            entrypoint=["python3", "-I", "-S", "-c", _INIT.read_text()],
+            entrypoint=["python3", "-I", "-S", "-c", _INIT.read_text("utf-8")],
             command=[inside.NOTICES, start, *job.command],
             environment=self.environment("/tmp", inside.NOTICES),
             use_config_proxy=False,  # the user's proxy settings can hold passwords

@@ -108,6 +108,7 @@ class HostProcess(MeasuredProcess):
             pass_fds=pass_fds,
             preexec_fn=prepare_child,
         )
+        self.pid = child.pid
         self.meter = ProcMeter(child.pid, self.helpers, self.cgroup)
         self.meter.hold_to(self.core)
         self.cleanup.callback(self._end)

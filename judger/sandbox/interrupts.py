@@ -64,6 +64,16 @@ def uninterrupted() -> Iterator[None]:
             signal.raise_signal(caught[0])
 
 
+@contextmanager
+def ignoring_ctrl_c() -> Iterator[None]:
+    """Leave Ctrl-C to a child that shares the terminal, such as a debugger."""
+    before = signal.signal(signal.SIGINT, lambda *_: None)  # not SIG_IGN, which the child would inherit
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, before)
+
+
 def _signal_main_thread(number: int) -> None:
     if sys.platform == "win32":
         signal.raise_signal(number)

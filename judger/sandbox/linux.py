@@ -8,6 +8,7 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 
 _PR_SET_PDEATHSIG, _PR_SET_SECCOMP, _PR_SET_CHILD_SUBREAPER, _PR_SET_NO_NEW_PRIVS = 1, 22, 36, 38
+_PR_SET_PTRACER = 0x59616D61
 _SECCOMP_MODE_FILTER = 2
 _SECCOMP_SET_MODE_FILTER, _SECCOMP_NEW_LISTENER = 1, 8
 _CLONE_NEWNS, _CLONE_NEWUSER, _MS_BIND, _MS_REC = 0x20000, 0x10000000, 0x1000, 0x4000
@@ -23,6 +24,12 @@ def syscall(number: int, *arguments: int | bytes | None) -> int:
 
 def die_with_parent() -> None:
     _call("prctl", _PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0)
+
+
+def let_parent_debug() -> None:
+    """Let a debugger that our parent starts attach to us, which Ubuntu's Yama module would forbid."""
+    with suppress(OSError):  # there is no Yama
+        _call("prctl", _PR_SET_PTRACER, os.getppid(), 0, 0, 0)
 
 
 def adopt_orphans() -> None:

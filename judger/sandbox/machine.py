@@ -1,4 +1,4 @@
-"""What the rest of judger asks of the machine that it runs on."""
+"""Answers what the rest of judger asks about the machine that it runs on."""
 
 import os
 import sys
@@ -7,8 +7,12 @@ from pathlib import Path
 from judger.errors import CallerError
 
 IS_LINUX, IS_WINDOWS = sys.platform == "linux", sys.platform == "win32"
-SHELL = "sh" if IS_WINDOWS else "/bin/sh"  # on Windows, one comes with Git or MSYS2
-_USUAL_STACK_MB = 8  # macOS gives a program no more, and cannot raise that once it runs
+SHELL = "/bin/sh"  # on Windows, this stands for the one that comes with Git or MSYS2
+HOW_TO_GET_CPP = {
+    "win32": "install MinGW-w64, as from WinLibs or MSYS2, and put its bin folder on the PATH",
+    "darwin": "run `xcode-select --install`",
+}.get(sys.platform, "install g++, as with `apt install g++`")
+_USUAL_STACK_MB = 1 if IS_WINDOWS else 8  # what a program that we did not build can count on
 
 
 def cores() -> int:

@@ -16,6 +16,7 @@ _COUNTED_AS_FULL = ", counting its shared mappings, pipes, sockets and deleted f
 
 class MeasuredProcess(Process):
     meter: ProcMeter
+    sees_pauses = True
 
     def __init__(self, job: Job, cleanup: ExitStack) -> None:
         super().__init__(job, cleanup)

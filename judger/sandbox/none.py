@@ -12,10 +12,13 @@ from judger.sandbox.host import HostProcess
 class NoSandbox(Unconfining):
     def _spawn(self, job: Job, cleanup: ExitStack) -> Process:
         process = _Unconfined(job, cleanup)
-        process.launch(
-            process.environment(process.make_disk_folder(), process.notices), linux.die_with_parent
-        )
+        process.launch(process.environment(process.make_disk_folder(), process.notices), _tie_to_parent)
         return process
+
+
+def _tie_to_parent() -> None:
+    linux.die_with_parent()
+    linux.let_parent_debug()
 
 
 class _Unconfined(HostProcess):

@@ -15,8 +15,8 @@ from judger.sandbox.base import (
     Unconfining,
     failing,
 )
+from judger.sandbox.native import native_command, native_variables
 from judger.sandbox.portable_meter import Family, PortableMeter
-from judger.sandbox.runtime import find_program
 
 _STUCK_SECONDS = 3.0
 _NOT_INHERITED = ("JUDGER_", "PYTHON")  # a bot must play as it would on a server
@@ -39,14 +39,12 @@ class _PortableProcess(Process):
         cleanup.callback(pipes.close)
         self.stdin, self.stdout, self.stderr = pipes.stdin, pipes.stdout, pipes.stderr
         options = dict(zip(("stdin", "stdout", "stderr"), pipes.theirs, strict=True), cwd=job.folder, env=env)
-        name, *arguments = job.command
         try:
-            self._family = Family(
-                [find_program(name, env["PATH"], job.folder) or name, *arguments], **options
-            )
+            self._family = Family(native_command(job.command, env["PATH"], job.folder), **options)
         except OSError as error:
-            self._family = Family(failing(f"{name}: {error.strerror}"), **options)
+            self._family = Family(failing(f"{job.command[0]}: {error.strerror}"), **options)
         cleanup.callback(self._family.close)
+        self.pid = self._family.child.pid
         pipes.started()
         self.meter = PortableMeter(self._family)
 
@@ -83,7 +81,7 @@ class _PortableProcess(Process):
         own = self.environment(scratch, self.notices) | {"TEMP": scratch, "TMP": scratch, "PYTHONUTF8": "1"}
         del own["HOME"]
         users = {name: value for name, value in os.environ.items() if not name.startswith(_NOT_INHERITED)}
-        return {"PATH": os.defpath} | users | own
+        return native_variables({"PATH": os.defpath} | users | own)
 
 
 def open_sandbox() -> Sandbox:

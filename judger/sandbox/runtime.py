@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import site
 import subprocess
 import sys
@@ -10,11 +11,14 @@ from functools import cache
 from typing import Any, NamedTuple
 
 from judger.errors import CallerError, parameter
+from judger.sandbox.machine import IS_LINUX
 
 # Not all of /usr or of a prefix: people keep projects in /usr/src, and make a project's root its venv.
 _PREFIX_PARTS = ("bin", "lib", "lib64", "libexec", "include", "pyvenv.cfg")
 _SYSTEM = ("/bin", "/lib", "/lib64", "/usr/share", "/etc/alternatives", "/etc/ld.so.cache")
 _SYSTEM_PATH = ("/usr/local/bin", "/usr/bin", "/bin")
+# What a laptop may have in the place of each of Linux's programs.
+_STAND_INS = {"g++": "clang++", "gcc": "clang", "make": "mingw32-make"}
 _DESCRIBE = (
     "import json, site, sys; assert sys.version_info >= (3, 7);"
     "user_site = site.ENABLE_USER_SITE and site.USER_SITE;"
@@ -31,9 +35,9 @@ class Runtime(NamedTuple):
     libraries: tuple[str, ...] = ()  # for PYTHONPATH
     image: str | None = None  # its identity, if it is not this machine's
 
-    def find(self, program: str) -> str | None:
+    def find(self, program: str, folder: str = "") -> str | None:
         """Return a program's path, or None. An image is taken to have everything, as we cannot look."""
-        return program if self.image else find_program(program, self.env["PATH"])
+        return program if self.image else find_program(program, self.env["PATH"], folder)
 
     def identify(self, *tools: str) -> str:
         """Return text that changes when the architecture or one of the named programs does."""
@@ -70,15 +74,20 @@ def host_runtime(python: str | None) -> Runtime:
 
 def find_program(name: str, search_path: str, folder: str = "") -> str | None:
     """Return the file that a command names, if it is started in `folder`. Windows would look in ours."""
+    places = [place for place in search_path.split(os.pathsep) if place]
     suffixes = [""]
     if sys.platform == "win32":
-        suffixes = os.environ.get("PATHEXT", ".EXE;.BAT;.CMD").lower().split(";")
-        suffixes = [""] if name.lower().endswith(tuple(suffixes)) else suffixes
-    for place in [folder] if os.path.dirname(name) else filter(None, search_path.split(os.pathsep)):
+        name = re.sub(r"^(/usr)?/bin/", "", name)
+        places = [place.strip('"') for place in places]
+        if name in ("sh", "bash"):  # Git brings them, but puts only its own `cmd` folder on the PATH
+            beside_git = [place for place in places if os.path.isfile(os.path.join(place, "git.exe"))]
+            places = [os.path.join(os.path.dirname(place), "bin") for place in beside_git] + places
+        suffixes = [".exe", ".bat", ".cmd", *[""] * bool(os.path.dirname(name) or "." in name)]
+    for place in [folder] if os.path.dirname(name) else places:
         for path in (os.path.join(place, name + suffix) for suffix in suffixes):
             if os.path.isfile(path) and os.access(path, os.X_OK):
-                return path
-    return None
+                return os.path.normpath(path) if sys.platform == "win32" else path
+    return find_program(_STAND_INS[name], search_path) if name in _STAND_INS and not IS_LINUX else None
 
 
 def lent_folders() -> list[str]:

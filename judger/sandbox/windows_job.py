@@ -4,6 +4,7 @@ Windows ends them all when our handle closes, so they cannot outlive us, however
 """
 
 import ctypes
+import os
 import subprocess
 import sys
 import time
@@ -62,6 +63,8 @@ class Family:
         _kernel.SetErrorMode(_NO_ERROR_DIALOGS)
         # It waits until it is in the job. Its console is its own and hidden, so Ctrl-C reaches only us.
         flags = _CREATE_SUSPENDED | subprocess.CREATE_NO_WINDOW
+        if os.path.isabs(command[0]) and not os.path.splitext(command[0])[1]:
+            options["executable"] = command[0]  # Windows would add .exe, which Go and Rust may leave off
         self.child = subprocess.Popen(command, creationflags=flags, **options)
         try:
             self._job = wintypes.HANDLE(_checked(_kernel.CreateJobObjectW(None, None)))
