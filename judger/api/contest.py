@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from judger.api.bots import Bots, find_sources, listed
 from judger.bots.snapshot import Source, tell_apart
+from judger.bots.strangers import refuse_kept_copies
 from judger.errors import CallerError, parameter
 from judger.games import game_at_hand
 from judger.match.settings import CONDITIONS, Settings, game_options, make_settings
@@ -51,6 +52,7 @@ def tournament_request(bots: Bots, given: Mapping[str, Any], is_dry_run: bool = 
         kept = [entry for entry in earlier.entries if not entry.is_baseline]
         entrants = list({entry.name: entry for entry in [*kept, *entrants]}.values())
     rivals = find_sources(given.get("baselines", ()), settings.game)
+    refuse_kept_copies([*named, *rivals], given)
 
     if not (format := _named_format(given)):
         format = _usual_format(given, len(entrants), bool(rivals), stored and stored.plan, is_adding)

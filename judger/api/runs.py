@@ -13,6 +13,7 @@ from judger.api.contest import RunRequest, tournament_request
 from judger.api.match import MatchResult, match_result
 from judger.api.options import CompareOptions, TournamentOptions
 from judger.api.reports import prepare_site, write_report
+from judger.bots.strangers import refuse_kept_copies
 from judger.errors import CallerError, parameter
 from judger.games import ResolvedGame
 from judger.match.settings import game_options, make_settings
@@ -49,7 +50,9 @@ def compare(new: BotLike, old: BotLike, **options: Unpack[CompareOptions]) -> Co
     plan = comparison_plan(
         settings.game, **among(given, "games", "max_games", "elo0", "elo1", "alpha", "beta")
     )
-    entries = [Entry(bot.name, bot) for bot in find_sources([new, old], settings.game)]
+    sources = find_sources([new, old], settings.game)
+    refuse_kept_copies(sources, given)
+    entries = [Entry(bot.name, bot) for bot in sources]
     result = _play(RunRequest(settings, plan, entries), given)
     assert isinstance(result, ComparisonResult)
     return result
