@@ -3,9 +3,10 @@ from pathlib import Path
 
 import click
 
-from judger.bots.starter import starter_files, write_starter
 from judger.cli.options import game_option
 from judger.games import find_game
+from judger.kits.languages import LANGUAGES
+from judger.kits.starters import starter_files, write_starter
 from judger.text import printable
 
 
@@ -13,7 +14,9 @@ from judger.text import printable
 @click.argument("folder", metavar="DIR", type=click.Path(file_okay=False, path_type=Path))
 @game_option
 @click.option(
-    "--lang", metavar="LANGUAGE", help="python, cpp, or another that the game has.  [default: python]"
+    "--lang",
+    metavar="LANGUAGE",
+    help=f"{', '.join(LANGUAGES)}, or another that the game has.  [default: python]",
 )
 def command(folder: Path, game: str | None, lang: str | None) -> None:
     """Write a working starter bot.
@@ -23,7 +26,7 @@ def command(folder: Path, game: str | None, lang: str | None) -> None:
       judger new mybot
     """
     chosen = find_game(game)
-    entry = write_starter(starter_files(chosen.samples, chosen.lent_files(), lang), folder)
+    entry = write_starter(starter_files(chosen, lang), folder)
     rival = "sample:random" if "random" in chosen.samples else str(folder)
     play = [
         "judger",

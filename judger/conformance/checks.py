@@ -13,10 +13,13 @@ from typing import NamedTuple
 
 from judger.bots.snapshot import Source, take_snapshot
 from judger.conformance.failure import CheckFailed, trying
+from judger.conformance.kits import kit_plays, messages_fit
 from judger.conformance.shown import OWN_WORDS, board_works, menu_works, replays_keep_secrets, views_work
 from judger.conformance.stand_ins import CRASH, Script, Watchdog, garbage, guesses, play_scripts
 from judger.errors import JudgerFault
 from judger.games.code import MAX_SEATS
+from judger.kits.declared import declared_by
+from judger.kits.starters import starter_languages
 from judger.match.log import LOG_SUFFIX
 from judger.match.play import play_match
 from judger.match.settings import Settings
@@ -68,7 +71,10 @@ def check_game(settings: Settings, progress: Callable[[Check], None] = lambda _:
         "It has no samples, so its good moves had to be guessed.": not game.samples,
         "It has no openings, so bots without luck repeat one game in a tournament.": not game.has_openings,
         "It has no board.js, so the browser shows only its messages.": not game.has_board,
-        "It has no samples/starter for `judger new`.": "starter" not in game.samples,
+        "It declares no messages, so `judger new` can make no kits.": not (
+            game.kind == "logic" or declared_by(game)
+        ),
+        "It has no starter for `judger new`.": not starter_languages(game),
         "It has no rules.md for its players.": not game.rules_page,
     }
     notes += [note for note, applies in lacks.items() if applies]
@@ -115,6 +121,11 @@ class _Tests:
             ),
             ("its menu offers moves", partial(menu_works, game, logs) if game.has_menu else None),
         ]
+        if declared_by(game):
+            tests.append(("its messages are as it declares them", partial(messages_fit, game, logs)))
+            tests += [
+                (f"its {one} starter plays", partial(self._kit_plays, one)) for one in starter_languages(game)
+            ]
         return [(name, test) for name, test in tests if test]
 
     def _samples_play(self) -> None:
@@ -131,6 +142,10 @@ class _Tests:
             for player in result["players"]:
                 if player["verdict"] != Verdict.OK:
                     raise CheckFailed(f"sample:{player['name']} got {player['verdict']}: {player['detail']}")
+
+    def _kit_plays(self, language: str) -> str | None:
+        log = os.path.join(self._folder, f"{language} starter{LOG_SUFFIX}")
+        return kit_plays(self._settings, language, self._counts[0], _SEEDS[0], log)
 
     def _guesses_play(self) -> None:
         """Play with guessed moves. The one that keeps a match going longest then serves as the good move."""

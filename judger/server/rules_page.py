@@ -10,7 +10,10 @@ from markdown_it import MarkdownIt
 
 from judger.bots.pack import zipped
 from judger.bots.snapshot import read_snapshot
-from judger.bots.starter import starter_files, starters
+from judger.games.game import ResolvedGame
+from judger.kits.languages import LANGUAGES
+from judger.kits.page import protocol_page
+from judger.kits.starters import starter_files, starter_languages
 from judger.server.contest import config, folder
 from judger.server.ladder.models import Rules
 from judger.server.pages import download
@@ -24,8 +27,9 @@ def rules(request: HttpRequest) -> HttpResponse:
     pages = [page for page in (folder().about, current.game.rules_page) if page and page.is_file()]
     context = {
         "rules": current,
-        "starters": starters(current.game.samples),
+        "starters": _starters(current.game),
         "pages": [_html(read_files(page)) for page in pages],
+        "protocol": (protocol := protocol_page(current.game)) and _html(protocol),
     }
     return render(request, "rules.html", context)
 
@@ -33,11 +37,11 @@ def rules(request: HttpRequest) -> HttpResponse:
 @for_visitors
 def starter(request: HttpRequest, language: str) -> FileResponse:
     game = Rules.current().game
-    if language not in starters(game.samples):
+    if language not in _starters(game):
         raise Http404
-    files = starter_files(game.samples, lent := game.lent_files(), language)
+    files = starter_files(game, language)
     if language == "python" and not game.is_built_in:  # so that it runs on a machine without the game
-        files = lent | files
+        files = game.lent_files() | files
     return download("mybot.zip", zipped({f"mybot/{name}": content for name, content in files.items()}))
 
 
@@ -47,6 +51,12 @@ def game(request: HttpRequest) -> FileResponse:
     if shared.is_built_in or not config().share_game:
         raise Http404
     return download(f"{shared.name}.zip", _zipped_folder(shared.name, shared.folder))
+
+
+def _starters(game: ResolvedGame) -> dict[str, str]:
+    """Give the title of each language that has a starter."""
+    languages = starter_languages(game)
+    return {name: LANGUAGES[name].title if name in LANGUAGES else name for name in languages}
 
 
 @lru_cache(maxsize=1)

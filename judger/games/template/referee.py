@@ -6,11 +6,11 @@
 import json
 
 from judger_logic.games import Game, Option
+from judger_logic.messages import Malformed
 from judger_logic.referee import Audience, Failed, Finish, Listen, Message, Refuse, Round, Send, Show, Start
 
-from .rules import CELLS, MOVES, Garden, step
-
-SECONDS = 1  # for each move; sdk.py has it too
+from .messages import MESSAGES, SECONDS, Move, State
+from .rules import CELLS, Garden, step
 
 
 class Lanterns:
@@ -22,7 +22,7 @@ class Lanterns:
                 self.round, self.rounds, self.sight = 0, options["rounds"], options["sight"]
                 return [self.show(), *self.begin_round()]
             case Message(seat, text):
-                commands = self.take_move(seat, text.strip())
+                commands = self.take_move(seat, text)
             case Failed(seat):
                 self.garden.put_out(seat)
         # Moves are simultaneous, so nothing happens until the last one is in.
@@ -38,14 +38,20 @@ class Lanterns:
         self.moves = {}
         commands = [Round(self.round)]
         for seat in self.garden.players:
-            commands += [Send(seat, self.frame(seat)), Listen(seat, max_bytes=64, seconds=SECONDS)]
+            commands += [Send(seat, MESSAGES.encode(self.state(seat)))]
+            commands += [Listen(seat, max_bytes=64, seconds=SECONDS)]
         return commands
 
-    def take_move(self, seat, move):
-        self.moves[seat] = "wait"
-        if move not in MOVES:
-            return [Refuse(seat, "malformed", f"A move is one of {', '.join(MOVES)}")]
-        if not self.garden.is_open(step(self.garden.players[seat], move)):
+    def legal_moves(self, seat):
+        return [move for move in Move if self.garden.is_open(step(self.garden.players[seat], move))]
+
+    def take_move(self, seat, text):
+        self.moves[seat] = Move.WAIT
+        try:
+            move = MESSAGES.decode(text)
+        except Malformed as error:
+            return [Refuse(seat, "malformed", str(error))]
+        if move not in self.legal_moves(seat):
             return [Refuse(seat, "blocked", f"To the {move} is a hedge or the edge of the garden")]
         self.moves[seat] = move
         return []
@@ -57,11 +63,17 @@ class Lanterns:
             return f"the last fireflies were caught in round {self.round}"
         return f"round {self.round} was the last" if self.round == self.rounds else None
 
-    def frame(self, seat=None):
-        """What one seat sees, or with None the whole garden."""
+    def seen_by(self, seat):
+        """Return what one seat sees, or with None the whole garden."""
         lit = set(CELLS) if seat is None else self.garden.lit_by(seat, self.sight)
         counts = {"seat": seat, "round": self.round, "rounds": self.rounds, "sight": self.sight}
-        return json.dumps(counts | self.garden.picture(lit), separators=(",", ":"))
+        return counts | self.garden.picture(lit)
+
+    def state(self, seat):
+        return State(**self.seen_by(seat), moves=self.legal_moves(seat))
+
+    def frame(self, seat=None):
+        return json.dumps(self.seen_by(seat), separators=(",", ":"))
 
     def show(self):
         whole = self.frame()

@@ -18,7 +18,7 @@ def distance(one, other):
 
 
 def quarter_turns(cell):
-    """The cell and its three images, so that the garden looks the same from every corner."""
+    """List the cell and its three images, so that the garden looks the same from every corner."""
     x, y, last = *cell, SIZE - 1
     return [(x, y), (last - y, x), (last - x, last - y), (y, last - x)]
 
@@ -57,7 +57,7 @@ class Garden:
         return {cell for cell in CELLS if lantern and distance(cell, lantern) <= sight}
 
     def picture(self, lit):
-        """The garden as JSON values, with only the cells in `lit` shown."""
+        """Return the garden as JSON values, with only the cells in `lit` shown."""
 
         def letter(cell):
             if cell not in lit:

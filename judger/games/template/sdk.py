@@ -16,7 +16,7 @@ class AiClient(Client):
 
     self.position  your cell, as (x, y)
     self.known     what was on each cell when you last saw it: "#", ".", a digit, or "?" if you never have
-    self.state     the last message, as rules.md describes it
+    self.state     the last message, as a dict with the fields of `State` in messages.py
     """
 
     def play(self):

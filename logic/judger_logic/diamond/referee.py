@@ -3,8 +3,10 @@
 import json
 import random
 from collections.abc import Sequence
+from typing import cast
 
 from judger_logic.diamond import wire
+from judger_logic.diamond.messages import MESSAGES, Pawn, State
 from judger_logic.diamond.rules import CAMPS, Position
 from judger_logic.games import Game
 from judger_logic.referee import (
@@ -67,8 +69,10 @@ class Diamond:
         return [Round(self._position.round), *self._ask(seconds)]
 
     def _ask(self, seconds: float | None) -> list[Command]:
-        seat = self._position.camp
-        return [Send(seat, wire.encode_state(self._position)), Listen(seat, MAX_REPLY_BYTES, seconds)]
+        position = self._position
+        assert position.pawn is not None
+        state = State(position.camp, position.round, position.pawn, cast(list[Pawn | None], position.board))
+        return [Send(state.camp, MESSAGES.encode(state)), Listen(state.camp, MAX_REPLY_BYTES, seconds)]
 
     def _place(self, seat: int, text: str) -> list[Command]:
         cell = wire.decode_reply(text)

@@ -1,4 +1,4 @@
-"""Diamond's messages, and its frame for viewers."""
+"""Writes Diamond's frames, and writes and reads a reply. messages.py declares the messages."""
 
 from __future__ import annotations
 
@@ -14,10 +14,6 @@ def encode(value: object) -> str:
     return json.dumps(value, separators=(",", ":"))
 
 
-def encode_state(position: Position) -> str:
-    return encode(_state(position))
-
-
 def encode_frame(position: Position, last: int | None, hides_pawn: bool = False) -> str:
     """Write the state, and then the outcome:
 
@@ -28,11 +24,8 @@ def encode_frame(position: Position, last: int | None, hides_pawn: bool = False)
     totals       [blue, red] around the empty cell at the end, or null; the lower one wins
     """
     pawn = None if hides_pawn else position.pawn
-    return encode({**_state(position), "pawn": pawn, "last": last, "totals": position.totals})
-
-
-def _state(position: Position) -> dict[str, object]:
-    return {"camp": position.camp, "round": position.round, "pawn": position.pawn, "board": position.board}
+    state = {"camp": position.camp, "round": position.round, "pawn": pawn, "board": position.board}
+    return encode(state | {"last": last, "totals": position.totals})
 
 
 def encode_reply(cell: int) -> str:

@@ -10,8 +10,9 @@ import random
 from collections import deque
 
 from judger_logic.games import Game, Option
-from judger_logic.netroboter import dealer, wire
+from judger_logic.netroboter import dealer, messages, wire
 from judger_logic.netroboter.bidding import Bidding, RefusedRequest
+from judger_logic.netroboter.messages import MESSAGES
 from judger_logic.netroboter.roster import MAX_LAPSES, MAX_MESSAGE_BYTES, MAX_MESSAGES, Participant, Roster
 from judger_logic.netroboter.rules import Position
 from judger_logic.netroboter.timing import FIRST_MESSAGE, FOR_BOTS, FOR_PEOPLE
@@ -87,7 +88,7 @@ class NetRoboter:
         contest = self._contest
         news = [wire.encode_position(contest.position)]
         if any(self._roster.scores):
-            news.append(wire.encode_scores(self._roster.standings()))
+            news.append(self._scores())
         if contest.bids:
             news.append(self._bids())
         if contest.player is not None:
@@ -106,7 +107,8 @@ class NetRoboter:
         try:
             self._carry_out(entrant, *entrant.read(text), now)
         except RefusedRequest as refusal:
-            self._out += [Refuse(entrant.seat, *refusal.args), Send(entrant.seat, "SC_ERR")]
+            rejected = MESSAGES.encode(messages.Rejected())
+            self._out += [Refuse(entrant.seat, *refusal.args), Send(entrant.seat, rejected)]
 
     def _carry_out(self, entrant: Participant, verb: str, rest: str, now: float) -> None:
         contest, seat = self._contest, entrant.seat
@@ -114,7 +116,7 @@ class NetRoboter:
             case "CS_NICK":
                 if rest.strip('"') in self._roster.names():
                     raise RefusedRequest("name in use", f"The name {rest} is in use")
-                self._announce(f'SC_NICK "{entrant.name}" {rest}')
+                self._announce(MESSAGES.encode(messages.Renamed(before=entrant.name, after=rest.strip('"'))))
                 entrant.name = rest.strip('"')
             case "CS_CHAT":
                 self._announce(f'SC_CHAT "{entrant.name}" {rest}')
@@ -136,10 +138,11 @@ class NetRoboter:
     def _slide(self, seat: int, direction: int) -> None:
         contest = self._contest
         move = contest.slide(seat, direction)
-        self._announce(wire.encode_slide(move, contest.position.robots[move[0]]))
+        slide = wire.slide_word(move, contest.position.robots[move[0]])
+        self._announce(MESSAGES.encode(messages.Slid(slide=slide)))
         if contest.position.is_solved:
             self._roster.scores[seat] += 1
-            self._announce(wire.encode_scores(self._roster.standings()))
+            self._announce(self._scores())
             self._end_round()
         elif contest.position.moves == contest.bids[seat].moves:
             self._show()
@@ -240,10 +243,18 @@ class NetRoboter:
 
     def _bids(self) -> str:
         present = self._roster.present
-        return wire.encode_bids((present[seat].name, *bid) for seat, bid in self._contest.bids.items())
+        offers = [
+            messages.Offer(present[seat].name, moves, round(float(time), 2))
+            for seat, (moves, time) in self._contest.bids.items()
+        ]
+        return MESSAGES.encode(messages.Bids(offers=offers))
+
+    def _scores(self) -> str:
+        scores = [messages.Score(*standing) for standing in self._roster.standings()]
+        return MESSAGES.encode(messages.Scores(scores=scores))
 
     def _turn(self, seat: int) -> str:
-        return f'SC_JOU "{self._roster.present[seat].name}"'
+        return MESSAGES.encode(messages.Called(name=self._roster.present[seat].name))
 
     def _show(self) -> None:
         fields = {"round": self._round, "rounds": self._rounds, **self._contest.frame_fields()}

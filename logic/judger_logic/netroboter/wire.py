@@ -1,9 +1,8 @@
-"""netRoboter's messages as text."""
+"""Reads netRoboter's messages, and writes its board. messages.py declares them all."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
 from functools import lru_cache
 
 from judger_logic.netroboter.rules import COLOURS, Board, Cell, Move, Position
@@ -72,16 +71,8 @@ def decode_position(text: str) -> Position:
     )
 
 
-def encode_slide(move: Move, cell: Cell) -> str:
-    return f"SC_DEP {move[0]}{move[1]}{_encode_cell(cell)}"
-
-
-def encode_bids(bids: Iterable[tuple[str, int, float]]) -> str:
-    return "SC_PRO" + "".join(f' "{name}" {moves} {round(float(time), 2)}' for name, moves, time in bids)
-
-
-def encode_scores(scores: Iterable[tuple[str, int]]) -> str:
-    return "SC_SCO" + "".join(f' "{name}" {points}' for name, points in scores)
+def slide_word(move: Move, cell: Cell) -> str:
+    return f"{move[0]}{move[1]}{_encode_cell(cell)}"
 
 
 def decode_cell(word: str) -> Cell:

@@ -1,0 +1,60 @@
+"""Loads the messages that a game declares, and checks that kits can be made of them."""
+
+from dataclasses import MISSING
+from typing import NamedTuple
+
+from judger.games.game import ResolvedGame
+from judger.games.watch import game_fault
+from judger.kits.answers import Expression, expression
+from judger_logic.messages import Messages
+from judger_logic.shapes import DeclarationError, Field, Shape
+
+
+class Case(NamedTuple):
+    """One kind of message to a bot, and what a starter does on it."""
+
+    shape: Shape
+    seconds: float | None  # of the clock that it starts
+    per: Field | None
+    answer: Expression | None
+
+
+class Declared(NamedTuple):
+    """A game's messages, as the templates and the protocol's page need them."""
+
+    messages: Messages
+    cases: list[Case]
+
+    @property
+    def named_shapes(self) -> list[Shape]:
+        """The records, enums and unions, each after those that it holds."""
+        shapes = (*self.messages.to_bot.shape.walk(), *self.messages.from_bot.shape.walk())
+        return list(dict.fromkeys(shape for shape in shapes if shape.name))
+
+
+def declared_by(game: ResolvedGame) -> Declared | None:
+    """Load `MESSAGES` from the game's messages.py, or return None if it has none."""
+    messages = getattr(game.module("messages"), "MESSAGES", None)
+    if not isinstance(messages, Messages):
+        return None
+    try:
+        return declare(messages)
+    except DeclarationError as error:
+        raise game_fault(game.name, "has wrong `MESSAGES` in its messages.py", str(error)) from None
+
+
+def declare(messages: Messages) -> Declared:
+    """Work out what a starter does on each kind of message, or raise `DeclarationError`."""
+    return Declared(messages, [_case(messages, kind) for kind in messages.to_bot.shape.alternatives])
+
+
+def _case(messages: Messages, kind: Shape) -> Case:
+    if not (turn := messages.turns.get(kind)):
+        return Case(kind, None, None, None)
+    place, answer = f"The starter's answer to {kind.name or 'a message'}", None
+    if turn.starter is not MISSING:
+        answer = expression(turn.starter, messages.from_bot.shape, kind, place)
+    elif messages.answers_once:
+        raise DeclarationError(f"{place} is missing. Give its Turn a `starter` that is always legal.")
+    per = next((field for field in kind.fields if field.name == turn.per), None)
+    return Case(kind, float(turn.seconds), per, answer)
