@@ -43,11 +43,15 @@ def find_owners(
 ) -> list[Owner]:
     """Group the names in the folder `export` by owner. `children` says of each whether it is a folder."""
     parts: dict[tuple[str, str], list[_Part]] = defaultdict(list)
+    name_of: dict[str, str] = {}
     for child, is_folder in sorted(children.items()):
         if platform and (fields := platform.fields(child)):
             file = re.sub(r"^\.", "hand-in.", fields.get("file", ""))  # a folder's name, on an archive of it
             part = _Part(child, file, fields.get("attempt", ""), not fields.get("extra"))
-            parts[fields["owner"], fields.get("id", "")].append(part)
+            owner, id = fields["owner"], fields.get("id", "")
+            if id and part.attempt:  # a name can change between attempts
+                owner = name_of.setdefault(id, owner)
+            parts[owner, id].append(part)
         elif not (platform and child == platform.index_file):
             parts[child if is_folder else stem_of(child), ""].append(_Part(child, child))
     prefix = _assignment(export, [owner for owner, _ in parts], platform)

@@ -1,5 +1,6 @@
 """Declares how each learning platform names hand-ins, and what it wants feedback to be called."""
 
+import base64
 import re
 from collections.abc import Callable, Collection, Mapping
 from typing import NamedTuple
@@ -57,15 +58,19 @@ def _brightspace_moment(text: str) -> tuple[int, ...] | None:
 def _gradescope_submitters(name: str, content: bytes) -> Submitters:
     import yaml
 
+    class Loader(yaml.BaseLoader):
+        """Makes only text, lists and mappings, whatever Ruby's tags say."""
+
+    # Ruby writes text that is not ASCII this way, unless it knows the encoding.
+    Loader.add_constructor("!binary", lambda _, node: base64.b64decode(node.value).decode(errors="replace"))
     try:
-        # This loader makes only text, lists and mappings, whatever Ruby's tags say.
         return {
             folder: [
                 Submitter(one[":name"].strip(), one.get(":sid", "").strip()) for one in row[":submitters"]
             ]
-            for folder, row in yaml.load(content, yaml.BaseLoader).items()
+            for folder, row in yaml.load(content, Loader).items()
         }
-    except (yaml.YAMLError, RecursionError, AttributeError, KeyError, TypeError):
+    except (yaml.YAMLError, RecursionError, AttributeError, KeyError, TypeError, ValueError):
         raise CallerError(
             f"{one_line(name)} does not list each submission's submitters. Download the export again."
         ) from None

@@ -285,6 +285,17 @@ def test_gradescope(read):
     }
 
 
+def test_a_name_that_ruby_wrote_as_bytes(read):
+    index = "submission_1:\n  :submitters:\n  - :name: !binary |-\n      5byg5LiJ\n"
+    assert list(read({"submission_1/main.py": PY, "submission_metadata.yml": index})) == ["张三"]
+
+
+def test_a_name_that_changes_between_attempts_is_one_entrant(read):
+    first, later = "12-5 - Al Day - Jan 9, 2026 1149 AM", "12-5 - Al Ray - Jan 10, 2026 903 PM"
+    handins = read({f"{first}/main.py": PY, f"{later}/main.py": PY})
+    assert [one.original for one in handins.values()] == [later]
+
+
 @pytest.mark.parametrize("index", ["", "[", "a: b", "a: {':submitters': [1]}"])
 def test_a_damaged_index_is_named(index):
     with pytest.raises(CallerError, match="Download the export again"):
