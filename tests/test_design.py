@@ -18,8 +18,8 @@ from tests.support import ROOT, judger, judger_json, require
 
 EXAMPLES = ROOT / "docs" / "examples"
 LAYERS = [
-    "text", "errors", "option_kinds pipes", "sandbox", "bots", "games", "match", "replay", "workers stats",
-    "runs", "network web", "conformance", "api learn", "cli server", "__main__",
+    "text", "errors", "option_kinds pipes", "sandbox", "bots", "games", "kits match", "replay",
+    "workers stats", "runs", "network web", "conformance", "api learn", "cli server", "__main__",
 ]  # fmt: skip
 
 

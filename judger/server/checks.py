@@ -16,7 +16,7 @@ from judger.games import ResolvedGame
 from judger.match.settings import choose_game
 from judger.sandbox import choose_sandbox
 from judger.sandbox.base import Sandbox
-from judger.sandbox.runtime import host_runtime
+from judger.sandbox.runtime import Runtime, host_runtime
 from judger.server.config import Config
 from judger.server.folder import ContestFolder
 from judger.text import one_line
@@ -52,10 +52,10 @@ def load_house_bots(contest: ContestFolder, config: Config, game: ResolvedGame) 
     return bots
 
 
-def check_sandbox(contest: ContestFolder, config: Config, scheduler: str | None) -> None:
+def check_sandbox(contest: ContestFolder, config: Config, scheduler: str | None) -> Runtime | None:
     """Check that the sandbox and Python work, and that no secret lies among the programs lent to bots.
 
-    With a cluster, those two are the workers' own, which cannot be checked from here.
+    Return what bots may use. With a cluster that is None, as the workers' own cannot be seen from here.
     """
     python = contest.python(config)
     runtime = host_runtime(None) if scheduler else bots_runtime(_sandbox(config.sandbox), python)
@@ -66,6 +66,7 @@ def check_sandbox(contest: ContestFolder, config: Config, scheduler: str | None)
                 raise CallerError(
                     f"Bots could read {folder}, as they are lent {lent}. {advice} outside that."
                 )
+    return None if scheduler else runtime
 
 
 def _sandbox(name: str) -> Sandbox:

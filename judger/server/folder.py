@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 from judger.bots.files import OUTPUT_MARKER
 from judger.errors import CallerError, writing_to
 from judger.match.log import LOG_SUFFIX
+from judger.sandbox.runtime import Runtime
 from judger.server import config
 from judger.server.config import CHECKED_KEYS, Config
 from judger.server.durable import write_safely
@@ -38,6 +39,7 @@ class ContestFolder:
         # Each says which database belongs to this folder.
         self.in_sqlite, self.in_postgresql = path / ".in-sqlite", path / ".in-postgresql"
         self.about = path / "about.md"  # the organiser's own words, above the game's rules
+        self.bots_runtime: Runtime | None = None  # the programs that bots may use, where that is known
         self.uploads = path / "uploads"  # as they were received
         self.bots = path / "bots"  # unpacked, by hash; only a cache, except for the house bots
         self.games = path / "games"  # each version of the game, by hash

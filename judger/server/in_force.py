@@ -9,6 +9,7 @@ from contextlib import contextmanager, suppress
 
 from judger.errors import CallerError, JudgerError
 from judger.games import ResolvedGame, find_game
+from judger.kits.declared import declared_by
 from judger.server import checks, house
 from judger.server.config import CHECKED_KEYS, GAME_KEYS, RULE_KEYS, SANDBOX_KEYS
 from judger.server.contest import config, folder
@@ -28,7 +29,9 @@ def open_contest(game: ResolvedGame | None = None, scheduler: str | None = None)
     `game` stands in for the one that the settings name.
     """
     review = _Review(game, scheduler)
-    checks.check_sandbox(folder(), review.config, scheduler)  # the last good one may have gone too
+    # The last good sandbox may have gone too.
+    folder().bots_runtime = checks.check_sandbox(folder(), review.config, scheduler)
+    declared_by(review.game)  # so that a wrong declaration stops the start, and not the rules page
     before = Rules.objects.order_by("adopted").last()
     rules = adopt(review.game, review.config)
     if before and before != rules:

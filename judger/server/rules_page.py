@@ -54,8 +54,8 @@ def game(request: HttpRequest) -> FileResponse:
 
 
 def _starters(game: ResolvedGame) -> dict[str, str]:
-    """Give the title of each language that has a starter."""
-    languages = starter_languages(game)
+    """Give the title of each language that has a starter, unless the bots' sandbox lacks its tools."""
+    languages = starter_languages(game, folder().bots_runtime)
     return {name: LANGUAGES[name].title if name in LANGUAGES else name for name in languages}
 
 

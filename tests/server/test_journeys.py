@@ -99,7 +99,7 @@ def test_a_contest_from_its_first_minute_to_its_finals(new_page, database_url, m
         go(ann, "Sign up")
         choose_password(ann, "Sign up", username="ann", team_name="<Ants>")
         go(ann, "Rules")
-        submit(ann, downloaded(ann, go, "Download the python starter"))
+        submit(ann, downloaded(ann, go, "Download the Python starter"))
         expect(ann.locator("#version")).to_contain_text("plays on the ladder")
         submit(ann, source(bytes(2**20 + 1)))
         assert (
