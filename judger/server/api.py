@@ -196,5 +196,5 @@ def challenge(request: HttpRequest, pk: int) -> Status[dict[str, int]]:
     """Ask for unrated games against a team or a house bot."""
     if not (team := _user(request).team):
         raise Refused("You are in no team yet.", 403)
-    games.queue_challenge(team, get_object_or_404(Team, pk=pk))
+    games.queue_challenge(team, get_object_or_404(Team.objects.listed(), pk=pk))
     return Status(201, {"challenges_left": games.challenges_left(team)})

@@ -25,6 +25,7 @@ from django.db.migrations.recorder import MigrationRecorder
 from judger.errors import CallerError
 from judger.server.contest import folder
 from judger.server.durable import write_safely
+from judger.server.finals.models import Finals
 from judger.server.folder import ContestFolder
 from judger.server.ladder.models import Rules
 from judger.server.settings import sqlite
@@ -77,11 +78,32 @@ def check_is_own() -> None:
         )
     elif _has_begun() and _is_emptied(DEFAULT_DB_ALIAS):
         raise CallerError(f"DATABASE_URL names an empty database, and not that of {contest.path}. {_WAY_OUT}")
+    else:
+        _check_is_latest(DEFAULT_DB_ALIAS)
 
 
 def _check_sqlite(alias: str) -> None:
     if problem := _sqlite_problem(alias):
         raise CallerError(f"{folder().database} {problem}. {_WAY_OUT}")
+    _check_is_latest(alias)
+
+
+def _check_is_latest(alias: str) -> None:
+    """Refuse an older copy of the database, which lacks the folder's last upload or some of its finals."""
+    contest, newer = folder(), []
+    if contest.last_upload.exists():
+        upload = contest.last_upload.read_text("utf-8", "replace")
+        if not Submission.objects.using(alias).filter(upload=upload).exists():
+            newer.append(contest.last_upload)
+    for run in sorted(contest.finals.glob("*")):
+        if run.name.isdecimal() and not Finals.objects.using(alias).filter(pk=run.name).exists():
+            newer.append(run)
+    if newer:
+        raise CallerError(
+            f"The database is older than {contest.path}, and lacks some of its uploads or finals. "
+            "Put the latest one back, with any -wal file beside it, or serve a backup of the contest. "
+            f"To go on without them, move {' and '.join(map(str, newer))} out of the folder."
+        )
 
 
 def _sqlite_problem(alias: str) -> str | None:

@@ -38,6 +38,7 @@ class ContestFolder:
         self.database = path / "server.sqlite3"
         # Each says which database belongs to this folder.
         self.in_sqlite, self.in_postgresql = path / ".in-sqlite", path / ".in-postgresql"
+        self.last_upload = path / ".last-upload"  # an older copy of the database lacks the one that it names
         self.about = path / "about.md"  # the organiser's own words, above the game's rules
         self.bots_runtime: Runtime | None = None  # the programs that bots may use, where that is known
         self.uploads = path / "uploads"  # as they were received

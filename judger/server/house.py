@@ -6,7 +6,6 @@ from typing import NamedTuple
 from django.db import transaction
 from django.utils import timezone
 
-from judger.bots.files import MANIFEST, Files
 from judger.bots.params import spell_params
 from judger.bots.snapshot import Snapshot, freeze, read_copy
 from judger.errors import CallerError, JudgerFault
@@ -15,6 +14,7 @@ from judger.server.checks import HouseBot
 from judger.server.contest import folder
 from judger.server.durable import flush_tree
 from judger.server.submissions.models import Submission
+from judger.server.submissions.unpack import fingerprint
 from judger.server.submissions.versions import set_house_bots
 
 
@@ -67,12 +67,12 @@ def enter_teams(house: list[HouseTeam]) -> None:
     """Make these the contest's house bots, with copies of their files in its folder."""
     for team, _ in house:  # so that two can swap names
         Team.objects.filter(pk=team.pk).update(key=f" {team.pk}")
-    kept = []
+    kept = {}
     for team, snapshot in house:
         team.save()
         copy = freeze(team.name, read_copy(snapshot), folder().bots)
         flush_tree(folder().bots / copy.hash)
-        kept.append(copy._replace(params=snapshot.params))
+        kept[team] = copy._replace(params=snapshot.params)
     set_house_bots(kept, timezone.now())
 
 
@@ -80,15 +80,8 @@ def _is_the_same(version: Submission, bot: Snapshot) -> bool:
     if version.params != spell_params(bot.params):
         return False
     try:
-        return version.hash == bot.hash or _is_renamed(read_copy(version.snapshot), read_copy(bot))
+        return version.hash == bot.hash or fingerprint(read_copy(version.snapshot)) == fingerprint(
+            read_copy(bot)
+        )
     except JudgerFault:  # the old copy is damaged
         return False
-
-
-def _is_renamed(old: Files, new: Files) -> bool:
-    """Whether two bots differ only in the name of the file that their bot.toml starts."""
-    match list(old.keys() - new.keys()), list(new.keys() - old.keys()):
-        case [before], [after] if before.encode() in old.get(MANIFEST, b""):
-            renamed = {after if name == before else name: content for name, content in old.items()}
-            return new == renamed | {MANIFEST: old[MANIFEST].replace(before.encode(), after.encode())}
-    return False

@@ -35,6 +35,14 @@ def same_luck():
         yield
 
 
+@pytest.fixture(autouse=True)
+def shared_workers(monkeypatch):
+    """Lets a worker outlast a test and its folder, since starting one costs more than most tests' games."""
+    monkeypatch.setattr(
+        "judger.workers.worker._surroundings", lambda: os.environ | {"PYTEST_CURRENT_TEST": ""}
+    )
+
+
 @pytest.fixture
 def database_url(monkeypatch):
     """Of an empty database, or None for SQLite. Servers that the test starts get it too."""

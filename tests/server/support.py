@@ -106,7 +106,7 @@ def ladder(builders=1):
     with (
         patch.multiple(sets, _SHORTEST_WAIT_TO_FIT=0, _SHARE_FOR_FITTING=1e9),
         patch.object(trials, "_BUILDERS", builders),
-        patch.object(loop, "_MOST_ASIDE", 1),
+        patch.multiple(loop, _MOST_ASIDE=1, _LONGEST_WAIT_FOR_A_TRIAL=1e9),
         closing(loop.Loop(Rules.current(), 1)) as running,
     ):
         yield running

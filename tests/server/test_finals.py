@@ -1,5 +1,6 @@
 import csv
 import io
+import re
 from datetime import timedelta
 
 import pytest
@@ -65,6 +66,7 @@ def test_a_later_deadline_does_not_hide_published_finals(played):
 def test_marks_have_a_row_for_each_person(played):
     olga, finals = organiser(), Finals.objects.get()
     person("amy", "Ants"), person("cy", "=Cats"), person("dee")
+    passed(upload(person("eve", "Eels"), bot(1)))
     olga.post(f"/organiser/teams/{person('bob-login').team.pk}/disqualify")
     marks = olga.get(f"/organiser/finals/{finals.pk}/marks.csv").getvalue().decode("utf-8-sig")
     rows = csv.DictReader(io.StringIO(marks))
@@ -74,8 +76,10 @@ def test_marks_have_a_row_for_each_person(played):
         ("bob-login", "Bees", "disqualified", False),
         ("cy", "'=Cats", "no working version", False),
         ("dee", "", "no team", False),
+        ("eve", "Eels", "not in these finals", False),
     ]
     assert "since these finals began: Bees." in olga.get("/organiser/finals/").text
+    assert olga.get(f"/finals/{finals.pk}/").text.count(">disqualified<") == 1
 
 
 def entrants(**form):
@@ -101,7 +105,11 @@ def test_who_plays_follows_from_the_deadline_wherever_it_is_moved(played):
         assert f"v{bees} was active at the deadline" in bob.get("/submissions/").text
     page = organiser().get("/organiser/finals/").text
     assert "will not play: Ants v3." in page
-    assert page.count("has been moved earlier") == 3
+    assert re.findall(r"or none: (.*?)\.", page) == ["Bees", "Ants, Bees", "Ants"]
+    change(deadline=moments[-1])
+    page = organiser().get("/organiser/finals/").text
+    assert re.findall(r"or none: (.*?)\.", page) == ["Ants", "Ants, Bees", "Bees", "Ants"]
+    change(deadline=moments[0])
     assert "does not count" in ann.get(f"/submissions/{ann.team.submissions.get(number=3).pk}/").text
 
 

@@ -348,6 +348,10 @@ def test_a_disqualified_team_leaves_with_its_games_and_can_return(played):
     )
     assert bob.post("/submissions/", {"file": io.BytesIO(bot(1))}).status_code == 403
     assert person("ann-login").post(f"/teams/{bob.team.pk}/challenge").status_code == 400
+    house = active("sample:random").team_id
+    assert "Upload a bot" not in bob.get(f"/teams/{house}/").text
+    assert "is disqualified" in program(bob).post(f"/api/teams/{house}/challenge").json()["detail"]
+    assert "does not compete" in bob.get(f"/submissions/{bob.team.submissions.get().pk}/").text
     olga.post(f"/organiser/teams/{bob.team.pk}/disqualify", {"reinstate": ""})
     assert refitted() == before
 

@@ -32,6 +32,7 @@ from tests.server.support import (
     person,
     run_ladder,
     tried,
+    upload,
     using,
 )
 from tests.support import ROOT
@@ -155,6 +156,21 @@ def test_a_renamed_house_bot_keeps_its_team_and_its_rating(contest):
     assert listing("simple.py", "Queen=strong.py")["Queen"][:2] == (hard[0], 2)
 
 
+def test_a_broken_house_bot_is_reported_and_one_that_was_withdrawn_untried_never_plays(contest):
+    change(house_bots=["easy.py", "unbuilt"], games_per_version=2)
+    (contest.path / "unbuilt").mkdir()
+    (contest.path / "unbuilt/bot.toml").write_text('build = "false"\nrun = "true"')
+    for sources in ([b"def f(:"], [bot(2), b"def f(:"]):
+        for source in sources:
+            (contest.path / "easy.py").write_bytes(source)
+            open_contest()
+        run_ladder()
+        assert {name: row["version"] for name, row in leaderboard().items()} == {"easy": 1}
+    page = organiser().get("/organiser/").text
+    assert "easy v1 plays, but failed its trial game. It crashed. SyntaxError" in page
+    assert "unbuilt v1 does not play. It does not build." in page
+
+
 def test_a_backup_replaces_nothing(contest):
     Path("taken").mkdir()
     for out in (Path("taken"), contest.path / "inside"):
@@ -238,6 +254,18 @@ def test_a_harmed_sqlite_file_is_refused_and_the_way_out_is_given(templates, sam
         for where in {None, url}:
             with pytest.raises(CallerError, match=f"({said}|empty database).*serve a backup"):
                 using("contest", where).__enter__()
+
+
+@pytest.mark.parametrize("newer", [".last-upload", "finals/2"])
+def test_an_older_copy_of_the_database_is_refused_until_its_loss_is_accepted(played, newer):
+    if newer == ".last-upload":
+        upload(person("ann-login"), bot(7)).delete()
+    else:
+        (played.path / newer).mkdir()
+    with pytest.raises(CallerError, match=f"is older than.*{newer} out of the folder"):
+        database.prepare()
+    (played.path / newer).rename("away")
+    database.prepare()
 
 
 def test_a_database_whose_tables_were_emptied_is_neither_served_nor_backed_up(played):

@@ -17,7 +17,8 @@ from judger.games import find_game
 from judger.server.accounts.models import Team
 from judger.server.contest import RECEIVED
 from judger.server.in_force import open_contest
-from judger.server.ladder.models import Fault, GameSet, Listing, Participation
+from judger.server.ladder.models import Fault, GameSet, Listing, Participation, Rules
+from judger.server.status import Status
 from judger.server.submissions import versions
 from judger.server.submissions.models import Submission, versions_at
 from judger.server.submissions.unpack import fingerprint
@@ -28,6 +29,7 @@ from tests.server.support import (
     leaderboard,
     organiser,
     pass_the_deadline,
+    passed,
     person,
     post_file,
     program,
@@ -130,6 +132,13 @@ def test_bots_that_are_run_differently_are_not_the_same():
     assert len({fingerprint(files | {"bot.toml": run}) for run in runs}) == 3
 
 
+def test_a_bot_with_helpers_is_the_same_under_another_name():
+    def named(main, helper):
+        return fingerprint({main: b"1", helper: b"2", "bot.toml": f'run = "python {main}"'.encode()})
+
+    assert named("easy.py", "lib.py") == named("simple.py", "lib.py") != named("easy.py", "other.py")
+
+
 def test_an_organiser_tries_a_bot_before_the_opening_and_off_the_leaderboard(ann):
     change(opens=timezone.now() + timedelta(days=1))
     before, olga, oleg = leaderboard(), organiser(), person("oleg", "Owls", is_organiser=True)
@@ -145,6 +154,9 @@ def test_an_organiser_tries_a_bot_before_the_opening_and_off_the_leaderboard(ann
     assert (sent["state"], sent["is_active"], sent["is_only_tried"]) == ("works", False, True)
     assert leaderboard() == before
     assert ann.get(good).status_code == ann.get(f"/teams/{Team.for_trials().pk}/").status_code == 404
+    assert ann.get(f"/games/?team={Team.for_trials().pk}").status_code == 404
+    for address in ("/games/", "/organiser/again/", "/organiser/people/", "/admin/accounts/team/"):
+        assert "&#x27; trials" not in olga.get(address).text
 
 
 @pytest.mark.slow
@@ -159,6 +171,22 @@ def test_endless_builds_give_way_to_other_uploads(ann, monkeypatch):
             running.turn(0.1)
     assert Submission.objects.filter(pk__in=good, is_active=True).count() == 2
     assert Submission.objects.filter(state="waiting", is_delayed=False).count() == 4
+
+
+def test_a_trial_overtakes_a_slow_game(ann, monkeypatch):
+    change(time_scale=100)
+    open_contest()
+    passed(upload(person("bob", "Bees"), bot(1, first="time.sleep(1000)")))
+    Submission.objects.filter(team__is_house=True).update(is_active=False)
+    Submission.objects.filter(team__name="sample:random").update(is_active=True)
+    with ladder() as running:
+        while not Status.read().busy:
+            running.turn(0.05)
+        monkeypatch.setattr("judger.server.process.loop._LONGEST_WAIT_FOR_A_TRIAL", 0)
+        version = upload(ann, bot(2))
+        while Submission.objects.get(pk=version.pk).state == "waiting":
+            running.turn(0.05)
+    assert (active(ann), Rules.current().pk in GameSet.objects.values_list("rules", flat=True)) == (1, False)
 
 
 def test_server_data_1_gets_its_history(database_url):

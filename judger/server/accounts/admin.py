@@ -6,6 +6,7 @@ from django import forms
 from django.contrib import admin
 from django.contrib.auth.models import Group
 from django.core.exceptions import ValidationError
+from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.shortcuts import redirect
 
@@ -37,7 +38,7 @@ class _UserForm(forms.ModelForm):  # type: ignore[type-arg]
         Team.objects.of_people().order_by("key"),
         required=False,
         empty_label="No team",
-        help_text="A team that is left with no members stops competing until it has one again.",
+        help_text="The team size does not bind you here. A team with no members stops competing.",
     )
 
     def clean(self) -> None:
@@ -68,6 +69,9 @@ class UserAdmin(_OnlyChanges):
 @admin.register(Team)
 class TeamAdmin(_OnlyChanges):
     fields = list_display = search_fields = ("name",)
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Team]:
+        return Team.objects.listed()
 
     def save_model(self, request: HttpRequest, team: Team, form: forms.BaseForm, change: bool) -> None:
         team.save(update_fields=["name", "key"])

@@ -37,6 +37,10 @@ class _Teams(models.Manager["Team"]):
         has_members = models.Exists(User.objects.filter(team=models.OuterRef("pk")))
         return self.filter(models.Q(is_house=True) | has_members, is_disqualified=False, is_for_trials=False)
 
+    def listed(self) -> models.QuerySet["Team"]:
+        """Return the teams that have a page, which are all but the one for the organisers' trials."""
+        return self.filter(is_for_trials=False).order_by("key")
+
     def of_people(self) -> models.QuerySet["Team"]:
         """Return the teams that can have members."""
         return self.filter(is_house=False, is_for_trials=False)

@@ -7,6 +7,7 @@ from judger.runs.export import as_text
 from judger.runs.marks import MARKS
 from judger.server.accounts.models import User
 from judger.server.finals.models import Finals
+from judger.server.submissions.models import Submission
 
 
 def marks_by_person(finals: Finals) -> Iterator[Sequence[str]]:
@@ -15,6 +16,7 @@ def marks_by_person(finals: Finals) -> Iterator[Sequence[str]]:
         reader = csv.DictReader(file)
         by_name, columns = {row["name"]: row for row in reader}, reader.fieldnames or []
     by_team = {row["team"]: by_name.get(as_text(row["name"])) for row in finals.standings}
+    with_bots = set(Submission.objects.filter(is_active=True).values_list("team", flat=True))
     yield ["username", *columns]
     for user in User.objects.exclude(is_organiser=True, team=None).select_related("team").order_by("key"):
         if not (team := user.team):
@@ -22,5 +24,6 @@ def marks_by_person(finals: Finals) -> Iterator[Sequence[str]]:
         elif team.is_disqualified:
             row = {"name": as_text(team.name), "status": "disqualified"}
         else:
-            row = by_team.get(team.pk) or {"name": as_text(team.name), "status": "no working version"}
+            status = "not in these finals" if team.pk in with_bots else "no working version"
+            row = by_team.get(team.pk) or {"name": as_text(team.name), "status": status}
         yield [as_text(user.username), *(row.get(column, "") for column in columns)]

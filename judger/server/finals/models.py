@@ -6,12 +6,13 @@ from django.db import models
 from django.utils import timezone
 
 from judger.server.accounts.models import Team
-from judger.server.contest import folder
+from judger.server.contest import config, folder
 from judger.server.ladder.models import Rules
+from judger.server.submissions.models import Submission, versions_at
 
 
 class Finals(models.Model):
-    """An ordinary run folder, and who may see it."""
+    """Finals are an ordinary run folder. This row says who enters them, and who may see them."""
 
     class State(models.TextChoices):
         PLAYING = "playing"
@@ -38,6 +39,20 @@ class Finals(models.Model):
         """Return its entrants that have been disqualified, or lost their last member, since it began."""
         entered = Team.objects.filter(submissions__in=[pk for _, pk in self.entrants])
         return entered.exclude(pk__in=Team.objects.competing())
+
+    def overtaken(self) -> models.QuerySet[Team]:
+        """Return the competing teams that would not enter new finals as they entered these.
+
+        That follows a moved deadline, an upload that was tried late, or a team that has come back.
+        """
+        entered = Submission.objects.filter(pk__in=[pk for _, pk in self.entrants])
+        due = versions_at(config().deadline or timezone.now())
+        differ = set(entered.values_list("team", "pk")) ^ set(due.values_list("team", "pk"))
+        return (
+            Team.objects.competing()
+            .filter(is_house=False, pk__in=[team for team, _ in differ])
+            .order_by("key")
+        )
 
     @property
     def feedback(self) -> Path:

@@ -7,7 +7,7 @@ from django.views.static import serve
 
 from judger.bots.pack import zipped
 from judger.runs.marks import MARKS
-from judger.server.accounts.models import User
+from judger.server.accounts.models import Team, User
 from judger.server.contest import config
 from judger.server.finals.forms import FinalsForm
 from judger.server.finals.marks import marks_by_person
@@ -45,7 +45,9 @@ def published(request: HttpRequest) -> HttpResponse:
 def standings(request: HttpRequest, pk: int) -> HttpResponse:
     finals = _visible(user_of(request), pk)
     others = Finals.objects.filter(state=FinalsState.PUBLISHED).exclude(pk=pk).order_by("pk")
-    return render(request, "finals/standings.html", {"finals": finals, "others": others})
+    disqualified = set(Team.objects.filter(is_disqualified=True).values_list("pk", flat=True))
+    context = {"finals": finals, "others": others, "disqualified": disqualified}
+    return render(request, "finals/standings.html", context)
 
 
 @for_visitors

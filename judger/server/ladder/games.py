@@ -15,7 +15,6 @@ from judger.server.ladder.models import GameSet, Listing, Match, Participation, 
 from judger.server.submissions.models import active_versions
 
 PAGE = 50
-NO_BOT = "Your team needs an active version to challenge with. Upload a bot first."
 _CHALLENGES_SHOWN = 5
 
 
@@ -67,12 +66,20 @@ def challenges_left(team: Team) -> int:
     return max(config().challenges_per_day - used, 0)
 
 
+def why_no_challenge(team: Team) -> str:
+    """Say why a team that is not on the leaderboard cannot challenge."""
+    if team.is_disqualified:
+        return "Your team is disqualified, so it cannot challenge."
+    advice = "Uploads are closed." if config().is_over(timezone.now()) else "Upload a bot first."
+    return f"Your team needs an active version to challenge with. {advice}"
+
+
 @transaction.atomic
-def queue_challenge(team: Team | None, rival: Team) -> GameSet:
+def queue_challenge(team: Team, rival: Team) -> GameSet:
     """Queue one unrated set between the active versions. The rival fills all the other seats."""
-    own, theirs = (one and active_versions().filter(team=one).first() for one in (team, rival))
-    if not (team and own):
-        raise Refused(NO_BOT, 403)
+    own, theirs = (active_versions().filter(team=one).first() for one in (team, rival))
+    if not own:
+        raise Refused(why_no_challenge(team), 403)
     if not theirs or team == rival:
         raise Refused("Choose another team, which has an active version.")
     if not challenges_left(team.locked()):

@@ -18,13 +18,13 @@ from judger.server.accounts.models import Team, User
 from judger.server.contest import Refused
 from judger.server.ladder import replays
 from judger.server.ladder.games import (
-    NO_BOT,
     PAGE,
     challenge_games,
     challenges_left,
     find_games,
     own_seats,
     queue_challenge,
+    why_no_challenge,
     with_players,
 )
 from judger.server.ladder.models import GameSet, HeadToHead, Result, Rules
@@ -67,7 +67,7 @@ def _scale(ratings: Iterable[Rating | LadderRow]) -> tuple[float, float]:
 
 @for_visitors
 def team(request: HttpRequest, pk: int) -> HttpResponse:
-    shown, rules, user = get_object_or_404(_teams(), pk=pk), Rules.current(), user_of(request)
+    shown, rules, user = get_object_or_404(Team.objects.listed(), pk=pk), Rules.current(), user_of(request)
     board, own = Leaderboard(rules), team_of(user)
     rows = board.standings()
     working = shown.submissions.filter(state=Submission.State.WORKS).defer("output")
@@ -92,12 +92,8 @@ def team(request: HttpRequest, pk: int) -> HttpResponse:
 
 @for_visitors
 def rivals(request: HttpRequest, pk: int) -> HttpResponse:
-    shown = get_object_or_404(_teams(), pk=pk)
+    shown = get_object_or_404(Team.objects.listed(), pk=pk)
     return render(request, "ladder/rivals.html", {"team": shown, "records": _records(shown, Rules.current())})
-
-
-def _teams() -> QuerySet[Team]:
-    return Team.objects.filter(is_for_trials=False)
 
 
 def _records(team: Team, rules: Rules) -> QuerySet[HeadToHead]:
@@ -106,8 +102,8 @@ def _records(team: Team, rules: Rules) -> QuerySet[HeadToHead]:
 
 
 class _Filter(forms.Form):
-    team = forms.ModelChoiceField(Team.objects.order_by("key"), required=False, empty_label="Any team")
-    rival = forms.ModelChoiceField(Team.objects.order_by("key"), required=False, empty_label="Any rival")
+    team = forms.ModelChoiceField(Team.objects.listed(), required=False, empty_label="Any team")
+    rival = forms.ModelChoiceField(Team.objects.listed(), required=False, empty_label="Any rival")
     result = forms.ChoiceField(choices=[("", "Any result"), *Result.choices], required=False)
     before = forms.IntegerField(required=False, min_value=1, max_value=2**62)
 
@@ -124,7 +120,7 @@ def games(request: HttpRequest) -> HttpResponse:
         "wanted": wanted,
         "rules": Rules.current(),
         "team": form.cleaned_data["team"],
-        "teams": list(_teams().order_by("key").values_list("pk", "name")),
+        "teams": list(Team.objects.listed().values_list("pk", "name")),
         "results": Result.choices,
         "games": found[:PAGE],
         "older": found[-2].pk if len(found) > PAGE else None,
@@ -149,8 +145,8 @@ def log(request: HttpRequest, user: User, pk: int) -> FileResponse:
 @require_POST
 def challenge(request: HttpRequest, user: User, team: Team, pk: int) -> HttpResponse:
     if not active_versions().filter(team=team).exists():
-        messages.info(request, NO_BOT)
+        messages.info(request, why_no_challenge(team))
         return redirect("submissions")
-    queue_challenge(team, rival := get_object_or_404(Team, pk=pk))
+    queue_challenge(team, rival := get_object_or_404(Team.objects.listed(), pk=pk))
     messages.success(request, f"You have challenged {rival}. The games will appear below, and are not rated.")
     return redirect("team", team.pk)

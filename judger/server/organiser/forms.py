@@ -50,4 +50,4 @@ def _field_for(setting: FieldInfo) -> forms.Field:
 class AgainForm(forms.Form):
     since = MomentField(label="Games that ended since")
     until = MomentField(required=False, label="and before")
-    team = forms.ModelChoiceField(Team.objects.order_by("key"), required=False, empty_label="Every team")
+    team = forms.ModelChoiceField(Team.objects.listed(), required=False, empty_label="Every team")

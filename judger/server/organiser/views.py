@@ -103,7 +103,7 @@ def retry_upload(request: HttpRequest, pk: int) -> HttpResponse:
 @for_organisers
 @require_POST
 def disqualify(request: HttpRequest, pk: int) -> HttpResponse:
-    team, is_out = get_object_or_404(Team, pk=pk), "reinstate" not in request.POST
+    team, is_out = get_object_or_404(Team.objects.listed(), pk=pk), "reinstate" not in request.POST
     Team.objects.filter(pk=pk).update(is_disqualified=is_out)
     state = "back in the contest" if team.competes else "reinstated, but it has no members"
     messages.success(request, f"{team} is {'disqualified' if is_out else state}.")

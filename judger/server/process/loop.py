@@ -23,7 +23,8 @@ from judger.workers.tasks import Task, TaskResult
 
 _SECONDS_BETWEEN_LOOKS = 0.4
 _SECONDS_WITH_TASKS_ASIDE = 0.01  # we can wait for only one pool at a time
-_MOST_ASIDE = 2  # for each queue but the trials, which have a limit of their own
+_MOST_ASIDE = 2  # for each queue; the trials' builds have a limit of their own
+_LONGEST_WAIT_FOR_A_TRIAL = 5  # seconds, for a worker of the pool
 
 
 def run(jobs: int | None, scheduler: str | None) -> None:
@@ -43,6 +44,7 @@ class _Running:
     queue: Queue
     scratch: Path
     began: float = field(default_factory=time.monotonic)
+    queued: float | None = None  # when it gave tasks for the pool, unless its latest is an `Aside`
     tasks: int = 0
     outcomes: dict[int, TaskResult] = field(default_factory=dict)
 
@@ -102,6 +104,16 @@ class Loop:
         self._refill(self._finals)
         while self._pool.has_room and self._submit():
             pass
+        self._let_a_trial_overtake()
+
+    def _let_a_trial_overtake(self) -> None:
+        """Play a trial's game aside once it has waited long, as slow bots can hold the pool for minutes."""
+        backlog = self._backlog[self._trials]
+        if backlog and sum(one.queued is not None for one in self._aside) < _MOST_ASIDE:
+            running, _, task = backlog[0]
+            if running.queued and time.monotonic() - running.queued > _LONGEST_WAIT_FOR_A_TRIAL:
+                backlog.popleft()
+                self._start_aside(running, Aside(task, is_local=False))
 
     def _submit(self) -> bool:
         """Give the pool a task of the queue that has the fewest there, so that each gets its share."""
@@ -162,11 +174,15 @@ class Loop:
             self._end(running)
             return
         if isinstance(step, Aside):
-            pool = self._aside[running] = open_pool(1, None if step.is_local else self._scheduler)
-            pool.submit(None, step.task)
+            running.queued = None
+            self._start_aside(running, step)
         else:
-            running.tasks, running.outcomes = len(step), {}
+            running.queued, running.tasks, running.outcomes = time.monotonic(), len(step), {}
             self._backlog[running.queue] += ((running, number, task) for number, task in enumerate(step))
+
+    def _start_aside(self, running: _Running, step: Aside) -> None:
+        pool = self._aside[running] = open_pool(1, None if step.is_local else self._scheduler)
+        pool.submit(None, step.task)
 
     def _end(self, running: _Running) -> None:
         self._running.remove(running)
@@ -177,5 +193,5 @@ class Loop:
         if self._is_disk_low:
             state = "Paused: the contest's disk or the cache's is nearly full"
         work = [(one.work.title, int(time.monotonic() - one.began)) for one in self._running]
-        pool = self._pool
-        Status(state, pool.capacity, work, self._budget.used, len(pool), self._finals.progress).write()
+        finals = "" if self._is_disk_low else self._finals.progress
+        Status(state, self._pool.capacity, work, self._budget.used, len(self._pool), finals).write()

@@ -97,6 +97,10 @@ class Trials:
             self._delay(version, problem)
         elif problem:
             versions.reject(version, problem.cause, problem.output)
+            if not version.upload:
+                Fault.note(
+                    f"The house bot {version} does not play. {problem.cause}\n{problem.output}".strip()
+                )
         else:
             versions.accept(version)
 
@@ -114,14 +118,15 @@ class Trials:
             yield from outcome_of(Aside(Build(self._settings, program), is_local=False))
         trial.began = time.monotonic()
         try:
-            if trial.version.upload:
-                return (yield from self._try_upload(trial))
-            yield from self._copies.build(trial.version)  # a house bot may play as badly as it likes
+            return (yield from (self._try_upload if trial.version.upload else self._try_house_bot)(trial))
         except BuildFailed as failure:
-            if trial.version.upload:
-                return trial_problem(trial.version.snapshot, failure)
-            return Problem(failure.summary, failure.output)
-        return None
+            return trial_problem(trial.version.snapshot, failure)
+
+    def _try_house_bot(self, trial: _Trial) -> TaskGenerator[None]:
+        """Build a house bot, and tell the organiser if it fails its game. It may be meant to play badly."""
+        yield from self._copies.build(version := trial.version)
+        if problem := (yield from self._play(trial)):
+            Fault.note(f"The house bot {version} plays, but failed its trial game. {problem.cause}")
 
     def _try_upload(self, trial: _Trial) -> TaskGenerator[Problem | None]:
         version, room = trial.version, config().team_disk_mb
@@ -137,8 +142,11 @@ class Trials:
         yield from self._copies.unpack(version)
         if (yield from self._copies.build(version)) > room << 20:
             return Problem(f"Once it is built, it takes more than {room:,} MB. Have its build leave less.")
+        return (yield from self._play(trial))
+
+    def _play(self, trial: _Trial) -> TaskGenerator[Problem | None]:
         trial.is_building = False
-        game = Call(try_bot, (self._settings, version.snapshot, self._seats))
+        game = Call(try_bot, (self._settings, trial.version.snapshot, self._seats))
         problem: Problem | None = yield from outcome_of(game)
         return problem
 

@@ -47,7 +47,7 @@ def is_whole(bot: Snapshot) -> bool:
 def fingerprint(files: Files) -> str:
     """Return a hash of the files and of how they are run, which does not depend on how they were sent.
 
-    So it leaves out empty folders, the wording of bot.toml, and the name of a bot's only file.
+    So it leaves out empty folders, the wording of bot.toml, and the name of the file that is started.
     """
     try:
         recipe = find_recipe(files)
@@ -55,10 +55,10 @@ def fingerprint(files: Files) -> str:
         return content_hash(files)
     own = {name: content for name, content in files.items() if name != MANIFEST and not name.endswith("/")}
     commands = [recipe.run or [], *recipe.build]
-    if len(own) == 1:
-        [(name, content)] = own.items()
-        plain = f"\0{Path(name).suffix}"
-        own = {plain: content}
+    started = [name for name in own if len(own) == 1 or (name in commands[0] and "/" not in name)]
+    if len(started) == 1:
+        [name] = started
+        own[plain := f"\0{Path(name).suffix}"] = own.pop(name)
         commands = [[plain if word in (name, f"./{name}") else word for word in one] for one in commands]
     return digest(content_hash(own), json.dumps(commands))
 

@@ -4,6 +4,7 @@ import hashlib
 import re
 import secrets
 import shutil
+from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import PurePath
 
@@ -14,8 +15,8 @@ from django.db.models import Max, Q, QuerySet
 from judger.bots.params import parse_params, spell_params
 from judger.bots.snapshot import Snapshot
 from judger.errors import CallerError
-from judger.server.accounts.models import Team, User, name_key
-from judger.server.contest import Refused, config
+from judger.server.accounts.models import Team, User
+from judger.server.contest import Refused, config, folder
 from judger.server.durable import write_safely
 from judger.server.submissions import quotas
 from judger.server.submissions.models import Activation, Submission
@@ -59,6 +60,8 @@ def receive(
     except (OSError, Refused):  # after a database's error the row may be there, so the file stays
         shutil.rmtree(version.file.parent, ignore_errors=True)
         raise
+    with suppress(OSError):
+        write_safely(folder().last_upload, [version.upload.encode()])
     return version
 
 
@@ -166,23 +169,19 @@ def _end_trial(version: Submission, state: VersionState, problem: str = "", outp
 
 
 @transaction.atomic
-def set_house_bots(bots: list[Snapshot], now: datetime) -> None:
+def set_house_bots(bots: dict[Team, Snapshot], now: datetime) -> None:
     """Make these the house bots. One that has changed, or failed before, is tried afresh."""
-    teams = []
-    for bot in bots:
-        name = one_line(bot.name, 40)
-        team, _ = Team.objects.get_or_create(key=name_key(name), defaults={"name": name, "is_house": True})
-        if not team.is_house or team in teams:
-            raise CallerError(f"The house bot {name} has another team's name. Write it as NAME=BOT.")
-        teams.append(team)
+    listed = []
+    for team, bot in bots.items():
         identity = {"hash": bot.hash, "params": spell_params(bot.params)}
         if not (known := team.submissions.filter(**identity).first()):
-            _add(Submission(team=team, received=now, **identity))
+            _add(known := Submission(team=team, received=now, **identity))
         elif known.state == VersionState.WORKS:
             if not known.is_active:
                 _activate(known, now)
         else:
             team.submissions.filter(pk=known.pk).update(state=VersionState.WAITING, received=now)
-    gone = Submission.objects.filter(team__is_house=True).exclude(team__in=teams)
-    gone.update(is_active=False)
-    gone.filter(state__in=[VersionState.WAITING, VersionState.HELD]).delete()
+        listed.append(known.pk)
+    others = Submission.objects.filter(team__is_house=True).exclude(pk__in=listed)
+    others.exclude(team__in=bots).update(is_active=False)
+    others.filter(state__in=[VersionState.WAITING, VersionState.HELD]).delete()

@@ -49,7 +49,8 @@ def submissions(request: HttpRequest, user: User) -> HttpResponse:
 @for_users
 def submission(request: HttpRequest, user: User, pk: int) -> HttpResponse:
     version = own_version(user, pk)
-    return render(request, "submissions/one.html", {"version": version} | _choices(version.team))
+    context = {"version": version, "is_out": not (version.team.competes or version.team.is_for_trials)}
+    return render(request, "submissions/one.html", context | _choices(version.team))
 
 
 @for_users
