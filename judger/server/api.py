@@ -1,4 +1,4 @@
-"""The JSON API. /api/docs describes it."""
+"""Serves the JSON API, which /api/docs describes."""
 
 from datetime import datetime
 from typing import Annotated, Any
@@ -147,14 +147,14 @@ class GameFilter(Schema):
 
 @api.get("/contest", response=ContestJson, auth=_may_visit)
 def contest(request: HttpRequest) -> dict[str, Any]:
-    """The contest's dates and limits, and the server's clock."""
+    """Get the contest's dates and limits, and the server's clock."""
     rules = Rules.current()
     return config().model_dump() | {"game": rules.game.name, "seats": rules.seats, "now": timezone.now()}
 
 
 @api.get("/leaderboard", response=LeaderboardJson, auth=_may_visit)
 def leaderboard(request: HttpRequest) -> LeaderboardJson:
-    """Each team's active version, the best first."""
+    """List each team's active version, the best first."""
     return LeaderboardJson.model_validate({"standings": Leaderboard(Rules.current()).standings()})
 
 
@@ -169,7 +169,7 @@ def submit(
 
 @api.get("/submissions", response=Versions)
 def submissions(request: HttpRequest) -> dict[str, Any]:
-    """Your team's versions, the newest first."""
+    """List your team's versions, the newest first."""
     team = versions.team_for(_user(request))
     return {"submissions": team.submissions.order_by("-number") if team else []}
 
@@ -181,13 +181,13 @@ def submission(request: HttpRequest, pk: int) -> Submission:
 
 @api.get("/games", response=Games, auth=_may_visit)
 def list_games(request: HttpRequest, wanted: Query[GameFilter]) -> dict[str, Any]:
-    """Fifty at a time, the newest first."""
+    """List games, fifty at a time, the newest first."""
     return {"games": games.find_games(**wanted.model_dump())}
 
 
 @api.get("/games/{int:pk}/log")
 def log(request: HttpRequest, pk: int) -> FileResponse:
-    """Your own side of a game, for `judger replay` and `judger debug`."""
+    """Download your own side of a game, for `judger replay` and `judger debug`."""
     return replays.log_download(_user(request), get_object_or_404(games.with_players(), pk=pk))
 
 

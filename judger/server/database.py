@@ -142,7 +142,7 @@ def _pragma(alias: str, name: str) -> str:
 
 
 def _has_begun() -> bool:
-    """Whether the folder shows that its database has held a contest."""
+    """Tell whether the folder shows that its database has held a contest."""
     contest = folder()
     return any(place.exists() for place in (contest.last_good, contest.uploads, contest.logs))
 
@@ -152,7 +152,7 @@ def _is_emptied(alias: str) -> bool:
 
 
 def _has_rows(alias: str, model: type[Rules | Submission]) -> bool:
-    """Whether the model has any rows. It works before the database is migrated."""
+    """Tell whether the model has any rows. It works before the database is migrated."""
     tables = connections[alias].introspection.table_names()
     return model._meta.db_table in tables and model.objects.using(alias).exists()
 
@@ -178,7 +178,7 @@ def migrate(alias: str) -> None:
 
 
 def is_outdated(alias: str) -> bool:
-    """Whether the database has migrations to come. One of a newer format is refused."""
+    """Tell whether the database has migrations to come. One of a newer format is refused."""
     executor = MigrationExecutor(connections[alias])
     if unknown := executor.loader.applied_migrations.keys() - (executor.loader.disk_migrations or {}).keys():
         if not _has_rows(alias, Rules):

@@ -1,4 +1,4 @@
-"""Rate limits, which are counted in the database so that a restart forgets none.
+"""Counts the rate limits in the database, so that a restart forgets none.
 
 Those of an address leave room for a lecture hall behind it.
 """

@@ -1,4 +1,4 @@
-"""What holds for every request: its headers, and what is said when it fails."""
+"""Sets the headers of every response, and says why a request has failed."""
 
 import logging
 from collections.abc import Callable

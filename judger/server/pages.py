@@ -1,4 +1,4 @@
-"""What all pages share."""
+"""Gives all pages their shared context, style, downloads and refusals."""
 
 import csv
 import io

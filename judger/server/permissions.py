@@ -1,4 +1,4 @@
-"""Who may ask for a page. Every view has one of these decorators."""
+"""Decides who may ask for a page. Every view has one of these decorators."""
 
 from collections.abc import Callable
 from functools import wraps

@@ -1,4 +1,4 @@
-"""What the ladder process is doing. It is a file, since it changes each second and is worth nothing later."""
+"""Tells the pages what the ladder process is doing. It uses a file, since that changes every second."""
 
 import json
 import time

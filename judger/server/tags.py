@@ -1,4 +1,4 @@
-"""The filters and tags that every template has."""
+"""Declares the filters and tags that every template has."""
 
 from datetime import UTC, datetime
 

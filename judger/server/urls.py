@@ -1,4 +1,4 @@
-"""Every address of the server."""
+"""Lists every address of the server."""
 
 from django.contrib import admin
 from django.contrib.auth.views import LogoutView

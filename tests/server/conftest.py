@@ -12,6 +12,7 @@ import judger.server.settings
 settings.configure(**{key: value for key, value in vars(judger.server.settings).items() if key.isupper()})
 settings.ALLOWED_HOSTS = ["testserver"]
 settings.PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+settings.WHITENOISE_AUTOREFRESH = True  # or else each new client reads all the static files
 django.setup()
 
 from tests.server import support  # noqa: E402

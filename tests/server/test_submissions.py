@@ -129,7 +129,8 @@ def test_one_file_is_one_version_however_it_is_sent(ann):
 def test_bots_that_are_run_differently_are_not_the_same():
     files = {"a.py": b"1", "b.py": b"2"}
     runs = [b'run = "python a.py"', b'run = "python b.py"', b'run = "python a.py -x"']
-    assert len({fingerprint(files | {"bot.toml": run}) for run in runs}) == 3
+    runs.append(b'run = "python a.py"\nframing = "lines"')
+    assert len({fingerprint(files | {"bot.toml": run}) for run in runs}) == 4
 
 
 def test_a_bot_with_helpers_is_the_same_under_another_name():

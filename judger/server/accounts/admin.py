@@ -1,4 +1,4 @@
-"""Django's admin, for the rare jobs with no page of their own: renaming, moving, barring and roles."""
+"""Sets up Django's admin for the rare jobs with no page of their own: renaming, moving, barring and roles."""
 
 from typing import Any
 

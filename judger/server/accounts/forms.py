@@ -1,4 +1,4 @@
-"""The forms for signing up, signing in and choosing a team."""
+"""Declares the forms for signing up, signing in and choosing a team."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""People, their teams and their tokens, and the counts of the rate limits."""
+"""Stores people, their teams and their tokens, and the counts of the rate limits."""
 
 import hashlib
 import secrets

@@ -56,7 +56,7 @@ class Group:
 
     @property
     def question(self) -> str:
-        """The name of its choice. An answer lapses when another team becomes the one that may be meant."""
+        """Return the name of its choice. An answer lapses when another team may be the one that is meant."""
         return f"group:{self.existing.pk if self.existing else ''}:{self.key}"
 
     @property
@@ -71,7 +71,7 @@ class SkippedRow(NamedTuple):
 
 
 class RosterPlan:
-    """All that a roster would change. Making a plan changes nothing, and one with problems is not applied."""
+    """A plan lists all that a roster would change. It changes nothing until it is applied."""
 
     def __init__(self, sheet: Sheet, layout: SheetLayout, choices: Choices) -> None:
         self.people: dict[str, Person] = {}

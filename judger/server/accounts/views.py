@@ -1,4 +1,4 @@
-"""The pages for signing up and in, and for one's own account."""
+"""Serves the pages for signing up and in, and for one's own account."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""The form that starts finals."""
+"""Declares the form that starts finals."""
 
 from typing import Any
 

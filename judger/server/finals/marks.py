@@ -1,4 +1,4 @@
-"""The marks of finals as a gradebook needs them: a row for each person, and nobody left out."""
+"""Lays out the marks of finals as a gradebook needs them, with a row for every person."""
 
 import csv
 from collections.abc import Iterator, Sequence

@@ -1,4 +1,4 @@
-"""The record of each finals."""
+"""Stores the record of each finals."""
 
 from pathlib import Path
 

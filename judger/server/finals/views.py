@@ -1,4 +1,4 @@
-"""The pages of finals. Until those are published, nothing of them exists for anyone but the organisers."""
+"""Serves the pages of finals. Until they are published, only organisers see anything of them."""
 
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render

@@ -1,4 +1,4 @@
-"""Finding games, and asking for them."""
+"""Finds stored games, and queues challenges and games that are to be played again."""
 
 from datetime import timedelta
 from pathlib import Path

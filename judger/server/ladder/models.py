@@ -1,4 +1,4 @@
-"""The ladder's tables. Only its process writes results, and a page reads only the end of an index."""
+"""Declares the ladder's tables. Only its process writes results, and pages read them by index."""
 
 import logging
 from contextlib import suppress
@@ -50,7 +50,7 @@ class Rules(models.Model):
 
 
 class GameSet(models.Model):
-    """One game for each rotation of the seats. They are stored together, or not at all."""
+    """A set has one game for each rotation of the seats. They are stored together, or not at all."""
 
     class State(models.TextChoices):
         QUEUED = "queued"  # a challenge, or a set that is played again
@@ -93,7 +93,7 @@ class Result(models.TextChoices):
 
 
 class Participation(models.Model):
-    """A seat in a game, all of it public. It names the version, so no later upload takes the credit."""
+    """This row is one seat in a game, and public. It names the version, so no later upload gets credit."""
 
     match = models.ForeignKey(Match, models.PROTECT, related_name="players")
     seat = models.PositiveSmallIntegerField()
@@ -108,7 +108,7 @@ class Participation(models.Model):
 
 
 class Listing(models.Model):
-    """A game in a team's list for one rival. With the team as its own rival, in its list of all."""
+    """This row lists a game under a team and a rival. The list of all its games has itself as the rival."""
 
     team = models.ForeignKey(Team, models.PROTECT, db_index=False, related_name="+")
     rival = models.ForeignKey(Team, models.PROTECT, db_index=False, related_name="+")
@@ -134,7 +134,7 @@ class _Counts(models.Model):
 
 
 class Meeting(_Counts):
-    """The games between two versions: `judger.stats.tally.Meeting` as a row."""
+    """This row counts the games between two versions, as a `judger.stats.tally.PairTally` does."""
 
     bot = models.ForeignKey(Submission, models.PROTECT, db_index=False, related_name="+")
     rival = models.ForeignKey(Submission, models.PROTECT, db_index=False, related_name="+")
@@ -148,7 +148,7 @@ class Meeting(_Counts):
 
 
 class HeadToHead(_Counts):
-    """A team's rated games against a rival, over all their versions."""
+    """This row counts a team's rated games against a rival, over all their versions."""
 
     team = models.ForeignKey(Team, models.PROTECT, db_index=False, related_name="+")
     rival = models.ForeignKey(Team, models.PROTECT, db_index=False, related_name="+")
@@ -158,7 +158,7 @@ class HeadToHead(_Counts):
 
 
 class Ratings(models.Model):
-    """The latest fit, whole, so that every page shows the same one. There is one row."""
+    """The table's only row holds the whole of the latest fit, so that every page shows the same one."""
 
     rules = models.ForeignKey(Rules, models.PROTECT, related_name="+")
     fitted = models.DateTimeField()
@@ -168,7 +168,7 @@ class Ratings(models.Model):
 
 
 class Fault(models.Model):
-    """Something that went wrong with the server or the game. Only organisers see it."""
+    """A fault is something that went wrong with the server or the game. Only organisers see it."""
 
     message = models.TextField()
     times = models.PositiveIntegerField(default=1)

@@ -1,4 +1,4 @@
-"""A stored game, as much of it as one user may see."""
+"""Gives a user as much of a stored game as they may see."""
 
 import io
 

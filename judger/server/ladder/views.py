@@ -1,4 +1,4 @@
-"""The leaderboard, and the pages of teams and games."""
+"""Serves the leaderboard, and the pages of teams and games."""
 
 from collections.abc import Iterable
 from functools import lru_cache

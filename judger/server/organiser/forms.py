@@ -1,4 +1,4 @@
-"""The forms for the settings, and for having games played again."""
+"""Declares the forms for the settings, and for having games played again."""
 
 from datetime import datetime
 from typing import Any, Literal, get_args, get_origin

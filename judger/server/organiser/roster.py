@@ -1,4 +1,4 @@
-"""The roster's pages: the upload, the preview, and the links that are made when it is applied."""
+"""Serves the roster's pages: the upload, the preview, and the links that applying it makes."""
 
 from base64 import b64encode
 from typing import Any

@@ -1,4 +1,4 @@
-"""The organiser's overview, settings and people, and the buttons that only organisers have."""
+"""Serves the organiser's overview, settings and people, and the buttons that only organisers have."""
 
 import shutil
 

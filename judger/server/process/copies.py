@@ -1,4 +1,4 @@
-"""Unpacked bots and their builds. They are only a cache of the uploads, kept for the versions that play."""
+"""Keeps the versions that play unpacked and built. These copies are only a cache of the uploads."""
 
 import os
 from collections.abc import Iterator, Sequence

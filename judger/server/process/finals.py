@@ -26,7 +26,7 @@ _UNRANKED = {"rank": None, "rating": None, "games": 0, "feedback": False}
 
 
 class FinalsQueue:
-    """The finals that are to be played, one after another."""
+    """This queue plays the finals that wait, one after another."""
 
     def __init__(self, copies: Copies, budget: LogBudget) -> None:
         self._copies, self._budget = copies, budget
@@ -54,7 +54,7 @@ class FinalsQueue:
 
 
 class _FinalsRun:
-    """One finals: it checks the entrants' copies, plays the run's jobs, and then writes the site.
+    """Takes one finals to its end: checks the entrants' copies, plays the run's jobs, and writes the site.
 
     A fault stops it, with the cause for the organiser, and so never costs a team its mark.
     """

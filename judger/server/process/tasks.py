@@ -1,4 +1,4 @@
-"""Slow things that the ladder process has a worker do. Workers have no Django, so neither has this."""
+"""Does the ladder process's slow jobs, in a worker. Workers have no Django, so neither has this."""
 
 from pathlib import Path
 from typing import NamedTuple

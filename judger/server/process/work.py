@@ -1,4 +1,4 @@
-"""What the ladder process's kinds of work have in common."""
+"""Declares what trials, sets and finals have in common as work for the ladder process."""
 
 import time
 from collections import Counter
@@ -52,7 +52,7 @@ def outcome_of(step: Task | Aside) -> TaskGenerator[TaskResult]:
 
 
 class RecentUse:
-    """How much each team has had of the workers lately."""
+    """Counts how much each team has had of the workers lately."""
 
     def __init__(self) -> None:
         self.by_team: dict[int, float] = {}
@@ -72,7 +72,7 @@ class RecentUse:
 
 
 class Pauses:
-    """What met a fault waits, twice as long each time, so that it never holds up the rest."""
+    """Makes whatever met a fault wait, twice as long each time, so that it never holds up the rest."""
 
     def __init__(self) -> None:
         self.faults = Counter[int]()

@@ -1,4 +1,4 @@
-"""Versions, and the history of which was active when."""
+"""Stores versions, and the history of which was active when."""
 
 from datetime import datetime
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""How often and how much a team may upload. Uploads that failed never stand in the way of one that works."""
+"""Limits how often and how much a team uploads. Failed uploads never keep out one that works."""
 
 import shutil
 from contextlib import suppress

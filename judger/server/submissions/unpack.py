@@ -10,6 +10,7 @@ from typing import NamedTuple
 from judger.bots.cache import digest
 from judger.bots.files import MANIFEST, Files
 from judger.bots.finder import find_recipe
+from judger.bots.manifest import declared_framing
 from judger.bots.snapshot import Snapshot, Source, content_hash, freeze, read_copy, read_source
 from judger.errors import CallerError, JudgerFault
 
@@ -60,7 +61,7 @@ def fingerprint(files: Files) -> str:
         [name] = started
         own[plain := f"\0{Path(name).suffix}"] = own.pop(name)
         commands = [[plain if word in (name, f"./{name}") else word for word in one] for one in commands]
-    return digest(content_hash(own), json.dumps(commands))
+    return digest(content_hash(own), json.dumps(commands), declared_framing(files))
 
 
 def _read(upload: Path, sha256: str) -> Files:

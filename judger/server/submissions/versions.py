@@ -1,4 +1,4 @@
-"""A version's life: received, tried, and made active."""
+"""Takes a version through its life: it is received, tried, and made active."""
 
 import hashlib
 import re

@@ -1,4 +1,4 @@
-"""The pages on which a team uploads, and sees its versions."""
+"""Serves the pages on which a team uploads, and sees its versions."""
 
 from typing import Any
 
