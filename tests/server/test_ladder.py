@@ -356,6 +356,16 @@ def test_a_disqualified_team_leaves_with_its_games_and_can_return(played):
     assert refitted() == before
 
 
+def test_disqualifying_an_empty_team_takes_its_games_out_at_once(played):
+    person("bob-login").team.members.update(team=None)
+    with ladder() as running:
+        running.look()
+        before = sum(row["games"] for row in leaderboard().values())
+        Team.objects.filter(name="Bees").update(is_disqualified=True)
+        running.look()
+    assert sum(row["games"] for row in leaderboard().values()) < before
+
+
 def test_changed_rules_are_never_pooled_with_old_results(played):
     before, old = refitted(), Match.objects.first()
     edited = Path(shutil.copytree(BIDS, "bids"))

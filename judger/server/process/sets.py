@@ -10,6 +10,7 @@ from judger.errors import JudgerError
 from judger.match.log import LOG_SUFFIX
 from judger.match.spec import MatchSpec, random_seed
 from judger.runs.rules import game_seed, seatings
+from judger.server.accounts.models import Team
 from judger.server.contest import config
 from judger.server.ladder import results
 from judger.server.ladder.models import Fault, GameSet, Meeting, Rules
@@ -38,7 +39,7 @@ class Ladder:
         self._tally = tally.Tally(rules.seats, map(tally.PairTally._make, rows.iterator()))
         self._fit = Fit([], self._tally)
         self._fit_due, self._is_stale = 0.0, True
-        self._enough = 0
+        self._enough, self._disqualified = 0, set[int]()
         self._active: dict[int, int] = {}  # each version's team
         self._uploads = Counter[int]()
         self.queued: dict[int, tally.TableIds] = {}  # rated sets that are to be played again, by id
@@ -48,9 +49,10 @@ class Ladder:
         self._use, self._pauses = RecentUse(), Pauses()
 
     def look(self) -> None:
-        seen = dict(active_versions().values_list("pk", "team")), config().games_per_version
-        self._is_stale |= seen != (self._active, self._enough)
-        self._active, self._enough = seen
+        disqualified = set(Team.objects.filter(is_disqualified=True).values_list("pk", flat=True))
+        seen = dict(active_versions().values_list("pk", "team")), config().games_per_version, disqualified
+        self._is_stale |= seen != (self._active, self._enough, self._disqualified)
+        self._active, self._enough, self._disqualified = seen
         if self._is_stale and time.monotonic() >= self._fit_due:
             began = time.process_time()
             self._fit_again()
