@@ -1,6 +1,7 @@
 """Reads and writes bot.toml, in which a bot says how it is built and run, and how its messages are framed."""
 
 import json
+import re
 from codecs import BOM_UTF8
 from contextlib import suppress
 from typing import Any
@@ -12,6 +13,7 @@ from judger.sandbox.machine import SHELL
 FRAMINGS = LENGTHS, LINES = "lengths", "lines"
 WRONG_FRAMING = '`framing` must be "lines" or "lengths"'
 
+_WINDOWS_SLASH = re.compile(r"""('[^']*'|"[^"]*")|(?<=[\w.])\\(?=[\w.])""")  # quoted text is left as it is
 _EXAMPLE = 'It should look like:\n  build = "cargo build --release"\n  run = "target/release/bot"'
 
 
@@ -96,7 +98,7 @@ def _words(key: str, command: object) -> list[str]:
 
     if isinstance(command, str):
         try:
-            command = shlex.split(command)
+            command = shlex.split(_WINDOWS_SLASH.sub(lambda found: found[1] or "/", command))
         except ValueError as error:
             raise ValueError(f"`{key}` in {MANIFEST} cannot be split into words: {error}.") from None
         if operators := {"&&", "||", "|", ";", "<", ">"}.intersection(command):

@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from judger.bots.gather import is_our_page
-from judger.cli.options import Given, flags, json_option
+from judger.cli.options import Given, ask_about_own_bots, flags, json_option
 from judger.errors import CallerError, writing_to
 from judger.games import ResolvedGame
 from judger.match.log import LOG_SUFFIX
@@ -16,6 +16,7 @@ from judger.match.settings import (
     named_game,
 )
 from judger.option_kinds import among
+from judger.pipes.console import is_terminal
 from judger.replay.latest import newest_log
 from judger.replay.logs import game_for, missing_game, verify_log
 from judger.replay.timeline import Timeline, load_timeline
@@ -66,6 +67,8 @@ def command(
         page = html or log.with_name(log.name.removesuffix(LOG_SUFFIX) + ".html")
         _write_page(_load(log, named, seat, number), seat, number, page, browse)
     if verify:
+        if next(read_log(log))["logic"]:
+            ask_about_own_bots(given)
         finding = verify_log(log, named, **among(given, "sandbox", "python"))
         click.echo(json.dumps(finding._asdict()) if as_json else printable(finding.text))
         sys.exit(1 if finding.status == "different" else 0)
@@ -81,7 +84,7 @@ def command(
 
 
 def _show(timeline: Timeline, number: int | None) -> None:
-    if sys.stdin.isatty() and sys.stdout.isatty():
+    if is_terminal(sys.stdin) and is_terminal(sys.stdout):
         from judger.replay.terminal import watch
 
         watch(timeline, number)
@@ -100,7 +103,7 @@ def _write_page(timeline: Timeline, seat: int | None, number: int | None, page: 
         if page.is_file() and page.stat().st_size and not is_our_page(page.read_bytes()):
             raise CallerError(f"{page} exists and is not a page of ours. Choose another --html.")
         page.parent.mkdir(parents=True, exist_ok=True)
-        page.write_text(text, encoding="utf-8")
+        page.write_text(text, encoding="utf-8", newline="\n")
     click.echo(printable(f"Wrote {page}"), err=True)
     if browse:
         import webbrowser

@@ -16,6 +16,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+from judger.bots.manifest import FRAMINGS, WRONG_FRAMING
 from judger.games.watch import game_fault, is_built_in, package_name, run_game_code
 from judger_logic.games import Game, Option
 from judger_logic.referee import Audience
@@ -86,6 +87,8 @@ def _complaint_about(game: Game, folder: str) -> str | None:
         return "`version` must be a whole number"
     if type(game.same_deal) is not bool:
         return "`same_deal` must be True or False"
+    if game.framing not in FRAMINGS:
+        return WRONG_FRAMING
     if not (callable(game.messages) or game.messages in list(Audience)):
         return "`messages` must be an `Audience`, or a function from a message to one"
     return complaint_about_lends(lends, folder)

@@ -121,8 +121,8 @@ class CheckedReferee:
         size, seconds = listen.max_bytes, listen.seconds
         if type(size) is not int or not 0 < size <= MAX_FRAME:
             raise _Nonsense(f"`max_bytes` must be a whole number from 1 to {MAX_FRAME}")
-        if not (seconds is None or seconds == math.inf or (_is_number(seconds) and seconds > 0)):
-            raise _Nonsense("`seconds` must be above 0, or None")
+        if not (seconds is None or seconds == math.inf or (_is_number(seconds) and seconds >= 0)):
+            raise _Nonsense("`seconds` must be 0, above 0, or None")
 
     def _check_ignore(self, ignore: Ignore) -> None:
         self._unlist(self._seat(ignore.seat))

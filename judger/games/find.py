@@ -116,6 +116,7 @@ def _describe(name: str, folder: Path, key: str | None) -> ResolvedGame:
         open_lobby=bool(declared.open_lobby),
         varies_rematches=bool(declared.varies_rematches),
         same_deal=declared.same_deal,
+        framing=declared.framing,
     )
     return _with_hash_in_version(game) if key else game
 

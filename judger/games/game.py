@@ -11,6 +11,7 @@ from typing import Any, NamedTuple, cast
 import sample_bots
 from judger.bots.cache import cached
 from judger.bots.files import Files, write_files
+from judger.bots.manifest import LENGTHS
 from judger.bots.snapshot import Snapshot, content_hash, freeze, read_copy, read_snapshot
 from judger.errors import CallerError
 from judger.games.code import load_declaration, load_module
@@ -43,6 +44,7 @@ class ResolvedGame(NamedTuple):
     open_lobby: bool = False
     varies_rematches: bool = False
     same_deal: bool = False  # the games of a set share one seed
+    framing: str = LENGTHS  # of its bots' messages, unless a bot declares its own
     # Who sees an outside logic's traffic. A referee says so in code.
     logic_frames: Audience = Audience.SENDER
     logic_messages: Audience = Audience.SENDER
@@ -79,7 +81,7 @@ class ResolvedGame(NamedTuple):
         """Find the bots that `sample:NAME` means. `starter` and `starter_LANGUAGE` are for `judger new`."""
         shipped = Path(sample_bots.__file__).with_name(self.name) if self.is_built_in else None
         folder = shipped if shipped and shipped.is_dir() else Path(self.folder, SAMPLES)
-        paths = sorted(folder.glob("[!_.]*"))
+        paths = sorted(folder.glob("[!_.]*"), key=lambda path: path.name)
         return {path.stem: path for path in paths if path.is_dir() or path.suffix in (".py", ".cpp")}
 
     @property

@@ -4,13 +4,25 @@ import tomllib
 from pathlib import Path
 from typing import Any
 
+from judger.bots.manifest import FRAMINGS, LENGTHS, WRONG_FRAMING
 from judger.errors import CallerError
 from judger.games.code import MAX_SEATS, complaint_about_lends
 from judger.games.game import ResolvedGame
 from judger_logic.games import Option
 from judger_logic.referee import Audience
 
-_KEYS = ("title", "version", "seats", "openings", "same_deal", "options", "lends", "frames", "messages")
+_KEYS = (
+    "title",
+    "version",
+    "seats",
+    "openings",
+    "same_deal",
+    "options",
+    "lends",
+    "frames",
+    "messages",
+    "framing",
+)
 _OPENING = Option(0, range(2), "1 starts from a position drawn from the seed")
 _AUDIENCES = {"private": Audience.SENDER, "players": Audience.PLAYERS, "public": Audience.PUBLIC}
 
@@ -36,6 +48,8 @@ def _declare(game: ResolvedGame, table: dict[str, Any]) -> ResolvedGame:
         options.setdefault("opening", _OPENING)
     if complaint := complaint_about_lends(lends := table.get("lends", []), game.folder):
         raise ValueError(complaint)
+    if (framing := table.get("framing", LENGTHS)) not in FRAMINGS:
+        raise ValueError(WRONG_FRAMING)
     return game._replace(
         title=title,
         version=str(_number(table.get("version", 1), "version")),
@@ -43,6 +57,7 @@ def _declare(game: ResolvedGame, table: dict[str, Any]) -> ResolvedGame:
         options=options,
         lends=tuple(lends),
         same_deal=_typed(table.get("same_deal", False), bool, "`same_deal` must be true or false"),
+        framing=framing,
         logic_frames=_audience(table, "frames"),
         logic_messages=_audience(table, "messages"),
     )

@@ -6,7 +6,7 @@ import time
 
 from judger.bots.snapshot import Snapshot
 from judger.match.clock import STARTUP_SECONDS
-from judger.match.framing import HEADER, BrokenFrame, frame_for_bot, frame_length
+from judger.match.framing import USE_LENGTHS, BrokenFrame, Lines, framing_for
 from judger.match.params import UnreadParams
 from judger.match.seat import Failure, Seat
 from judger.pipes.capture import Capture
@@ -33,6 +33,7 @@ _RUN_DENIED = re.compile(
     r"(?is)(_execute_child|execv|fork/exec|spawn(Sync)? |run program).*(permission denied|EACCES)|status 126"
 )
 _CANNOT_RUN = 126  # a shell's status for a file that is not executable
+_LENGTH_MISREAD = "int() with base 10: b'"
 _WRITE_DENIED = re.compile(r"Read-only file system|Permission denied")
 
 
@@ -43,6 +44,7 @@ class BotSeat(Seat):
         self.player = Player(bot.name)
         self.hash = bot.hash
         self._process = process
+        self._framing = framing_for(process.job.env)
         self._inbox = Inbox(poller, process.stdout, MAX_HELD)
         self._outbox = Outbox(poller, process.stdin)
         self._unread = UnreadParams(process.job.env)
@@ -58,7 +60,10 @@ class BotSeat(Seat):
     def send(self, body: str | bytes) -> None:
         if self.cause_of_death:
             return
-        self._outbox.write(frame_for_bot(body) if isinstance(body, str) else body)
+        try:
+            self._outbox.write(self._framing.frame(body))
+        except BrokenFrame as error:
+            self._fail(Verdict.RE, str(error))
         if len(self._outbox.unsent) > MAX_UNREAD:
             self._silenced = True
             self._fail(
@@ -70,13 +75,13 @@ class BotSeat(Seat):
             return self.cause_of_death
         if self._inbox.data:
             try:
-                if length := frame_length(self._inbox.data, max_bytes):
+                if length := self._framing.length(self._inbox.data, max_bytes):
                     self._spoke = True
-                    return self._inbox.take(length)[HEADER:]
+                    return self._framing.body(self._inbox.take(length))
             except BrokenFrame as error:
                 self._silenced = True
                 return self._fail(Verdict.OLE, str(error))
-            self._inbox.make_room(HEADER + max_bytes)
+            self._inbox.make_room(self._framing.overhead + max_bytes)
         if self._inbox.ended and not self.cause_of_death:
             self.check_limits()
         return self.cause_of_death
@@ -147,8 +152,8 @@ class BotSeat(Seat):
 
     def unfinished(self) -> str | None:
         if self._inbox.data:
-            return f"it stopped {len(self._inbox.data)} bytes into a message"
-        return None
+            return self._framing.unfinished(len(self._inbox.data))
+        return self._framing.silence(self._spoke) if self._process.meter.awaits_input() else None
 
     def halt(self) -> None:
         if self._halted:
@@ -207,6 +212,8 @@ class BotSeat(Seat):
             )
         elif "ModuleNotFoundError" in last:
             cause += ". A bot can import its own modules and its Python's packages, but never another entrant"
+        elif isinstance(self._framing, Lines) and not self._spoke and _LENGTH_MISREAD in last:
+            cause += f". Its messages come as lines. {USE_LENGTHS}"
         self._fail(verdict, f"{cause}\n{last}".rstrip())
         if status == 0:
             self._crash = None

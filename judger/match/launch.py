@@ -3,10 +3,14 @@
 import shutil
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from pathlib import Path
 
 from judger.bots.build import Program, prepare
+from judger.bots.files import MANIFEST
+from judger.bots.manifest import declared_framing
 from judger.bots.snapshot import Snapshot
 from judger.errors import JudgerFault
+from judger.match.framing import framing_variables
 from judger.match.settings import Settings
 from judger.match.spec import derive_seed
 from judger.pipes.poller import Poller
@@ -26,8 +30,11 @@ def build(bot: Snapshot, settings: Settings) -> Program:
 
 def job_for(bot: Snapshot, settings: Settings, seed: int) -> Job:
     job = build(bot, settings).job(settings.memory_mb)
+    manifest = Path(bot.folder, MANIFEST)
+    framing = declared_framing({MANIFEST: manifest.read_bytes()}) if manifest.is_file() else ""
     env = {
         **job.env,
+        **framing_variables(framing, settings.game.framing),
         "JUDGER_SEED": str(seed),
         "PYTHONHASHSEED": str(seed % 2**32),
         "JUDGER_TIME_SCALE": str(settings.time_scale),

@@ -16,6 +16,7 @@ from zlib_ng import zlib_ng
 
 from judger import __version__
 from judger.bots.gather import LOGIC_REPLAY_SUFFIX
+from judger.bots.manifest import LENGTHS
 from judger.errors import CallerError, GameFault, JudgerFault, parameter, writing_to
 from judger.games.watch import game_fault
 from judger.match.allowance import Allowances
@@ -87,6 +88,8 @@ class LogWriter:
                 for number, seat in enumerate(seats)
             ],
         }
+        if game.framing != LENGTHS:
+            self.header["framing"] = game.framing
         if from_round is not None:
             self.header["from_round"] = from_round
         self._add(self.header)
@@ -227,6 +230,7 @@ def open_log(path: str, overwrite: bool = False) -> Iterator[LogWriter]:
             with suppress(JudgerFault):
                 log.flush(zlib_ng.Z_FINISH)
             if (not log.header or isinstance(error, NoRerun)) and os.path.isfile(path):
+                file.close()  # Windows cannot remove an open file
                 os.unlink(path)
             raise
         log.flush(zlib_ng.Z_FINISH)

@@ -24,7 +24,7 @@ class Seat(ABC):
 
     @abstractmethod
     def send(self, body: str | bytes) -> None:
-        """Frame and queue text; queue bytes as they are."""
+        """Queue a message. Text is framed here, and bytes come in the game's framing already."""
 
     @abstractmethod
     def receive(self, max_bytes: int) -> bytes | Failure | None:
@@ -79,7 +79,7 @@ class Seat(ABC):
         return None
 
     def unfinished(self) -> str | None:
-        """Describe what it has sent of a message that never ended, to explain a timeout."""
+        """Say what may have kept its answer from arriving whole, to explain a timeout."""
         return None
 
     def halt(self) -> None:  # noqa: B027

@@ -26,6 +26,7 @@ class Timekeeper:
     def __init__(self, time_scale: float) -> None:
         self._time_scale = time_scale
         self._seats: dict[SeatClock, Seat] = {}
+        self._limits: dict[SeatClock, float] = {}  # as the game gave them
         self._running: set[SeatClock] = set()
         self._timers: dict[str, _Timer] = {}
         self._played = 0.0  # real time, less our checks and any time that we were suspended
@@ -41,7 +42,7 @@ class Timekeeper:
 
     def add(self, seat: Seat) -> SeatClock:
         clock = SeatClock(seat.usage, seat.startup_seconds)
-        self._seats[clock] = seat
+        self._seats[clock], self._limits[clock] = seat, math.inf
         return clock
 
     def now(self) -> float:
@@ -51,6 +52,7 @@ class Timekeeper:
     def reset(self, clock: SeatClock, seconds: float) -> None:
         """Give the clock a new limit, before scaling. It stands still until `run`."""
         self.pause(clock)
+        self._limits[clock] = seconds
         clock.restart(seconds * self._time_scale if self._seats[clock].has_clock else math.inf)
 
     def run(self, clock: SeatClock) -> bool:
@@ -72,7 +74,8 @@ class Timekeeper:
         if clock.unread_sleep > _DOUBTFUL_SLEEP:
             self._excuse(clock)
         used = clock.answer(clock in self._running) / self._time_scale
-        return round(used * 1e4) / 1e4 if self._seats[clock].has_clock else 0.0  # quicker than digits
+        # Rounding, here quicker than by digits, must not take a referee's bank of time below 0.
+        return min(round(used * 1e4) / 1e4, self._limits[clock]) if self._seats[clock].has_clock else 0.0
 
     def ran_out(self, clock: SeatClock) -> bool:
         """Whether a running clock is used up. The answer is right only straight after `check`."""

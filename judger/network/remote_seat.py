@@ -6,6 +6,7 @@ import time
 from contextlib import suppress
 from typing import NamedTuple
 
+from judger.match.framing import without_line_end
 from judger.match.seat import Failure, Seat
 from judger.network import limits
 from judger.network.lines import LineSocket, LineTooLong
@@ -65,7 +66,7 @@ class RemoteSeat(Seat):
     def send(self, body: str | bytes) -> None:
         if self._seen_off:
             return
-        self._lines.write(body.encode(errors="replace") if isinstance(body, str) else body)
+        self._lines.write(without_line_end(body))
         if len(self._lines.outbox.unsent) > limits.MAX_UNREAD_BYTES:
             self.drop(Verdict.TLE, f"left more than {limits.MAX_UNREAD_BYTES >> 20} MB of its input unread")
 

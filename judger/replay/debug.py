@@ -5,15 +5,18 @@ from contextlib import AbstractContextManager
 from itertools import zip_longest
 from typing import NamedTuple
 
+from judger.bots.manifest import LENGTHS
 from judger.bots.snapshot import Source, take_snapshot
 from judger.errors import CallerError, GameFault, parameter
 from judger.games import ResolvedGame, find_game
 from judger.match.catch_up import ACTIONS, CatchUp, PlayedRound
-from judger.match.launch import bot_seed, job_for
+from judger.match.launch import bot_seed, build, job_for
 from judger.match.logged import SETUP, LoggedMatch, NoRerun, RoundSpan, round_name
 from judger.match.rerun import Rerun, Reruns
 from judger.match.settings import Settings
+from judger.replay.debug_build import for_debugger
 from judger.replay.debug_process import DebuggedBot
+from judger.replay.debuggers import Debugger
 from judger.replay.logs import missing_game
 from judger.replay.timeline import TimelineBuilder
 from judger.text import one_line
@@ -35,15 +38,20 @@ def debug_bot(
     seat: int | None,
     round: int | None,
     python: str | None,
+    debugger: Debugger | None = None,
 ) -> DebugReport:
     """Have a bot play a log again. With a `round`, only that one is shown, and only there does it stop."""
     header = original.header
     seat = _choose_seat(source, original, seat)
     goal = None if round is None else _own_round(original, seat, round)
     source = source._replace(params=header["players"][seat]["params"] | dict(source.params))
-    settings = Settings(game or find_game(), time_scale=header["limits"]["time_scale"], python=python)
+    framed = game or find_game()._replace(framing=header.get("framing", LENGTHS))
+    settings = Settings(framed, time_scale=header["limits"]["time_scale"], python=python)
     seed = header["bot_seed"] if header["seed"] is None else bot_seed(header["seed"], seat)
-    job = job_for(take_snapshot(source), settings._replace(sandbox="none"), seed)
+    snapshot, unconfined = take_snapshot(source), settings._replace(sandbox="none")
+    if debugger:
+        snapshot = for_debugger(snapshot, build(snapshot, unconfined).command)
+    job = job_for(snapshot, unconfined, seed)
     reruns = Reruns(settings, original)
 
     def rerun(end: int) -> AbstractContextManager[Rerun]:
@@ -51,11 +59,12 @@ def debug_bot(
             raise NoRerun(*missing_game(header).args)
         return reruns.at(end)
 
-    with DebuggedBot(job, source.path) as bot:
+    with DebuggedBot(job, source.path, debugger) as bot:
         catch_up = CatchUp(bot, seat, original, game, rerun)
         if goal is None:
             bot.show()
             bot.restart()
+            bot.attach_debugger()
             return _first_difference(bot, catch_up, original, seat)
         bot.restart()
         catch_up.reach(goal, source.name)
@@ -63,6 +72,7 @@ def debug_bot(
         if catch_up.stuck and catch_up.stuck.stopped:
             bot.show_last_prints()
         bot.show()
+        bot.attach_debugger()
         played = catch_up.play(goal)
         bot.finish_round()
     if played.no_replies:

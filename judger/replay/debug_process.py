@@ -8,16 +8,19 @@ import sys
 import time
 from contextlib import ExitStack, closing, suppress
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 from judger.bots.finder import ARCHIVE
 from judger.match.catch_up import Gone
-from judger.match.framing import HEADER, BrokenFrame, frame_for_bot, frame_length
+from judger.match.framing import BrokenFrame, framing_for
 from judger.pipes.channel import Inbox, Outbox
+from judger.pipes.console import is_terminal
 from judger.pipes.poller import Poller
+from judger.replay.debuggers import Debugger
 from judger.replay.timeline import ANNOTATION
 from judger.sandbox import choose_sandbox
 from judger.sandbox.base import Job
+from judger.sandbox.disks import replace_file
 from judger.sandbox.endings import describe_exit
 from judger.sandbox.workspace import workspace
 
@@ -33,24 +36,33 @@ _ANNOTATION = re.compile(re.escape(ANNOTATION.encode()) + rb"\{.*\n")
 class DebuggedBot:
     """A `CatchUpBot` whose breakpoints do nothing, and whose prints are held back, until `show`."""
 
-    def __init__(self, job: Job, source: Path) -> None:
-        self._job, self._source = job, source
-        self._lasting, self._running = ExitStack(), ExitStack()
+    def __init__(self, job: Job, source: Path, debugger: Debugger | None = None) -> None:
+        self._job, self._source, self._debugger = job, source, debugger
+        self._lasting, self._attachment, self._running = ExitStack(), ExitStack(), ExitStack()
         self._is_shown = False
         self._hidden = self._unfinished = b""
         self._decoder = codecs.getincrementaldecoder("utf-8")(errors="replace")
 
     def __enter__(self) -> Self:
         self._folder = Path(self._lasting.enter_context(workspace().folder()))
+        self._lasting.enter_context(self._attachment)  # left after the bot has ended, which gives a prompt
         self._lasting.enter_context(self._running)
         return self
 
-    def __exit__(self, *error: object) -> None:
-        self._lasting.close()
+    def __exit__(self, *error: Any) -> None:
+        self._lasting.__exit__(*error)
 
     def show(self) -> None:
+        """Show its prints from now on, and let its breakpoints stop it."""
         self._is_shown = True
         (self._folder / "breakpoints").touch()
+
+    def attach_debugger(self) -> None:
+        """Hand it to the debugger, if there is one, before it hears any more."""
+        if self._debugger:
+            self.finish_round()  # so that it has started
+            if not self._has_exited():
+                self._attachment.enter_context(self._debugger.attached(self._process.pid, self._folder))
 
     def restart(self) -> None:
         self._running.close()
@@ -60,30 +72,39 @@ class DebuggedBot:
             "JUDGER_PRELUDE": f"debug {env['JUDGER_PRELUDE']}",
             "JUDGER_DEBUG_FOLDER": str(self._folder),
         }
+        for name, words in self._debugger.env.items() if self._debugger else ():
+            env[name] = f"{env.get(name, '')} {words}"
         job = self._job._replace(folder=str(self._home()), env=env)
         self._process = process = self._running.enter_context(choose_sandbox("none").running(job))
         self._poller = self._running.enter_context(closing(Poller()))
         self._outbox = Outbox(self._poller, process.stdin)
-        self._inbox = Inbox(self._poller, process.stdout, HEADER + _MAX_MESSAGE)
+        self._framing = framing_for(job.env)
+        self._unsendable: BrokenFrame | None = None
+        self._inbox = Inbox(self._poller, process.stdout, self._framing.overhead + _MAX_MESSAGE)
         self._prints = Inbox(self._poller, process.stderr, _MAX_MESSAGE)
 
     def hear(self, body: str | bytes) -> None:
-        self._outbox.write(frame_for_bot(body) if isinstance(body, str) else body)
+        try:
+            self._outbox.write(self._framing.frame(body))
+        except BrokenFrame as error:
+            self._unsendable = error
 
     def answer(self) -> str | None:
+        if self._unsendable:
+            raise Gone(self._unsendable)
         try:
-            while not (length := frame_length(self._inbox.data, _MAX_MESSAGE)):
+            while not (length := self._framing.length(self._inbox.data, _MAX_MESSAGE)):
                 if self._inbox.ended and self._has_exited():
                     raise Gone(describe_exit(self._process.exit_status() or 0))
                 if self._waits_for_input():
                     self._inbox.drain()  # it may have answered just before
-                    if not frame_length(self._inbox.data, _MAX_MESSAGE):
+                    if not self._framing.length(self._inbox.data, _MAX_MESSAGE):
                         return None
                 else:
                     self._poll()
         except BrokenFrame as error:
             raise Gone(error) from None
-        return self._inbox.take(length)[HEADER:].decode(errors="replace")
+        return self._framing.body(self._inbox.take(length)).decode(errors="replace")
 
     def drop_answers(self) -> None:
         self._inbox.take(len(self._inbox.data))
@@ -94,7 +115,7 @@ class DebuggedBot:
         while time.monotonic() < began + _AFTERTHOUGHT_SECONDS:
             if self._has_exited() or self._waits_for_input():
                 break
-            if (self._folder / "paused").exists():
+            if (self._folder / "paused").exists() or self._is_in_debugger():
                 began = time.monotonic()
             self._poll()
         self._pass_prints_on()
@@ -127,7 +148,7 @@ class DebuggedBot:
         self._pass_prints_on()
         if is_asking:
             (self._folder / "asks").write_bytes(_typed_line().encode(errors="replace"))
-            (self._folder / "asks").replace(self._folder / "answer")
+            replace_file(self._folder / "asks", self._folder / "answer")
 
     def _pass_prints_on(self) -> None:
         self._prints.drain()
@@ -147,14 +168,19 @@ class DebuggedBot:
             sys.stderr.write(self._decoder.decode(text.replace(b"\r\n", b"\n")))
             sys.stderr.flush()
 
+    def _is_in_debugger(self) -> bool:
+        return self._debugger is not None and self._debugger.is_open()
+
     def _waits_for_input(self) -> bool:
+        if self._is_in_debugger() and not self._process.sees_pauses:
+            return False
         is_fed = not self._outbox.unsent and self._process.has_read(self._outbox.written)
         return is_fed and not (self._folder / "paused").exists() and self._process.is_stuck_on_input()
 
 
 def _typed_line() -> str:
     """Ask the user for a line for the bot's debugger, or return "" at the end of their input."""
-    if not (sys.stdin.isatty() and sys.stdout.isatty()):
+    if not (is_terminal(sys.stdin) and is_terminal(sys.stdout)):
         print(_PROMPT, end="", file=sys.stderr, flush=True)
         return sys.stdin.readline()
     with suppress(ImportError):

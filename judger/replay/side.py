@@ -29,7 +29,7 @@ def write_side(
     own = {"version": VERSION, "seat": seat, "bot_seed": bot_seed(timeline.header["seed"], seat)}
     records = read_log(log)
     header = header_for(next(records), seat) | own
-    with gzip.open(out, "wt", compresslevel=5) as file:
+    with gzip.open(out, "wt", compresslevel=5, encoding="utf-8", newline="\n") as file:
         file.write(_as_line(header))
         last_text = None
         for record in _side(timeline, records, seat):

@@ -1,4 +1,4 @@
-"""A bot's line to the judger: six digits of length in, four big-endian bytes out."""
+"""Reads and sends a bot's messages, with lengths or as lines, whichever the judger asks for."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ import sys
 
 from judger_sdk.params import report_unread
 
+_IN_LINES = os.environ.get("JUDGER_FRAMING") == "lines"
 _frames_fd: int | None = None
 
 
@@ -29,6 +30,10 @@ def read_text() -> str:
     if _frames_fd is None:
         _explain_if_run_by_hand()
         claim_stdout()
+    if _IN_LINES:
+        if not (line := sys.stdin.buffer.readline()):
+            sys.exit(0)
+        return line.decode().removesuffix("\n")
     header = sys.stdin.buffer.read(6)
     if len(header) < 6:
         sys.exit(0)
@@ -43,7 +48,7 @@ def read_text() -> str:
 def send_text(text: str) -> None:
     report_unread()  # first, as this message may end the match
     body = text.encode()
-    frame = len(body).to_bytes(4, "big") + body
+    frame = body.removesuffix(b"\n") + b"\n" if _IN_LINES else len(body).to_bytes(4, "big") + body
     try:
         while frame:
             frame = frame[os.write(claim_stdout(), frame) :]

@@ -229,6 +229,24 @@ def test_a_referee_is_told_the_games_seconds(has_clock, told, monkeypatch):
     assert (keeper.answered(clock), keeper.now()) == (told, 0.5)
 
 
+@pytest.mark.parametrize("bank", [0.12346, 0.1 + 0.02, 1e-9, 0])
+def test_a_late_answer_leaves_a_bank_of_time_at_exactly_0(bank, monkeypatch):
+    now = 100.0
+    monkeypatch.setattr("judger.match.timekeeper.time", SimpleNamespace(monotonic=lambda: now))
+    keeper = Timekeeper(time_scale=0.7)
+    clock = keeper.add(Unseen())
+    keeper.reset(clock, bank)
+    keeper.run(clock)
+    now += 0.2
+    keeper.advance()
+    assert bank - keeper.answered(clock) == 0
+
+
+def test_an_empty_bank_of_time_is_the_bots_timeout_and_not_the_games_fault():
+    body = "return [Listen(0, 9, 0.0)] if isinstance(event, Start) else [Finish([0, 1], event.verdict)]"
+    assert play_scripts(make_settings(game_with(body)), 1, [[], []], "log")["reason"] == "TLE"
+
+
 def test_a_timer_ends_at_its_own_seconds_whatever_the_time_scale():
     body = "return [SetTimer('t', 20)] if isinstance(event, Start) else [Finish([now, 0], '')]"
     result = play_scripts(make_settings(game_with(body)), 1, [[], []], "log", time_scale=0.001)

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from judger.match import logic_wire
-from judger.match.framing import BrokenFrame, frame_for_bot, frame_length
+from judger.match.framing import BrokenFrame, Lengths, frame_for_bot
 from judger_logic.stdio_frames import FROM_LOGIC
 
 
@@ -23,7 +23,7 @@ def test_messages_survive_any_chunking(bodies, chunk):
     buffer, received = b"", []
     for start in range(0, len(stream), chunk):
         buffer += stream[start : start + chunk]
-        while length := frame_length(buffer, 300):
+        while length := Lengths().length(buffer, 300):
             received.append(buffer[4:length])
             buffer = buffer[length:]
     assert (received, buffer) == (bodies, b"")
@@ -32,7 +32,7 @@ def test_messages_survive_any_chunking(bodies, chunk):
 @given(st.binary(max_size=40))
 def test_any_bytes_are_a_frame_a_start_or_a_printable_error(data):
     try:
-        length = frame_length(data, 20)
+        length = Lengths().length(data, 20)
     except BrokenFrame as error:
         assert "\x1b" not in str(error) and "\n" not in str(error)
     else:
@@ -42,12 +42,12 @@ def test_any_bytes_are_a_frame_a_start_or_a_printable_error(data):
 @pytest.mark.parametrize("text", ["a", "\n", "hello world\n", "你好\n", '{"cell": 3}'])
 def test_text_is_quoted_as_text(text):
     with pytest.raises(BrokenFrame, match="printed"):
-        frame_length(text.encode(), 1024)
+        Lengths().length(text.encode(), 1024)
 
 
 def test_a_little_endian_length_is_not_mistaken_for_text():
     with pytest.raises(BrokenFrame, match="announced"):
-        frame_length((80).to_bytes(4, "little") + b"{}", 1024)
+        Lengths().length((80).to_bytes(4, "little") + b"{}", 1024)
 
 
 def test_fuzzed_logic_messages_are_orders_or_garbage():

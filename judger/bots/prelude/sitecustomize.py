@@ -36,11 +36,15 @@ if "debug" in _steps:
 if "seed" in _steps:
     __import__("judger_seed").seed_on_import(int(os.environ["JUDGER_SEED"]))
 
+if _steps and os.linesep != "\n":
+    for _stream in (sys.stdin, sys.stdout, sys.stderr):
+        _stream.reconfigure(newline="\n")  # type: ignore[union-attr]
+
 if "claim" in _steps:
     # Python has not yet put the bot's folder on the path, and a packed bot brings its own SDK.
     sys.path.insert(0, os.getcwd())
     __import__("judger_sdk.connection").connection.claim_stdout()
     del sys.path[0]
 elif "lines" in _steps:
-    # A stray print then shows at once, as the cause, and not later as a timeout.
+    # An answer in lines then needs no flush, and a stray print shows as the cause and not as a timeout.
     sys.stdout.reconfigure(line_buffering=True)  # type: ignore[union-attr]

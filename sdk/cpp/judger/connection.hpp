@@ -1,4 +1,4 @@
-// A bot's line to the judger: six digits of length in, four big-endian bytes out.
+// Reads and sends a bot's messages, with lengths or as lines, whichever the judger asks for.
 #pragma once
 
 #ifdef _WIN32
@@ -54,12 +54,27 @@ inline std::string read_bytes(std::size_t count) {
     return bytes;
 }
 
+inline std::string read_line() {
+    std::string line;
+    for (int next; (next = std::getchar()) != '\n'; line += static_cast<char>(next)) {
+        if (next == EOF) std::exit(0);
+    }
+    return line;
+}
+
+inline bool in_lines() {
+    static const char* const framing = std::getenv("JUDGER_FRAMING");
+    static const bool lines = framing && std::string(framing) == "lines";
+    return lines;
+}
+
 }  // namespace detail
 
 // Waits for the next message. When the match is over, the bot ends here, quietly.
 inline std::string read_text() {
     static const bool by_hand = isatty(0);
     if (by_hand) detail::explain("This is a bot: it talks to a judger, not to a terminal.");
+    if (detail::in_lines()) return detail::read_line();
     const std::string header = detail::read_bytes(6);
     if (header.find_first_not_of("0123456789") != std::string::npos) {
         detail::explain("Expected six digits of length from a judger.");
@@ -73,8 +88,12 @@ inline void send_text(const std::string& text) {
     std::fflush(stdout);
     detail::report_unread_params();
     std::string frame;
-    for (int shift = 24; shift >= 0; shift -= 8) frame += static_cast<char>(text.size() >> shift & 0xff);
-    frame += text;
+    if (detail::in_lines()) {
+        frame = !text.empty() && text.back() == '\n' ? text : text + '\n';
+    } else {
+        for (int shift = 24; shift >= 0; shift -= 8) frame += static_cast<char>(text.size() >> shift & 0xff);
+        frame += text;
+    }
     if (std::fwrite(frame.data(), 1, frame.size(), detail::frames()) < frame.size()) std::exit(0);
     if (std::fflush(detail::frames()) != 0) std::exit(0);
 }
