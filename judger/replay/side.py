@@ -12,7 +12,7 @@ from judger.match.launch import bot_seed
 from judger.replay.timeline import Timeline, load_timeline
 from judger.replay.views import HIDDEN_FAULT, frame_for, header_for, result_for, seen_by
 from judger.text import one_line
-from judger_logic.matchlog import VERSION, Record, logged_show, read_log
+from judger_logic.matchlog import Record, logged_show, read_log
 
 
 def write_side(
@@ -26,7 +26,8 @@ def write_side(
     if timeline.header["seed"] is None:
         raise CallerError(f"{log} holds only one side of a match already. Name the whole log.")
     timeline.check_seat(seat)
-    own = {"version": VERSION, "seat": seat, "bot_seed": bot_seed(timeline.header["seed"], seat)}
+    version = max(timeline.header["version"], 2)  # an older log's times keep their meaning
+    own = {"version": version, "seat": seat, "bot_seed": bot_seed(timeline.header["seed"], seat)}
     records = read_log(log)
     header = header_for(next(records), seat) | own
     with gzip.open(out, "wt", compresslevel=5, encoding="utf-8", newline="\n") as file:

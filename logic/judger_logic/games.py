@@ -41,6 +41,7 @@ class Game(NamedTuple):
     introductions: Callable[[str], bool] | None = None  # whether a bot's message gives it a name
     referee_at: Callable[[Sequence[str]], Referee] | None = None  # from the frames that a seat has seen
     same_deal: bool = False  # knowing one game of a set is no help in another, so they share a seed
+    framing: str = "lengths"  # or "lines": bots read and print lines (docs/protocols.md)
 
 
 Span = tuple[str, str]  # text, and its style in rich's notation, such as "bold blue"; "" is plain

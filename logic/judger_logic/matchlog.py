@@ -15,7 +15,7 @@ from judger_logic.referee import Show, places_of
 from judger_logic.stdio_frames import MAX_FRAME
 
 FORMAT = "judger-match"
-VERSION = 2
+VERSION = 3
 MAX_BYTES = 512 << 20  # unpacked; judger writes no more, and reads no more from a small file
 REPEAT_DISCOUNT = 8  # a text that is left out as a repeat counts for this fraction of its length
 RECORD_BYTES = 256  # what judger counts for each record besides its line, which limits their number

@@ -45,7 +45,9 @@ def four_busy_processes_on_one_core():
             process.wait()
 
 
-@pytest.mark.parametrize(("backend", "threads"), [("bubblewrap", 1), ("landlock", 60)])
+@pytest.mark.parametrize(
+    ("backend", "threads"), [("bubblewrap", 1), pytest.param("landlock", 60, marks=pytest.mark.slow)]
+)
 def test_load_changes_no_verdict(backend, threads):
     body = f"""
 import threading

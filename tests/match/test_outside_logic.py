@@ -12,6 +12,8 @@ from judger.errors import GameFault
 from judger.match import logic_process
 from judger.match.log import logic_replay_path
 from judger.match.play import play_match
+from judger.match.settings import MatchOptions
+from judger.option_kinds import checked
 from judger.replay.logs import verify_log
 from judger.replay.terms import make_spec, match_terms
 from judger_logic.matchlog import read_log, sent_bytes
@@ -56,7 +58,7 @@ def script(logic, *bots):
 
 def play_files(logic, *bots, **choices):
     """Play in this process, where a test can shorten the judger's waits."""
-    terms = match_terms(7, None, None, logic=logic, **choices)
+    terms = match_terms(checked({"seed": 7, "logic": logic, **choices}, MatchOptions))
     return play_match(make_spec(terms, [find_source(bot) for bot in bots], "log"), overwrite=True)
 
 
@@ -210,6 +212,7 @@ def test_a_broken_logic_is_our_failure(logic, words):
     assert "has no result" in judger("replay", "log", "--json", status=2).stderr
 
 
+@pytest.mark.slow
 def test_our_own_game_plays_the_same_as_an_outside_logic():
     Path("logic.py").write_text(
         "from judger_logic.miracle.referee import GAME\nfrom judger_logic.stdio import serve\nserve(GAME)\n"

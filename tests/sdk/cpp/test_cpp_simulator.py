@@ -137,6 +137,7 @@ def test_the_tables_are_those_of_the_python_rules():
     assert tables.HEADER.read_text() == tables.header(), "run `python -m tests.sdk.cpp.tables`"
 
 
+@pytest.mark.slow
 def test_seeded_games_agree(driver):
     assert set(compare([driver], 4000, follow_every=3)) == {"", *CODES}
 
@@ -166,6 +167,7 @@ def crowded_game(artifact):
 
 
 @pytest.mark.parametrize(("artifact", "units"), [("InfernoFlame", 38), ("WindBlessing", 36)])
+@pytest.mark.slow
 def test_the_fullest_board_fits(driver, artifact, units):
     game = crowded_game(artifact)
     assert len(game.units) == units
@@ -173,6 +175,7 @@ def test_the_fullest_board_fits(driver, artifact, units):
     assert first_difference(driver, script) == ""
 
 
+@pytest.mark.slow
 def test_units_that_come_and_die_within_one_round_count_for_the_rival(driver):
     for levels in ([1], [2], [1, 1]):
         decks = [Deck("WindBlessing", ("Swordsman", "Archer", "BlackBat"))] * 2
@@ -197,6 +200,7 @@ def test_units_that_come_and_die_within_one_round_count_for_the_rival(driver):
         assert first_difference(driver, script) == ""
 
 
+@pytest.mark.slow
 def test_impossible_decks_and_states_are_refused(driver):
     full = json.loads(crowded_game("InfernoFlame").to_state())
     spare = [99, *full["map"]["units"][0][1:10], [-8, 2, 6], *full["map"]["units"][0][11:]]
@@ -211,6 +215,7 @@ def test_impossible_decks_and_states_are_refused(driver):
     assert first_difference(driver, script) == ""
 
 
+@pytest.mark.slow
 def test_a_recording_is_checked_and_a_false_one_is_caught(driver, tmp_path, capsys):
     steps = []
     for game, action in self_play(1):

@@ -10,6 +10,7 @@ from tests.support import judger_json
 
 
 @pytest.mark.parametrize("seat", [0, 1])
+@pytest.mark.slow
 def test_search_beats_rush_at_least_four_times_in_five(seat):
     bots, wins = ([Rush, Search] if seat else [Search, Rush]), 0
     for seed in range(5):

@@ -18,6 +18,7 @@ def rebuilt(game, ledger):
     return Simulator.from_state(frame, ledger)
 
 
+@pytest.mark.slow
 def test_what_one_seat_sees_is_enough_to_rebuild_whole_games_exactly():
     met = set()
     for seed in range(10):
