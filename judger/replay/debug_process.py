@@ -126,7 +126,7 @@ class DebuggedBot:
 
     def _home(self) -> Path:
         """Choose where it runs. A script runs where it lies, so the debugger shows the user's files."""
-        source, command = self._source, self._job.command
+        source, command = self._source, [word for word in self._job.command if not word.startswith("--")]
         home = source if source.is_dir() else source.parent
         is_script = len(command) > 1 and os.path.isfile(home / command[1])
         # A shell script only starts the bot, which may be what the build made.

@@ -14,7 +14,7 @@ from typing import Protocol
 from judger.errors import CallerError, parameter
 from judger.sandbox.interrupts import ignoring_ctrl_c
 
-# How each starts, its flag for a command, and a command that makes a file, by which we learn that it is ready.
+# How each starts, its flag for a command, and a command that makes a file to tell us that it is ready.
 _COMMANDS = {
     "gdb": (["gdb", "-q", "-ex", "set confirm off"], "-ex", 'shell echo > "{}"'),
     "lldb": (["lldb", "-O", "settings set auto-confirm true"], "-o", 'settings write -f "{}" auto-confirm'),

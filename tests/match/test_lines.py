@@ -42,7 +42,11 @@ GAME = Game("Doubles", Doubles, range(2, 3), framing={framing!r})
 LINES = 'framing = "lines"\n'
 BEGINNER = "while True:\n    print(2 * int(input()))\n"
 WINDOWS = "while True:\n    print(2 * int(input()), end='\\r\\n')\n"
-SDK = "from judger_sdk.connection import *\nwhile True:\n    print('x')\n    send_text(str(2 * int(read_text())))\n"
+SDK = """from judger_sdk.connection import read_text, send_text
+while True:
+    print("this goes to the log")
+    send_text(str(2 * int(read_text())))
+"""
 LENGTHS = """import os, sys
 while True:
     answer = str(2 * int(sys.stdin.buffer.read(int(sys.stdin.buffer.read(6))))).encode()

@@ -2,10 +2,17 @@
 
 import re
 import shutil
+from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
+from judger.bots.snapshot import find_source, take_snapshot
 from judger.errors import CallerError
+from judger.games import find_game
+from judger.match.launch import job_for
+from judger.match.settings import make_settings
+from judger.replay.debug_process import DebuggedBot
 from judger.replay.debuggers import choose_debugger
 from tests.match.test_lines import folder, game, play
 from tests.support import judger, require
@@ -50,6 +57,20 @@ def test_a_breakpoint_stops_in_that_round_with_source_and_variables(debugger, to
     done = judger("debug", bot, "log", "--round", 5, "--debugger", debugger, "--break", place, input=typed)
     assert re.search(r"5\s+(std::cout <<|println)", done.stdout), done.stdout + done.stderr
     assert "= 8\n" in done.stdout and "No difference in round 5" in done.stdout
+
+
+def test_a_paused_bot_is_not_taken_to_be_waiting_where_the_system_cannot_tell(monkeypatch):
+    bot = folder("bot", {"main.py": "import time\ninput()\ntime.sleep(0.3)\nprint(7)\ninput()\n"})
+    settings = make_settings(find_game(game("lines")))._replace(sandbox="none")
+    debugger = SimpleNamespace(env={}, is_open=lambda: True)
+    with DebuggedBot(job_for(take_snapshot(find_source(bot)), settings, 1), Path(bot), debugger) as debugged:
+        debugged.restart()
+        monkeypatch.setattr(debugged._process, "sees_pauses", False)
+        monkeypatch.setattr(debugged._process, "is_stuck_on_input", lambda: True)
+        debugged.hear("1")
+        assert debugged.answer() == "7"
+        debugger.is_open = lambda: False
+        assert debugged.answer() is None
 
 
 def test_a_missing_debugger_is_named(monkeypatch):
