@@ -13,6 +13,7 @@ from judger.bots.snapshot import SAMPLE_PREFIX, Snapshot, find_source, take_snap
 from judger.bots.toolchains import bots_runtime
 from judger.errors import CallerError, JudgerFault
 from judger.games import ResolvedGame
+from judger.kits.declared import declared_by
 from judger.match.settings import choose_game
 from judger.sandbox import choose_sandbox
 from judger.sandbox.base import Sandbox
@@ -37,7 +38,9 @@ def load_game(contest: ContestFolder, config: Config) -> ResolvedGame:
     if not (config.game or config.logic):
         raise CallerError("No game is named. Set `game` or `logic`.")
     with _paths_from(contest):
-        return choose_game(config.game or None, config.logic or None)
+        game = choose_game(config.game or None, config.logic or None)
+    declared_by(game)  # the rules page and the starters need its messages
+    return game
 
 
 def load_house_bots(contest: ContestFolder, config: Config, game: ResolvedGame) -> list[HouseBot]:

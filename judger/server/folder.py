@@ -40,7 +40,6 @@ class ContestFolder:
         self.in_sqlite, self.in_postgresql = path / ".in-sqlite", path / ".in-postgresql"
         self.last_upload = path / ".last-upload"  # an older copy of the database lacks the one that it names
         self.about = path / "about.md"  # the organiser's own words, above the game's rules
-        self.bots_runtime: Runtime | None = None  # the programs that bots may use, where that is known
         self.uploads = path / "uploads"  # as they were received
         self.bots = path / "bots"  # unpacked, by hash; only a cache, except for the house bots
         self.games = path / "games"  # each version of the game, by hash
@@ -49,6 +48,7 @@ class ContestFolder:
         self.playing = path / "playing"  # logs of games that do not count yet
         self.status = path / "status.json"
         self.check_notices: list[Notice] = []  # from the server's latest check of the settings
+        self.bots_runtime: Runtime | None = None  # the programs that bots may use, where that is known
         self._editing = threading.RLock()
 
     def log(self, match: int) -> Path:
@@ -73,7 +73,7 @@ class ContestFolder:
 
     @property
     def wanted(self) -> Config:
-        """The settings that contest.toml asks for, or the last good ones if it cannot be understood."""
+        """Return the settings that contest.toml asks for, or the last good ones if it has a mistake."""
         try:
             return self._parse_config()
         except CallerError:
@@ -83,13 +83,13 @@ class ContestFolder:
 
     @property
     def config(self) -> Config:
-        """The settings in force. They are the wanted ones, except where the server has yet to check those."""
+        """Return the settings in force: the wanted ones, except where those are yet to be checked."""
         wanted, last_good = self.wanted, self._parse_last_good()
         return wanted.model_copy(update=last_good.values(CHECKED_KEYS)) if last_good else wanted
 
     @property
     def config_notices(self) -> list[Notice]:
-        """Every mistake in contest.toml, and every change that waits for a restart."""
+        """List every mistake in contest.toml, and every change that waits for a restart."""
         try:
             self._parse_config()
         except CallerError as error:

@@ -9,7 +9,6 @@ from contextlib import contextmanager, suppress
 
 from judger.errors import CallerError, JudgerError
 from judger.games import ResolvedGame, find_game
-from judger.kits.declared import declared_by
 from judger.server import checks, house
 from judger.server.config import CHECKED_KEYS, GAME_KEYS, RULE_KEYS, SANDBOX_KEYS
 from judger.server.contest import config, folder
@@ -31,7 +30,6 @@ def open_contest(game: ResolvedGame | None = None, scheduler: str | None = None)
     review = _Review(game, scheduler)
     # The last good sandbox may have gone too.
     folder().bots_runtime = checks.check_sandbox(folder(), review.config, scheduler)
-    declared_by(review.game)  # so that a wrong declaration stops the start, and not the rules page
     before = Rules.objects.order_by("adopted").last()
     rules = adopt(review.game, review.config)
     if before and before != rules:
@@ -62,7 +60,7 @@ def follow_changes(game: ResolvedGame, scheduler: str | None = None) -> None:
 
 
 class _Review:
-    """What a start would put in force now. It changes nothing."""
+    """Works out what a start would put in force now. It changes nothing."""
 
     def __init__(self, game: ResolvedGame | None, scheduler: str | None) -> None:
         self.config = folder().wanted
@@ -75,7 +73,7 @@ class _Review:
             checks.check_sandbox(folder(), self.config, scheduler)
 
     def _playable(self, game: ResolvedGame | None) -> ResolvedGame | None:
-        """The game that the settings name, if it loads and takes their seats and options."""
+        """Return the game that the settings name, if it loads and takes their seats and options."""
         is_another = self.config.values(GAME_KEYS) != config().values(GAME_KEYS)
         with self._checking(GAME_KEYS, "its own copy of the game"):
             game = game or checks.load_game(folder(), self.config)

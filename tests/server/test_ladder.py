@@ -23,7 +23,7 @@ from judger.server.process import loop
 from judger.server.status import Status
 from judger.server.submissions import versions
 from judger.server.submissions.models import Submission
-from judger.server.tags import elo, limits
+from judger.server.tags import elo
 from judger_logic.matchlog import read_log
 from tests.server.live import BIDS, bot
 from tests.server.support import (
@@ -398,7 +398,9 @@ def test_rules_keep_their_results_when_a_release_adds_a_limit(played, monkeypatc
         change(memory=memory)
         open_contest(find_game(BIDS))
         assert (Rules.current() == earlier, Rules.current().settings().memory_mb) == (is_same, memory)
-    assert limits(earlier) == [("time scale", "2\N{MULTIPLICATION SIGN}"), ("memory limit", "1,024 MB")]
+    page = Client().get("/rules/").text
+    assert "<b>2\N{MULTIPLICATION SIGN}</b> time scale" in page
+    assert "<b>1,024 MB</b> memory limit" in page
 
 
 def test_three_seats(contest):

@@ -106,6 +106,7 @@ def test_the_last_good_settings_outlast_a_restart(contest, database_url, text):
         ({"game": "miracle"}, "no option `luck`"),
         ({"game": None}, "No game is named"),
         ({"game": "broken"}, "ZeroDivisionError"),
+        ({"game": "misdeclared"}, "NameError"),
         ({"logic": "nothing.py"}, "Give only one"),
         ({"house_bots": ["nothing.py"]}, "no file or folder nothing.py"),
         ({"house_bots": ["a=sample:random", "A=sample:starter"]}, "another team's name"),
@@ -118,6 +119,7 @@ def test_the_last_good_settings_outlast_a_restart(contest, database_url, text):
 def test_a_setting_that_fails_its_check_is_named_and_holds_back_no_other(contest, mistake, cause):
     (contest.path / "broken").mkdir()
     (contest.path / "broken" / "referee.py").write_text("1 / 0")
+    (shutil.copytree(BIDS, contest.path / "misdeclared") / "messages.py").write_text("MESSAGES = Mesages()")
     change(options={"luck": 3})
     game, before = open_contest(), contest.config
     change(**mistake, time_scale=2)

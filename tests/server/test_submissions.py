@@ -174,6 +174,7 @@ def test_endless_builds_give_way_to_other_uploads(ann, monkeypatch):
     assert Submission.objects.filter(state="waiting", is_delayed=False).count() == 4
 
 
+@pytest.mark.slow
 def test_a_trial_overtakes_a_slow_game(ann, monkeypatch):
     change(time_scale=100)
     open_contest()

@@ -41,9 +41,6 @@ class Rules(models.Model):
         """Return the value of each of `LIMITS`. One that is newer than these rules has its default."""
         return {name: self.limits.get(name, kind.default) for name, kind in LIMITS.items()}
 
-    time_scale = property(lambda self: self.all_limits["time_scale"])  # until rules.html uses `limits`
-    memory = property(lambda self: self.all_limits["memory"])
-
     def settings(self) -> Settings:
         limits = {LIMITS[name].field: value for name, value in self.all_limits.items()}
         return Settings(self.game, self.options, config().sandbox, python=folder().python(config()), **limits)
