@@ -73,9 +73,12 @@ class Timekeeper:
         """Note that a seat has sent a message, and return its `Message.used`."""
         if clock.unread_sleep > _DOUBTFUL_SLEEP:
             self._excuse(clock)
-        used = clock.answer(clock in self._running) / self._time_scale
-        # Rounding, here quicker than by digits, must not take a referee's bank of time below 0.
-        return min(round(used * 1e4) / 1e4, self._limits[clock]) if self._seats[clock].has_clock else 0.0
+        used = clock.answer(clock in self._running)
+        if not self._seats[clock].has_clock:
+            return 0.0
+        # Rounding must leave a referee's bank of time at exactly 0 once it is used up, and never below.
+        limit = self._limits[clock]
+        return limit if used >= clock.seconds else min(round(used / self._time_scale * 1e4) / 1e4, limit)
 
     def ran_out(self, clock: SeatClock) -> bool:
         """Whether a running clock is used up. The answer is right only straight after `check`."""
