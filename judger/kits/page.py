@@ -2,6 +2,7 @@
 
 import re
 
+from judger.bots.manifest import LINES
 from judger.games.game import ResolvedGame
 from judger.kits.comments import comments_of
 from judger.kits.declared import declared_by
@@ -27,6 +28,7 @@ def _write_page(game: ResolvedGame) -> str | None:
         .get_template("protocol.md.jinja")
         .render(
             declared=declared,
+            in_lines=game.framing == LINES,
             sent=sent,
             answered=answered,
             comments=comments_of(declared.named_shapes),

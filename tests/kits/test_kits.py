@@ -73,6 +73,14 @@ def test_a_starter_plays_a_whole_legal_game(generated, game, language):
     assert result["reason"].startswith(("round 99", "blue has", "round 17", "round 40"))
 
 
+def test_a_starter_plays_in_lines_too(generated, language):
+    bot = shutil.copytree(generated("diamond", language), "in_lines")
+    with Path(bot, "bot.toml").open("a") as manifest:
+        manifest.write('framing = "lines"\n')
+    result = judger_json("match", "--game", "diamond", bot, "sample:random", "--seed", 1)
+    assert [player["verdict"] for player in result["players"]] == ["OK", "OK"], result
+
+
 def echo(kinds, turns=(), words=False):
     """Declare a game whose starter sends each message back, field by field."""
     copies = [kind(**{one.name: copy_of(one.name) for one in dataclasses.fields(kind)}) for kind in kinds]

@@ -1,6 +1,9 @@
-// A bot's line to the judger: six digits of length in, four big-endian bytes out.
+// Reads and sends a bot's messages, with lengths or as lines, whichever the judger asks for.
 import { readSync, writeSync } from "node:fs";
 import { Writable } from "node:stream";
+
+const inLines = process.env.JUDGER_FRAMING === "lines";
+let unread = Buffer.alloc(0);
 
 // The real stdout is kept for messages. Prints go to stderr at once, as the event loop may not run again.
 const prints = new Writable({
@@ -13,6 +16,7 @@ for (const name of ["stdout", "stderr"]) Object.defineProperty(process, name, { 
 
 /** Waits for the next message. When the match is over, the bot ends here, quietly. */
 export function readText() {
+  if (inLines) return readLine();
   const header = read(6);
   if (!/^\d{6}$/.test(header)) {
     console.error("This is a bot. Play it with `judger match`.");
@@ -23,9 +27,22 @@ export function readText() {
 
 /** @param {string} text */
 export function sendText(text) {
+  if (inLines) return write(1, Buffer.from(`${text}\n`));
   const frame = Buffer.from(`\0\0\0\0${text}`);
   frame.writeUInt32BE(frame.length - 4);
   write(1, frame);
+}
+
+function readLine() {
+  while (!unread.includes("\n")) {
+    const chunk = Buffer.allocUnsafe(1 << 16);
+    let size = 0;
+    transfer(1, () => (size = readSync(0, chunk, 0, chunk.length, null)));
+    unread = Buffer.concat([unread, chunk.subarray(0, size)]);
+  }
+  const line = unread.subarray(0, unread.indexOf("\n"));
+  unread = unread.subarray(line.length + 1);
+  return line.toString();
 }
 
 /** @param {number} count */

@@ -1,4 +1,4 @@
-//! A bot's line to the judger: six digits of length in, four big-endian bytes out.
+//! Reads and sends a bot's messages, with lengths or as lines, whichever the judger asks for.
 
 use std::fs::File;
 use std::io::{stdin, stdout, Read, Write};
@@ -6,17 +6,22 @@ use std::process::exit;
 
 pub struct Connection {
     frames: File,
+    in_lines: bool,
 }
 
 impl Connection {
     /// Keeps the real stdout for messages, and sends all that is printed to stderr.
     pub fn open() -> Self {
         let frames = claim_stdout();
-        Self { frames }
+        let in_lines = std::env::var("JUDGER_FRAMING").as_deref() == Ok("lines");
+        Self { frames, in_lines }
     }
 
     /// Waits for the next message. When the match is over, the bot ends here, quietly.
     pub fn read_text(&mut self) -> String {
+        if self.in_lines {
+            return read_line();
+        }
         match read(6).parse() {
             Ok(length) => read(length),
             Err(_) => super::fail("This is a bot. Play it with `judger match`."),
@@ -27,11 +32,23 @@ impl Connection {
         // Prints go first, so that the log files them under the round that made them.
         let _ = stdout().flush();
         super::report_unread_params();
-        let frame = [&(text.len() as u32).to_be_bytes(), text.as_bytes()].concat();
+        let frame = if self.in_lines {
+            [text.as_bytes(), b"\n"].concat()
+        } else {
+            [&(text.len() as u32).to_be_bytes(), text.as_bytes()].concat()
+        };
         if self.frames.write_all(&frame).is_err() {
             exit(0);
         }
     }
+}
+
+fn read_line() -> String {
+    let mut line = String::new();
+    if stdin().read_line(&mut line).is_err() || line.pop() != Some('\n') {
+        exit(0);
+    }
+    line
 }
 
 fn read(count: usize) -> String {
