@@ -71,8 +71,8 @@ class NetRoboter:
             finish = Finish(self._roster.scores, self._ending, self._verdicts, nicknames=nicknames)
             return [*self._out, finish]
         self._set_timer()
-        for entrant in present.values():
-            self._listen(entrant, again=isinstance(event, Message) and event.seat == entrant.seat)
+        for participant in present.values():
+            self._listen(participant, again=isinstance(event, Message) and event.seat == participant.seat)
         return self._out
 
     def _start(self, start: Start) -> None:
@@ -85,156 +85,160 @@ class NetRoboter:
         )
 
     def _welcome(self, seat: int) -> None:
-        contest = self._contest
-        news = [wire.encode_position(contest.position)]
+        bidding = self._bidding
+        news = [wire.encode_position(bidding.position)]
         if any(self._roster.scores):
             news.append(self._scores())
-        if contest.bids:
+        if bidding.bids:
             news.append(self._bids())
-        if contest.player is not None:
-            news.append(self._turn(contest.player))
+        if bidding.player is not None:
+            news.append(self._turn(bidding.player))
         self._out += [Send(seat, text) for text in news]
 
-    def _hear(self, entrant: Participant, text: str, now: float) -> None:
-        entrant.messages += 1
-        if entrant.messages > MAX_MESSAGES:
-            self._verdicts[entrant.seat] = (
+    def _hear(self, participant: Participant, text: str, now: float) -> None:
+        participant.messages += 1
+        if participant.messages > MAX_MESSAGES:
+            self._verdicts[participant.seat] = (
                 Verdict.OLE,
                 f"sent more than {MAX_MESSAGES} messages in one round",
             )
-            self._remove(entrant.seat)
+            self._remove(participant.seat)
             return
         try:
-            self._carry_out(entrant, *entrant.read(text), now)
+            self._carry_out(participant, *participant.read(text), now)
         except RefusedRequest as refusal:
             rejected = MESSAGES.encode(messages.Rejected())
-            self._out += [Refuse(entrant.seat, *refusal.args), Send(entrant.seat, rejected)]
+            self._out += [Refuse(participant.seat, *refusal.args), Send(participant.seat, rejected)]
 
-    def _carry_out(self, entrant: Participant, verb: str, rest: str, now: float) -> None:
-        contest, seat = self._contest, entrant.seat
+    def _carry_out(self, participant: Participant, verb: str, rest: str, now: float) -> None:
+        bidding, seat = self._bidding, participant.seat
         match verb:
             case "CS_NICK":
                 if rest.strip('"') in self._roster.names():
                     raise RefusedRequest("name in use", f"The name {rest} is in use")
-                self._announce(MESSAGES.encode(messages.Renamed(before=entrant.name, after=rest.strip('"'))))
-                entrant.name = rest.strip('"')
+                self._announce(
+                    MESSAGES.encode(messages.Renamed(before=participant.name, after=rest.strip('"')))
+                )
+                participant.name = rest.strip('"')
             case "CS_CHAT":
-                self._announce(f'SC_CHAT "{entrant.name}" {rest}')
+                self._announce(f'SC_CHAT "{participant.name}" {rest}')
             case "CS_PRO":
-                contest.bid(seat, int(rest), now)
+                bidding.bid(seat, int(rest), now)
                 self._announce(self._bids())
-            case "CS_ABD" if seat == contest.player:
+            case "CS_ABD" if seat == bidding.player:
                 self._end_turn(seat)
             case "CS_ABD":
-                contest.skip(seat)
+                bidding.skip(seat)
             case "CS_SEL":
-                contest.select(seat, rest)
+                bidding.select(seat, rest)
             case "CS_DIR":
                 self._slide(seat, int(rest))
             case "CS_RAZ":
-                contest.expect_turn(seat)
+                bidding.expect_turn(seat)
                 self._put_back()
 
     def _slide(self, seat: int, direction: int) -> None:
-        contest = self._contest
-        move = contest.slide(seat, direction)
-        slide = wire.slide_word(move, contest.position.robots[move[0]])
+        bidding = self._bidding
+        move = bidding.slide(seat, direction)
+        slide = wire.slide_word(move, bidding.position.robots[move[0]])
         self._announce(MESSAGES.encode(messages.Slid(slide=slide)))
-        if contest.position.is_solved:
+        if bidding.position.is_solved:
             self._roster.scores[seat] += 1
             self._announce(self._scores())
             self._end_round()
-        elif contest.position.moves == contest.bids[seat].moves:
+        elif bidding.position.moves == bidding.bids[seat].moves:
             self._show()
             self._end_turn(seat)
 
-    def _fail(self, entrant: Participant, verdict: Verdict) -> None:
-        if verdict == Verdict.TLE and entrant.seat == self._contest.player:
-            entrant.lapsed = True
-            self._end_turn(entrant.seat)
+    def _fail(self, participant: Participant, verdict: Verdict) -> None:
+        if verdict == Verdict.TLE and participant.seat == self._bidding.player:
+            participant.lapsed = True
+            self._end_turn(participant.seat)
         else:
-            self._remove(entrant.seat)
+            self._remove(participant.seat)
 
     def _remove(self, seat: int) -> None:
         self._roster.remove(seat)
         self._out.append(Ignore(seat))
-        if seat == self._contest.player:
+        if seat == self._bidding.player:
             self._end_turn(seat)
         else:
-            self._contest.bids.pop(seat, None)
+            self._bidding.bids.pop(seat, None)
 
     def _everyone_has_answered(self) -> bool:
-        contest = self._contest
-        if contest.player is not None or not (contest.bids or contest.passed):
+        bidding = self._bidding
+        if bidding.player is not None or not (bidding.bids or bidding.passed):
             return False
-        return all(contest.has_answered(one.seat) or one.is_asleep for one in self._roster.present.values())
+        return all(bidding.has_answered(one.seat) or one.is_asleep for one in self._roster.present.values())
 
     def _close_bidding(self) -> None:
-        for seat, entrant in self._roster.present.items():
-            entrant.lapsed = not self._contest.has_answered(seat)
+        for seat, participant in self._roster.present.items():
+            participant.lapsed = not self._bidding.has_answered(seat)
         self._next_turn()
 
     def _end_turn(self, seat: int) -> None:
-        del self._contest.bids[seat]
-        if self._contest.bids or self._round == self._rounds:  # or else the next deal says as much
+        del self._bidding.bids[seat]
+        if self._bidding.bids or self._round == self._rounds:  # or else the next deal says as much
             self._put_back()
         self._next_turn()
 
     def _put_back(self) -> None:
-        self._contest.put_back()
-        self._announce(wire.encode_position(self._contest.position))
+        self._bidding.put_back()
+        self._announce(wire.encode_position(self._bidding.position))
 
     def _next_turn(self) -> None:
-        self._contest.call_next()
-        if self._contest.player is None:
+        self._bidding.call_next()
+        if self._bidding.player is None:
             self._end_round()
         else:
-            self._announce(self._turn(self._contest.player))
+            self._announce(self._turn(self._bidding.player))
 
     def _end_round(self) -> None:
-        for seat, entrant in list(self._roster.present.items()):
-            entrant.end_round()
-            if entrant.is_asleep and not entrant.remote:
+        for seat, participant in list(self._roster.present.items()):
+            participant.end_round()
+            if participant.is_asleep and not participant.remote:
                 self._verdicts[seat] = (Verdict.TLE, f"let its time run out in {MAX_LAPSES} rounds running")
                 self._remove(seat)
         if self._round == self._rounds:
             self._ending = f"round {self._round} was the last"
         elif not self._roster.is_deserted:
             self._show()
-            self._begin_round(dealer.next_round(self._contest.position, self._rng))
+            self._begin_round(dealer.next_round(self._bidding.position, self._rng))
 
     def _begin_round(self, position: Position) -> None:
         self._round += 1
-        self._contest = Bidding(position)
+        self._bidding = Bidding(position)
         self._out.append(Round(self._round))
         self._announce(wire.encode_position(position))
 
     def _set_timer(self) -> None:
         """Start the timer once every bot has spoken, so that one that is slow to start misses nothing."""
         timing, timer = FOR_PEOPLE if self._roster.guests else FOR_BOTS, None
-        if self._contest.player is None and all(entrant.ready for entrant in self._roster.present.values()):
-            timer = (self._round, timing.first_bid if self._contest.first_bid_at is None else timing.bidding)
+        if self._bidding.player is None and all(
+            participant.ready for participant in self._roster.present.values()
+        ):
+            timer = (self._round, timing.first_bid if self._bidding.first_bid_at is None else timing.bidding)
         if timer != self._timer:
             self._timer = timer
             self._out.append(SetTimer("bidding", timer and timer[1]))
 
-    def _listen(self, entrant: Participant, again: bool) -> None:
+    def _listen(self, participant: Participant, again: bool) -> None:
         """Listen to a player, on a new clock for each new duty. An idle player owes nothing."""
-        contest = self._contest
+        bidding = self._bidding
         seconds: float | None
-        if not entrant.ready:
+        if not participant.ready:
             task, seconds = "start", FIRST_MESSAGE
-        elif entrant.seat == contest.player:
-            task, seconds = "play", (FOR_PEOPLE if entrant.remote else FOR_BOTS).turn
-        elif contest.player is None and not contest.has_answered(entrant.seat):
+        elif participant.seat == bidding.player:
+            task, seconds = "play", (FOR_PEOPLE if participant.remote else FOR_BOTS).turn
+        elif bidding.player is None and not bidding.has_answered(participant.seat):
             task, seconds = "bid", math.inf
         else:
             task, seconds = "idle", None
-        is_new = entrant.duty != (self._round, task)
-        entrant.duty = (self._round, task)
+        is_new = participant.duty != (self._round, task)
+        participant.duty = (self._round, task)
         if is_new or again:
             clock = seconds if is_new else None
-            self._out.append(Listen(entrant.seat, MAX_MESSAGE_BYTES, clock, optional=task == "idle"))
+            self._out.append(Listen(participant.seat, MAX_MESSAGE_BYTES, clock, optional=task == "idle"))
 
     def _announce(self, text: str) -> None:
         seats = deque(self._roster.present)
@@ -245,7 +249,7 @@ class NetRoboter:
         present = self._roster.present
         offers = [
             messages.Offer(present[seat].name, moves, round(float(time), 2))
-            for seat, (moves, time) in self._contest.bids.items()
+            for seat, (moves, time) in self._bidding.bids.items()
         ]
         return MESSAGES.encode(messages.Bids(offers=offers))
 
@@ -257,7 +261,7 @@ class NetRoboter:
         return MESSAGES.encode(messages.Called(name=self._roster.present[seat].name))
 
     def _show(self) -> None:
-        fields = {"round": self._round, "rounds": self._rounds, **self._contest.frame_fields()}
+        fields = {"round": self._round, "rounds": self._rounds, **self._bidding.frame_fields()}
         fields |= {"scores": self._roster.scores, "out": self._roster.gone}
         if (frame := json.dumps(fields, separators=(",", ":"))) != self._frame:
             self._frame = frame

@@ -72,10 +72,10 @@ class Roster:
         self.gone.append(seat)
 
     def names(self) -> set[str]:
-        return {entrant.name for entrant in self.present.values()}
+        return {participant.name for participant in self.present.values()}
 
     def standings(self) -> list[tuple[str, int]]:
-        return [(entrant.name, self.scores[seat]) for seat, entrant in self.present.items()]
+        return [(participant.name, self.scores[seat]) for seat, participant in self.present.items()]
 
     @property
     def is_deserted(self) -> bool:
@@ -84,5 +84,5 @@ class Roster:
         A server's own bots do not play on once their guests have gone.
         """
         if self.guests:
-            return not any(entrant.remote for entrant in self.present.values())
+            return not any(participant.remote for participant in self.present.values())
         return not self.present
