@@ -52,6 +52,7 @@ _INCLUDE = re.compile(r'(?m)^[ \t]*#[ \t]*include[ \t]*([<"])([^>"\n]{1,200})')
 _STRINGS = re.compile(r"""(["'])((?:(?!\1)[^\\\n]|\\.){1,300})\1""")
 _HOME_PATH = re.compile(r"[A-Za-z]:[\\/]\w|/(Users|Volumes)/\w")
 _CASE_ADVICE = "and Linux tells capitals from small letters."
+_FILE_CALLS = ("open", "listdir", "scandir", "walk", "chdir")  # for these, a bare word is a path too
 _MESSAGES = ("print", "debug", "info", "warning", "error", "exit", "write", "add_argument")
 
 
@@ -76,7 +77,8 @@ class _Review:
 
     def problems(self, run: list[str], build: list[list[str]]) -> Iterator[str]:
         files = self._files
-        named = [posixpath.normpath(word) for word in run + [word for step in build for word in step]]
+        built = [word for step in build for word in (step[2].split() if step[1:2] == ["-ec"] else step)]
+        named = [posixpath.normpath(word) for word in run + built]
         if run and not build:
             for name in {named[0], f"{named[0]}.exe"} & files.keys():
                 if system := _system_of(files[name]):
@@ -173,6 +175,9 @@ class _Review:
                 yield line, _not_on_linux(used)
         elif _is_message(node):
             children = [child for child in children if isinstance(child, ast.Call)]
+        elif isinstance(node, ast.Call) and _called(node) in _FILE_CALLS and node.args:
+            path = _joined_path(node.args[0])
+            yield from ((line, problem) for problem in self._misnamed(name, path, is_path=True))
         elif path := _joined_path(node):
             yield from ((line, problem) for problem in self._misnamed(name, path))
             children = [child for child in children if not _joined_path(child)]
@@ -192,14 +197,16 @@ class _Review:
             if built and all(_system_of(self._files[path]) for path in built):
                 yield f"{built[0]} is built for {_system_of(self._files[built[0]])}. Do without it."
 
-    def _misnamed(self, name: str, text: str) -> Iterator[str]:
+    def _misnamed(self, name: str, text: str, is_path: bool = False) -> Iterator[str]:
         """Say what is wrong with a piece of text, if it is a path that only a laptop would find."""
         if _HOME_PATH.match(text):
             yield f"{text} is only on your computer. Put the file in the bot's folder, and use its name."
             return
         meant = posixpath.normpath(text.replace("\\", "/").lstrip("/"))
         places = [meant, beside(name, meant)]
-        if not re.search(r"\w[./\\]\w", text) or ("\\" not in text and self._paths.intersection(places)):
+        if not (is_path or re.search(r"\w[./\\]\w", text)) or (
+            "\\" not in text and self._paths.intersection(places)
+        ):
             for path in self._paths.intersection(places) if text.endswith((".dll", ".dylib")) else ():
                 if not any(other.endswith(".so") for other in self._files):
                     yield f"{path} is not a library for Linux. Have the bot's build make one."
@@ -257,10 +264,14 @@ def _is_forgiving(node: ast.AST) -> bool:
     return bool(re.search(r"\b(Import|ModuleNotFound|Attribute)Error|\b(Base)?Exception", caught))
 
 
+def _called(call: ast.Call) -> str:
+    return str(getattr(call.func, "attr", getattr(call.func, "id", "")))
+
+
 def _is_message(node: ast.AST) -> bool:
     """Say whether this is text for people, such as a docstring or what is printed."""
     if isinstance(node, ast.Call):
-        return getattr(node.func, "attr", getattr(node.func, "id", "")) in _MESSAGES
+        return _called(node) in _MESSAGES
     return isinstance(node, ast.Raise) or (
         isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
     )

@@ -35,7 +35,7 @@ class Laptop:
 
     def run(self, command, status):
         done = subprocess.run(
-            command, input="", capture_output=True, timeout=300, encoding="utf-8", errors="replace"
+            command, input="", capture_output=True, timeout=150, encoding="utf-8", errors="replace"
         )
         assert done.returncode == status, done.stdout + done.stderr
         assert "__init__.py" not in done.stderr, done.stderr
@@ -68,15 +68,15 @@ class Terminal:
 
     def expect(self, words):
         try:
-            wait_until(lambda: words.replace(" ", "") in self.text, 120)
-        except AssertionError:
-            raise AssertionError(f"{words!r} is not in {self.text!r}") from None
+            wait_until(lambda: self._process.poll() is not None or words.replace(" ", "") in self.text)
+        finally:
+            assert words.replace(" ", "") in self.text
 
     def type(self, keys):
         os.write(self._fd, keys.encode())
 
     def status(self):
-        wait_until(lambda: (self.text, self._process.poll())[1] is not None, 120)
+        wait_until(lambda: (self.text, self._process.poll())[1] is not None)
         return self._process.returncode
 
 

@@ -42,7 +42,7 @@ def test_no_process_outlives_the_judger(laptop, command, how):
     bot = leaves_a_child(mark := secrets.token_hex(8), "time.sleep(200)")
     own = f"out-{secrets.token_hex(8)}"
     with laptop.at_a_terminal(command, bot, "sample:idle", "--time-scale", 60, "--out", own) as terminal:
-        wait_until(lambda: (terminal.text, processes_with(mark))[1], 120)
+        wait_until(lambda: (terminal.text, processes_with(mark))[1])
         if how == "Ctrl-C":
             terminal.type("\x03")
             assert terminal.status() == 130
@@ -78,5 +78,6 @@ def test_hand_ins_always_need_the_flag(laptop):
     assert not Path("ran").exists()
     laptop.judger(*run, "--sandbox", "none")
     Path("ran").unlink()
-    assert "--sandbox none" in laptop.judger("tournament", "--out", "run", "--games", 4, status=1).stderr
+    assert "--sandbox none" in laptop.judger("tournament", "--out", "run", "--games", 4, status=2).stderr
+    assert "--sandbox none" in laptop.judger("match", "run/bots/*", "--game", "diamond", status=1).stderr
     assert not Path("ran").exists()

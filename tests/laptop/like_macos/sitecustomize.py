@@ -23,7 +23,7 @@ sysconfig.get_config_vars()
 
 _ONLY_LINUX = {
     os: "O_PATH O_TMPFILE O_DIRECT copy_file_range eventfd fdatasync getxattr memfd_create pidfd_open pipe2 "
-    "posix_fadvise posix_fallocate sched_getaffinity sched_setaffinity sendfile splice waitid",
+    "posix_fadvise posix_fallocate sched_getaffinity sched_setaffinity splice waitid",
     resource: "prlimit RLIMIT_SIGPENDING",
     select: "epoll poll",
     signal: "pidfd_send_signal sigtimedwait sigwaitinfo",
