@@ -21,7 +21,7 @@ def test_the_result_and_the_header():
     ]
     assert all(player["time"] > 0 and player["memory_mb"] > 1 for player in result["players"])
     header = next(read_log(result["log"]))
-    assert (header["version"], header["seed"], header["sandbox"]) == (2, 7, result["sandbox"])
+    assert (header["version"], header["seed"], header["sandbox"]) == (3, 7, result["sandbox"])
     assert len({player["hash"] for player in header["players"]}) == 2
 
 

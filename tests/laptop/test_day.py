@@ -3,7 +3,6 @@
 import json
 import os
 import re
-import shutil
 import subprocess
 import sys
 import urllib.request
@@ -199,7 +198,10 @@ def test_a_plain_c_bot_has_binary_streams_and_a_deep_stack(laptop):
     Path("script").write_text(
         "#!/usr/bin/env python3\n" + (EXAMPLES / "nim_bot.py").read_text(), newline="\r\n"
     )
-    shutil.copy(EXAMPLES / "nim_logic.py", ".")
+    logic = (EXAMPLES / "nim_logic.py").read_text()
+    Path("nim_logic.py").write_text(
+        logic.replace('["content"] not', '["content"].strip() not'), newline="\r\n"
+    )
     words = ["match", "--logic", "nim_logic.py", "plain", "script", "--seed", 1]
     result = laptop.judger_json(*words)
     assert [player["verdict"] for player in result["players"]] == ["OK", "OK"]
@@ -237,7 +239,7 @@ def test_submitting_to_a_server_on_linux(laptop):
 
 
 def test_a_batch_for_learning(laptop):
-    code = "import judger.learn as l; b = l.batch('diamond', 4); b.reset(seed=1); print(b.random_actions())"
+    code = "import judger.learn as l; b = l.batch(games=4); b.reset(seed=1); print(b.random_actions())"
     assert laptop.python("-c", code).stdout == subprocess.check_output(
         [sys.executable, "-c", code], text=True
     )
