@@ -6,6 +6,8 @@ import re
 from pathlib import PurePosixPath
 
 from judger.bots.files import (
+    CPP_SUFFIXES,
+    MAKEFILES,
     MANIFEST,
     Files,
     check_size,
@@ -15,7 +17,7 @@ from judger.bots.files import (
     with_unix_lines,
 )
 from judger.bots.foreign import how_to_bring
-from judger.bots.languages import LANGUAGES, language_of
+from judger.bots.languages import LANGUAGES, can_start, language_of
 from judger.bots.manifest import (
     chosen_program,
     declared_framing,
@@ -25,8 +27,9 @@ from judger.bots.manifest import (
     without_bare_manifest,
 )
 from judger.bots.markers import is_bot, markers_in, program_at_top
+from judger.bots.projects import Executable, cmake_executables
 from judger.bots.recipes import Recipe, ask_which, listed, no_such_program
-from judger.bots.search import MAX_SEARCHED, list_programs
+from judger.bots.search import MAX_SEARCHED, likelier_than, list_programs
 from judger.bots.sources import is_library, is_test
 from judger.bots.stale import without_cmake_output
 from judger.errors import CallerError
@@ -73,8 +76,11 @@ def find_program(label: str, files: Files, depth: int = 0) -> Files:
             files = _search(label, files, chosen, depth)
     elif not is_bot(files):
         files = _search(label, files, "", depth)
-    elif MANIFEST not in files and (entry := program_at_top(label, files)) not in markers_in(files):
-        files = starting_from(label, entry, files)
+    elif MANIFEST not in files:
+        entry = program_at_top(label, files)
+        _refuse_a_tool(label, *_likelier_programs(entry, files))
+        if entry not in markers_in(files):
+            files = starting_from(label, entry, files)
     return with_framing({name: with_unix_lines(name, content) for name, content in files.items()}, framing)
 
 
@@ -96,6 +102,48 @@ def starting_from(label: str, entry: str, files: Files) -> Files:
             f"For another language, name a folder with a {MANIFEST}."
         )
     return with_framing({**files, MANIFEST: manifest_for(recipe)}, declared_framing(files))
+
+
+def _refuse_a_tool(label: str, program: str, rivals: list[str]) -> None:
+    if rivals:
+        raise CallerError(f"{label} holds {ask_which([*rivals, program])}")
+
+
+def _likelier_programs(entry: str, files: Files) -> tuple[str, list[str]]:
+    """Name the program of a source or project file, and those that read their input if it never does."""
+    files = without_cmake_output(files)
+    starts = [entry] if entry in files and language_of(entry) else _starts_of_project(entry, files)
+    targets = cmake_executables(files) if entry == "CMakeLists.txt" else {}
+    if played := _played_target(targets):
+        entry, starts = played, [name for name in starts if name in targets[played].sources] or starts
+    names = (_program_name(rival, targets, files) for rival in likelier_than(starts, files))
+    return entry, list(dict.fromkeys(names))
+
+
+def _starts_of_project(project: str, files: Files) -> list[str]:
+    """List the source files from which the program of a Cargo.toml, a go.mod or the like may start."""
+    folder, file = folder_of(project), PurePosixPath(project).name
+    suffixes = next((one.other_suffixes for one in LANGUAGES if file in one.projects), ())
+    own = (name for name in files if name.startswith(folder) and name.endswith(suffixes))
+    starts = [name for name in own if not is_library(name) and can_start(name, files[name])]
+    return [name for name in starts if file == "go.mod" and folder_of(name) == folder] or starts
+
+
+def _played_target(targets: dict[str, Executable]) -> str:
+    usual = [name for name, one in targets.items() if not one.is_aside]
+    return "main" if "main" in usual else usual[0] if len(usual) == 1 else ""
+
+
+def _program_name(source: str, targets: dict[str, Executable], files: Files) -> str:
+    """Return what a bot.toml calls the program that starts in this file, so that its own tool builds it."""
+    if target := next((name for name, one in targets.items() if source in one.sources), None):
+        return target
+    if source.endswith(".go") and "go.mod" in files:
+        return folder_of(source).rstrip("/")
+    if source.lower().endswith((".c", *CPP_SUFFIXES)) and (makefiles := files.keys() & MAKEFILES):
+        return min(makefiles)
+    projects = (folder_of(name) for name in files if name.endswith(("/Cargo.toml", "/CMakeLists.txt")))
+    return min(filter(source.startswith, projects), default=source)
 
 
 def _without_top_folders(files: Files) -> Files:
@@ -122,6 +170,12 @@ def _search(label: str, given: Files, chosen: str, depth: int) -> Files:
     if not found and len(programs) > 1:
         raise CallerError(f"{label} holds {ask_which(programs)}")
     [program] = found or programs
+    if not chosen:
+        inner = under(program, files) if program.endswith("/") else {}
+        marker = MANIFEST if MANIFEST in inner else next(iter(markers_in(inner)), "")
+        _, rivals = _likelier_programs(program + marker, files)
+        # Those within a project are named when that is opened.
+        _refuse_a_tool(label, program, [name for name in rivals if not name.startswith(program)])
     # The archives beside a program are its data, and what lies outside its own archive is not.
     archive = max(filter(program.startswith, layers), key=len)
     entry = program.removeprefix(archive)

@@ -8,11 +8,13 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from fnmatch import fnmatchcase
-from typing import Any
+from pathlib import PurePosixPath
+from typing import Any, NamedTuple
 
 from judger.bots.files import Files, folder_of, source_text
 from judger.bots.sources import (
     GUARDED_START,
+    JAVA_MAIN,
     beside,
     code_of,
     is_aside,
@@ -57,8 +59,20 @@ def default_commands(makefile: bytes) -> str:
 # CMake
 
 
+class Executable(NamedTuple):
+    """A program that CMake builds."""
+
+    is_aside: bool  # it is a test, an example or a tool
+    sources: list[str]
+
+
 def cmake_programs(files: Files) -> dict[str, bool]:
-    """Map each executable to whether it is a test or an example. A name may hold an unknown ${variable}."""
+    """Map each executable to whether it is a test or an example."""
+    return {name: one.is_aside for name, one in cmake_executables(files).items()}
+
+
+def cmake_executables(files: Files) -> dict[str, Executable]:
+    """List the executables by name. A name or a source may hold an unknown ${variable}."""
     values: dict[str, str] = {}
     programs, tests = {}, set()
     for path in sorted(_named(files, "CMakeLists.txt"), key=lambda path: path.count("/")):
@@ -73,13 +87,14 @@ def cmake_programs(files: Files) -> dict[str, bool]:
                     values[name] = value[:200]
                 case "add_executable", [name, *sources] if not {"IMPORTED", "ALIAS"} & set(sources):
                     is_elsewhere = any(is_aside(folder_of(path) + source) for source in ["", *sources])
-                    programs[name] = is_elsewhere or is_test_target(name)
+                    paths = [beside(path, source) for source in sources]
+                    programs[name] = Executable(is_elsewhere or is_test_target(name), paths)
                 # A test that passes arguments may be one of the bot itself.
                 case "add_test", [_, name] | ["NAME", _, "COMMAND", name]:
                     tests.add(name)
                 case "gtest_discover_tests" | "catch_discover_tests" | "doctest_discover_tests", [name, *_]:
                     tests.add(name)
-    return {name: is_test or name in tests for name, is_test in programs.items()}
+    return {name: one._replace(is_aside=True) if name in tests else one for name, one in programs.items()}
 
 
 # Cargo
@@ -151,7 +166,8 @@ def npm_commands(files: Files, path: str) -> dict[str, list[str]]:
             forms = (posixpath.normpath(name + end) for end in ("", ".js", "/index.js"))
             return next((one for one in forms if one in files and not one.endswith((".ts", ".json"))), None)
 
-        if start := re.findall(r"(?:^|\s)node\s+([^&|;<>]*)", package.get("scripts", {}).get("start", "")):
+        script = _start_script(package.get("scripts", {}))
+        if start := re.findall(r"(?:^|\s)node(?:mon)?\s+([^&|;<>]*)", script):
             # These flags wait for a person, or read a file that a bot's copy leaves out.
             words = [w for w in shlex.split(start[-1]) if not re.match("--(watch|inspect|env-file)", w)]
             for at, word in enumerate(words):
@@ -164,8 +180,22 @@ def npm_commands(files: Files, path: str) -> dict[str, list[str]]:
         entries = list(filter(None, map(resolved, bins.values())))
         if not entries and (main := resolved(package["main"])) and not _is_loaded(main, path, files):
             entries = [main]
+        if typed := re.findall(r"([\w-]{1,200})\.m?ts\b", script):  # only what it was compiled to will do
+            entries = [entry for entry in entries if PurePosixPath(entry).stem == typed[-1]]
         return {entry: [f"./{entry}"] for entry in entries}
     return {}
+
+
+def _start_script(scripts: dict[str, str]) -> str:
+    """Return the `start` script, with the scripts that it ends by running written out."""
+    script = scripts.get("start", "")
+    for _ in range(5):
+        if not (
+            call := re.search(r"\b(?:npm|pnpm|yarn) (?:run(?:-script)? )?(?:-\S+ ){0,3}([\w:.-]+)$", script)
+        ):
+            break
+        script = script[: call.start()] + scripts.get(call[1], "")
+    return script
 
 
 def _is_loaded(module: str, package: str, files: Files) -> bool:
@@ -189,9 +219,19 @@ def java_entries(files: Files) -> list[str]:
         classes = _maven_classes(files[path]) if path.endswith(".xml") else _gradle_classes(path, files[path])
         for wanted in list(dict.fromkeys(classes))[:5]:
             sources = _named(files, wanted.rpartition(".")[2] + ".java")
+            sources = [name for name in sources if "src/test/" not in name]
             sources = [name for name in sources if java_class_of(name, files[name]) == wanted]
+            sources = sources or _foreign_main(wanted, files)
             entries += ([name for name in sources if name.startswith(folder_of(path))] or sources)[:1]
     return entries
+
+
+def _foreign_main(wanted: str, files: Files) -> list[str]:
+    """List the Kotlin or Scala source of a main class, where a Java tool might play in its place."""
+    stem = wanted.rpartition(".")[2]
+    found = _named(files, f"{stem.removesuffix('Kt')}.kt", f"{stem}.scala")
+    java = (name for name in files if name.endswith(".java"))
+    return found if found and any(re.search(JAVA_MAIN, code_of(name, files[name])) for name in java) else []
 
 
 def _maven_classes(content: bytes) -> list[str]:

@@ -5,6 +5,7 @@ start and that no other loads. Tests, examples and what never reads its input co
 """
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterable
 from functools import cache
 from pathlib import PurePosixPath
@@ -17,9 +18,18 @@ from judger.bots.sources import GUARDED_START, Imports, beside, code_of, is_asid
 
 MAX_SEARCHED = 200  # source files that could each be the program
 _READS_INPUT = re.compile(
-    r"(?i:stdin)|judger|System\.in|FileDescriptor\.in|fmt\.Scan|fileinput"
+    r"(?i:stdin)(?![ \t]*=[ \t]*[\w.]*(?:PIPE|DEVNULL)|\.(?:write|flush)\b)"  # but not a child's
+    r"|judger|System\.in|FileDescriptor\.in|fmt\.Scan|fileinput"
     r"|\b(cin|scanf|getchar|input\(|(read\w*|(fd)?open)\(0)"
 )
+# A program that starts or loads another may leave the reading to that.
+_LAUNCHES = re.compile(
+    r"\b(exec\w*|system|spawn\w*|subprocess|popen|child_process|inheritIO|Command|ctypes|cffi|dlopen"
+    r"|loadLibrary|forName|runpy|importlib|__import__|WebAssembly)\b"
+)
+_PIPES_INPUT = re.compile(r"stdin[ \t]*=[ \t]*[\w.]*PIPE")
+_BINARIES = (".so", ".pyd", ".pyc", ".node", ".jar")
+_TSC_OUTPUT = re.compile(r"(^|/)(dist|build|out|lib|bin|js)/")
 _TOOLS_OWN = re.compile(r"(^|/)(gradlew|mvnw|(gradle|maven)-wrapper\.jar)$")
 
 
@@ -55,9 +65,7 @@ def list_programs(files: Files, projects: Iterable[str], is_incomplete: bool) ->
     loose = {name: content for name, content in loose.items() if not name.startswith(spoken_for)}
     found = [*declared, *(folder for folder in projects if not folder.startswith(spoken_for))]
 
-    compiled = {PurePosixPath(name).stem for name in loose if language_of(name)}  # as bot.ts is to bot.js
-    others = [name for name in sorted(loose) if foreign_language_of(name) and not is_test(name)]
-    others = [name for name in others if PurePosixPath(name).stem not in compiled]
+    others = _foreign_sources(loose)
     rivals = [name for name in others if foreign.READS_INPUT.search(code_of(name, loose[name]))]
     starts = [name for name in sorted(loose) if can_start(name, loose[name])]
     if is_demanding := bool(found or rivals or is_incomplete):
@@ -68,6 +76,73 @@ def list_programs(files: Files, projects: Iterable[str], is_incomplete: bool) ->
     if not found:
         return _built(loose, has_foreign_source=bool(others)) or (rivals or others)[:1]
     return _preferring(lambda name: not is_aside(name), [*found, *rivals[:1]])
+
+
+def likelier_than(starts: list[str], files: Files) -> list[str]:
+    """List the programs that read their input, if the one that begins in `starts` does not.
+
+    Such a program cannot play, whatever its name or its project says, so it is most likely a tool.
+    """
+    if any(_may_read(name, files) for name in starts):
+        return []
+    files = {name: content for name, content in files.items() if not is_library(name)}
+    if not starts or any(_may_read(name, files) for name in _parts(starts, files)):
+        return []
+    others = [name for name in sorted(files) if name not in starts and not is_test(name)]
+    readers = _readers(files)
+    found = [
+        name for name in _foreign_sources(files) if foreign.READS_INPUT.search(code_of(name, files[name]))
+    ]
+    programs = [name for name in others if can_start(name, files[name])][:MAX_SEARCHED]
+    found[1:] = [name for name in programs if name in readers or readers & _parts([name], files)]
+    if all(map(is_aside, starts)):
+        found = found or [name for name in others if name in readers]
+    return _preferring(lambda name: not is_aside(name), found)
+
+
+def _may_read(name: str, files: Files) -> bool:
+    if not language_of(name) and (is_program(files[name]) or name.endswith(_BINARIES)):
+        return True
+    code = code_of(name, files[name])
+    return bool(_READS_INPUT.search(code) or (_LAUNCHES.search(code) and not _PIPES_INPUT.search(code)))
+
+
+def _parts(starts: list[str], files: Files) -> set[str]:
+    """Return all that a program may be made of: each file that it names, and its language's other modules."""
+    language = language_of(starts[0])
+    own = [name for name in files if language and name.lower().endswith(language.all_suffixes)]
+    by_word = defaultdict(list)
+    for name in (*own, *(name for name in files if name.endswith(_BINARIES))):
+        folder, _, file = name.rpartition("/")
+        by_word[file.partition(".")[0]].append(name)
+        if file.startswith(("__init__.", "index.", "mod.")):  # these go by their folder's name
+            by_word[folder.rpartition("/")[2]].append(name)
+    pending = list(starts)
+    if not starts[0].lower().endswith((".py", ".js", ".mjs", ".cjs")):
+        pending += [name for name in own if not can_start(name, files[name])]
+        by_word.pop("main", None)  # which is a function's name there
+    parts = set(pending)
+    while pending:
+        code = code_of(name := pending.pop(), files[name])
+        if _PIPES_INPUT.search(code):  # what it names in a string, it plays against
+            code = re.sub(r"""["'][^"'\n]*["']""", "", code)
+        for word in set(re.findall(r"[\w-]+", code)) & by_word.keys():
+            parts.update(named := by_word.pop(word))
+            pending += [one for one in named if not one.endswith(_BINARIES)]
+    return parts
+
+
+def _foreign_sources(files: Files) -> list[str]:
+    """List the files in languages that we do not build, but for those that were compiled, as by tsc."""
+    paths = [PurePosixPath(name) for name in files if language_of(name)]
+    beside_source = {path.with_suffix("") for path in paths}
+    in_output = {path.stem for path in paths if _TSC_OUTPUT.search(str(path))}
+    others = [
+        PurePosixPath(name) for name in sorted(files) if foreign_language_of(name) and not is_test(name)
+    ]
+    return [
+        str(one) for one in others if one.with_suffix("") not in beside_source and one.stem not in in_output
+    ]
 
 
 def _entries(starts: list[str], files: Files, must_read_input: bool) -> list[str]:

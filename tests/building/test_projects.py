@@ -63,7 +63,23 @@ WORKSPACE = {
 ARENA = {"crates/arena/Cargo.toml": crate("arena"), "crates/arena/src/main.rs": other(RUST)}
 GO_COMMANDS = {"go.mod": "module m\n", "cmd/bot/a.go": GO, "cmd/train/a.go": other(GO)}
 TASK = "tasks.register('train', JavaExec) { mainClass = 'p.Main' }\n"
+ARENA_PY = (
+    "import subprocess\nsubprocess.Popen(['python', 'bot.py'], stdin=subprocess.PIPE).stdin.write(b'')\n"
+)
+DEAF_C = "int main() {}\n"
 DECLARED = [
+    (npm(main="train.js", scripts={"start": "npm run play", "play": "node src/bot.js"}), "./src/bot.js"),
+    ({"package.json": '{"main": "dist/a.js", "scripts": {"start": "tsx a.ts"}}', "dist/a.js": JS}, "a.js"),
+    (
+        {"pom.xml": "<mainClass>p.T</mainClass>", "src/test/java/p/T.java": java("p", "T")}
+        | {"src/main/java/p/Bot.java": java("p", "Bot")},
+        "p.Bot",
+    ),
+    # Each of these leaves the reading to another file.
+    ({"main.py": "import os\nos.execv('./a.out', ['a'])\n", "src/a.cpp": CPP}, "python main.py"),
+    ({"main.py": "import sys\nsys.path.append('x')\nimport bot\n", "x/bot.py": PY}, "python main.py"),
+    ({"main.py": "import fast\n", "fast.cpython-311.so": "", "src/a.cpp": CPP}, "python main.py"),
+    ({"main.cpp": DEAF_C, "io.cpp": "int f() { cin; }", "gym/a.py": PY}, "./main"),
     (TWO_BINARIES | {"Cargo.toml": crate("bot", 'default-run = "train"')}, "--bin train"),
     (ONE_BINARY | {"examples/a.rs": RUST, "tests/a.rs": RUST, "build.rs": RUST}, "--bin bot"),
     (ONE_BINARY | {"Cargo.toml": crate("a", '[[bin]]\nname = "b"\npath = "./src/main.rs"')}, "a --bin b"),
@@ -164,6 +180,46 @@ def test_what_is_declared_plays(files, ending, wrap):
     ],
 )
 def test_two_programs_are_named_and_either_can_be_chosen(files, endings, wrap):
+    files = either_can_be_chosen(files, endings, wrap)
+    with pytest.raises((CallerError, ValueError), match="has no program gone"):
+        plays(files | {"bot.toml": 'program = "gone"'})
+
+
+@pytest.mark.parametrize("wrap", [False, True])
+@pytest.mark.parametrize(
+    ("files", "endings"),
+    [
+        ({"main.py": "print(1)\n", "bot.py": PY}, ["bot.py", "main.py"]),
+        ({"main.py": ARENA_PY, "bot.py": PY}, ["bot.py", "main.py"]),
+        ({"main.py": "print(1)\n", "makefile": "main:\n", "a.cpp": CPP}, ["make", "main.py"]),
+        ({"main.js": "document.body\n", "bot.py": PY}, ["bot.py", "main.js"]),
+        (
+            npm(scripts={"start": "node view.js"}) | {"view.js": "", "src/index.js": "", "train.js": ""},
+            ["bot.js", "view.js"],
+        ),
+        (ONE_BINARY | {"src/main.rs": "fn main() {}", "py/bot.py": PY}, ["bot.py", "--bin bot"]),
+        (
+            {"go.mod": "", "main.go": "package main\nfunc main() {}\n", "cmd/bot/main.go": GO},
+            ["./cmd/bot", "bot.out ./"],
+        ),
+        (
+            {"CMakeLists.txt": CMAKE + "add_executable(tuner t.cpp)\nadd_test(NAME a COMMAND bot)"}
+            | {"a.cpp": CPP, "t.cpp": DEAF_C},
+            ["--target bot", "--target tuner"],
+        ),
+        (
+            jvm("build.gradle", TASK)
+            | {"src/main/java/p/Main.java": java("p", "Main").replace("System.in", "1")},
+            ["p.Bot", "p.Main"],
+        ),
+        ({"scripts/bot.py": PY, "arena/main.py": ARENA_PY}, ["bot.py", "main.py"]),
+    ],
+)
+def test_what_never_reads_its_input_does_not_play_in_place_of_what_does(files, endings, wrap):
+    either_can_be_chosen(files, endings, wrap)
+
+
+def either_can_be_chosen(files, endings, wrap):
     if wrap:
         files = {"report.pdf": ""} | {f"code/{name}": content for name, content in files.items()}
     with pytest.raises((CallerError, ValueError)) as refusal:
@@ -172,8 +228,22 @@ def test_two_programs_are_named_and_either_can_be_chosen(files, endings, wrap):
     assert line == f'program = "{names[0]}"'
     for name, ending in zip(names, endings, strict=True):
         assert plays(files | {"bot.toml": f'program = "{name}"'}).endswith(ending)
-    with pytest.raises((CallerError, ValueError), match="has no program gone"):
-        plays(files | {"bot.toml": 'program = "gone"'})
+    return files
+
+
+@pytest.mark.parametrize(
+    ("files", "language"),
+    [
+        (
+            {"package.json": '{"main": "x.js", "scripts": {"start": "tsx a.ts"}}', "a.ts": JS, "x.js": ""},
+            "TypeScript",
+        ),
+        ({"build.gradle": "mainClassName = 'BotKt'", "Bot.kt": "", "p/Gen.java": java("p", "Gen")}, "Kotlin"),
+    ],
+)
+def test_a_tool_does_not_play_in_place_of_a_declared_foreign_program(files, language):
+    with pytest.raises(CallerError, match=f"is written in {language}"):
+        plays(files)
 
 
 def test_a_chosen_version_is_built_without_the_other():
