@@ -6,6 +6,7 @@ from typing import NamedTuple
 from judger.games.game import ResolvedGame
 from judger.games.watch import game_fault
 from judger.kits.answers import Expression, expression
+from judger_logic.codec import Codec, Malformed
 from judger_logic.messages import Messages
 from judger_logic.shapes import DeclarationError, Field, Shape
 
@@ -45,6 +46,12 @@ def declared_by(game: ResolvedGame) -> Declared | None:
 
 def declare(messages: Messages) -> Declared:
     """Work out what a starter does on each kind of message, or raise `DeclarationError`."""
+    for kind in (*messages.to_bot.shape.alternatives, *messages.from_bot.shape.alternatives):
+        for example in (one for one in messages.examples if type(one) is kind.cls):
+            try:
+                Codec(kind, messages.words).encode(example)
+            except Malformed as error:
+                raise DeclarationError(f"The example of {kind.name} is wrong: {error}.") from None
     return Declared(messages, [_case(messages, kind) for kind in messages.to_bot.shape.alternatives])
 
 
@@ -52,6 +59,11 @@ def _case(messages: Messages, kind: Shape) -> Case:
     if not (turn := messages.turns.get(kind)):
         return Case(kind, None, None, None)
     place, answer = f"The starter's answer to {kind.name or 'a message'}", None
+    if callable(turn.starter):
+        raise DeclarationError(
+            f"{place} must be a value, and not a class or a function, since six languages must spell it. "
+            "`copy_of`, `any_of` and `first_empty` take parts of it from the message."
+        )
     if turn.starter is not MISSING:
         answer = expression(turn.starter, messages.from_bot.shape, kind, place)
     elif messages.answers_once:

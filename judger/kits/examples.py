@@ -7,7 +7,7 @@ from typing import Any
 from judger.errors import GameFault
 from judger.games.game import ResolvedGame
 from judger.kits.declared import Declared
-from judger_logic.codec import Codec, Malformed, make_record
+from judger_logic.codec import Codec, make_record
 from judger_logic.referee import Event, Finish, Listen, Message, Player, Send, Start
 from judger_logic.shapes import Shape
 
@@ -30,7 +30,7 @@ def examples_of(game: ResolvedGame, declared: Declared) -> tuple[Examples, Examp
         for kind in codec.shape.alternatives:
             given = [example for example in messages.examples if type(example) is kind.cls]
             if given or kind not in found:
-                with suppress(Malformed):
+                with suppress(ValueError, AssertionError):  # a class may refuse what we make up
                     found[kind] = codec.encode(given[0] if given else _made_up(kind))
     return sent, answered
 

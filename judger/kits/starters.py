@@ -35,7 +35,8 @@ def starter_files(game: ResolvedGame, language: str | None = None) -> Files:
     known = starter_languages(game)
     if not known:
         raise CallerError(
-            "This game has no starter bot, and declares no messages from which to make one. "
+            "This game has no starter bot, and declares no messages from which to make one "
+            "(as `MESSAGES` in its messages.py). "
             "docs/protocols.md says how to write a bot."
         )
     language = language or (known[0] if len(known) == 1 else "python")

@@ -264,7 +264,12 @@ def _record_reader(shape: Shape, is_text: bool) -> Convert:
         read = _reader(field.shape, is_text)
         if field.default is MISSING or field.shape.kind == "constant":
             return lambda value: read(None if value is MISSING else value)
-        default = _writer(field.shape)(field.default)  # read anew each time, as it may be a list
+        try:
+            default = _writer(field.shape)(field.default)  # read anew each time, as it may be a list
+        except Malformed as error:
+            raise DeclarationError(
+                f"{shape.name}.{field.name}: its default must be {error.expected}, but is {field.default!r}."
+            ) from None
         read_default = _reader(field.shape, False)
         return lambda value: read_default(default) if value is MISSING else read(value)
 
@@ -284,7 +289,10 @@ def _record_reader(shape: Shape, is_text: bool) -> Convert:
         elif not isinstance(value, dict):
             raise Malformed("an object")
         values = _each((key, convert, value.get(key, MISSING)) for key, convert in readers)
-        return make_record(shape, dict(zip(names, values, strict=True)))
+        try:
+            return make_record(shape, dict(zip(names, values, strict=True)))
+        except (ValueError, AssertionError):  # from its own `__post_init__`, which may quote the message
+            raise Malformed(f"a valid {shape.name}") from None
 
     return read
 

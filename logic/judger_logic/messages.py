@@ -37,13 +37,18 @@ class Messages:
         examples: Sequence[Any] = (),
     ) -> None:
         shapes = Shapes(words)
-        self.to_bot = Codec(shapes.of(to_bot, "Message"), words)
-        self.from_bot = Codec(shapes.of(from_bot, "Action"), words)
+        try:
+            self.to_bot = Codec(shapes.of(to_bot, "Message"), words)
+            self.from_bot = Codec(shapes.of(from_bot, "Action"), words)
+        except DeclarationError as error:  # its text says where, and our own calls would only hide that
+            raise error.with_traceback(None) from None
         self.words, self.examples = words, examples
         if not (isinstance(turns, list | tuple) and turns and all(isinstance(t, Turn) for t in turns)):
             raise DeclarationError(
                 "`turns` must be a list, such as [Turn(State, seconds=1, starter=Wait())]."
             )
+        if not isinstance(examples, list) and type(examples) is not tuple:
+            raise DeclarationError("`examples` must be a list of messages.")
         kinds = self.to_bot.shape.alternatives
         by_hint = {kind.cls: kind for kind in kinds} if len(kinds) > 1 else {to_bot: kinds[0]}
         for turn in turns:
@@ -59,7 +64,10 @@ class Messages:
 
     def encode(self, message: Any) -> str:
         """Write a message to a bot."""
-        return self.to_bot.encode(message)
+        try:
+            return self.to_bot.encode(message)
+        except Malformed as error:
+            raise error.with_traceback(None) from None
 
     def decode(self, text: str) -> Any:
         """Read a bot's message, or raise `Malformed`, whose text suits a `Refuse`."""

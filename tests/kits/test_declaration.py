@@ -2,6 +2,8 @@
 
 import json
 import re
+import subprocess
+import sys
 import textwrap
 from dataclasses import dataclass, make_dataclass
 from enum import Enum
@@ -115,6 +117,33 @@ def test_a_type_that_no_kit_could_follow_is_refused(hint, words):
         both_ways(make_dataclass("State", [("x", hint)]))
 
 
+def test_a_wrong_default_is_named_without_our_own_calls():
+    with pytest.raises(
+        DeclarationError, match=r"State\.say: its default must be text, but is None"
+    ) as caught:
+        both_ways(make_dataclass("State", [("say", str, None)]))
+    assert caught.traceback[-1].path.name == "messages.py"
+
+
+def test_a_reply_that_its_own_class_refuses_is_malformed():
+    @dataclass
+    class Take:
+        stones: int
+
+        def __post_init__(self):
+            if self.stones > 3:
+                raise ValueError(self.stones)
+
+    with pytest.raises(Malformed, match="must be a valid Take"):
+        both_ways(Take).decode('{"stones":4}')
+
+
+def test_bots_and_miracles_referee_load_no_declarations():
+    modules = "judger_sdk.miracle, judger_sdk.diamond, judger_sdk.netroboter, judger_logic.miracle.referee"
+    script = f"import sys, {modules}; print('judger_logic.shapes' in sys.modules)"
+    assert subprocess.check_output([sys.executable, "-c", script]).strip() == b"False"
+
+
 def test_words_are_flat():
     with pytest.raises(DeclarationError, match="Go cannot be written in words"):
         both_ways(Go, words=True)
@@ -145,6 +174,9 @@ def nim_with(turn):
         ("Turn(State, 1, any_of('pile'))", "which is no list"),
         ("Turn(State, 1, any_of('words'))", "which has another type"),
         ("Turn(State, 1, first_empty('words'))", "no list that may hold None"),
+        ("Turn(State, 1, lambda state: 1)", "not a class or a function"),
+        ("Turn(State, 1, 1)], examples=[State('x', [])", "example of State is wrong: `pile` must be"),
+        ("Turn(State, 1, 1)], examples=State(1, []), words=not [1", "must be a list of messages"),
         ("Turn(State, 0, 1)", "needs a number of seconds"),
         ("Turn(State, 1, 1, per='round')", "none of its fields"),
         ("Turn(str, 1, 1)", "is not among the messages"),

@@ -73,14 +73,6 @@ def test_a_starter_plays_a_whole_legal_game(generated, game, language):
     assert result["reason"].startswith(("round 99", "blue has", "round 17", "round 40"))
 
 
-def test_a_starter_plays_in_lines_too(generated, language):
-    bot = shutil.copytree(generated("diamond", language), "in_lines")
-    with Path(bot, "bot.toml").open("a") as manifest:
-        manifest.write('framing = "lines"\n')
-    result = judger_json("match", "--game", "diamond", bot, "sample:random", "--seed", 1)
-    assert [player["verdict"] for player in result["players"]] == ["OK", "OK"], result
-
-
 def echo(kinds, turns=(), words=False):
     """Declare a game whose starter sends each message back, field by field."""
     copies = [kind(**{one.name: copy_of(one.name) for one in dataclasses.fields(kind)}) for kind in kinds]
@@ -99,7 +91,7 @@ def answers_to(texts, bot):
         return [Round(1), Send(0, self.texts.pop(0)), Listen(0, 999_999, 5)]
     """
     Path(game_with(body), "texts.json").write_text(json.dumps(texts))
-    Path("idle.py").write_text("import time; time.sleep(99)")
+    Path("idle.py").write_text("import sys; sys.stdin.read()")
     result = judger_json("match", "--game", "odd", bot, "idle.py", "--time-scale", 2, "--seed", 1)
     assert result["players"][0]["verdict"] == "OK", result["players"][0]["detail"]
     return result, [record["text"] for record in records(result, "message")]
@@ -175,11 +167,12 @@ USES_TOOLS = {
 }
 
 
-def test_every_language_reads_words_and_has_the_tools(language):
+def test_every_language_reads_words_in_lines_and_has_the_tools(language):
     entry = Path(write_kit(WORDS_ECHO, language), LANGUAGES[language].entry)
     after, lines = USES_TOOLS[language]
     source = entry.read_text(encoding="utf-8").replace(after, f"{after}\n    {lines}", 1)
     entry.write_text(source.replace('"bot/game"', '"bot/game"; "bot/judger"; "fmt"'), encoding="utf-8")
+    Path("bot/bot.toml").write_text('framing = "lines"\n')
     orders = f'DO true 1 -1 "é \\" x" {2**60 + 1} {2**62 + 1} ""'
     texts = [*recorded("netroboter")[:60], orders, "DO false", 'SC_CHAT "a b" word', "SC_ERR"]
     result, answers = answers_to(texts, "bot,depth=3,name=ada,rate=0.5,fast=true,misspelt=1")
@@ -196,6 +189,34 @@ def test_every_language_reads_words_and_has_the_tools(language):
     assert {"mark": [1, 2], "label": "é", "color": "red"} in told
     assert {"param": "rate", "default": 0.25, "whole": False} in told
     assert result["players"][0]["unread_params"] == ["misspelt"]
+
+
+# Each works between two turns, as a thread that ponders would. No core does these steps within 0.05 s.
+PONDERS = {
+    "java": """Judger.endMessage(); long x = message;
+        for (int i = 0; i < 100_000_000; i++) x = x * x + 1;
+        Judger.startTurn(5, ""); System.out.println("left " + Judger.timeLeft() + " " + x);""",
+    "rust": """judger::end_message(); let mut x = message;
+        for _ in 0..100_000_000 { x = x.wrapping_mul(x).wrapping_add(1); } println!("{x}");
+        judger::start_turn(5.0, ""); println!("left {}", judger::time_left());""",
+    "go": """judger.EndMessage(); x := message
+        for i := 0; i < 100_000_000; i++ { x = x*x + 1 }
+        judger.StartTurn(5, ""); fmt.Println("left", judger.TimeLeft().Seconds(), x)""",
+    "js": """judger.answer([]); let x = message;
+        for (let i = 0; i < 100_000_000; i++) x = (Math.imul(x, x) + 1) | 0;
+        judger.startTurn(5); console.log("left", judger.timeLeft(), x);""",
+}
+
+
+@pytest.mark.parametrize("language", PONDERS, indirect=True)
+def test_a_clock_counts_the_cpu_used_between_turns(language):
+    entry = Path(write_kit(Messages(int, int, [Turn(int, 5, 7)]), language), LANGUAGES[language].entry)
+    source = entry.read_text(encoding="utf-8").replace("_message", "message")
+    source = re.sub(r"play\(.*\{$", lambda line: line[0] + PONDERS[language], source, count=1, flags=re.M)
+    entry.write_text(source.replace('"bot/game"', '"bot/game"; "bot/judger"; "fmt"'), encoding="utf-8")
+    result, answers = answers_to(["3"], "bot")
+    left = re.search(r"left ([\d.]+)", "".join(record["text"] for record in records(result, "stderr")))
+    assert answers == ["7"] and 5 < float(left[1]) < 9.96
 
 
 def passes(*command, folder, **env):
@@ -220,10 +241,11 @@ def lint(language, folder, is_game):
             sources = map(str, Path(folder).resolve().rglob("*.java"))
             passes("javac", "-Xlint:all", "-encoding", "UTF-8", "-d", "target", *sources, folder=folder)
         case "rust":
-            require(subprocess.run(["cargo", "clippy", "-V"], capture_output=True).stdout, "needs clippy")
-            passes("cargo", "clippy", "-q", "--offline", folder=folder)
+            # rustup has a program of this name even where it lacks the tool.
+            require(subprocess.getstatusoutput("clippy-driver -V")[0] == 0, "needs clippy")
+            passes("clippy-driver", "--edition=2021", "--emit=metadata", "src/main.rs", folder=folder)
             if is_game:
-                passes("cargo", "fmt", "--check", folder=folder)
+                passes("rustfmt", "--edition=2021", "--check", "src/main.rs", folder=folder)
         case "go":
             passes("go", "vet", "./...", folder=folder)
             passes("gofmt", "-d", ".", folder=folder)

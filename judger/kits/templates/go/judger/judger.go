@@ -23,6 +23,7 @@ var (
 	reported   string
 	began      = time.Now()
 	deadline   float64
+	cpuPaid    = math.Inf(1) // starting up is not charged
 	lastTurn   string
 	isNewTurn  bool
 )
@@ -115,7 +116,8 @@ func Param[T int | float64 | bool | string](name string, fallback T) T {
 // StartTurn starts a clock, unless the turn has a name and is the same as the last. game.Run calls it.
 func StartTurn(seconds float64, name string) {
 	if isNewTurn = name == "" || name != lastTurn; isNewTurn {
-		deadline = now() + seconds*ReadFloat(env("JUDGER_TIME_SCALE", "1"))
+		owed := math.Max(0, cpuSeconds()-cpuPaid) // what was used between turns goes on this clock
+		deadline = now() + seconds*ReadFloat(env("JUDGER_TIME_SCALE", "1")) - owed
 	}
 	if name != "" {
 		lastTurn = name
@@ -124,7 +126,7 @@ func StartTurn(seconds float64, name string) {
 
 // EndMessage notes that a message has been dealt with. game.Run calls it.
 func EndMessage() {
-	isNewTurn = false
+	isNewTurn, cpuPaid = false, cpuSeconds()
 }
 
 // reportUnreadParams keeps the judger told which were never asked for, as their names may be misspelt.

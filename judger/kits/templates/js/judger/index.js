@@ -10,6 +10,7 @@ const waitedFile = env.JUDGER_WAITED && existsSync(env.JUDGER_WAITED) ? openSync
 const waited = new Float64Array(1);
 let reported = "";
 let deadline = 0;
+let cpuPaid = Infinity; // starting up is not charged
 let lastTurn = "";
 let isNew = false;
 let bits = Number(BigInt.asUintN(32, seed()));
@@ -91,7 +92,8 @@ export function param(name, fallback) {
  */
 export function startTurn(seconds, name = "") {
   isNew = !name || name !== lastTurn;
-  if (isNew) deadline = now() + seconds * Number(env.JUDGER_TIME_SCALE || 1);
+  const owed = Math.max(0, cpuSeconds() - cpuPaid); // what was used between turns goes on this clock
+  if (isNew) deadline = now() + seconds * Number(env.JUDGER_TIME_SCALE || 1) - owed;
   lastTurn = name || lastTurn;
 }
 
@@ -107,6 +109,12 @@ export function answer(texts) {
   }
   texts.forEach(sendText);
   isNew = false;
+  cpuPaid = cpuSeconds();
+}
+
+function cpuSeconds() {
+  const { user, system } = process.cpuUsage();
+  return (user + system) / 1e6;
 }
 
 /** Counts seconds, less the wait for a core, whose total our judger keeps in a file. */

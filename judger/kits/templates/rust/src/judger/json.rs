@@ -132,7 +132,7 @@ fn quote(text: &str) -> String {
     let mut quoted = String::from('"');
     for letter in text.chars() {
         match letter {
-            '"' | '\\' | '\0'..='\x1f' => quoted += &format!("\\u{:04x}", letter as u32),
+            '"' | '\\' | '\0'..='\x1f' => quoted.extend([format!("\\u{:04x}", letter as u32)]),
             _ => quoted.push(letter),
         }
     }

@@ -13,6 +13,7 @@ struct Turn {
     began: Option<Instant>,
     waited_before: f64,
     seconds: f64,
+    cpu_paid: f64,
     last_name: String,
     is_new: bool,
 }
@@ -21,6 +22,7 @@ static TURN: Mutex<Turn> = Mutex::new(Turn {
     began: None,
     waited_before: 0.0,
     seconds: 0.0,
+    cpu_paid: f64::INFINITY, // starting up is not charged
     last_name: String::new(),
     is_new: false,
 });
@@ -167,6 +169,8 @@ pub fn start_turn(seconds: f64, name: &str) {
         turn.began = Some(Instant::now());
         turn.waited_before = waited();
         turn.seconds = seconds * env("JUDGER_TIME_SCALE", "1").parse().unwrap_or(1.0);
+        // What was used between turns goes on this clock.
+        turn.seconds -= (cpu_seconds() - turn.cpu_paid).max(0.0);
     }
     if !name.is_empty() {
         turn.last_name = name.into();
@@ -175,7 +179,21 @@ pub fn start_turn(seconds: f64, name: &str) {
 
 /// Notes that a message has been dealt with. `game::run` calls this.
 pub fn end_message() {
-    TURN.lock().unwrap().is_new = false;
+    let mut turn = TURN.lock().unwrap();
+    turn.is_new = false;
+    turn.cpu_paid = cpu_seconds();
+}
+
+/// Returns the CPU time of all threads. On Windows, a clock is plain wall time.
+fn cpu_seconds() -> f64 {
+    extern "C" {
+        fn clock() -> std::os::raw::c_long;
+    }
+    if cfg!(windows) {
+        return 0.0;
+    }
+    // SAFETY: C's `clock` takes nothing, and POSIX makes it count microseconds.
+    unsafe { clock() as f64 / 1e6 }
 }
 
 /// Keeps the judger told which parameters were never asked for, as their names may be misspelt.

@@ -6,6 +6,7 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
@@ -24,6 +25,7 @@ public final class Judger {
     private static final Set<String> READ = ConcurrentHashMap.newKeySet();
     private static List<String> reported;
     private static volatile double deadline;
+    private static double cpuPaid = Double.POSITIVE_INFINITY; // starting up is not charged
     private static String lastTurn = "";
     private static boolean isNewTurn;
 
@@ -88,7 +90,8 @@ public final class Judger {
     public static void startTurn(double seconds, String name) {
         isNewTurn = name.isEmpty() || !name.equals(lastTurn);
         if (isNewTurn) {
-            deadline = now() + seconds * Double.parseDouble(env("JUDGER_TIME_SCALE", "1"));
+            double owed = Math.max(0, cpuSeconds() - cpuPaid); // what was used between turns goes on this clock
+            deadline = now() + seconds * Double.parseDouble(env("JUDGER_TIME_SCALE", "1")) - owed;
             lastTurn = name.isEmpty() ? lastTurn : name;
         }
     }
@@ -96,6 +99,7 @@ public final class Judger {
     /** Notes that a message has been dealt with. Game calls this. */
     public static void endMessage() {
         isNewTurn = false;
+        cpuPaid = cpuSeconds();
     }
 
     /** Keeps the judger told which parameters were never asked for, as their names may be misspelt. */
@@ -142,6 +146,10 @@ public final class Judger {
         } catch (IOException missing) {
             return now;
         }
+    }
+
+    private static double cpuSeconds() {
+        return ProcessHandle.current().info().totalCpuDuration().orElse(Duration.ZERO).toNanos() / 1e9;
     }
 
     private static String env(String name, String fallback) {
