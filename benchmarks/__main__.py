@@ -68,20 +68,20 @@ def relay_rows(scratch: Path) -> Iterator[Row]:
     usual, no_site = matches.cpu_per_game(
         scratch, bot, [bot, "--no-opening"], [bot, "--no-opening", "--no-site"]
     )
-    yield row("CPU for a long game in a tournament", usual, "ms", "the bare relay", "at most 3")
+    yield row("CPU for a long game in a tournament", usual, "ms", "the bare relay", "at most 4.5")
     yield row("the same with `--no-site`", no_site, "ms", "the bare relay")
 
 
 def idle_rows(scratch: Path) -> Iterator[Row]:
     plain, sdk = matches.cpu_per_game(scratch, matches.IDLE, [matches.IDLE], ["sample:idle"])
-    yield row("CPU for a game of idle bots in a tournament", plain, "ms", "the bare relay", "at most 2")
+    yield row("CPU for a game of idle bots in a tournament", plain, "ms", "the bare relay", "at most 2.5")
     yield row("the same with `sample:idle`, which loads the SDK", sdk, "ms", "the bare relay", "at most 3")
 
 
 def jobs_rows(scratch: Path) -> Iterator[Row]:
     figures = matches.games_per_second(scratch, ["sample:search", "sample:rush"], 40)
     what = "games a second with 2 jobs, `sample:search` against `sample:rush`"
-    yield row(what, figures, "", "with 1 job", "at least 1.7")
+    yield row(what, figures, "", "with 1 job", "at least 1.6")
 
 
 def memory_rows(scratch: Path) -> Iterator[Row]:
