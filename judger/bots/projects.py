@@ -216,7 +216,7 @@ def java_entries(files: Files) -> list[str]:
     """List the source files of the main classes that Maven's or Gradle's files name."""
     entries = []
     for path in _named(files, "pom.xml", *GRADLE_FILES):
-        classes = _maven_classes(files[path]) if path.endswith(".xml") else _gradle_classes(path, files[path])
+        classes = _maven_classes(path, files) if path.endswith(".xml") else _gradle_classes(path, files[path])
         for wanted in list(dict.fromkeys(classes))[:5]:
             sources = _named(files, wanted.rpartition(".")[2] + ".java")
             sources = [name for name in sources if "src/test/" not in name]
@@ -234,11 +234,13 @@ def _foreign_main(wanted: str, files: Files) -> list[str]:
     return found if found and any(re.search(JAVA_MAIN, code_of(name, files[name])) for name in java) else []
 
 
-def _maven_classes(content: bytes) -> list[str]:
+def _maven_classes(path: str, files: Files) -> list[str]:
     """List the main classes in a pom. That of the jar comes before any that a plugin only runs."""
-    text = re.sub(r"(?s)<!--.*?(-->|\Z)", "", source_text(content))
-    values = dict(re.findall(r"<([\w.-]+)>\s*([\w.]{1,200})\s*</\1>", text))
-    text = re.sub(r"\$\{([\w.-]+)\}", lambda found: values.get(found[1], ""), text)
+    # A module has the properties of the poms above it, unless it sets its own.
+    poms = (str(folder / "pom.xml") for folder in reversed(PurePosixPath(path).parents[:5]))
+    texts = [re.sub(r"(?s)<!--.*?(-->|\Z)", "", source_text(files[pom])) for pom in poms if pom in files]
+    values = dict(re.findall(r"<([\w.-]+)>\s*([\w.]{1,200})\s*</\1>", " ".join(texts)))
+    text = re.sub(r"\$\{([\w.-]+)\}", lambda found: values.get(found[1], ""), texts[-1])
     main = r"<(?:mainClass|Main-Class|exec\.mainClass|start-class)>\s*(?:[\w.]+/)?([\w.]+)\s*<"
     jars = re.findall(r"(?s)<(archive|transformers)>(.*?)(?:</\1>|\Z)", text)
     return re.findall(main, " ".join(inner for _, inner in jars)) or re.findall(main, text)

@@ -66,7 +66,7 @@ def list_programs(files: Files, projects: Iterable[str], is_incomplete: bool) ->
     found = [*declared, *(folder for folder in projects if not folder.startswith(spoken_for))]
 
     others = _foreign_sources(loose)
-    rivals = [name for name in others if foreign.READS_INPUT.search(code_of(name, loose[name]))]
+    rivals = _foreign_readers(others, loose)
     starts = [name for name in sorted(loose) if can_start(name, loose[name])]
     if is_demanding := bool(found or rivals or is_incomplete):
         starts = [name for name in starts if not is_test(name)]
@@ -90,11 +90,9 @@ def likelier_than(starts: list[str], files: Files) -> list[str]:
         return []
     others = [name for name in sorted(files) if name not in starts and not is_test(name)]
     readers = _readers(files)
-    found = [
-        name for name in _foreign_sources(files) if foreign.READS_INPUT.search(code_of(name, files[name]))
-    ]
-    programs = [name for name in others if can_start(name, files[name])][:MAX_SEARCHED]
-    found[1:] = [name for name in programs if name in readers or readers & _parts([name], files)]
+    programs = [name for name in others if can_start(name, files[name])]
+    found = [name for name in programs if name in readers] or _entries(programs, files, must_read_input=True)
+    found += _foreign_readers(_foreign_sources(files), files)[:1]
     if all(map(is_aside, starts)):
         found = found or [name for name in others if name in readers]
     return _preferring(lambda name: not is_aside(name), found)
@@ -143,6 +141,10 @@ def _foreign_sources(files: Files) -> list[str]:
     return [
         str(one) for one in others if one.with_suffix("") not in beside_source and one.stem not in in_output
     ]
+
+
+def _foreign_readers(names: list[str], files: Files) -> list[str]:
+    return [name for name in names if foreign.READS_INPUT.search(code_of(name, files[name]))]
 
 
 def _entries(starts: list[str], files: Files, must_read_input: bool) -> list[str]:

@@ -68,6 +68,7 @@ ARENA_PY = (
 )
 DEAF_C = "int main() {}\n"
 DECLARED = [
+    (jvm("pom.xml", "<mainClass>${m}</mainClass>", "app/") | {"pom.xml": "<m>p.Bot</m>"}, "p.Bot"),
     (npm(main="train.js", scripts={"start": "npm run play", "play": "node src/bot.js"}), "./src/bot.js"),
     ({"package.json": '{"main": "dist/a.js", "scripts": {"start": "tsx a.ts"}}', "dist/a.js": JS}, "a.js"),
     (
