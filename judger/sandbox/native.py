@@ -54,14 +54,14 @@ def native_variables(env: Mapping[str, str]) -> dict[str, str]:
     """Return a job's variables, with those that make Windows's toolchains behave as Linux's do."""
     env = dict(env)
     if sys.platform == "win32":
-        search = env["PATH"].split(os.pathsep)
+        env["PATH"] = os.pathsep.join([_FOR_WINDOWS, env["PATH"]])
+    if sys.platform == "win32" and "C_INCLUDE_PATH" in env:  # a build
         for variable, tool in (("CXX", "g++"), ("CC", "gcc")):
             if compiler := find_program(tool, env["PATH"]):
                 env.setdefault(variable, f"{Path(compiler).stem} -static")
         for generator, tool in (("Ninja", "ninja"), ("MinGW Makefiles", "mingw32-make")):
             if find_program(tool, env["PATH"]):  # CMake would look for Visual Studio
                 env.setdefault("CMAKE_GENERATOR", generator)
-        env["PATH"] = os.pathsep.join([_FOR_WINDOWS, *search])
         for variable in ("C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH"):
             env[variable] = os.pathsep.join(filter(None, [env.get(variable), _FOR_WINDOWS]))
     return env

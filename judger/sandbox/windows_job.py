@@ -23,7 +23,7 @@ _PROCESS_SET_QUOTA_AND_TERMINATE = 0x101
 _NO_ERROR_DIALOGS = 0x8003  # for SetErrorMode, which children inherit
 _THREAD_QUERY = 0x40
 _MOST_LISTED = 1024
-_SECONDS_BETWEEN_THREAD_LISTS = 0.5
+_SECONDS_BETWEEN_THREAD_LISTS = 2  # each lists all the machine's threads
 
 _kernel = ctypes.WinDLL("kernel32", use_last_error=True)
 _kernel.CreateJobObjectW.restype = _kernel.OpenProcess.restype = _kernel.OpenThread.restype = wintypes.HANDLE

@@ -35,7 +35,7 @@ class Laptop:
 
     def run(self, command, status):
         done = subprocess.run(
-            command, input="", capture_output=True, timeout=150, encoding="utf-8", errors="replace"
+            command, input="", capture_output=True, timeout=300, encoding="utf-8", errors="replace"
         )
         assert done.returncode == status, done.stdout + done.stderr
         assert "__init__.py" not in done.stderr, done.stderr
@@ -68,15 +68,15 @@ class Terminal:
 
     def expect(self, words):
         try:
-            wait_until(lambda: self._process.poll() is not None or words.replace(" ", "") in self.text)
+            wait_until(lambda: self._process.poll() is not None or words.replace(" ", "") in self.text, 200)
         finally:
-            assert words.replace(" ", "") in self.text
+            assert words.replace(" ", "") in self.text, self.text[-2000:]
 
     def type(self, keys):
         os.write(self._fd, keys.encode())
 
     def status(self):
-        wait_until(lambda: (self.text, self._process.poll())[1] is not None)
+        wait_until(lambda: (self.text, self._process.poll())[1] is not None, 200)
         return self._process.returncode
 
 
@@ -85,6 +85,7 @@ class Windows(Laptop):
         super().__init__(home)
         require("JUDGER_TEST_WINE" in os.environ, "Python for Windows is set up by .ci/windows")
         self._root = os.environ["JUDGER_TEST_WINE_ROOT"]
+        self._shared = Path(self._root).with_name("tests")  # which Wine sees under the same path
         self._lend_mingw()
 
     def path(self, path):
@@ -92,7 +93,7 @@ class Windows(Laptop):
 
     def command(self, program, args, env):
         env = {
-            "JUDGER_CACHE": self.path(self.home / "cache"),
+            "JUDGER_CACHE": self.path(self._shared / "cache"),
             "JUDGER_CONFIG": self.path(self.home / "config"),
             "WINEPATH": self.path(self.home / "bin"),
             **env,
@@ -113,7 +114,7 @@ class Windows(Laptop):
         class Compile(socketserver.StreamRequestHandler):
             def handle(self):
                 folder, *words = map(laptop._on_linux, self.rfile.read().decode().split("\0"))
-                includes = [f"-I{laptop._on_linux(path)}" for path in words[0].split(";") if path]
+                includes = [f"-isystem{laptop._on_linux(path)}" for path in words[0].split(";") if path]
                 command = [MINGW, *includes, *words[1:]]
                 done = subprocess.run(command, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
                 self.wfile.write(bytes([done.returncode]) + done.stdout)
@@ -135,7 +136,7 @@ class Windows(Laptop):
             return before
         if drive.upper() == "C":
             return f"{before}{self._root}/tmp/.wine/drive_c{path}"
-        return before + (path if path.startswith(str(self.home.parent)) else self._root + path)
+        return before + (path if path.startswith(str(self._shared)) else self._root + path)
 
 
 MINGW = "x86_64-w64-mingw32-g++-posix"

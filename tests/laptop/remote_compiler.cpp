@@ -7,7 +7,7 @@
 
 int wmain(int count, wchar_t** words) {
     wchar_t folder[4096];
-    const wchar_t* includes = _wgetenv(L"CPATH");
+    const wchar_t* includes = _wgetenv(L"CPLUS_INCLUDE_PATH");
     std::wstring order = std::wstring(_wgetcwd(folder, 4096)) + L'\0' + (includes ? includes : L"") + L';';
     for (int i = 1; i < count; i++) order += L'\0' + std::wstring(words[i]);
     std::string bytes(4 * order.size(), '\0');

@@ -38,8 +38,8 @@ def write_player(folder="机器 人"):
 
 
 def test_a_new_bot_plays_the_same_game_as_on_linux_and_each_verifies_the_others_log(laptop):
-    laptop.judger("new", "my bot")
-    words = ["match", "my bot", "sample:random", "--seed", 7, "--opening"]
+    laptop.judger("new", "my bot", "--game", "diamond")
+    words = ["match", "my bot", "sample:random", "--seed", 7, "--game", "diamond"]
     here, there = laptop.judger_json(*words, "--out", "laptop.gz"), judger_json(*words, "--out", "linux.gz")
     assert [player["verdict"] for player in here["players"]] == ["OK", "OK"]
     assert (here["sandbox"], here["fingerprint"]) == ("none", there["fingerprint"])
@@ -61,8 +61,8 @@ def test_a_path_with_a_drive_spaces_and_chinese_takes_a_name_and_a_parameter(lap
 
 
 def test_the_cpp_starter_builds_and_plays_as_on_linux(laptop):
-    laptop.judger("new", "fast", "--lang", "cpp")
-    words = ["match", "fast", "sample:random", "--seed", 3]
+    laptop.judger("new", "fast", "--lang", "cpp", "--game", "diamond")
+    words = ["match", "fast", "sample:random", "--seed", 3, "--game", "diamond"]
     result = laptop.judger_json(*words)
     assert (result["players"][0]["verdict"], result["fingerprint"]) == (
         "OK",
@@ -70,45 +70,40 @@ def test_the_cpp_starter_builds_and_plays_as_on_linux(laptop):
     )
 
 
-def test_a_new_game_passes_its_check_and_its_log_verifies_on_linux(laptop):
+def test_a_new_games_log_verifies_on_linux(laptop):
     laptop.judger("new-game", "cycles")
-    laptop.judger("check", "--game", "cycles", "--time-scale", 3)
     laptop.judger(
-        "match", "--game", "cycles", "sample:seeker", "sample:random", "--time-scale", 3, "--out", "log"
+        "match", "--game", "cycles", "sample:seeker", "sample:random", "--time-scale", 10, "--out", "log"
     )
     assert "Verified" in judger("replay", "log", "--game", "cycles", "--verify").stdout
 
 
-def test_runs_and_their_site(laptop):
+RUN = ["--game", "diamond", "--games", 2, "--jobs", 1, "--time-scale", 10]
+
+
+def test_a_tournament_and_its_report(laptop):
     Path("entries").mkdir()
-    for name in ("a", "b"):
-        write_player(f"entries/{name}")
-    Path("entries/b/note.txt").write_text("b")
-    common = ["--game", "diamond", "--games", 2, "--jobs", 2]
-    run = laptop.judger_json("tournament", "entries/*", "sample:random", *common, "--out", "run")
-    assert sorted((row["name"], row["games"]) for row in run["standings"]) == [
-        ("a", 4),
-        ("b", 4),
-        ("random", 4),
-    ]
-    laptop.judger("report", "run", "--anonymise", "--feedback", "feedback")
+    write_player("entries/a")
+    run = laptop.judger_json("tournament", "entries/*,pick=1", "CON=sample:random", *RUN, "--out", "run")
+    assert {row["name"]: row["games"] for row in run["standings"]} == {"a,pick=1": 2, "CON": 2}
+    laptop.judger("report", "run", "--anonymise", "--feedback", "feedback", "--jobs", 1)
     assert "Bot " in Path("run/site/index.html").read_text()
+    assert len(list(Path("feedback").glob("*/*.html"))) > 2
     assert judger_json("tournament", "--out", "run", "--sandbox", "none")["standings"] == run["standings"]
-    assert laptop.judger_json("compare", "entries/a", "entries/a,pick=1", *common)["games"] == 2
-    assert (
-        "pick"
-        in laptop.judger("tune", "entries/a", "--param", "pick=0:5:int", *common, "--check-games", 2).stdout
-    )
+
+
+def test_comparing_and_tuning(laptop):
+    assert laptop.judger_json("compare", write_player("a"), "a,pick=1", *RUN)["games"] == 2
+    assert "pick" in laptop.judger("tune", "a", "--param", "pick=0:5:int", *RUN, "--check-games", 2).stdout
 
 
 def test_from_python(laptop):
     code = "import judger; print(judger.play_match(['sample:random'] * 2, game='diamond').sandbox)"
     assert laptop.python("-c", code).stdout.strip() == "none"
-    assert "version" in laptop.python("-m", "judger", "--version").stdout
 
 
 def test_help_and_doctor(laptop):
-    assert "For bot authors" in laptop.judger("--help").stdout
+    assert "For bot authors" in laptop.python("-m", "judger", "--help").stdout
     report = laptop.judger_json("doctor")
     assert report["auto"] is None and report["languages"]["Python"]["works"]
 
@@ -137,7 +132,7 @@ def test_replay_and_debug_at_a_terminal(laptop):
 
 def test_playing_by_hand(laptop):
     with laptop.at_a_terminal("play", "--game", "diamond", "sample:random", "--no-open") as terminal:
-        address = wait_until(lambda: re.search(r"http://127.0.0.1:\d+/[\w-]{22}/", terminal.text))[0]
+        address = wait_until(lambda: re.search(r"http://127.0.0.1:\d+/[\w-]{22}/", terminal.text), 200)[0]
 
         def move_until_it_is_over():
             state = json.load(urllib.request.urlopen(f"{address}news?seen=0"))

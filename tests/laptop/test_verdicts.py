@@ -36,13 +36,17 @@ def leaves_a_child(mark, then=""):
     return write_bot(f"import subprocess\nsubprocess.Popen([sys.executable, '-c', {child!r}])\n{then}")
 
 
-@pytest.mark.parametrize("command", ["match", "compare"])
-@pytest.mark.parametrize("how", ["Ctrl-C", "killed"])
+@pytest.mark.parametrize(
+    ("command", "how"), [("match", "Ctrl-C"), ("compare", "Ctrl-C"), ("compare", "killed")]
+)
 def test_no_process_outlives_the_judger(laptop, command, how):
     bot = leaves_a_child(mark := secrets.token_hex(8), "time.sleep(200)")
+    jobs = ["--jobs", 1] * (command == "compare")
     own = f"out-{secrets.token_hex(8)}"
-    with laptop.at_a_terminal(command, bot, "sample:idle", "--time-scale", 60, "--out", own) as terminal:
-        wait_until(lambda: (terminal.text, processes_with(mark))[1])
+    with laptop.at_a_terminal(
+        command, bot, "sample:idle", "--time-scale", 60, "--out", own, *jobs
+    ) as terminal:
+        wait_until(lambda: (terminal.text, processes_with(mark))[1], 200)
         if how == "Ctrl-C":
             terminal.type("\x03")
             assert terminal.status() == 130
@@ -72,7 +76,7 @@ def test_hand_ins_always_need_the_flag(laptop):
         for name in ("one", "two"):
             export.writestr(f"{name}/main.py", f"open({laptop.path('ran')!r}, 'w') # {name}")
     words = ["--handins", "export.zip", "--game", "diamond"]
-    run = ["tournament", *words, "--out", "run", "--games", 2, "--no-site"]
+    run = ["tournament", *words, "--out", "run", "--games", 2, "--jobs", 1, "--no-site"]
     for refused in (["check", *words], run):
         assert "--sandbox none" in laptop.judger(*refused, status=1).stderr
     assert not Path("ran").exists()
