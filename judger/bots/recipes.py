@@ -4,6 +4,7 @@ Each recipe takes the bot's files and the file that it starts from. A build tool
 the program that bot.toml has chosen, or "". It raises ValueError where two programs are possible.
 """
 
+import io
 import json
 import re
 from collections.abc import Collection, Mapping
@@ -152,11 +153,18 @@ def java(files: Files, entry: str) -> Recipe:
     # javac refuses a comment that is not in the encoding that it was told.
     is_utf8 = not any("\ufffd" in source_text(files[name]) for name in sources)
     resources = {found[0] for name in files if (found := re.match(r".+?/src/main/resources(?=/)", name))}
-    jars = [name for name in files if name.endswith(".jar")]
+    jars = [name for name in files if name.endswith(".jar") and not name.endswith("-wrapper.jar")]
+    jars = [name for name in jars if not name.startswith(theirs) or _is_zip(files[name])]
     path = ":".join([".classes", ".", "src/main/resources", *sorted(resources), *sorted(jars)])
     options = ["-encoding", "UTF-8" if is_utf8 else "ISO-8859-1", "-cp", path, "-d", ".classes"]
     run = ["java", "-cp", path, java_class_of(entry, files[entry])]
     return Recipe(run, [["javac", *options, *(f"./{name}" for name in sources)]])
+
+
+def _is_zip(content: bytes) -> bool:
+    import zipfile
+
+    return zipfile.is_zipfile(io.BytesIO(content))
 
 
 def java_version_check(files: Files) -> list[str]:

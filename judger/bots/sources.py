@@ -15,7 +15,10 @@ _DYNAMIC_IMPORT = re.compile(r"""\b(?:import_module|__import__)\(\s*["']([\w.]+)
 _PYTHON_PROSE = re.compile(r'''""".*?"""|\'\'\'.*?\'\'\'|("[^"\n]*"|'[^'\n]*')|#[^\n]*''', re.DOTALL)
 _C_COMMENT = re.compile(r'("[^"\n]*")|//[^\n]*|/\*.*?(?:\*/|\Z)', re.DOTALL)
 _TEST = re.compile(r"(^|/)((?i:tests?)/|test_|(conftest|setup)\.py$)|([_.]test|Tests?)\.\w+$")
-_ASIDE = re.compile(r"(^|/)(?i:examples|benches|benchmarks|tools|scripts|testdata)/|\.config\.[cm]?js$")
+_ASIDE = re.compile(
+    r"(^|/)(?i:examples|benches|benchmarks|tools|scripts|testdata|xtask|third[_-]party|extern(al)?)/"
+    r"|\.config\.[cm]?js$"
+)
 _LIBRARY = re.compile(
     r"(^|/)(node_modules|vendor|site-packages|samples|CMakeFiles|judger_sdk|judger_logic|\.[^/]+)/"
 )

@@ -99,8 +99,9 @@ class Windows(Laptop):
             **env,
         }
         return [
-            *shlex.split(os.environ["JUDGER_TEST_WINE"]),
-            *("env", "-i", "-C", os.getcwd(), *os.environ["JUDGER_TEST_WINE_SETTINGS"].split()),
+            *("env", "--ignore-signal=INT", *shlex.split(os.environ["JUDGER_TEST_WINE"])),  # it is for Wine
+            *("env", "--default-signal=INT", "-i", "-C", os.getcwd()),
+            *os.environ["JUDGER_TEST_WINE_SETTINGS"].split(),
             *(f"{name}={value}" for name, value in env.items()),
             "/usr/lib/wine/wine64",
             "Z:\\python\\Scripts\\judger.exe" if program == "judger" else "Z:\\python\\python.exe",
