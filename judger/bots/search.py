@@ -83,11 +83,11 @@ def likelier_than(starts: list[str], files: Files) -> list[str]:
 
     Such a program cannot play, whatever its name or its project says, so it is most likely a tool.
     """
-    if any(_may_read(name, files) for name in starts):
+    if not starts or any(_may_read(name, files) for name in starts):
+        return []
+    if any(_may_read(name, files) for name in _parts(starts, files)):
         return []
     files = {name: content for name, content in files.items() if not is_library(name)}
-    if not starts or any(_may_read(name, files) for name in _parts(starts, files)):
-        return []
     others = [name for name in sorted(files) if name not in starts and not is_test(name)]
     readers = _readers(files)
     programs = [name for name in others if can_start(name, files[name])]

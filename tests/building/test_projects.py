@@ -80,6 +80,7 @@ DECLARED = [
     ({"main.py": "import os\nos.execv('./a.out', ['a'])\n", "src/a.cpp": CPP}, "python main.py"),
     ({"main.py": "import sys\nsys.path.append('x')\nimport bot\n", "x/bot.py": PY}, "python main.py"),
     ({"main.py": "import fast\n", "fast.cpython-311.so": "", "src/a.cpp": CPP}, "python main.py"),
+    ({"main.py": "from vendor import kit\n", "vendor/kit.py": PY, "old.py": PY}, "python main.py"),
     ({"main.cpp": DEAF_C, "io.cpp": "int f() { cin; }", "gym/a.py": PY}, "./main"),
     (TWO_BINARIES | {"Cargo.toml": crate("bot", 'default-run = "train"')}, "--bin train"),
     (ONE_BINARY | {"examples/a.rs": RUST, "tests/a.rs": RUST, "build.rs": RUST}, "--bin bot"),
