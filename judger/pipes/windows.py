@@ -5,6 +5,7 @@ posix.py says what each of these names does.
 """
 
 import _winapi
+import ctypes
 import msvcrt
 import os
 import socket
@@ -108,6 +109,9 @@ class ChildPipes:
 def single_keys() -> Iterator[int]:
     ours, far = _socket_pair()
     is_over = threading.Event()
+    # Wine's console starts to pass keys on at the first look into its queue, which `kbhit` never takes.
+    console, event = ctypes.c_void_p(msvcrt.get_osfhandle(0)), ctypes.create_string_buffer(20)
+    ctypes.WinDLL("kernel32").PeekConsoleInputW(console, event, 1, ctypes.byref(ctypes.c_ulong()))
 
     def copy_keys() -> None:
         while not is_over.is_set():
