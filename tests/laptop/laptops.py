@@ -9,6 +9,7 @@ import shlex
 import socketserver
 import subprocess
 import sys
+import termios
 import threading
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -48,15 +49,15 @@ class Laptop:
         with subprocess.Popen(command, stdin=theirs, stdout=theirs, stderr=theirs) as process:
             os.close(theirs)
             try:
-                yield Terminal(ours, process)
+                yield Terminal(ours, process, isinstance(self, Windows))
             finally:
                 process.kill()
                 os.close(ours)
 
 
 class Terminal:
-    def __init__(self, fd, process):
-        self._fd, self._process, self._shown = fd, process, b""
+    def __init__(self, fd, process, is_wines):
+        self._fd, self._process, self._is_wines, self._shown = fd, process, is_wines, b""
 
     @property
     def text(self):
@@ -73,6 +74,8 @@ class Terminal:
             assert words.replace(" ", "") in self.text, self.text[-2000:]
 
     def type(self, keys):
+        if self._is_wines and keys != "\x03":  # its console takes the terminal over only at the first read
+            wait_until(lambda: not termios.tcgetattr(self._fd)[3] & termios.ICANON)
         os.write(self._fd, keys.encode())
 
     def status(self):
