@@ -49,7 +49,7 @@ class OnlineLadder:
         self.ratings = {version: self.model.rating() for version in range(TEAMS)}
 
     def upload(self, team: int) -> None:
-        """The new version keeps the team's rating, with a newcomer's uncertainty."""
+        """Give the new version the team's rating, with a newcomer's uncertainty."""
         self.ratings[NEW] = self.model.rating(mu=self.ratings.pop(team).mu)
 
     def play_pair(self, rng: random.Random, elos: list[float], bot: int) -> None:
@@ -68,7 +68,7 @@ def rank(scores: Scores) -> int:
 def one_upload(
     rng: random.Random, elos: list[float], tally: Tally, online: OnlineLadder
 ) -> dict[str, list[int]]:
-    """By each way of ranking, how many places too low the new version stands at each of CHECKS."""
+    """Return how many places too low each way of ranking puts a new version, at each of CHECKS."""
     team = rng.randrange(TEAMS)
     elos = [*elos, rng.gauss(elos[team], CHANGE)]
     teams = {version: version for version in range(TEAMS) if version != team} | {NEW: team}

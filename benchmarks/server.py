@@ -173,7 +173,10 @@ def rush(scratch: Path) -> None:
 
 
 def ladder(scratch: Path) -> None:
-    """Each has half of the cores. The bots are equal, so that the choice of pairings changes nothing."""
+    """Race the ladder against a tournament.
+
+    Each has half of the cores. The bots are equal, so that the choice of pairings changes nothing.
+    """
     folder, run = new_contest(scratch / "ladder", EQUAL_BOTS, 10_000), scratch / "run"
     jobs = ["--jobs", str(max((os.cpu_count() or 2) // 2, 1))]
     command = [*JUDGER, "tournament", *EQUAL_BOTS, "--games", "1000", "--no-site", "--out", str(run), *jobs]

@@ -160,7 +160,7 @@ def play_batch(batch: Batch) -> None:
 
 
 def _play(case: Case, actor: Snapshot, sandbox: str, log: str) -> tuple[str, list[str]]:
-    """The verdict of the bot that did the deed, and all that is wrong with the result."""
+    """Return the verdict of the bot that did the deed, and all that is wrong with the result."""
     bots = tuple(actor._replace(params=params) for params in case.params)
     spec = MatchSpec(make_settings(**case.settings, sandbox=sandbox), bots, case.seed, log)
     result = play_match(spec, overwrite=True)

@@ -161,7 +161,7 @@ class _Tests:
                 break
 
     def _survives(self, verb: str, ending: Script) -> None:
-        """Each seat in turn misbehaves, at the start and in mid-game, and then all do."""
+        """Have each seat in turn misbehave, at the start and in mid-game, and then all of them."""
         for count in self._counts:
             groups = [[seat] for seat in range(count)] + [list(range(count))] * (count > 1)
             for group, is_late in product(groups, sorted({False, count in self._moves})):

@@ -137,7 +137,7 @@ class Rerun:
         return self.wait(event["seat"], lambda: event["seat"] in self.listened or self._game.is_ending)
 
     def _check_event(self, event: Record) -> None:
-        """A seat speaks only when it is listened to, and no event comes before a reply that is due."""
+        """Check that a seat speaks only when listened to, and that no event precedes a reply that is due."""
         reply = self._next_reply(event) if self._game.replies_at_once else None
         if reply or (event["type"] == "message" and event["seat"] not in self.listened):
             self._compare(event, reply)

@@ -1,7 +1,9 @@
 """What can be asked of a log as a whole: which game it is of, and whether it verifies."""
 
 import os
+import re
 
+from judger.bots.files import Files
 from judger.bots.snapshot import content_hash, read_snapshot
 from judger.errors import CallerError, parameter
 from judger.games import ResolvedGame, game_of_log, logged_kind
@@ -55,6 +57,13 @@ def verify_log(
 def _has_same_rules(game: ResolvedGame, header: Record) -> bool:
     if header["game_version"] == game.version or header["game_hash"] in (None, game.hash):
         return True  # None: a game that was once installed among the built-in ones
-    # The hash in a log of format 1 leaves out every dotfile.
-    files = {name: data for name, data in read_snapshot(game.folder).items() if "/." not in f"/{name}"}
-    return bool(header["version"] == 1 and header["game_hash"] == content_hash(files))
+    files = read_snapshot(game.folder)
+    if header["version"] == 1:  # its hash leaves out every dotfile
+        files = {name: data for name, data in files.items() if "/." not in f"/{name}"}
+    forms = (files, _with_line_ends(files, b"\n"), _with_line_ends(files, b"\r\n"))
+    return header["game_hash"] in map(content_hash, forms)
+
+
+def _with_line_ends(files: Files, end: bytes) -> Files:
+    """Return the files as Git checks them out on a system whose lines end that way."""
+    return {name: data if b"\0" in data else re.sub(rb"\r?\n", end, data) for name, data in files.items()}

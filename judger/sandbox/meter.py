@@ -18,7 +18,7 @@ _NICE_STEP = 1.25  # each step of niceness divides a thread's share of a core by
 
 
 class ProcMeter:
-    """It offers what `base.Meter` describes.
+    """A `base.Meter` for Linux.
 
     `survey` finds the processes, which is slow; `usage` then reads only their CPU time.
     """

@@ -22,7 +22,7 @@ _SHORTEST_GAP = 0.02  # idle time is counted in ticks of up to 16 ms
 
 
 class PortableMeter:
-    """It offers what `base.Meter` describes."""
+    """A `base.Meter` for Windows and macOS."""
 
     def __init__(self, family: Family) -> None:
         self.peak_bytes = self.tasks = 0

@@ -91,7 +91,7 @@ class _Review:
 
     @contextmanager
     def _checking(self, keys: list[str], instead: str) -> Iterator[None]:
-        """If the block fails, `keys` go back to their last good values, and the code after it runs."""
+        """Put `keys` back to their last good values if the block fails, and go on after it."""
         try:
             yield
         except JudgerError as error:

@@ -165,7 +165,10 @@ class Show(NamedTuple):
     public: str | None = None
 
     def seen_by(self, seat: int | None) -> str | None:
-        """What a seat may see, or with None the public. Once any view is named, `frame` is a secret."""
+        """Return what a seat may see, or with None the public.
+
+        Once any view is named, `frame` is a secret.
+        """
         if self.seats is None:
             return self.frame if self.public is None else self.public
         return self.public if seat is None else self.seats.get(seat, self.public)

@@ -169,3 +169,17 @@ def test_keys_step_through_a_match_in_a_terminal():
             viewer.kill()
             os.close(ours)
             os.close(theirs)
+
+
+@pytest.mark.parametrize(("played", "named"), [("unix", "windows"), ("windows", "unix")])
+def test_a_log_verifies_with_a_game_whose_line_ends_git_has_changed(played, named):
+    for system, end in (("unix", "\n"), ("windows", "\r\n")):
+        Path(system, "nim").mkdir(parents=True)
+        for path in (ROOT / "docs" / "examples" / "nim").glob("*.py"):
+            Path(system, "nim", path.name).write_text(path.read_text(), newline=end)
+    judger(
+        "match", "--game", f"{played}/nim", *[ROOT / "docs" / "examples" / "nim_bot.py"] * 2, "--out", "log"
+    )
+    assert "Verified" in judger("replay", "log", "--game", f"{named}/nim", "--verify").stdout
+    Path(named, "nim", "more.py").write_text("STONES = 1")
+    assert "files differ" in judger("replay", "log", "--game", f"{named}/nim", "--verify", status=2).stderr

@@ -32,7 +32,7 @@ def _in_threads(count: int, work: object, *arguments: object) -> None:
 
 
 def _in_child(seconds: float) -> None:
-    """Returns when the child has ended, without waiting for it."""
+    """Do the work in a child, and return once that has ended, without reaping it."""
     done, tell = os.pipe()
     if os.fork() == 0:
         _burn(seconds)

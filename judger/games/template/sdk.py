@@ -24,7 +24,7 @@ class AiClient(Client):
         raise NotImplementedError
 
     def fireflies(self):
-        """How many you last saw on each cell that had any."""
+        """Return how many you last saw on each cell that had any."""
         return {
             cell: int(letter) for cell, letter in self.known.items() if letter not in (DARK, GRASS, HEDGE)
         }
@@ -33,7 +33,7 @@ class AiClient(Client):
         return [move for move in MOVES if self.known.get(step(self.position, move), HEDGE) != HEDGE]
 
     def routes(self):
-        """The shortest list of moves to each cell, nearest first, if the dark holds no hedges."""
+        """Return the shortest list of moves to each cell, nearest first, if the dark holds no hedges."""
         routes, queue = {self.position: []}, deque([self.position])
         while queue:
             cell = queue.popleft()

@@ -20,6 +20,6 @@ def draw(frame):
 
 
 def describe(before, seat, message, after):
-    """What an accepted message did."""
+    """Say what an accepted message did."""
     move = message.strip()
     return "waits" if move == "wait" else f"goes {move}"

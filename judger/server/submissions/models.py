@@ -74,7 +74,7 @@ class Submission(models.Model):
 
 
 class Activation(models.Model):
-    """From this moment, the version was its team's choice. For an upload, that is when it was received."""
+    """A team's choice of a version, from a moment on. For an upload, that is when it was received."""
 
     version = models.ForeignKey(Submission, models.PROTECT, related_name="activations")
     at = models.DateTimeField()
