@@ -1,6 +1,5 @@
 """Reads the markers at the top of a folder: the files, such as main.py or Cargo.toml, that make it a bot."""
 
-import logging
 import re
 from pathlib import PurePosixPath
 
@@ -15,8 +14,6 @@ from judger.errors import CallerError
 from judger.text import one_line
 
 _C_SUFFIXES = (".c", *CPP_SUFFIXES)
-
-log = logging.getLogger(__name__)
 
 
 def is_bot(files: Files) -> bool:
@@ -77,7 +74,11 @@ def warn_if_unbuilt(name: str, files: Files) -> None:
     if MANIFEST not in files and "main.py" in files and files.keys() & MAKEFILES:
         languages = filter(None, map(language_of, _C_SUFFIXES))
         if any(_is_playable(language, files) for language in languages):
-            log.warning("%s plays its main.py, and not what its makefile builds.", one_line(name))
+            import logging  # only here, as it takes a fiftieth of a short match
+
+            logging.getLogger(__name__).warning(
+                "%s plays its main.py, and not what its makefile builds.", one_line(name)
+            )
 
 
 def _is_playable(language: Language, files: Files) -> bool:
