@@ -18,10 +18,11 @@ from judger.sandbox.batch import run_to_end
 from judger_logic.matchlog import read_log
 from tests.support import BOTS, judger_json, require
 
-each_backend = pytest.mark.parametrize("backend", BACKENDS)
+_BACKENDS = [pytest.param(name, marks=[pytest.mark.slow] * (name == "docker")) for name in BACKENDS]
+each_backend = pytest.mark.parametrize("backend", _BACKENDS)
 # Each back end as it is here, and as it is on a machine that gives it less.
 each_kind = pytest.mark.parametrize(
-    "kind", [*BACKENDS, "bubblewrap without cgroups", "landlock without mounts"]
+    "kind", [*_BACKENDS, "bubblewrap without cgroups", "landlock without mounts"]
 )
 
 

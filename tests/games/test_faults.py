@@ -231,6 +231,7 @@ def test_the_conformance_test_runs_the_board_and_the_menu(file, old, new, words)
     assert words in problem
 
 
+@pytest.mark.slow
 def test_check_reports_and_sets_the_status():
     report = judger_json("check", "--game", nim())
     assert report["ok"] and len(report["checks"]) == 8

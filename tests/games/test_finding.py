@@ -164,7 +164,7 @@ def test_a_log_runs_no_code_that_it_names(monkeypatch):
     play(nim(), ONES, ONES)
     assert load_timeline("log.jsonl.gz").steps[2].caption == "takes 1"
     trap = nim("trap", "class Nim", f"open({os.path.abspath('sprung')!r}, 'w')\nclass Nim")
-    Path(trap, "main.py").touch()
+    Path(trap, "main.py").write_text("input()")
     as_logic = find_logic(trap)  # a stranger's program, which so far has been trusted only in the sandbox
     first, *rest = gzip.decompress(Path("log.jsonl.gz").read_bytes()).splitlines(keepends=True)
     for game, key in [("./trap", None), ("trap", os.path.abspath(trap)), ("trap", as_logic.hash)]:
@@ -218,6 +218,7 @@ def test_a_wrong_declaration_is_explained(toml, words):
         find_logic(nim_logic(toml))
 
 
+@pytest.mark.slow
 def test_a_new_game_serves_its_designer_and_its_students():
     judger("new-game", "cycles")
     assert "exists already" in judger("new-game", "cycles", status=2).stderr
@@ -235,6 +236,7 @@ def test_a_new_game_serves_its_designer_and_its_students():
     assert "Verified" in judger("replay", result["log"], "--verify", "--game", "cycles", env=elsewhere).stdout
 
 
+@pytest.mark.slow
 def test_changed_rules_are_never_pooled():
     run = ["tournament", "--game", nim(), f"a={NIM_BOT}", f"b={NIM_BOT}", "--games", 2, "--out", "run"]
     judger(*run, "--jobs", 1)

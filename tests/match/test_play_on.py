@@ -50,6 +50,7 @@ def test_the_same_bots_repeat_the_match_and_others_change_it(game, bots, others)
     assert new["fingerprint"] != old["fingerprint"] and new["seed"] == 3
 
 
+@pytest.mark.slow
 def test_a_bot_remembers_each_earlier_round_and_is_not_charged_for_them():
     judger("match", IDLE, IDLE, "--out", "old")
     bot = write_bot("""
@@ -91,6 +92,7 @@ def test_a_cpp_bot_takes_over():
     assert play_on(10, "sample:starter_cpp", IDLE)["winner"] == 0
 
 
+@pytest.mark.slow
 def test_an_outside_logic_must_repeat_itself():
     judger("match", NIM, NIM, "--logic", NIM_LOGIC, "--seed", 1, "--out", "old")
     Path("timid.py").write_text(NIM.read_text().replace("pile % 4 or 1", "1"))
@@ -103,6 +105,7 @@ def test_an_outside_logic_must_repeat_itself():
     assert "does not repeat" in refused.stderr and not Path("none").exists()
 
 
+@pytest.mark.slow
 def test_what_cannot_work_is_refused():
     judger("match", IDLE, IDLE, "--out", "old")
     write_side("old", 0, "side")

@@ -44,6 +44,7 @@ def test_a_bot_that_would_lose_a_match_leaves(host, move, cause):
     assert server.next_verdicts() == ["RE disconnected", "OK"]
 
 
+@pytest.mark.slow
 def test_wrong_calls_are_explained(host):
     def refusal(address, *args):
         return judger("join", address, "--bot", "sample:random", *args, status=2).stderr

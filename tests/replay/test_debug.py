@@ -93,6 +93,7 @@ def test_an_outside_logic_judges_the_new_move():
     assert "The game is lost" in judger("debug", "bad.py", "--seat", 0, "--round", 7, status=1).stdout
 
 
+@pytest.mark.slow
 def test_a_pause_in_a_terminal_costs_no_time_and_lines_can_be_edited():
     template = f"self.mark((0, 0, 0))\n{{}}\nif self.time_left() > 0.1:\n    {SUMMON}"
     judger("match", write_sdk_bot(template.format("")), IDLE, "--time-scale", 0.5)
@@ -123,6 +124,7 @@ def test_a_pause_in_a_terminal_costs_no_time_and_lines_can_be_edited():
             os.close(theirs)
 
 
+@pytest.mark.slow
 def test_debug_stops_in_the_chosen_round_and_finds_the_first_difference():
     template = """
     import random

@@ -85,6 +85,7 @@ def test_a_game_for_many_seats_is_played_two_at_a_time():
     assert "--option rounds=1 --option opening=1" in matches()[0]["command"]
 
 
+@pytest.mark.slow
 def test_lists_of_bots_follow_their_flags_and_a_dry_run_keeps_nothing():
     a, b, low, high = (digit_bot(name, digit) for name, digit in zip("ablh", (5, 6, 0, 9), strict=True))
     arguments = [a, "--baselines", low, high, "--games", 2, *digit_game()]
@@ -100,6 +101,7 @@ def test_lists_of_bots_follow_their_flags_and_a_dry_run_keeps_nothing():
     assert Path("run/run.sqlite").read_bytes() == stored
 
 
+@pytest.mark.slow
 def test_a_contest_with_awkward_entries():
     formula = "=SUM(1)\x1b[2J中文"
     entries = [

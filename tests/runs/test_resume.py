@@ -23,6 +23,7 @@ from tests.support import judger, judger_json, wait_until
 SAMPLE = Path(__file__).parent / "data" / "run-format-1"
 
 
+@pytest.mark.slow
 def test_after_any_stop_the_same_command_plays_each_game_once():
     bots = [digit_bot(name, digit) for name, digit in zip("abc", (3, 4, 5), strict=True)]
     arguments = [*bots, *digit_game(), "--games", 4, "--seed", 1]

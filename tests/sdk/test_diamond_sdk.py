@@ -53,6 +53,7 @@ def test_forgetting_to_return_a_cell_is_explained():
     assert "play() must return a cell" in play(bot("pass"), "sample:random")["players"][0]["detail"]
 
 
+@pytest.mark.slow
 def test_search_scores_85_percent_against_random():
     rate_cells = runpy.run_path(SAMPLES / "diamond/search/main.py")["rate_cells"]
     random.seed(1)

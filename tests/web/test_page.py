@@ -184,6 +184,7 @@ def test_the_errors_line_is_found_in_other_languages(page, match, printed, line)
     expect(page.locator("#headline a")).to_have_text(f"{HOSTILE} crashed: {line}")
 
 
+@pytest.mark.slow
 def test_replay_opens_at_the_round_asked_for(page, match, folder):
     log = folder / "match.jsonl.gz"
     assert "no round 7" in judger("replay", log, "--round", 7, "--html", "page.html", status=2).stderr

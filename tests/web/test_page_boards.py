@@ -97,6 +97,7 @@ def test_miracle_has_the_rules_map(page, miracle):
     expect(page.locator("#cell")).to_have_text("(2,-3,1)")
 
 
+@pytest.mark.slow
 def test_a_selected_unit_shows_the_reach_and_range_that_the_rules_give(page, miracle):
     show(page, miracle, "round=25")
     state = decode_state(json.loads(next(step.frame for step in miracle.steps if step.round == 25)))
@@ -113,6 +114,7 @@ def test_a_selected_unit_shows_the_reach_and_range_that_the_rules_give(page, mir
     expect(page.locator("#inspector")).to_contain_text(f"Health{unit.hp} of {unit.max_hp}")
 
 
+@pytest.mark.slow
 def test_a_units_card_explains_its_bonus_attack(page, miracle):
     state = State([Deck("HolyLight", ("Priest", "Archer", "Swordsman"))] * 2)
     cards = [card for levels in CREATURES.values() for card in levels[1:]]

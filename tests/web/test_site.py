@@ -120,6 +120,7 @@ def test_chat_is_a_secret_but_moves_are_not(tmp_path):
     assert "SECRET" not in public and "bids 9" in public
 
 
+@pytest.mark.slow
 def test_a_visitor_goes_from_the_standings_to_a_replay(page, run, original):
     page.goto((write_site(run) / "index.html").as_uri())
     standings = original[1]["standings"]
