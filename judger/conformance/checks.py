@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from judger.bots.snapshot import Source, take_snapshot
-from judger.conformance.failure import CheckFailed, trying
+from judger.conformance.failure import CheckFailed, NotTried, trying
 from judger.conformance.kits import kit_plays, messages_fit
 from judger.conformance.shown import OWN_WORDS, board_works, menu_works, replays_keep_secrets, views_work
 from judger.conformance.stand_ins import CRASH, Script, Watchdog, garbage, guesses, play_scripts
@@ -64,6 +64,9 @@ def check_game(settings: Settings, progress: Callable[[Check], None] = lambda _:
                 if note := test():
                     notes.append(note)
                 checks.append(Check(name, True))
+            except NotTried as lack:
+                notes.append(str(lack))
+                continue
             except CheckFailed as problem:
                 checks.append(Check(name, False, str(problem)))
             progress(checks[-1])
@@ -101,7 +104,7 @@ class _Tests:
         self._logs: dict[str, str] = {}  # of the matches that ended, with what was tried in each
 
     def all(self) -> list[tuple[str, Callable[[], str | None]]]:
-        """List the checks by name. Each raises `CheckFailed`, or may return a note."""
+        """List the checks by name. Each raises `CheckFailed` or `NotTried`, or may return a note."""
         game, logs, folder = self._game, self._logs, Path(self._folder)
         tests: list[tuple[str, Callable[[], str | None] | None]] = [
             ("its sample bots play", self._samples_play if self._game.samples else None),
@@ -143,9 +146,9 @@ class _Tests:
                 if player["verdict"] != Verdict.OK:
                     raise CheckFailed(f"sample:{player['name']} got {player['verdict']}: {player['detail']}")
 
-    def _kit_plays(self, language: str) -> str | None:
+    def _kit_plays(self, language: str) -> None:
         log = os.path.join(self._folder, f"{language} starter{LOG_SUFFIX}")
-        return kit_plays(self._settings, language, self._counts[0], _SEEDS[0], log)
+        kit_plays(self._settings, language, self._counts[0], _SEEDS[0], log)
 
     def _guesses_play(self) -> None:
         """Play with guessed moves. The one that keeps a match going longest then serves as the good move."""

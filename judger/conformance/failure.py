@@ -11,6 +11,10 @@ class CheckFailed(Exception):
     """The first thing that a check found wrong, in words for the game's author."""
 
 
+class NotTried(Exception):
+    """A check needs a tool that this machine lacks, so it has neither passed nor failed."""
+
+
 @contextmanager
 def trying(case: str) -> Iterator[None]:
     try:

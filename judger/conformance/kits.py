@@ -5,7 +5,7 @@ from pathlib import Path
 
 from judger.bots.files import write_files
 from judger.bots.snapshot import Source, take_snapshot
-from judger.conformance.failure import CheckFailed, trying
+from judger.conformance.failure import CheckFailed, NotTried, trying
 from judger.conformance.stand_ins import Watchdog
 from judger.errors import BuildFailed
 from judger.games.game import ResolvedGame
@@ -21,8 +21,8 @@ from judger_logic.messages import Malformed
 from judger_logic.referee import Verdict
 
 
-def kit_plays(settings: Settings, language: str, seats: int, seed: int, log: str) -> str | None:
-    """Let a language's starter play a legal game in every seat. Return a note if its toolchain is missing."""
+def kit_plays(settings: Settings, language: str, seats: int, seed: int, log: str) -> None:
+    """Let a language's starter play a legal game in every seat."""
     case = f"the starter for {language}"
     with trying(case), workspace().folder() as folder:
         write_files(starter_files(settings.game, language), Path(folder))
@@ -31,7 +31,7 @@ def kit_plays(settings: Settings, language: str, seats: int, seed: int, log: str
             result = play_match(MatchSpec(settings, (bot,) * seats, seed, log), True, Watchdog(300))
         except BuildFailed as failure:
             if failure.lacks_tool:
-                return f"The starter for {language} was not tried. {failure.summary}"
+                raise NotTried(f"The starter for {language} was not tried. {failure.summary}") from None
             raise
     for player in result["players"]:
         if player["verdict"] != Verdict.OK:
@@ -39,7 +39,6 @@ def kit_plays(settings: Settings, language: str, seats: int, seed: int, log: str
     refusal = next((record for record in read_log(log) if record.get("type") == "refusal"), None)
     if refusal and language not in own_starters(settings.game):
         raise CheckFailed(f"The `starter` of a Turn must be legal, but was refused: {refusal['reason']}")
-    return None
 
 
 def messages_fit(game: ResolvedGame, logs: Mapping[str, str]) -> None:

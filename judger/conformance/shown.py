@@ -6,7 +6,7 @@ from itertools import islice
 from pathlib import Path
 
 from judger.conformance.board import board_error, find_browser
-from judger.conformance.failure import CheckFailed, trying
+from judger.conformance.failure import CheckFailed, NotTried, trying
 from judger.games import ResolvedGame
 from judger.replay.timeline import load_timeline
 from judger.replay.transcript import board_lines
@@ -56,9 +56,9 @@ def replays_keep_secrets(game: ResolvedGame, logs: Logs) -> str | None:
     return None
 
 
-def board_works(game: ResolvedGame, logs: Logs, folder: Path) -> str | None:
+def board_works(game: ResolvedGame, logs: Logs, folder: Path) -> None:
     if not (browser := find_browser()):
-        return "Its board was not run, as that needs Chromium or Chrome."
+        raise NotTried("Its board was not run, as that needs Chromium or Chrome.")
     for log in list(logs)[:2]:
         with trying(logs[log]):
             whole = load_timeline(log, game)
@@ -66,8 +66,7 @@ def board_works(game: ResolvedGame, logs: Logs, folder: Path) -> str | None:
             if whole.steps[-1].frame and (error := board_error(browser, whole, folder)):
                 raise CheckFailed(f"With {logs[log]}: {error}")
         except OSError as failure:
-            return f"Its board was not run, as {failure}."
-    return None
+            raise NotTried(f"Its board was not run, as {failure}.") from None
 
 
 def menu_works(game: ResolvedGame, logs: Logs) -> None:

@@ -10,10 +10,12 @@ from enum import Enum
 from itertools import repeat
 from pathlib import Path
 from typing import Literal
+from unittest.mock import Mock
 
 import pytest
 
-from judger.errors import CallerError, GameFault
+from judger.conformance import checks
+from judger.errors import BuildFailed, CallerError, GameFault
 from judger.games import find_game
 from judger.games.new import write_new_game
 from judger.kits.declared import declared_by
@@ -21,6 +23,7 @@ from judger.kits.examples import examples_of
 from judger.kits.languages import LANGUAGES
 from judger.kits.page import protocol_page
 from judger.kits.starters import starter_files, starter_languages
+from judger.match.settings import make_settings
 from judger_logic.diamond import messages as diamond
 from judger_logic.diamond import wire as diamond_wire
 from judger_logic.matchlog import read_log
@@ -281,3 +284,12 @@ def test_the_other_referees_read_every_declared_action():
     _, examples = examples_of(game, declared_by(game))
     verbs = {netroboter_wire.decode_request(text)[0] for text in examples.values()}
     assert verbs == netroboter_wire._GRAMMAR.keys()
+
+
+def test_a_starter_whose_toolchain_is_missing_is_a_note_and_no_passed_check(monkeypatch):
+    monkeypatch.setattr(checks._Tests, "all", lambda tests: [("go plays", lambda: tests._kit_plays("go"))])
+    lack = BuildFailed("It needs go.", "", lacks_tool=True)
+    monkeypatch.setattr("judger.conformance.kits.play_match", Mock(side_effect=lack))
+    report = checks.check_game(make_settings("diamond"))
+    assert report.checks == []
+    assert "The starter for go was not tried" in report.notes[0]
