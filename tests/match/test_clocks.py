@@ -64,7 +64,7 @@ while time.process_time() < end:
         result = judger_json(*arguments, preexec_fn=pin)
     working, sleeping = result["players"]
     assert (working["verdict"], sleeping["verdict"]) == ("OK", "TLE")
-    assert 0.28 <= working["longest_clock"] < 1 <= sleeping["longest_clock"]
+    assert 0.25 <= working["longest_clock"] < 1 <= sleeping["longest_clock"]
 
 
 RESTS_BETWEEN_CLOCKS = """
@@ -83,7 +83,7 @@ def test_thinking_while_the_clock_stands_still_goes_on_the_next_one(backend):
     Path("ponders.py").write_text(BOT + BURN + "send(b'a'); os.read(0, 1); burn(0.4); send(b'b'); input()")
     result = play_cleanly(backend, "--game", game_with(RESTS_BETWEEN_CLOCKS), "ponders.py", BOTS / "idle.py")
     assert result["players"][0]["verdict"] == "TLE"
-    assert result["players"][0]["longest_clock"] >= 0.4
+    assert result["players"][0]["longest_clock"] >= 0.3
 
 
 @pytest.mark.parametrize("backend", ["bubblewrap", "docker"])

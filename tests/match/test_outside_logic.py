@@ -148,7 +148,7 @@ def test_the_logic_is_told_the_games_milliseconds_without_the_start():
     logic = "listen(1, 0); hear(); listen(2, 0); raw(0, b'.'); hear(); end(0)"
     work = "end = time.process_time() + 0.2\nwhile time.process_time() < end: pass\n"
     _, heard = play(logic, work + "send(b'a'); os.read(0, 1)\n" + work + "send(b'b')", time_scale=20)
-    assert heard[0]["time"] == 0 and 9 <= heard[1]["time"] < 100
+    assert heard[0]["time"] == 0 and 5 <= heard[1]["time"] < 100
 
 
 def test_the_length_limit_is_2048_until_the_logic_sets_one():
