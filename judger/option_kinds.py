@@ -126,7 +126,7 @@ class GameValues(OptionKind):
 
     def checked(self, value: Any) -> dict[str, int]:
         _require(isinstance(value, Mapping))
-        plain = {name: one.item() if hasattr(one, "item") else one for name, one in value.items()}  # NumPy's
+        plain = plain_values(value)
         _require(all(isinstance(name, str) and isinstance(one, int) for name, one in plain.items()))
         return {name: int(one) for name, one in plain.items()}
 
@@ -168,6 +168,11 @@ def checked(given: Mapping[str, object], options: type) -> dict[str, Any]:
 
 def among(given: Mapping[str, Any], *names: str) -> dict[str, Any]:
     return {name: given[name] for name in names if name in given}
+
+
+def plain_values(values: Mapping[str, Any]) -> dict[str, Any]:
+    """Put Python's own numbers in place of NumPy's, which optimisers hand out."""
+    return {name: value.tolist() if hasattr(value, "tolist") else value for name, value in values.items()}
 
 
 def refusal(kind: OptionKind, value: object) -> str:

@@ -3,13 +3,12 @@
 import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Any
 
 from judger.bots.params import checked_params, spell_params
 from judger.bots.snapshot import Source, find_source, tell_apart
 from judger.errors import CallerError
 from judger.games import ResolvedGame
-from judger.option_kinds import PathLike
+from judger.option_kinds import PathLike, plain_values
 
 
 @dataclass(frozen=True)
@@ -34,11 +33,6 @@ def listed(bots: Bots) -> list[tuple[str | None, BotLike]]:
     if isinstance(bots, str | bytes) or not isinstance(bots, Iterable):
         raise CallerError(f"Give bots as a list, such as [{bots!r}].")
     return list(bots.items()) if isinstance(bots, Mapping) else [(None, bot) for bot in bots]
-
-
-def plain_values(values: Mapping[str, Any]) -> dict[str, Any]:
-    """Put Python's own numbers in place of NumPy's, which optimisers hand out."""
-    return {name: value.tolist() if hasattr(value, "tolist") else value for name, value in values.items()}
 
 
 def _find(given: BotLike, name: str | None, game: ResolvedGame) -> Source:
