@@ -1,8 +1,9 @@
-"""Stores people, their teams and their tokens, and the counts of the rate limits."""
+"""Stores people, their teams, divisions and tokens, and the counts of the rate limits."""
 
 import hashlib
 import secrets
 import unicodedata
+from datetime import datetime
 from typing import Any, ClassVar
 
 from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
@@ -91,6 +92,58 @@ class Team(models.Model):
     def locked(self) -> "Team":
         """Read the team afresh, and make others who change it wait until this transaction ends."""
         return Team.objects.select_for_update(no_key=True).get(pk=self.pk)
+
+
+class Division(models.Model):
+    """A division is a named set of teams, such as first-years. A team can be in several."""
+
+    name = models.CharField(max_length=40)
+    key = models.TextField(unique=True, editable=False)
+    is_open = models.BooleanField("teams may join and leave by themselves", default=False)
+
+    class Meta:
+        ordering = ("key",)
+
+    def __str__(self) -> str:
+        return self.name
+
+    def save(self, **how: Any) -> None:
+        self.key = name_key(self.name)
+        super().save(**how)
+
+    def clean(self) -> None:
+        self.name = " ".join(self.name.split())
+        if not self.name.isprintable() or not any(map(str.isalnum, self.name)) or "," in self.name:
+            raise ValidationError("A division's name needs a letter or a digit, and no comma.")
+        if Division.objects.filter(key=name_key(self.name)).exclude(pk=self.pk).exists():
+            raise ValidationError("There is a division of that name already.")
+
+    @staticmethod
+    def named(name: str) -> "Division | None":
+        return Division.objects.filter(key=name_key(name)).first()
+
+    def teams(self, at: datetime | None = None) -> models.QuerySet[Team]:
+        """Return the teams that are in it, or that were at a moment. Some of them may not compete."""
+        stays = self.memberships.filter(left=None)
+        if at:
+            stays = self.memberships.exclude(joined__gt=at).exclude(left__lte=at)
+        return Team.objects.filter(pk__in=stays.values("team"))
+
+
+class Membership(models.Model):
+    """One stay of a team in a division. Past ones are kept, so that a change alters no earlier event."""
+
+    team = models.ForeignKey(Team, models.CASCADE, related_name="memberships")
+    division = models.ForeignKey(Division, models.CASCADE, related_name="memberships")
+    joined = models.DateTimeField(null=True)  # NULL: from the start, as an organiser's correction says
+    left = models.DateTimeField(null=True)
+
+    class Meta:
+        constraints = (
+            models.UniqueConstraint(
+                fields=["team", "division"], condition=models.Q(left=None), name="one_stay"
+            ),
+        )
 
 
 class _Users(BaseUserManager["User"]):
