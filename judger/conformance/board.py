@@ -1,4 +1,4 @@
-"""Runs a game's board.js in a browser with no window, to find what it raises."""
+"""Tries a game's board, also in a browser with no window, to find what it raises."""
 
 import gzip
 import html
@@ -8,10 +8,13 @@ import subprocess
 from base64 import b64decode, b64encode
 from pathlib import Path
 
+from judger.games import ResolvedGame
+from judger.games.view import parse_frame
 from judger.replay.timeline import Timeline
 from judger.replay.views import PUBLIC, seen_by
 from judger.web.page import render_shell
 from judger.web.payload import MatchView, pack_views
+from judger_logic.matchlog import logged_show, read_log
 
 _BROWSERS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
 # The browser's sandbox does not start as root, and the page is the game's own code, which is trusted.
@@ -39,6 +42,14 @@ for (const view of viewer.match.views) {
 
 def find_browser() -> str | None:
     return next(filter(None, map(shutil.which, _BROWSERS)), None)
+
+
+def check_grid(game: ResolvedGame, log: str) -> None:
+    """Raise `GameFault` if the game has a board.toml that is wrong, or cannot draw some reader's frame."""
+    if grid := game.grid():
+        for show in (logged_show(record) for record in read_log(log) if record.get("type") == "frame"):
+            for frame in {show.frame, show.public or show.frame, *(show.seats or {}).values()}:
+                grid.check(parse_frame(frame))
 
 
 def board_error(browser: str, whole: Timeline, folder: Path) -> str | None:

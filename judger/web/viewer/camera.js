@@ -8,6 +8,7 @@ class Camera {
   #onScale;
   #whole;
   #zoom;
+  #maxZoom;
   #centre;
   #held = new Map(); // by pointer, the point of the board that it holds
 
@@ -30,10 +31,11 @@ class Camera {
     return { i: $("zoom-in").onclick, o: $("zoom-out").onclick, ...Object.fromEntries(arrows) };
   }
 
-  frame(viewBox) {
-    this.#whole = viewBox;
-    this.#zoom = 1;
+  frame(viewBox, maxZoom = MAX_ZOOM) {
+    const isFirst = !this.#whole;
+    [this.#whole, this.#zoom, this.#maxZoom] = [viewBox, 1, maxZoom];
     this.#lookAt([0, 0]);
+    if (!isFirst) this.#measure(); // the first time, the observer does
   }
 
   /** Brings a node of the board into view. */
@@ -69,7 +71,7 @@ class Camera {
 
   #zoomBy(factor, fixed) {
     const before = this.#zoom;
-    this.#zoom = clamp(before * factor, 1, MAX_ZOOM);
+    this.#zoom = clamp(before * factor, 1, this.#maxZoom);
     this.#lookAt(
       this.#centre.map((middle, axis) => fixed[axis] + ((middle - fixed[axis]) * before) / this.#zoom),
     );

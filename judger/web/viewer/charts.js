@@ -6,7 +6,9 @@ const DASHES = [null, "5 2", "2 2", "8 2 2 2"]; // so that colour is not the onl
 function drawCharts(match, seek) {
   const rounds =
     match.rounds.length > 1 ? match.rounds.filter(({ number }) => number !== SETUP) : match.rounds;
-  const ofGame = (board?.charts ?? []).map(({ title, value }) => ({
+  const declared = board?.charts ?? [];
+  const listed = Array.isArray(declared) ? declared : declared(match.frame(match.steps.length - 1));
+  const ofGame = listed.map(({ title, value }) => ({
     title,
     format: (number) => (Number.isInteger(number) ? number : +number.toPrecision(6)),
     read(step) {
@@ -20,12 +22,13 @@ function drawCharts(match, seek) {
     read: (step) => match.seats.map((seat) => match.turn(step.round, seat)?.used),
   };
   fill($("charts"));
-  const charts = [...ofGame, time].map((chart) => drawChart(chart, match, rounds, seek));
+  const all = [...ofGame, time];
+  const readings = rounds.map((round) => all.map(({ read }) => read(match.steps[round.last])));
+  const charts = all.map((chart, n) => drawChart(chart, readings.map((row) => row[n]), match, rounds, seek));
   return (step) => charts.forEach((show) => show(step));
 }
 
-function drawChart({ title, format, read }, match, rounds, seek) {
-  const table = rounds.map((round) => read(match.steps[round.last]));
+function drawChart({ title, format, read }, table, match, rounds, seek) {
   const values = table.flat().filter(Number.isFinite);
   const [low, high] = [Math.min, Math.max].map((extreme) => values.reduce((a, b) => extreme(a, b), 0));
   const width = Math.max(1, rounds.length - 1);

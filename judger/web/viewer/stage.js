@@ -6,7 +6,8 @@ let board = null; // stays null for a game that brings none
 function registerBoard(members) {
   const nothing = () => null;
   const optional = { locate: nothing, animate: nothing, inspect: nothing, player: nothing, legend: () => [] };
-  board = { ...optional, charts: [], ...members };
+  const ofGrid = { resizes: nothing, nameAt: nothing }; // see grid.js
+  board = { ...optional, ...ofGrid, charts: [], ...members };
 }
 
 const UPRIGHT = matchMedia("(max-width: 560px), (max-width: 820px) and (min-height: 501px)"); // as in viewer.css
@@ -65,7 +66,7 @@ class Stage {
     this.#scene = { cellRadius: 20, ...board.scene(UPRIGHT.matches) };
     const layers = ["stains", "pieces", "marks", "effects", "targets"].map((id) => svg("g", { id }));
     fill($("board"), this.#scene.ground, layers);
-    this.camera.frame(this.#scene.viewBox);
+    this.camera.frame(this.#scene.viewBox, this.#scene.maxZoom);
   }
 
   /** Draws a step, and animates it. With no `milliseconds`, only the traces that it leaves are drawn. */
@@ -76,6 +77,7 @@ class Stage {
     // They would run on after their nodes are gone, and pile up under a held key.
     for (const animation of document.getAnimations()) animation.cancel();
     const [before, after] = [match.frame(step.index - 1), match.frame(step.index)];
+    if (isPresent(after) && board.resizes(after)) this.#build();
     fill($("pieces"), isPresent(after) && board.draw(after, this.#picked));
     this.#showCard(after && this.#picked !== null && board.inspect(after, this.#picked));
     $("show-marks").hidden = !match.hasMarks;
@@ -138,7 +140,7 @@ class Stage {
   }
 
   #readPointer(event) {
-    this.read(cellNameAt(event), this.camera.pointAt(event));
+    this.read(this.#nameAt(event), this.camera.pointAt(event));
   }
 
   /** A finger cannot hover, so its first tap on a shortened label, or on that label's cell, only shows it whole. */
@@ -153,7 +155,11 @@ class Stage {
       this.read(cellName(marks[0].cell), point);
       this.#opened = `${point}`;
       event.preventDefault();
-    } else $("cell").value = cellNameAt(event) ?? "";
+    } else $("cell").value = this.#nameAt(event) ?? "";
+  }
+
+  #nameAt(event) {
+    return board.nameAt(this.camera.pointAt(event)) ?? cellNameAt(event);
   }
 }
 
