@@ -41,7 +41,7 @@ _database = _postgresql(_url) if _url else sqlite(CONTEST.database if _exists el
 DATABASES = {"default": _database | {"CONN_MAX_AGE": None, "CONN_HEALTH_CHECKS": True}}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
-OWN_APPS = ["accounts", "submissions", "ladder", "finals"]
+OWN_APPS = ["accounts", "submissions", "ladder", "finals", "workshop"]
 INSTALLED_APPS = [
     *(
         f"django.contrib.{app}"
@@ -49,6 +49,7 @@ INSTALLED_APPS = [
     ),
     "django.contrib.staticfiles",
     "ninja",
+    "django_ace",  # for its static files: the workshop's editor
     *(f"judger.server.{app}" for app in OWN_APPS),
 ]
 MIDDLEWARE = [

@@ -2,7 +2,7 @@
 
 from django.contrib import admin
 from django.contrib.auth.views import LogoutView
-from django.urls import path, register_converter
+from django.urls import include, path, register_converter
 from django.urls.converters import IntConverter
 from django.views.generic import RedirectView
 
@@ -26,6 +26,7 @@ urlpatterns = [
     path("", ladder.leaderboard, name="leaderboard"),
     path("standings", ladder.standings, name="standings"),
     path("style.css", pages.stylesheet, name="style"),
+    path("", include("judger.server.workshop.urls")),
     path("rules/", rules_page.rules, name="rules"),
     path("starter/<str:language>.zip", rules_page.starter, name="starter"),
     path("game.zip", rules_page.game, name="game-download"),
