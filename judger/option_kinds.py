@@ -13,6 +13,7 @@ from typing import Any
 
 from judger.errors import CallerError, parameter
 from judger.text import one_line
+from judger_logic.referee import Map, OptionValue
 
 PathLike = str | os.PathLike[str]
 
@@ -22,6 +23,7 @@ class OptionKind:
 
     metavar = "TEXT"
     expected = ""  # the values that it takes, in words that follow "must be"
+    is_repeated = False  # its flag may be given several times
 
     def __init__(
         self,
@@ -116,19 +118,52 @@ class ProgramPath(FilePath):
 
 class BotList(OptionKind):
     metavar = "BOT..."
+    is_repeated = True
+
+
+class MapList(OptionKind):
+    """Maps, of which each is a name, a file, a folder or a `Map`."""
+
+    metavar = "MAP"
+    expected = "a list of maps' names or paths"
+    is_repeated = True
+
+    def checked(self, value: Any) -> list[PathLike | Map]:
+        maps = [value] if isinstance(value, str | os.PathLike | Map) else value
+        _require(isinstance(maps, list | tuple))
+        for one in maps:
+            if isinstance(one, Map):
+                _require(isinstance(one.name, str) and isinstance(one.text, str))
+            else:
+                _require(
+                    isinstance(one, str | os.PathLike) and os.fspath(one) and "\0" not in os.fsdecode(one)
+                )
+        return list(maps)
 
 
 class GameValues(OptionKind):
     """The values of a game's own options, by name."""
 
-    metavar = "NAME=N"
-    expected = "whole numbers by name, such as {'rounds': 5}"
+    metavar = "NAME=VALUE"
+    expected = "whole numbers or words by name, such as {'rounds': 5}"
+    is_repeated = True
 
-    def checked(self, value: Any) -> dict[str, int]:
+    def checked(self, value: Any) -> dict[str, OptionValue]:
         _require(isinstance(value, Mapping))
         plain = plain_values(value)
-        _require(all(isinstance(name, str) and isinstance(one, int) for name, one in plain.items()))
-        return {name: int(one) for name, one in plain.items()}
+        _require(all(isinstance(name, str) and isinstance(one, OptionValue) for name, one in plain.items()))
+        return {name: int(one) if isinstance(one, int) else str(one) for name, one in plain.items()}
+
+    @staticmethod
+    def parsed(text: str) -> tuple[str, OptionValue]:
+        """Read the NAME=VALUE of a flag."""
+        name, equals, value = (part.strip() for part in text.partition("="))
+        if not (name and equals):
+            raise CallerError(f"--option {text} should be a name and a value, such as rounds=5.")
+        try:
+            return name, int(value)
+        except ValueError:
+            return name, value
 
 
 class Function(OptionKind):

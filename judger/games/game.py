@@ -16,10 +16,11 @@ from judger.bots.snapshot import Snapshot, content_hash, freeze, read_copy, read
 from judger.errors import CallerError
 from judger.games.code import load_declaration, load_module
 from judger.games.guard import GuardedReferee
+from judger.games.maps import map_files
 from judger.games.view import GuardedView
 from judger.games.watch import BUILT_IN, is_shipped, run_game_code
 from judger_logic.games import Client, Game, Option
-from judger_logic.referee import Audience, Referee, Show
+from judger_logic.referee import Audience, OptionValue, Referee, Show
 
 LENT_PACKAGE = "judger_game"  # bots import what a game lends them under this name
 SAMPLES = "samples"
@@ -45,10 +46,34 @@ class ResolvedGame(NamedTuple):
     varies_rematches: bool = False
     same_deal: bool = False  # the games of a set share one seed
     framing: str = LENGTHS  # of its bots' messages, unless a bot declares its own
+    rank_by: str = "place"  # or "score"; `ranks_by_score` also knows of matches with one seat
+    bank: float = 0.0  # the seconds with which each seat's bank starts
+    maps: str | None = None  # the folder of its own maps; None if it takes no map
     # Who sees an outside logic's traffic. A referee says so in code.
     logic_frames: Audience = Audience.SENDER
     logic_messages: Audience = Audience.SENDER
     is_under_test: bool = False  # then even a game that comes with judger is not trusted
+
+    @staticmethod
+    def of(declared: Game, name: str, folder: str, key: str | None) -> "ResolvedGame":
+        """Make the game that a referee.py declares."""
+        return ResolvedGame(
+            name,
+            declared.title,
+            str(declared.version),
+            declared.seats,
+            {name: _plain_option(*option) for name, option in declared.options.items()},
+            folder,
+            key,
+            lends=tuple(declared.lends),
+            open_lobby=bool(declared.open_lobby),
+            varies_rematches=bool(declared.varies_rematches),
+            same_deal=declared.same_deal,
+            framing=declared.framing,
+            rank_by=declared.rank_by,
+            bank=float(declared.bank),
+            maps=declared.maps,
+        )
 
     @property
     def kind(self) -> str:
@@ -67,6 +92,10 @@ class ResolvedGame(NamedTuple):
     @property
     def has_openings(self) -> bool:
         return "opening" in (self.options or {})
+
+    def ranks_by_score(self, seats: int) -> bool:
+        """Whether matches of so many seats rate bots by their mean score, and not by their places."""
+        return self.rank_by == "score" or seats == 1
 
     def check_seats(self, count: int) -> None:
         if count not in (seats := self.seats):
@@ -91,6 +120,14 @@ class ResolvedGame(NamedTuple):
         if self.is_built_in:  # in a source tree; a wheel has it in the game's folder
             pages.append(BUILT_IN.parent.with_name("docs") / f"{self.name}.md")
         return next((page for page in pages if page.is_file()), None)
+
+    @property
+    def map_files(self) -> list[Path]:
+        return map_files(Path(self.folder, self.maps)) if self.maps else []
+
+    def is_map_file(self, name: str) -> bool:
+        """Whether this file of its folder is a map, and so no part of the rules."""
+        return self.maps is not None and Path(name).parent == Path(self.maps) and not name.endswith(".py")
 
     @property
     def has_board(self) -> bool:
@@ -143,7 +180,7 @@ class ResolvedGame(NamedTuple):
     def as_json(self) -> dict[str, Any]:
         """Give the game's stored form. A store should compare games by `identity`, and not by this."""
         options = {
-            name: [option.default, _range_as_json(option.allowed), option.help]
+            name: [option.default, _allowed_as_json(option.allowed), option.help]
             for name, option in (self.options or {}).items()
         }
         stored = self._asdict()
@@ -162,7 +199,7 @@ class ResolvedGame(NamedTuple):
         if not (re.fullmatch(r"\w+", stored["name"]) if key is None else re.fullmatch(HASH, key)):
             raise CallerError("The stored game is damaged: its name or hash is not one that judger writes.")
         options = stored["options"] and {
-            name: Option(default, range(*allowed), help)
+            name: _plain_option(default, allowed if isinstance(default, str) else range(*allowed), help)
             for name, (default, allowed, help) in stored["options"].items()
         }
         fields = dict(stored)
@@ -279,6 +316,16 @@ def _lent_files(folder: str, lends: tuple[str, ...]) -> Files:
         for name, content in read_snapshot(folder).items()
         if any(Path(name).is_relative_to(lent) for lent in lends)
     }
+
+
+def _plain_option(default: OptionValue, allowed: Sequence[OptionValue], help: str) -> Option:
+    if isinstance(allowed, range):
+        return Option(default, allowed, help)
+    return Option(str(default), tuple(map(str, allowed)), help)
+
+
+def _allowed_as_json(allowed: Sequence[OptionValue]) -> Sequence[OptionValue]:
+    return _range_as_json(allowed) if isinstance(allowed, range) else list(allowed)
 
 
 def _range_as_json(numbers: range) -> list[int]:

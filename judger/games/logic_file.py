@@ -6,9 +6,9 @@ from typing import Any
 
 from judger.bots.manifest import FRAMINGS, LENGTHS, WRONG_FRAMING
 from judger.errors import CallerError
-from judger.games.code import MAX_SEATS, complaint_about_lends
+from judger.games.declaration import complaint_about_shared, is_option
 from judger.games.game import ResolvedGame
-from judger_logic.games import Option
+from judger_logic.games import MAX_SEATS, Option
 from judger_logic.referee import Audience
 
 _KEYS = (
@@ -22,6 +22,9 @@ _KEYS = (
     "frames",
     "messages",
     "framing",
+    "rank_by",
+    "bank",
+    "maps",
 )
 _OPENING = Option(0, range(2), "1 starts from a position drawn from the seed")
 _AUDIENCES = {"private": Audience.SENDER, "players": Audience.PLAYERS, "public": Audience.PUBLIC}
@@ -46,7 +49,9 @@ def _declare(game: ResolvedGame, table: dict[str, Any]) -> ResolvedGame:
     options = {name: _option(name, value) for name, value in declared.items()}
     if _typed(table.get("openings", False), bool, "`openings` must be true or false"):
         options.setdefault("opening", _OPENING)
-    if complaint := complaint_about_lends(lends := table.get("lends", []), game.folder):
+    lends, rank_by = table.get("lends", []), table.get("rank_by", game.rank_by)
+    bank, maps = table.get("bank", 0), table.get("maps")
+    if complaint := complaint_about_shared(game.folder, lends, rank_by, bank, maps):
         raise ValueError(complaint)
     if (framing := table.get("framing", LENGTHS)) not in FRAMINGS:
         raise ValueError(WRONG_FRAMING)
@@ -58,6 +63,9 @@ def _declare(game: ResolvedGame, table: dict[str, Any]) -> ResolvedGame:
         lends=tuple(lends),
         same_deal=_typed(table.get("same_deal", False), bool, "`same_deal` must be true or false"),
         framing=framing,
+        rank_by=rank_by,
+        bank=float(bank),
+        maps=maps,
         logic_frames=_audience(table, "frames"),
         logic_messages=_audience(table, "messages"),
     )
@@ -71,6 +79,8 @@ def _seats(value: object) -> range:
 
 
 def _option(name: str, table: Any) -> Option:
+    if isinstance(table, dict) and "words" in table:
+        return _option_in_words(name, table)
     example = f'the option `{name}` must look like {{ default = 9, min = 5, max = 19, help = "text" }}'
     _check_keys(_typed(table, dict, example), ("default", "min", "max", "help"))
     if not {"default", "min", "max"} <= table.keys():
@@ -79,6 +89,15 @@ def _option(name: str, table: Any) -> Option:
     if not least <= default <= most:
         raise ValueError(f"the default of the option `{name}` must lie between its min and its max")
     return Option(default, range(least, most + 1), _typed(table.get("help", name), str, example))
+
+
+def _option_in_words(name: str, table: dict[str, Any]) -> Option:
+    _check_keys(table, ("default", "words", "help"))
+    option = Option(table.get("default", 0), table["words"], table.get("help", name))
+    if not is_option(name, option):
+        example = '{ default = "day", words = ["day", "night"], help = "text" }'
+        raise ValueError(f"the option `{name}` must look like {example}, with its default among its words")
+    return option._replace(allowed=tuple(option.allowed))
 
 
 def _audience(table: dict[str, Any], key: str) -> Audience:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from judger.errors import CallerError, parameter
 from judger_logic.matchlog import Record, read_log
-from judger_logic.referee import Event, Failed, Joined, Message, Player, Start, TimerEnded
+from judger_logic.referee import Event, Failed, Joined, Map, Message, Player, Start, TimerEnded
 
 SETUP = -1  # the round of whatever comes before the first one
 EVENTS = ("message", "failed", "joined", "timer")  # the types of the records that a game is told
@@ -51,14 +51,19 @@ class LoggedMatch:
 
 def start_event(header: Record) -> Start:
     players = [_player(player, seat, header) for seat, player in enumerate(header["players"])]
-    return Start(players, header["seed"], header["options"])
+    return Start(players, header["seed"], header["options"], logged_map(header), header.get("bank", 0.0))
+
+
+def logged_map(header: Record) -> Map | None:
+    """Return the map of a whole log, if its game has maps."""
+    return Map(header["map"], header["map_text"]) if "map_text" in header else None
 
 
 def logged_event(record: Record, header: Record) -> Event:
     """Make the event for a record whose type is one of `EVENTS`."""
     match record["type"]:
         case "message":
-            return Message(record["seat"], record["text"], record["used"])
+            return Message(record["seat"], record["text"], record["used"], record.get("bank", 0.0))
         case "failed":
             return Failed(record["seat"], record["verdict"])
         case "joined":

@@ -9,7 +9,7 @@ from typing import Any
 
 from judger.match import allowance
 from judger.match.log import LogWriter
-from judger.match.logged import LoggedMatch, RoundSpan
+from judger.match.logged import LoggedMatch, RoundSpan, start_event
 from judger.match.running_game import RunningGame
 from judger.match.seat import Failure, Seat
 from judger.match.seat_state import SeatState
@@ -72,8 +72,7 @@ class MatchLoop:
         }
 
     def play(self, supervise: LoopHook | None = None) -> MatchRecord:
-        players = [Player.at(state.number, state.seat.player.remote) for state in self._states]
-        start = Start(players, self.log.header["seed"], self.log.header["options"])
+        start = start_event(self.log.header)
         try:
             self._take_over(start, *self._earlier) if self._earlier else self._tell(start)
             finish = self._loop(supervise)
@@ -133,6 +132,7 @@ class MatchLoop:
             game=header["game"],
             game_version=header["game_version"],
             seed=header["seed"],
+            map=header.get("map"),
             sandbox=header["sandbox"],
             winner=winner_of(places),
             reason=reason,

@@ -1,14 +1,16 @@
 """Declares the options of a match, and makes `Settings` of what a caller asks for."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Annotated, Any, NamedTuple, TypedDict
 
 from judger.errors import CallerError, parameter
 from judger.games import ResolvedGame, built_in_names, find_game, find_logic
+from judger.games.maps import choose_maps
 from judger.option_kinds import (
     FilePath,
     GameValues,
+    MapList,
     Number,
     OneOf,
     OptionKind,
@@ -23,6 +25,7 @@ from judger.option_kinds import (
 from judger.sandbox import CHOICES
 from judger.sandbox.consent import for_own_bots
 from judger_logic import DEFAULT_GAME
+from judger_logic.referee import Map, OptionValue
 
 SEED_BITS = 53  # the most that every JSON reader keeps exact
 
@@ -38,7 +41,11 @@ class GameOptions(TypedDict, total=False):
     game: Annotated[ResolvedGame | PathLike | None, OptionKind(_GAMES, "GAME", default=DEFAULT_GAME)]
     logic: Annotated[PathLike | None, FilePath("Play an outside logic instead.")]
     options: Annotated[
-        Mapping[str, int] | None, GameValues("Set one of the game's options.", flag="--option")
+        Mapping[str, OptionValue] | None, GameValues("Set one of the game's options.", flag="--option")
+    ]
+    maps: Annotated[
+        Sequence[PathLike | Map] | None,
+        MapList("One of the game's maps, a file or a folder.", default_words="all its own", flag="--map"),
     ]
     opening: Annotated[
         bool | None,
@@ -83,13 +90,14 @@ class Settings(NamedTuple):
     """What the matches of one run have in common. `make_settings` checks and makes them."""
 
     game: ResolvedGame
-    options: Mapping[str, int] = {}  # those left out take the game's defaults
+    options: Mapping[str, OptionValue] = {}  # those left out take the game's defaults
     sandbox: str = _KINDS["sandbox"].default
     time_scale: float = _KINDS["time_scale"].default
     memory_mb: int = _KINDS["memory"].default
     python: str | None = None  # None is the sandbox's own
+    maps: tuple[Map, ...] = ()  # with different names; empty if, and only if, the game takes no map
 
-    def all_options(self) -> dict[str, int]:
+    def all_options(self) -> dict[str, OptionValue]:
         declared = self.game.options or {}
         return {name: option.default for name, option in declared.items()} | dict(self.options)
 
@@ -98,8 +106,8 @@ class Settings(NamedTuple):
         return {name: getattr(self, kind.field) for name, kind in kinds.items()}
 
 
-# All that matters about a match beside its game and the game's options, and the numbers among that.
-CONDITIONS = {name: kind for name, kind in _KINDS.items() if kind.field in Settings._fields[2:]}
+# All that matters about a match beside its game, options and map, and the numbers among that.
+CONDITIONS = {name: kind for name, kind in _KINDS.items() if kind.field in Settings._fields[2:-1]}
 LIMITS = {name: kind for name, kind in CONDITIONS.items() if isinstance(kind, Number)}
 
 
@@ -119,7 +127,7 @@ def make_settings(
     game = choose_game(game, given.get("logic"))
     values = _game_values(game, given.get("options", {}), given.get("opening"), usual_opening)
     conditions = {kind.field: given[name] for name, kind in CONDITIONS.items() if name in given}
-    settings = Settings(game, values, **conditions)
+    settings = Settings(game, values, maps=_maps(game, given.get("maps")), **conditions)
     return settings._replace(sandbox=for_own_bots(settings.sandbox)) if own_bots else settings
 
 
@@ -143,21 +151,28 @@ def named_game(given: Mapping[str, Any]) -> ResolvedGame | None:
     return choose_game(given.get("game"), given.get("logic")) if among(given, "game", "logic") else None
 
 
+def _maps(game: ResolvedGame, given: Sequence[PathLike | Map] | None) -> tuple[Map, ...]:
+    if given and game.maps is None:
+        raise CallerError(f"{game.name} declares no maps. Leave out {parameter('maps')}.")
+    own = game.map_files
+    return choose_maps(own, given or own)
+
+
 def _game_values(
-    game: ResolvedGame, given: Mapping[str, int], opening: bool | None, usual_opening: bool
-) -> dict[str, int]:
+    game: ResolvedGame, given: Mapping[str, OptionValue], opening: bool | None, usual_opening: bool
+) -> dict[str, OptionValue]:
     options = dict(given)
     if opening or game.has_openings:
-        options["opening"] = int(options.get("opening", usual_opening) if opening is None else opening)
+        options["opening"] = options.get("opening", int(usual_opening)) if opening is None else int(opening)
     if game.options is None:
         return options
     for name, value in options.items():
         if name not in game.options:
             known = "; ".join(f"{other} ({option.help})" for other, option in game.options.items()) or "none"
             raise CallerError(f"{game.name} has no option `{name}`. Its options: {known}.")
-        if value not in (allowed := game.options[name].allowed):
-            steps = f", in steps of {allowed.step}" * (allowed.step != 1)
-            raise CallerError(
-                f"The option `{name}` of {game.name} goes from {allowed[0]} to {allowed[-1]}{steps}."
-            )
+        option = game.options[name]
+        if (plain := option.checked(value)) is None:
+            verb = "goes" if isinstance(option.allowed, range) else "is"
+            raise CallerError(f"The option `{name}` of {game.name} {verb} {option.choices}.")
+        options[name] = plain
     return options

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, TypedDict
 from judger.bots.snapshot import Snapshot
 from judger.match.settings import SEED_BITS, Settings
 from judger_logic.matchlog import Record
+from judger_logic.referee import Map
 
 
 class StartFrom(NamedTuple):
@@ -25,6 +26,11 @@ class MatchSpec(NamedTuple):
     start: StartFrom | None = None
     # Given the log's records once the match has ended, so that it need not read them. Not for a huge log.
     on_records: Callable[[list[Record]], None] | None = None
+    map: Map | None = None  # None leaves it to the seed, among those of the settings
+
+    def map_to_play(self) -> Map | None:
+        maps = self.settings.maps
+        return self.map or (maps[derive_seed(self.seed, "map") % len(maps)] if maps else None)
 
 
 class PlayerRecord(TypedDict):
@@ -45,6 +51,7 @@ class MatchRecord(TypedDict):
     game: str
     game_version: str
     seed: int
+    map: str | None  # its name
     sandbox: str
     winner: int | None  # the seat that has place 1 to itself
     reason: str

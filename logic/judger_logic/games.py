@@ -14,17 +14,35 @@ import os
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple, Protocol
 
-from judger_logic.referee import Audience, Referee
+from judger_logic.referee import Audience, OptionValue, Referee
 
+MAX_SEATS = 64
 _ROOT = os.path.dirname(__file__)
 
 
 class Option(NamedTuple):
-    """A whole-number setting. One named `opening` is switched on wherever bots are rated."""
+    """A setting, which is a whole number in a range or one of a list of words.
 
-    default: int
-    allowed: range
+    One named `opening` is switched on wherever bots are rated.
+    """
+
+    default: OptionValue
+    allowed: Sequence[OptionValue]  # a range, or a list of words
     help: str
+
+    @property
+    def choices(self) -> str:
+        """The values that it takes, such as "from 1 to 9" or "one of day, night"."""
+        if not isinstance(allowed := self.allowed, range):
+            return f"one of {', '.join(map(str, allowed))}"
+        return f"from {allowed[0]} to {allowed[-1]}" + f", in steps of {allowed.step}" * (allowed.step != 1)
+
+    def checked(self, value: object) -> OptionValue | None:
+        """Return a value in its plain form, or None if it is not allowed. A word may look like a number."""
+        if isinstance(self.allowed, range):
+            return int(value) if isinstance(value, int) and value in self.allowed else None
+        is_short = isinstance(value, str) or (type(value) is int and value.bit_length() < 200)
+        return str(value) if is_short and str(value) in self.allowed else None
 
 
 class Game(NamedTuple):
@@ -42,6 +60,11 @@ class Game(NamedTuple):
     referee_at: Callable[[Sequence[str]], Referee] | None = None  # from the frames that a seat has seen
     same_deal: bool = False  # knowing one game of a set is no help in another, so they share a seed
     framing: str = "lengths"  # or "lines": bots read and print lines (docs/protocols.md)
+    rank_by: str = "place"  # or "score": bots are rated by their mean score, as they always are with one seat
+    bank: float = (
+        0  # the seconds with which each seat's bank starts, for turns that take longer than their own
+    )
+    maps: str | None = None  # the folder of its own maps, such as "maps"; `Start` then brings a map
 
 
 Span = tuple[str, str]  # text, and its style in rich's notation, such as "bold blue"; "" is plain

@@ -49,13 +49,25 @@ class Player(NamedTuple):
         return Player(f"seat {seat}", remote)
 
 
+OptionValue = int | str  # of one of a game's options
+
+
+class Map(NamedTuple):
+    """A map, as the text of its file. Lines end with LF, and the name is the file's without its suffix."""
+
+    name: str
+    text: str
+
+
 @typed
 class Start(NamedTuple):
     """The match begins, which is always the first event. Seats count from 0, in the order of `players`."""
 
     players: Sequence[Player]
     seed: int
-    options: Mapping[str, int]  # every option that the game declares
+    options: Mapping[str, OptionValue]  # every option that the game declares
+    map: Map | None = None  # given if, and only if, the game declares `maps`
+    bank: float = 0.0  # the seconds in each seat's bank
 
 
 @typed
@@ -65,13 +77,14 @@ class Message(NamedTuple):
     seat: int
     text: str
     used: float = 0.0  # what its clock has charged, in the game's seconds and without the time to start up
+    bank: float = 0.0  # the seconds that are left in its bank
 
 
 @typed
 class Failed(NamedTuple):
     """A seat fails, in place of a `Message`. A remote seat's disconnection comes at any time.
 
-    A seat that only ran out of time is still there, and may be listened to again.
+    A seat that only ran out of time is still there, with an empty bank, and may be listened to again.
     """
 
     seat: int
@@ -109,7 +122,8 @@ class Send(NamedTuple):
 class Listen(NamedTuple):
     """Ask for one message. Messages that came early are held until they are asked for.
 
-    A clock runs only while its seat is listened to.
+    A clock runs only while its seat is listened to. What an answer takes beyond `seconds` is drawn from
+    the seat's bank, and the seat is out of time when that is empty too.
     """
 
     seat: int
@@ -131,6 +145,14 @@ class SetTimer(NamedTuple):
 
     name: str
     seconds: float | None  # None only cancels
+
+
+@typed
+class SetBank(NamedTuple):
+    """Put so many seconds in a seat's bank, in place of what it holds. Its next new clock can use them."""
+
+    seat: int
+    seconds: float
 
 
 @typed
@@ -209,7 +231,7 @@ def winners_of(places: Sequence[int | None]) -> list[int]:
     return [] if 1 < len(firsts) == len(places) else firsts
 
 
-Command = Send | Listen | Ignore | SetTimer | Refuse | Round | Show | Finish
+Command = Send | Listen | Ignore | SetTimer | SetBank | Refuse | Round | Show | Finish
 
 
 class Referee(Protocol):

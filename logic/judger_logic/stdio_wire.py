@@ -42,11 +42,11 @@ def parse_start(game: Game, first: dict[str, Any]) -> Start:
         raise ProtocolError(f"{game.title} is for {seats} players, but `player_list` has {len(kinds)}.")
     options = {name: config.get(name, option.default) for name, option in game.options.items()}
     for name, value in options.items():
-        allowed = game.options[name].allowed
-        if not isinstance(value, int) or value not in allowed:
-            raise ProtocolError(
-                f"`{name}` in `config` must be a whole number, {allowed[0]} to {allowed[-1]}."
-            )
+        option = game.options[name]
+        options[name] = option.checked(value)
+        if options[name] is None:
+            kind = "a whole number " * isinstance(option.allowed, range)
+            raise ProtocolError(f"`{name}` in `config` must be {kind}{option.choices}.")
     players = [Player.at(seat, remote=kind == 2) for seat, kind in enumerate(kinds)]
     return Start(players, _seed(config.get("random_seed")), options)
 
