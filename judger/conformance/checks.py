@@ -73,7 +73,7 @@ def check_game(settings: Settings, progress: Callable[[Check], None] = lambda _:
     lacks = {
         "It has no samples, so its good moves had to be guessed.": not game.samples,
         "It has no openings, so bots without luck repeat one game in a tournament.": not game.has_openings,
-        "It has no board.js, so the browser shows only its messages.": not game.has_board,
+        "It has no board.toml or board.js, so the browser shows only its messages.": not game.has_board,
         "It declares no messages, so `judger new` can make no kits.": not (
             game.kind == "logic" or declared_by(game)
         ),

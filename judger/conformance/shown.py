@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from itertools import islice
 from pathlib import Path
 
-from judger.conformance.board import board_error, find_browser
+from judger.conformance.board import board_error, check_grid, find_browser
 from judger.conformance.failure import CheckFailed, NotTried, trying
 from judger.games import ResolvedGame
 from judger.replay.timeline import load_timeline
@@ -57,6 +57,9 @@ def replays_keep_secrets(game: ResolvedGame, logs: Logs) -> str | None:
 
 
 def board_works(game: ResolvedGame, logs: Logs, folder: Path) -> None:
+    for log in list(logs)[:2]:
+        with trying(logs[log]):
+            check_grid(game, log)
     if not (browser := find_browser()):
         raise NotTried("Its board was not run, as that needs Chromium or Chrome.")
     for log in list(logs)[:2]:

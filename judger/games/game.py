@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
 from pathlib import Path
 from types import ModuleType
-from typing import Any, NamedTuple, cast
+from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 import sample_bots
 from judger.bots.cache import cached
@@ -22,9 +22,13 @@ from judger.games.watch import BUILT_IN, is_shipped, run_game_code
 from judger_logic.games import Client, Game, Option
 from judger_logic.referee import Audience, OptionValue, Referee, Show
 
+if TYPE_CHECKING:
+    from judger.games.grid import Grid
+
 LENT_PACKAGE = "judger_game"  # bots import what a game lends them under this name
 SAMPLES = "samples"
 RULES_PAGE = "rules.md"
+GRID_FILE = "board.toml"
 HASH = "[0-9a-f]{32}"
 
 
@@ -131,7 +135,15 @@ class ResolvedGame(NamedTuple):
 
     @property
     def has_board(self) -> bool:
-        return os.path.isfile(os.path.join(self.folder, "board.js"))
+        return any(os.path.isfile(os.path.join(self.folder, name)) for name in ("board.js", GRID_FILE))
+
+    def grid(self) -> "Grid | None":
+        """Read its ready board for squares, if it has one."""
+        if not (file := Path(self.folder, GRID_FILE)).is_file():
+            return None
+        from judger.games.grid import read_grid
+
+        return read_grid(self.name, file)
 
     @property
     def has_menu(self) -> bool:
@@ -144,7 +156,7 @@ class ResolvedGame(NamedTuple):
         return sorted(files, key=lambda file: (file.stem == "board", file.name)) if self.has_board else []
 
     def is_board_file(self, name: str) -> bool:
-        return "/" not in name and name.endswith((".js", ".css"))
+        return name == GRID_FILE or ("/" not in name and name.endswith((".js", ".css")))
 
     @property
     def optional_modules(self) -> tuple[str, ...]:

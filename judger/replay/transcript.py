@@ -64,9 +64,12 @@ def print_lines(timeline: Timeline, number: int) -> Iterator[str]:
 def board_lines(timeline: Timeline, step: Step) -> list[list[Span]]:
     if step.frame is None:
         return []
-    if timeline.view is None:  # with no board either, each frame is a step
-        return [[(one_line(step.frame, 400), "")]] * timeline.has_board
-    return timeline.view.draw(parse_frame(step.frame))
+    if timeline.view and (lines := timeline.view.draw(parse_frame(step.frame))):
+        return lines
+    if grid := timeline.game and timeline.game.grid():
+        return grid.draw(parse_frame(step.frame))
+    # With neither a view nor a board, each frame is a step.
+    return [[(one_line(step.frame, 400), "")]] * (timeline.has_board and not timeline.view)
 
 
 def ending(timeline: Timeline) -> list[str]:
