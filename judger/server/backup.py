@@ -59,6 +59,7 @@ def _copy_to(draft: ContestFolder) -> None:
         contest.bots,
         contest.games,
         contest.logs,
+        contest.practice,
     ):
         _copy(place, draft.path / place.relative_to(contest.path))
     for run in runs:

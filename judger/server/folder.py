@@ -45,6 +45,8 @@ class ContestFolder:
         self.games = path / "games"  # each version of the game, by hash
         self.logs = path / "logs"
         self.finals = path / "finals"
+        self.practice = path / "practice"  # logs of the latest practice games
+        self.drafts = path / "drafts"  # unpacked for practice, by hash; only a cache
         self.playing = path / "playing"  # logs of games that do not count yet
         self.status = path / "status.json"
         self.check_notices: list[Notice] = []  # from the server's latest check of the settings
