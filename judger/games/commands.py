@@ -21,6 +21,7 @@ from judger_logic.referee import (
     Refuse,
     Round,
     Send,
+    SetBank,
     SetTimer,
     Show,
     Start,
@@ -135,6 +136,10 @@ class CheckedReferee:
             _expect(_is_number(timer.seconds) and timer.seconds >= 0, "`seconds` must be 0 or more, or None")
             self._timers.add(timer.name)
 
+    def _check_bank(self, bank: SetBank) -> None:
+        self._seat(bank.seat)
+        _expect(_is_number(bank.seconds) and bank.seconds >= 0, "`seconds` must be 0 or more")
+
     def _check_refuse(self, refuse: Refuse) -> None:
         self._seat(refuse.seat)
         _expect(_are_texts(refuse[1:]), "its code and its reason must be text")
@@ -190,6 +195,7 @@ _CHECKS: dict[type, Callable[[CheckedReferee, Any], None]] = {
     Listen: CheckedReferee._check_listen,
     Ignore: CheckedReferee._check_ignore,
     SetTimer: CheckedReferee._check_timer,
+    SetBank: CheckedReferee._check_bank,
     Refuse: CheckedReferee._check_refuse,
     Round: CheckedReferee._check_round,
     Show: CheckedReferee._check_show,

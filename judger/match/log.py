@@ -32,7 +32,7 @@ from judger_logic.matchlog import (
     VERSION,
     Record,
 )
-from judger_logic.referee import Show
+from judger_logic.referee import Map, Show
 
 LOG_SUFFIX = ".jsonl.gz"
 _MAX_PENDING = 1 << 18
@@ -66,6 +66,7 @@ class LogWriter:
         seats: Sequence[Seat],
         params: Mapping[int, Mapping[str, Any]] = {},  # by seat
         from_round: int | None = None,
+        map: Map | None = None,
     ) -> None:
         game = settings.game
         self.header = {
@@ -90,6 +91,12 @@ class LogWriter:
         }
         if game.framing != LENGTHS:
             self.header["framing"] = game.framing
+        if game.rank_by != "place":
+            self.header["rank_by"] = game.rank_by
+        if game.bank:
+            self.header["bank"] = game.bank
+        if map:
+            self.header |= {"map": map.name, "map_text": map.text}
         if from_round is not None:
             self.header["from_round"] = from_round
         self._add(self.header)
@@ -109,12 +116,14 @@ class LogWriter:
             body = _decode(body, record)
         self._add_unless_repeated(record, body)
 
-    def message(self, seat: int, body: bytes, used: float) -> str:
+    def message(self, seat: int, body: bytes, used: float, bank: float = 0.0) -> str:
         """Log a seat's message, and return the text that the referee gets."""
         self.allowances.begin_message(seat, len(body), self._size)
         if not self._has_frames:
             self._hash_traffic(seat, "from", body)
         record: Record = {"t": self.now, "type": "message", "seat": seat, "used": used}
+        if bank:
+            record["bank"] = bank
         record["text"] = text = _decode(body, record)
         self._add(record)
         return text
@@ -133,9 +142,10 @@ class LogWriter:
             record["seats"] = {str(seat): view for seat, view in seats.items()}
         self._add_unless_repeated(record, frame)
 
-    def clock(self, seat: int, used: float, limit: float) -> None:
+    def clock(self, seat: int, used: float, limit: float, bank: float | None = None) -> None:
         shown = round(limit, 5) if math.isfinite(limit) else None
-        self._add({"t": self.now, "type": "clock", "seat": seat, "used": round(used, 5), "limit": shown})
+        record = {"t": self.now, "type": "clock", "seat": seat, "used": round(used, 5), "limit": shown}
+        self._add(record if bank is None else record | {"bank": round(bank, 5)})
 
     def round(self, number: int) -> None:
         self.rounds += 1

@@ -44,7 +44,8 @@ def header_for(header: Record, seat: int | None) -> Record:
         player if number == seat else player | {"hash": None, "params": {}}
         for number, player in enumerate(header["players"])
     ]
-    return header | {"seed": None, "players": players}
+    shown = {key: value for key, value in header.items() if key != "map_text"}
+    return shown | {"seed": None, "players": players}
 
 
 def result_for(result: Record, seat: int | None) -> Record:
