@@ -16,12 +16,14 @@ class GuardedReferee:
         # Only here does a trusted referee differ. It is spared the watch and the checks, which are slow.
         if is_trusted:
             self._run = partial(run_unwatched, name, folder)
-            self._referee: Referee = run_unwatched(name, folder, make)
+            self.unguarded: Referee = run_unwatched(name, folder, make)
+            self._referee = self.unguarded
         else:
             from judger.games.commands import CheckedReferee
 
             self._run = partial(run_watched, name, folder)
-            self._referee = CheckedReferee(run_watched(name, folder, make), seats)
+            self.unguarded = run_watched(name, folder, make)
+            self._referee = CheckedReferee(self.unguarded, seats)
 
     def handle(self, event: Event, now: float) -> list[Command]:
         commands: list[Command] = self._run(self._referee.handle, event, now)
@@ -34,7 +36,7 @@ class GuardedReferee:
 
         twin = copy(self)
         try:
-            twin._referee = pickle.loads(pickle.dumps(self._referee))
+            twin.unguarded, twin._referee = pickle.loads(pickle.dumps((self.unguarded, self._referee)))
         except Exception:  # whatever the game's own classes raise
             return None
         return twin

@@ -38,11 +38,11 @@ class RunningGame(ABC):
 
 class RunningReferee(RunningGame):
     def __init__(self, referee: GuardedReferee) -> None:
-        self._referee = referee
+        self.referee = referee
 
     def handle(self, event: Event, now: float) -> list[Command]:
-        return self._referee.handle(event, now)
+        return self.referee.handle(event, now)
 
     def copy(self) -> RunningGame | None:
-        referee = self._referee.copy()
+        referee = self.referee.copy()
         return RunningReferee(referee) if referee else None
