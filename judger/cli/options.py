@@ -7,10 +7,8 @@ from typing import Any
 
 import click
 
-from judger.errors import CallerError
 from judger.match.settings import GameOptions
 from judger.option_kinds import (
-    BotList,
     Function,
     GameValues,
     Number,
@@ -81,22 +79,15 @@ def _flag(name: str, kind: OptionKind) -> Callable[[CommandFunction], CommandFun
     if isinstance(kind, Switch):
         return click.option(kind.flag, name, is_flag=True, default=None, help=help)
     parser = int if isinstance(kind, WholeNumber) else float if isinstance(kind, Number) else str
-    multiple = isinstance(kind, BotList | GameValues)
-    return click.option(kind.flag, name, type=parser, multiple=multiple, metavar=kind.metavar, help=help)
+    return click.option(
+        kind.flag, name, type=parser, multiple=kind.is_repeated, metavar=kind.metavar, help=help
+    )
 
 
 def _parsed(kind: OptionKind, words: Any) -> Any:
     if words == ():
         return None
-    return dict(map(_name_and_number, words)) if isinstance(kind, GameValues) else words
-
-
-def _name_and_number(text: str) -> tuple[str, int]:
-    name, _, value = text.partition("=")
-    try:
-        return name.strip(), int(value)
-    except ValueError:
-        raise CallerError(f"--option {text} should be a name and a whole number, such as rounds=5.") from None
+    return dict(map(kind.parsed, words)) if isinstance(kind, GameValues) else words
 
 
 game_option = _flag("game", declared(GameOptions)["game"])  # for a command that needs only the game
