@@ -72,8 +72,8 @@ def _write_settings(draft: ContestFolder, values: dict[str, Any]) -> None:
     with suppress(OSError, UnicodeError, CallerError):
         config.parse(text := folder().config_file.read_text("utf-8-sig"), "")
         draft.config_file.write_text(text, "utf-8")
-    written = draft.wanted
-    draft.change_config({key: value for key, value in values.items() if value != getattr(written, key)})
+    written = draft.wanted.model_dump()
+    draft.change_config({key: value for key, value in values.items() if value != written[key]})
     draft.remember({})
 
 

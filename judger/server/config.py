@@ -1,5 +1,6 @@
 """Declares the settings of contest.toml once, for its checks, its comments and the organiser's form."""
 
+import re
 import secrets
 import textwrap
 from datetime import UTC, datetime
@@ -23,6 +24,7 @@ from judger.errors import CallerError
 from judger.games import ResolvedGame
 from judger.match.settings import LIMITS, make_settings
 from judger.option_kinds import WholeNumber
+from judger.runs.plan import MAX_BOTS, USUAL_GAMES, USUAL_ROUNDS
 from judger.sandbox import BACKENDS
 from judger.stats.ladder import ENOUGH_GAMES
 
@@ -30,6 +32,13 @@ _HEADING = """# A judger contest. Changes take effect within a second, and the o
 # this file too. Those marked (restart) wait until `judger serve` is started again.
 """
 _LAST_GOOD_HEADING = "# The settings in force, which the server writes. Edit contest.toml instead.\n"
+_EVENT_EXAMPLE = """# Events come last, each under a key of its own. docs/events.md lists their settings.
+# [events.final]
+# name = "The final"
+# at = 2030-03-01T18:00:00+01:00
+# format = "knockout"
+"""
+EVENT_KEY = "[A-Za-z0-9][A-Za-z0-9_-]{0,39}"
 _AFRESH = "Changing it starts the ratings afresh."
 _Moment = Annotated[
     AwareDatetime, Field(gt=datetime(2000, 1, 1, tzinfo=UTC), lt=datetime(3000, 1, 1, tzinfo=UTC))
@@ -58,6 +67,56 @@ def _with_limits(model: type[_Model]) -> type[_Model]:
         )
         fields[name] = int if isinstance(kind, WholeNumber) else float, about
     return create_model(model.__name__, __base__=model, __module__=__name__, **fields)
+
+
+class EventTerms(BaseModel):
+    """What contest.toml says of one event. The organiser's form for it is made from these fields."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, str_strip_whitespace=True)
+
+    name: Annotated[str, Field(max_length=80), _about("Name", "By default its key.")] = ""
+    at: Annotated[
+        _Moment | None, _about("Moment", "The versions that are active then play. By default the deadline.")
+    ] = None
+    format: Annotated[
+        Literal["round robin", "swiss", "knockout", "gauntlet"],
+        _about("Format", "In a gauntlet, the first seed plays all the others."),
+    ] = "round robin"
+    games: Annotated[
+        int | None,
+        Field(ge=1, le=10_000),
+        _about("Games", f"For each pairing. By default {USUAL_GAMES}, or in a Swiss round one in each seat."),
+    ] = None
+    rounds: Annotated[
+        int | None, Field(ge=1, le=1000), _about("Rounds", f"Only for Swiss. By default {USUAL_ROUNDS}.")
+    ] = None
+    division: Annotated[str, _about("Division", "Only its teams enter. By default all do.")] = ""
+    after: Annotated[
+        str,
+        _about("After", "The key of the event that gives the entrants and seeding. By default the ladder."),
+    ] = ""
+    top: Annotated[int | None, Field(ge=1, le=MAX_BOTS), _about("Top", "Only so many of the best enter.")] = (
+        None
+    )
+    house: Annotated[
+        Literal["out", "entrants", "baselines"],
+        _about("House bots", "entrants: they take part. baselines: every team also plays each of them."),
+    ] = "out"
+    options: Annotated[
+        dict[str, int | str],
+        _about("Options", "Those that differ from the ladder's, as NAME=VALUE, one a line."),
+    ] = {}
+    maps: Annotated[
+        list[str], _about("Maps", "Names, files or folders, one a line. By default the ladder's.")
+    ] = []
+    secret: Annotated[
+        bool, _about("Secret", "Whether its maps and options are hidden until it is shown.")
+    ] = True
+
+    @field_validator("format", mode="before")
+    @classmethod
+    def _as_in_a_tournament(cls, format: object) -> object:
+        return re.sub("[-_]", " ", format.lower()) if isinstance(format, str) else format
 
 
 @_with_limits
@@ -121,7 +180,7 @@ class Config(BaseModel):
         _Count,
         _about(
             "Disk for logs, MB",
-            "For replays and finals. Beyond it the ladder's oldest replays go. Their results stay.",
+            "For replays and events. Beyond it the ladder's oldest replays go. Their results stay.",
         ),
     ] = 10_000
 
@@ -150,6 +209,21 @@ class Config(BaseModel):
     python: Annotated[
         str | None, _about("", "The interpreter for Python bots. (restart)", "/opt/bots/bin/python")
     ] = None
+    events: dict[str, EventTerms] = {}
+
+    @field_validator("events")
+    @classmethod
+    def _have_keys_and_an_order(cls, events: dict[str, EventTerms]) -> dict[str, EventTerms]:
+        for key, terms in events.items():
+            if not re.fullmatch(EVENT_KEY, key):
+                raise ValueError(f"a key has up to 40 letters, digits, - and _, unlike {key[:60]!r}")
+            earlier = [key]
+            while terms.after in events:
+                if terms.after in earlier:
+                    raise ValueError(f"by `after`, {terms.after} would have to come after itself")
+                earlier.append(terms.after)
+                terms = events[terms.after]
+        return events
 
     @field_validator("sandbox")
     @classmethod
@@ -205,7 +279,12 @@ def parse(text: str, file: str) -> Config:
     try:
         return Config.model_validate(_document(text, file).unwrap())
     except ValidationError as error:
-        raise BadConfig(file, {str(one["loc"][0]): _in_words(one) for one in error.errors()}) from None
+        raise BadConfig(file, {_place(one): _in_words(one) for one in error.errors()}) from None
+
+
+def _place(problem: Any) -> str:
+    """Name the setting that has a problem, which for an event is like `events.final.at`."""
+    return ".".join(map(str, problem["loc"][: 3 if problem["loc"][0] == "events" else 1]))
 
 
 def _document(text: str, file: str) -> tomlkit.TOMLDocument:
@@ -216,10 +295,13 @@ def _document(text: str, file: str) -> tomlkit.TOMLDocument:
 
 
 def _in_words(problem: Any) -> str:
+    settings = EventTerms.model_fields if problem["loc"][0] == "events" else Config.model_fields
     known = {
-        "extra_forbidden": f"there is no such setting. They are: {', '.join(Config.model_fields)}",
+        "extra_forbidden": f"there is no such setting. They are: {', '.join(settings)}",
         "timezone_aware": "it needs a time and its zone, as in 2030-03-01T18:00:00+01:00",
     }
+    if problem["loc"][0] == "events" and len(problem["loc"]) < 3:
+        known |= dict.fromkeys(("dict_type", "model_type"), "each event needs a heading like [events.final]")
     message: str = known.get(problem["type"], problem["msg"])
     return message.removeprefix("Value error, ").replace("Input should", "it should")
 
@@ -228,10 +310,12 @@ def first_text() -> str:
     """Write a new contest.toml. A setting that has no default is an example, commented out."""
     parts = [_HEADING]
     for key, field in Config.model_fields.items():
+        if key == "events":
+            continue
         default = field.get_default(call_default_factory=True)
         line = f"# {_line(key, (field.examples or [])[0])}" if default is None else _line(key, default)
         parts.append("".join(f"# {words}\n" for words in textwrap.wrap(field.description or "", 98)) + line)
-    return "\n".join(parts)
+    return "\n".join([*parts, _EVENT_EXAMPLE])
 
 
 def last_good_text(config: Config) -> str:
@@ -240,18 +324,43 @@ def last_good_text(config: Config) -> str:
 
 
 def edited(text: str, file: str, changes: dict[str, Any]) -> str:
-    """Change settings in the text of a file, and keep its comments. None takes a setting away."""
+    """Change settings in the text of a file, and keep its comments. None takes a setting away.
+
+    Under `events` are only the events that change, each with only its settings that change.
+    """
     document = _document(text, file)
     for key, value in changes.items():
-        if value is None:
+        if key == "events":
+            _edit_events(document, value, file)
+        elif value is None:
             document.pop(key, None)
         elif key in document:
             document[key] = _item(value)
         else:  # in its example's place, if that is still there
-            before, example, after = document.as_string().partition(f"\n# {key} = ")
+            top, bracket, tables = document.as_string().partition("\n[")
+            before, example, after = top.partition(f"\n# {key} = ")
             line, rest = _line(key, value), after.partition("\n")[2]
-            document = tomlkit.parse(f"{before}\n{line}{rest}" if example else line + before)
+            top = f"{before}\n{line}{rest}" if example else line + before
+            document = tomlkit.parse(top + bracket + tables)
     return document.as_string()
+
+
+def _edit_events(document: Any, changes: dict[str, dict[str, Any] | None], file: str) -> None:
+    parse(document.as_string(), file)  # so that what is there has the right shape
+    if not document.get("events"):
+        document.pop("events", None)
+        document["events"] = tomlkit.table(is_super_table=True)
+    for key, terms in changes.items():
+        if terms is None:
+            document["events"].pop(key, None)
+            continue
+        if key not in document["events"]:
+            document["events"][key] = {}
+        for name, value in terms.items():
+            if value is None:
+                document["events"][key].pop(name, None)
+            else:
+                document["events"][key][name] = _item(value)
 
 
 def _line(key: str, value: object) -> str:

@@ -44,7 +44,8 @@ class ContestFolder:
         self.bots = path / "bots"  # unpacked, by hash; only a cache, except for the house bots
         self.games = path / "games"  # each version of the game, by hash
         self.logs = path / "logs"
-        self.finals = path / "finals"
+        self.events = path / "events"  # a run folder for each
+        self.finals = path / "finals"  # where server data 1 has its runs
         self.practice = path / "practice"  # logs of the latest practice games
         self.drafts = path / "drafts"  # unpacked for practice, by hash; only a cache
         self.playing = path / "playing"  # logs of games that do not count yet
@@ -55,6 +56,10 @@ class ContestFolder:
 
     def log(self, match: int) -> Path:
         return self.logs / str(match // 1000) / f"{match}{LOG_SUFFIX}"
+
+    def run(self, event: int) -> Path:
+        old = self.finals / str(event)
+        return old if (old / OUTPUT_MARKER).exists() else self.events / str(event)
 
     def create(self) -> None:
         """Make whatever is missing. The folder may hold only a contest.toml that the organiser wrote."""

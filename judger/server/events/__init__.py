@@ -1,0 +1,1 @@
+"""The tournaments of a season: how they are scheduled, played and revealed."""
