@@ -82,6 +82,10 @@ class MatchLoop:
         return self._conclude(finish)
 
     @property
+    def game(self) -> RunningGame:
+        return self._game
+
+    @property
     def is_over(self) -> bool:
         return self._finish is not None
 
