@@ -1,6 +1,7 @@
 """Renders a match as one HTML page that needs no other file and no network (docs/viewer.md)."""
 
 import hashlib
+import json
 import re
 from base64 import b64encode
 from functools import cache
@@ -10,6 +11,7 @@ from typing import Any, NamedTuple
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from judger.bots.gather import PAGE_MARKER
+from judger.errors import GameFault
 from judger.games import ResolvedGame
 from judger.replay.timeline import Timeline
 from judger.text import one_line, printable
@@ -47,7 +49,7 @@ def render_shell(
     """Render the viewer with the game's board. The script `start` finds the match, perhaps in `sources`."""
     board, board_style = (game.board_files(suffix) if game else [] for suffix in (".js", ".css"))
     # A board has a script of its own, so that a mistake in it can be reported, and a block for its names.
-    codes = [read_files(*sorted(_VIEWER.glob("*.js"))), f"{{{read_files(*board)}\n}}"]
+    codes = [read_files(*sorted(_VIEWER.glob("*.js"))), f"{{{_grid_script(game)}{read_files(*board)}\n}}"]
     scripts = [_inline(f'"use strict";{code}') for code in (*codes, start)]
     return (
         _viewer_templates()
@@ -56,7 +58,7 @@ def render_shell(
             {"match": None, "back": None} | values,
             inline_scripts=scripts,
             scripts=" ".join([*map(_hash_source, scripts), sources]).strip(),
-            css=_inline(read_files(_VIEWER / "viewer.css", *board_style) + style),
+            css=_inline(read_files(_VIEWER / "viewer.css", _VIEWER / "grid.css", *board_style) + style),
         )
     )
 
@@ -83,6 +85,15 @@ def read_files(*files: Path) -> str:
 @cache
 def _viewer_templates() -> Environment:
     return templates(_VIEWER)
+
+
+def _grid_script(game: ResolvedGame | None) -> str:
+    """Register the ready board, if the game has one. A mistake in it is reported on the page."""
+    try:
+        grid = game and game.grid()
+    except GameFault as fault:
+        return f"throw {json.dumps(str(fault))};"
+    return f"registerBoard(gridBoard({json.dumps(json.dumps(grid.declared))}));" if grid else ""
 
 
 def _inline(code: str) -> str:
