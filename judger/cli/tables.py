@@ -105,9 +105,9 @@ def comparison_lines(run: Run, result: ComparisonResult) -> list[str]:
     lines = [*_splits(run, result), "", _headline(result)]
     lines.append(f"{short(result.new)} against {short(result.old)}: {', '.join(record)}")
     if found.interval:
-        lines.append(f"Elo difference: {round(found.elo):+}, 95% interval {interval_words(*found.interval)}")
+        lines.append(f"Elo difference: {round(found.lead):+}, 95% interval {interval_words(*found.interval)}")
     else:
-        lines += [f"Elo difference: {round(found.elo):+}", f"No interval: {result.why_no_interval}."]
+        lines += [f"Elo difference: {round(found.lead):+}", f"No interval: {result.why_no_interval}."]
     if result.sprt:
         lines.append(
             f"SPRT of {found.criteria.elo0:g} against {found.criteria.elo1:+g} Elo: {evidence(result.sprt)}"

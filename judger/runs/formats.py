@@ -7,6 +7,7 @@ from itertools import combinations
 
 from judger.errors import CallerError, parameter
 from judger.runs.plan import COMPARE, GAUNTLET, KNOCKOUT, MAX_GAMES, ROUND_ROBIN, SWISS, Plan
+from judger.runs.rules import shared_seed
 from judger.runs.schedule import (
     Entrant,
     Fixture,
@@ -14,7 +15,6 @@ from judger.runs.schedule import (
     Table,
     baseline_seed,
     own_seed,
-    shared_seed,
     table_name,
     table_of,
 )

@@ -1,14 +1,17 @@
-"""The rules that tournaments, tuning and the ladder share: seats, seeds, repeats, and wins and losses.
+"""The rules that tournaments, tuning and the ladder share: seats, seeds, maps, repeats and results.
 
 A set is one game for each rotation of a table's seats. All of this is pure. `stats` goes on from places
 to ratings.
 """
 
 import random
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Hashable, Mapping, Sequence
+from itertools import combinations
 from typing import Literal, NamedTuple, TypeVar
 
 from judger.match.spec import MatchRecord, derive_seed
+from judger.stats.scores import SeatScore
 from judger_logic.referee import Verdict, winners_of
 
 SeatOutcome = Literal["win", "draw", "loss"]
@@ -40,6 +43,49 @@ def game_seed(set_seed: int, rotation: int, same_deal: bool) -> int:
     return set_seed if same_deal else derive_seed(set_seed, f"game {rotation}")
 
 
+def shared_seed(run_seed: int, number: int) -> int:
+    """Return the seed of set `number`, from 0, where all meet the same seeds, as they do with one seat."""
+    return derive_seed(run_seed, f"set {number}")
+
+
+# Which map a set plays.
+
+
+def nth_map(maps: Sequence[str], number: int) -> str | None:
+    """Return the map of set `number`, from 0, where all meet the same maps in turn."""
+    return maps[number % len(maps)] if maps else None
+
+
+def least_played_map(
+    maps: Sequence[str], of_pairings: Mapping[str, int], of_players: Mapping[str, int]
+) -> str | None:
+    """Choose a table's next map: the one that its pairings have played least, and then its players.
+
+    Both count the sets on each map, summed over the table's pairings or over its players.
+    """
+    return min(maps, key=lambda map: (of_pairings.get(map, 0), of_players.get(map, 0)), default=None)
+
+
+class MapShares:
+    """Counts who has played which map, for `least_played_map`."""
+
+    def __init__(self, maps: Sequence[str]) -> None:
+        self._maps = maps
+        self._played: dict[frozenset[Hashable], Counter[str]] = {}  # by pairing, and by player
+
+    def next_for(self, players: Sequence[Hashable]) -> str | None:
+        def total(size: int) -> Counter[str]:
+            played = (self._played.get(frozenset(group), Counter()) for group in combinations(players, size))
+            return sum(played, Counter())
+
+        return least_played_map(self._maps, total(2), total(1)) if self._maps else None
+
+    def count(self, players: Sequence[Hashable], map: str | None) -> None:
+        if map is not None:
+            for group in (*combinations(players, 1), *combinations(players, 2)):
+                self._played.setdefault(frozenset(group), Counter())[map] += 1
+
+
 # Which game is a repeat.
 
 
@@ -51,12 +97,27 @@ class RepeatKey(NamedTuple):
     fingerprint: str
 
 
-def repeat_key(players: Sequence[int], result: MatchRecord, has_openings: bool) -> RepeatKey:
+def repeat_key(
+    players: Sequence[int], result: MatchRecord, has_openings: bool, by_score: bool = False
+) -> RepeatKey:
     """Return what tells a game from others. `players` are the ids of those in its seats."""
     places = [(id, player["place"]) for id, player in zip(players, result["players"], strict=True)]
     # A forfeit can end a game before its opening is shown, and so before it is in the fingerprint.
     is_forfeit = any(player["verdict"] != Verdict.OK for player in result["players"])
-    return RepeatKey(places, result["seed"] if is_forfeit and has_openings else None, result["fingerprint"])
+    moves = result["fingerprint"]
+    if by_score:
+        moves += f" scoring {[float(player['score']) for player in result['players']]}"
+    if result.get("map"):
+        moves += f" on {result['map']}"
+    return RepeatKey(places, result["seed"] if is_forfeit and has_openings else None, moves)
+
+
+# What a score counts as.
+
+
+def seat_score(score: float, verdict: str) -> SeatScore:
+    """Return a seat's score as `stats.scores` takes it. Every verdict but OK is a failure."""
+    return SeatScore(float(score), failed=verdict != Verdict.OK)
 
 
 # How places become wins, draws and losses.

@@ -96,8 +96,3 @@ def baseline_seed(run_seed: int, baselines: Sequence[Entrant], number: int) -> i
     """
     *earlier, identity = (bot.identity for bot in baselines)
     return derive_seed(run_seed, f"set {number} against {identity}.{earlier.count(identity)}")
-
-
-def shared_seed(run_seed: int, number: int) -> int:
-    """Return the seed of set `number` against any one rival, where a bot may meet a deal again."""
-    return derive_seed(run_seed, f"set {number}")

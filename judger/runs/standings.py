@@ -120,7 +120,7 @@ def _of_comparison(run: Run) -> dict[int, _Rating]:
     low, high = (end if abs(end) == ELO_LIMIT else end / 2 for end in found.interval or (0, 0))
     return {
         bot.id: _Rating(elo, low, high, found.pairs.distinct, (1 + (high < 0), 2 - (low > 0)))
-        for bot, elo, low, high in ((new, found.elo / 2, low, high), (old, -found.elo / 2, -high, -low))
+        for bot, elo, low, high in ((new, found.lead / 2, low, high), (old, -found.lead / 2, -high, -low))
     }
 
 

@@ -118,7 +118,7 @@ def summary(run: Run) -> RunResult:
         new=new.name,
         old=old.name,
         verdict=found.verdict,
-        elo=found.elo,
+        elo=found.lead,
         elo_low=low,
         elo_high=high,
         why_no_interval=None if found.interval else why_no_interval(found.pairs.distinct, run.played),

@@ -14,7 +14,8 @@ from judger.errors import writing_to
 from judger.match.settings import CONDITIONS, Settings
 from judger.match.spec import choose_seed, derive_seed
 from judger.runs.folder import claimed
-from judger.runs.schedule import BOTS, LOGS, shared_seed
+from judger.runs.rules import shared_seed
+from judger.runs.schedule import BOTS, LOGS
 from judger.runs.tuning_games import SelfPlay, TuningSet, with_values
 from judger.runs.tuning_journal import JOURNAL, Journal, Setup, TuningSetResult
 from judger.runs.tuning_start import check_ranges, find_start
@@ -208,7 +209,7 @@ class _Tuner:
             games=self._sets * self._size,
             check_games=self._check_games,
             verdict=found.verdict if self._check_games else "not better",
-            elo=found.elo,
+            elo=found.lead,
             elo_low=low,
             elo_high=high,
             why_no_interval=why_no_interval(pairs.distinct, games, self._size) if low is None else None,

@@ -12,7 +12,7 @@ from judger.bots.params import checked_params
 from judger.bots.snapshot import Snapshot
 from judger.errors import CallerError
 from judger.match.spec import MatchRecord
-from judger.runs.schedule import shared_seed
+from judger.runs.rules import shared_seed
 from judger.runs.tuning_games import SelfPlay, TuningSet
 from judger.stats.spsa import Parameter, Values, start_tuning
 from judger.text import one_line

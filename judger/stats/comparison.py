@@ -3,15 +3,10 @@
 import math
 from typing import Literal, NamedTuple
 
-from judger.stats.pairs import (
-    MIN_SAMPLES,
-    Pairs,
-    anytime_interval,
-    elo_for,
-    fixed_interval,
-    log_likelihood_ratio,
-)
+from judger.stats.pairs import Pairs, elo_for
+from judger.stats.scores import Leads
 
+Evidence = Pairs | Leads  # by place, where a lead is in Elo, or by score
 ComparisonVerdict = Literal["better", "not better", "can't tell yet"]
 _MIN_STREAK = 15
 _RISK_OF_AN_END = 0.025  # of a 95% interval
@@ -30,16 +25,16 @@ class Criteria(NamedTuple):
     def bounds(self) -> tuple[float, float]:
         return math.log(self.beta / (1 - self.alpha)), math.log((1 - self.beta) / self.alpha)
 
-    def llr(self, pairs: Pairs) -> float:
-        return log_likelihood_ratio(pairs, self.elo0, self.elo1)
+    def llr(self, pairs: Evidence) -> float:
+        return pairs.llr(self.elo0, self.elo1)
 
-    def test(self, pairs: Pairs) -> ComparisonVerdict:
-        if pairs.distinct < MIN_SAMPLES:
+    def test(self, pairs: Evidence) -> ComparisonVerdict:
+        if not pairs.can_stop:
             return "can't tell yet"
         llr, (lower, upper) = self.llr(pairs), self.bounds
         return "better" if llr >= upper else "not better" if llr <= lower else "can't tell yet"
 
-    def stops_at(self, pairs: Pairs) -> bool:
+    def stops_at(self, pairs: Evidence) -> bool:
         return only_repeats(pairs) or self.test(pairs) != "can't tell yet"
 
 
@@ -47,13 +42,18 @@ class Comparison(NamedTuple):
     """What a comparison found, from the new bot's side."""
 
     criteria: Criteria
-    pairs: Pairs
-    elo: float
+    pairs: Evidence
+    lead: float  # in Elo, or in score for each game
     interval: tuple[float, float] | None  # None with too few distinct pairs
     verdict: ComparisonVerdict
 
+    @property
+    def tested_leads(self) -> tuple[float, float]:
+        """The criteria's `elo0` and `elo1`, in the unit of `lead`."""
+        return self.pairs.lead_at(self.criteria.elo0), self.pairs.lead_at(self.criteria.elo1)
 
-def only_repeats(pairs: Pairs) -> bool:
+
+def only_repeats(pairs: Evidence) -> bool:
     return pairs.streak >= max(_MIN_STREAK, pairs.distinct)
 
 
@@ -61,18 +61,23 @@ def compare(criteria: Criteria, pairs: Pairs, points: float, games: int) -> Comp
     """Judge the pairs. `points` and `games` take in every game, whether or not its pair is whole."""
     # A perfect score is taken as a quarter of a point short, to keep it finite.
     elo = elo_for(min(max(points, 0.25), games - 0.25) / games) if games else 0.0
-    if pairs.distinct < MIN_SAMPLES:
-        return Comparison(criteria, pairs, elo, None, "can't tell yet")
-    interval = anytime_interval(pairs) if criteria.sequential else fixed_interval(pairs)
-    return Comparison(criteria, pairs, elo, interval, _verdict(criteria, pairs, *interval))
+    return _judged(criteria, pairs, elo)
 
 
-def _verdict(criteria: Criteria, pairs: Pairs, low: float, high: float) -> ComparisonVerdict:
+def compare_scores(criteria: Criteria, leads: Leads) -> Comparison:
+    return _judged(criteria, leads, leads.mean)
+
+
+def _judged(criteria: Criteria, pairs: Evidence, lead: float) -> Comparison:
     """Take the test's answer. If it was cut short, ask the interval, unless it was to take less risk."""
+    found = Comparison(criteria, pairs, lead, pairs.interval(criteria.sequential), "can't tell yet")
+    if not found.interval:
+        return found
     if criteria.sequential and (answer := criteria.test(pairs)) != "can't tell yet":
-        return answer
-    if low > criteria.elo0 and criteria.alpha >= _RISK_OF_AN_END:
-        return "better"
-    if high < criteria.elo1 and criteria.beta >= _RISK_OF_AN_END:
-        return "not better"
-    return "can't tell yet"
+        return found._replace(verdict=answer)
+    (low, high), (no_gain, gain) = found.interval, found.tested_leads
+    if low > no_gain and criteria.alpha >= _RISK_OF_AN_END:
+        return found._replace(verdict="better")
+    if high < gain and criteria.beta >= _RISK_OF_AN_END:
+        return found._replace(verdict="not better")
+    return found

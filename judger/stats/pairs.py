@@ -35,6 +35,21 @@ class Pairs(NamedTuple):
         share = self.distinct / max(sum(self.counts), 1)
         return [(score, n * share) for score, n in zip(PAIR_SCORES, self.counts, strict=True) if n]
 
+    @property
+    def can_stop(self) -> bool:
+        return self.distinct >= MIN_SAMPLES
+
+    def lead_at(self, elo: float) -> float:
+        return elo
+
+    def llr(self, elo0: float, elo1: float) -> float:
+        return log_likelihood_ratio(self, elo0, elo1)
+
+    def interval(self, at_any_time: bool) -> tuple[float, float] | None:
+        if self.distinct < MIN_SAMPLES:
+            return None
+        return anytime_interval(self) if at_any_time else fixed_interval(self)
+
 
 def expected_score(elo: float) -> float:
     return 1 / (1 + math.exp(-elo / ELO_PER_LOGIT))

@@ -58,18 +58,18 @@ def test_intervals_after_a_fixed_number_of_games_cover_95_percent(games):
 def test_any_result_is_finite_and_lies_in_its_interval(counts, share, sequential):
     pairs = Pairs(counts, math.ceil(share * sum(counts)))
     found = compare(Criteria(sequential=sequential), pairs, points(pairs), 2 * sum(counts))
-    assert abs(found.elo) <= ELO_LIMIT and math.isfinite(found.criteria.llr(pairs))
+    assert abs(found.lead) <= ELO_LIMIT and math.isfinite(found.criteria.llr(pairs))
     if pairs.distinct < 5:
         assert (found.interval, found.verdict) == (None, "can't tell yet")
     else:
-        assert -ELO_LIMIT <= found.interval[0] <= found.elo <= found.interval[1] <= ELO_LIMIT
+        assert -ELO_LIMIT <= found.interval[0] <= found.lead <= found.interval[1] <= ELO_LIMIT
 
 
 def test_twenty_to_nothing_and_all_draws():
     swept = compare(Criteria(sequential=False), distinct(0, 0, 0, 0, 10), 20, 20)
     assert swept.verdict == "better" and swept.interval == pytest.approx((166, ELO_LIMIT), abs=1)
     drawn = compare(Criteria(sequential=False), distinct(0, 0, 10, 0, 0), 10, 20)
-    assert (drawn.elo, drawn.verdict) == (0, "can't tell yet")
+    assert (drawn.lead, drawn.verdict) == (0, "can't tell yet")
     assert drawn.interval == pytest.approx((-99, 99), abs=1)
     assert Criteria().test(distinct(0, 0, 50, 0, 0)) == "not better"
     assert Criteria().test(distinct(0, 0, 0, 0, 53)) == "better"
