@@ -16,12 +16,10 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from judger.bots.manifest import FRAMINGS, WRONG_FRAMING
+from judger.games.declaration import complaint_about_game
 from judger.games.watch import game_fault, is_built_in, package_name, run_game_code
-from judger_logic.games import Game, Option
-from judger_logic.referee import Audience
+from judger_logic.games import Game
 
-MAX_SEATS = 64
 SECONDS_TO_IMPORT = 30
 
 _loaded_folders: list[str] = []
@@ -51,7 +49,7 @@ def load_declaration(name: str, folder: str) -> Game:
     game = getattr(load_module(name, folder, "referee"), "GAME", None)
     if not isinstance(game, Game):
         raise game_fault(name, "has no `GAME = Game(title, referee, seats)` in its referee.py")
-    if complaint := _complaint_about(game, folder):
+    if complaint := complaint_about_game(game, folder):
         raise game_fault(name, f"has a wrong `GAME` in its referee.py: {complaint}")
     return game
 
@@ -73,42 +71,3 @@ def _import(folder: str, file: str) -> ModuleType:
                 del sys.modules[package]
                 raise
     return import_module(f"{package}.{file}")
-
-
-def _complaint_about(game: Game, folder: str) -> str | None:
-    seats, options, lends = game.seats, game.options, game.lends
-    if not (isinstance(game.title, str) and callable(game.referee)):
-        return "it starts with a title and the referee's class"
-    if not (isinstance(seats, range) and seats and 1 <= seats[0] <= seats[-1] <= MAX_SEATS):
-        return f"`seats` must be a range between 1 and {MAX_SEATS}, such as range(2, 5) for two to four"
-    if not (isinstance(options, dict) and all(map(_is_option, options, options.values()))):
-        return '`options` must look like {"size": Option(9, range(5, 20), "help")}, with an allowed default'
-    if type(game.version) is not int:
-        return "`version` must be a whole number"
-    if type(game.same_deal) is not bool:
-        return "`same_deal` must be True or False"
-    if game.framing not in FRAMINGS:
-        return WRONG_FRAMING
-    if not (callable(game.messages) or game.messages in list(Audience)):
-        return "`messages` must be an `Audience`, or a function from a message to one"
-    return complaint_about_lends(lends, folder)
-
-
-def complaint_about_lends(lends: object, folder: str) -> str | None:
-    if not (isinstance(lends, list | tuple) and all(isinstance(name, str) for name in lends)):
-        return '`lends` must be a list of its files and folders, such as ["sdk.py"]'
-    for name in lends:
-        if os.path.isabs(name) or ".." in Path(name).parts or not os.path.exists(Path(folder, name)):
-            return f"it lends {name}, which is not in its folder"
-    return None
-
-
-def _is_option(name: object, option: object) -> bool:
-    return (
-        isinstance(name, str)
-        and isinstance(option, Option)
-        and isinstance(option.allowed, range)
-        and isinstance(option.default, int)
-        and option.default in option.allowed
-        and isinstance(option.help, str)
-    )

@@ -10,11 +10,11 @@ from judger.bots.cache import cached, find_cached
 from judger.bots.files import Files, write_files
 from judger.bots.snapshot import Snapshot, Source, content_hash, find_source, read_snapshot, read_source
 from judger.errors import CallerError, parameter
-from judger.games.code import MAX_SEATS, load_declaration
+from judger.games.code import load_declaration
 from judger.games.game import HASH, RULES_PAGE, SAMPLES, OutsideLogic, ResolvedGame
 from judger.games.watch import BUILT_IN
 from judger_logic import DEFAULT_GAME
-from judger_logic.games import game_names
+from judger_logic.games import MAX_SEATS, game_names
 
 ENTRY_POINTS = "judger.games"
 DECLARATION = "game.toml"  # of an outside logic
@@ -103,21 +103,7 @@ def _keep(kind: str, name: str, files: Files) -> Snapshot:
 
 
 def _describe(name: str, folder: Path, key: str | None) -> ResolvedGame:
-    declared = load_declaration(name, str(folder))
-    game = ResolvedGame(
-        name,
-        declared.title,
-        str(declared.version),
-        declared.seats,
-        dict(declared.options),
-        str(folder),
-        key,
-        lends=tuple(declared.lends),
-        open_lobby=bool(declared.open_lobby),
-        varies_rematches=bool(declared.varies_rematches),
-        same_deal=declared.same_deal,
-        framing=declared.framing,
-    )
+    game = ResolvedGame.of(load_declaration(name, str(folder)), name, str(folder), key)
     return _with_hash_in_version(game) if key else game
 
 
@@ -127,7 +113,10 @@ def _with_hash_in_version(game: ResolvedGame) -> ResolvedGame:
         name: content
         for name, content in read_snapshot(game.folder).items()
         if not (
-            name.startswith(f"{SAMPLES}/") or name in (RULES_PAGE, "README.md") or game.is_board_file(name)
+            name.startswith(f"{SAMPLES}/")
+            or name in (RULES_PAGE, "README.md")
+            or game.is_board_file(name)
+            or game.is_map_file(name)
         )
     }
     for name in game.optional_modules:
