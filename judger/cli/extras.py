@@ -3,7 +3,10 @@ from importlib.util import find_spec
 from judger.errors import CallerError
 from judger.sandbox.machine import require_linux
 
-_SERVER = ("django", "ninja", "waitress", "whitenoise", "tomlkit", "dj_database_url")
+_SERVER = (
+    "dj_database_url", "django", "django_ace", "latex2mathml", "mdit_py_plugins", "ninja", "tomlkit",
+    "waitress", "whitenoise",
+)  # fmt: skip
 
 
 def require_server(command: str) -> None:
