@@ -20,6 +20,7 @@ class Learning(Protocol):
     """What a game's learning.py defines.
 
     It may also have `frame` for `render`, and `CPP_HEADER`, `CPP_CLASS` and `cpp_settings` for batches.
+    A bot can be the rival if it has `position_in` and `message_for`, and perhaps `first_message`.
     """
 
     ACTIONS: int

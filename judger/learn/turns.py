@@ -1,31 +1,16 @@
 """One game at a time, in Python, behind PettingZoo's AEC interface."""
 
-import json
-import operator
 import random
 from collections.abc import Mapping
 from typing import Any
 
-import numpy as np
 from gymnasium import spaces
-from numpy.typing import NDArray
 from pettingzoo import AECEnv
 
 from judger.errors import CallerError
 from judger.games import ResolvedGame
-from judger.games.code import MAX_SEATS
-from judger.games.watch import game_fault
-from judger.learn.declared import (
-    MAX_SEED,
-    IllegalAction,
-    check_learning,
-    learning_of,
-    new_game,
-    setting_names,
-    whole_number,
-)
-
-Observation = dict[str, NDArray[Any]]
+from judger.learn.arrays import GameAsNumbers, Observation, as_index
+from judger.learn.declared import MAX_SEED, IllegalAction, learning_of, new_game, whole_number
 
 
 class Env(AECEnv[str, Observation, Any]):
@@ -37,33 +22,17 @@ class Env(AECEnv[str, Observation, Any]):
     def __init__(
         self, game: ResolvedGame, seats: int | None, render_mode: str | None, settings: Mapping[str, Any]
     ) -> None:
-        check_learning(game)
-        learning = learning_of(game)
-        seats = game.seats[0] if seats is None else whole_number("seats", seats, 1, MAX_SEATS)
-        game.check_seats(seats)
-        modes = ["ansi", "human"] if hasattr(learning, "frame") and game.view() else []
-        if render_mode not in (None, *modes):
-            raise CallerError(f"`render_mode` must be one of {[None, *modes]}, not {render_mode!r}.")
-        new_game(game, 0, seats, settings)  # a bad setting is refused now
+        self._numbers = numbers = GameAsNumbers(game, seats, render_mode, settings)
         self.metadata = {
             "name": f"{game.name}_v{game.version}",
-            "render_modes": modes,
+            "render_modes": numbers.render_modes,
             "is_parallelizable": False,
         }
         self.render_mode = render_mode
-        self.possible_agents = [f"player_{seat}" for seat in range(seats)]
-        low, high = learning.OBSERVATION_RANGE
-        is_small_and_whole = all(isinstance(end, int) and abs(end) < 2**15 for end in (low, high))
-        self._dtype: Any = np.int16 if is_small_and_whole else np.float32
-        self.action_spaces = {agent: spaces.Discrete(learning.ACTIONS) for agent in self.possible_agents}
-        self.observation_spaces: dict[str, spaces.Space[Any]] = {
-            agent: spaces.Dict(
-                observation=spaces.Box(low, high, learning.OBSERVATION_SHAPE, self._dtype),
-                action_mask=spaces.Box(0, 1, (learning.ACTIONS,), np.int8),
-            )
-            for agent in self.possible_agents
-        }
-        self._game, self._settings = game, settings
+        self.possible_agents = [f"player_{seat}" for seat in range(numbers.seats)]
+        self.action_spaces = {agent: numbers.action_space() for agent in self.possible_agents}
+        self.observation_spaces = {agent: numbers.observation_space() for agent in self.possible_agents}
+        self._game = game
         self._seeds = random.Random()
 
     def __getattr__(self, name: str) -> Any:
@@ -86,11 +55,7 @@ class Env(AECEnv[str, Observation, Any]):
             seed = self._seeds.getrandbits(31)
         else:
             self._seeds.seed(seed := whole_number("seed", seed, 0, MAX_SEED))
-        # PettingZoo has an environment pass over the options that it does not know.
-        changed = {
-            name: value for name, value in (options or {}).items() if name in setting_names(self._game)
-        }
-        self.position = new_game(self._game, seed, self.max_num_agents, {**self._settings, **changed})
+        self.position = new_game(self._game, seed, self.max_num_agents, self._numbers.settings_with(options))
         self.agents = self.possible_agents.copy()
         self.rewards = dict.fromkeys(self.agents, 0.0)
         self._cumulative_rewards = self.rewards.copy()
@@ -103,20 +68,8 @@ class Env(AECEnv[str, Observation, Any]):
     def observe(self, agent: str) -> Observation:
         if agent not in self.possible_agents:
             raise CallerError(f"The agents are {', '.join(self.possible_agents)}, not {agent!r}.")
-        learning = learning_of(self._game)
-        numbers = np.asarray(learning.observe(self.position, self.possible_agents.index(agent)))
-        if numbers.shape != tuple(learning.OBSERVATION_SHAPE):
-            raise game_fault(
-                self._game.name, f"observes the shape {numbers.shape}, not its OBSERVATION_SHAPE"
-            )
-        if not np.can_cast(numbers.dtype, self._dtype, "same_kind"):
-            raise game_fault(
-                self._game.name, "observes fractions, so its OBSERVATION_RANGE must be two floats"
-            )
-        mask = np.zeros(learning.ACTIONS, np.int8)
-        if agent == self.agent_selection:
-            mask[self._legal] = 1
-        return {"observation": numbers.astype(self._dtype), "action_mask": mask}
+        observed = learning_of(self._game).observe(self.position, self.possible_agents.index(agent))
+        return self._numbers.observation(observed, self._legal if agent == self.agent_selection else [])
 
     def step(self, action: Any) -> None:
         if not self.agents:
@@ -126,11 +79,7 @@ class Env(AECEnv[str, Observation, Any]):
                 raise IllegalAction(f"The game is over, so the only action is None, not {action!r}.")
             self._was_dead_step(action)
             return
-        try:
-            index = operator.index(action)
-        except TypeError:
-            raise IllegalAction(f"An action is one whole number, not {action!r}.") from None
-        if index not in self._legal:
+        if (index := as_index(action)) not in self._legal:
             raise IllegalAction(
                 f"Action {index} is not legal for {self.agent_selection} now. "
                 'Choose an index at which its observation\'s "action_mask" is 1.'
@@ -139,16 +88,7 @@ class Env(AECEnv[str, Observation, Any]):
         self._begin_turn()
 
     def render(self) -> str | None:
-        """Draw the board as text, which is returned in the mode "ansi", and printed in the mode "human"."""
-        if not (self.render_mode and (view := self._game.view())):
-            raise CallerError('To draw the board, make the environment with render_mode="ansi" or "human".')
-        learning: Any = learning_of(self._game)
-        lines = view.draw(json.loads(learning.frame(self.position)))
-        text = "\n".join("".join(part for part, _ in line) for line in lines)
-        if self.render_mode == "ansi":
-            return text
-        print(text)
-        return None
+        return self._numbers.render(self.render_mode and self._numbers.frame(self.position))
 
     def close(self) -> None:
         """Do nothing, as there is nothing to release."""

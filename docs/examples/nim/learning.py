@@ -29,3 +29,14 @@ def play(position, index):
 
 def rewards(position):
     return [1, -1] if position["turn"] % 2 else [-1, 1]
+
+
+# These two let a bot be the rival.
+
+
+def position_in(referee, seat):
+    return {"pile": referee.pile, "turn": referee.turn + (referee.pile == 0)}
+
+
+def message_for(position, index):
+    return str(index + 1)

@@ -1,9 +1,10 @@
 """Diamond as numbers, for `judger.learn` and for the bots that it trains. An action's index is its cell."""
 
 import random
+from typing import Any
 
 from judger_logic.diamond.rules import CELLS, VALUES, Position
-from judger_logic.diamond.wire import encode_frame
+from judger_logic.diamond.wire import encode_frame, encode_reply
 
 ACTIONS = len(CELLS)
 OBSERVATION_SHAPE = (2 * len(CELLS) + 2,)
@@ -41,3 +42,12 @@ def rewards(position: Position) -> list[int]:
 
 def frame(position: Position) -> str:
     return encode_frame(position, None)
+
+
+def position_in(referee: Any, seat: int) -> Position:
+    position: Position = referee.position
+    return position
+
+
+def message_for(position: Position, index: int) -> str:
+    return encode_reply(index)

@@ -40,14 +40,14 @@ class Diamond:
     def at(cls, frames: Sequence[str]) -> "Diamond":
         """Make a referee at the last frame. It is good for one move, as later pawns are only guessed."""
         referee, frame = cls(), json.loads(frames[-1])
-        referee._position = Position.as_seen(frame["board"], frame["pawn"])
+        referee.position = Position.as_seen(frame["board"], frame["pawn"])
         referee._remote, referee._mistakes = [False, False], [0, 0]
         return referee
 
     def handle(self, event: Event, now: float) -> list[Command]:
         match event:
             case Start(players, seed, _):
-                self._position = Position.dealt(random.Random(seed))
+                self.position = Position.dealt(random.Random(seed))
                 self._remote = [player.remote for player in players]
                 self._mistakes = [0, 0]
                 return [self._show(None), *self._begin_round()]
@@ -60,16 +60,16 @@ class Diamond:
 
     def _show(self, last: int | None) -> Show:
         """Show the position. Only the player who holds the next pawn knows its value."""
-        whole = wire.encode_frame(self._position, last)
-        public = wire.encode_frame(self._position, last, hides_pawn=True)
-        return Show(whole, {self._position.camp: whole}, public)
+        whole = wire.encode_frame(self.position, last)
+        public = wire.encode_frame(self.position, last, hides_pawn=True)
+        return Show(whole, {self.position.camp: whole}, public)
 
     def _begin_round(self) -> list[Command]:
-        seconds = wire.REMOTE_SECONDS if self._remote[self._position.camp] else wire.BOT_SECONDS
-        return [Round(self._position.round), *self._ask(seconds)]
+        seconds = wire.REMOTE_SECONDS if self._remote[self.position.camp] else wire.BOT_SECONDS
+        return [Round(self.position.round), *self._ask(seconds)]
 
     def _ask(self, seconds: float | None) -> list[Command]:
-        position = self._position
+        position = self.position
         assert position.pawn is not None
         state = State(position.camp, position.round, position.pawn, cast(list[Pawn | None], position.board))
         return [Send(state.camp, MESSAGES.encode(state)), Listen(state.camp, MAX_REPLY_BYTES, seconds)]
@@ -79,13 +79,13 @@ class Diamond:
         if cell is None:
             return self._refuse(seat, "malformed", 'A reply is JSON with a whole number, such as {"cell":7}')
         try:
-            self._position.apply(cell)
+            self.position.apply(cell)
         except ValueError as error:
             return self._refuse(seat, "cell not free", str(error))
         show = self._show(cell)
-        if totals := self._position.totals:
+        if totals := self.position.totals:
             reason = f"blue has {totals[0]} and red {totals[1]} around the empty cell"
-            return [show, Finish(_scores(self._position.winner), reason, summary={"totals": totals})]
+            return [show, Finish(_scores(self.position.winner), reason, summary={"totals": totals})]
         return [show, *self._begin_round()]
 
     def _refuse(self, seat: int, code: str, reason: str) -> list[Command]:

@@ -37,6 +37,7 @@ from judger_logic.miracle.indices import (
     units_of,
 )
 from judger_logic.miracle.opening import place_opening
+from judger_logic.miracle.replies import encode_action, encode_deck
 from judger_logic.miracle.state import Piece, State
 
 __all__ = [
@@ -139,6 +140,20 @@ def rewards(position: State) -> tuple[int, int]:
 
 def frame(position: State) -> str:
     return Encoder().encode(position)
+
+
+def position_in(referee: Any, seat: int) -> State | None:
+    state: State | None = referee.state
+    return state
+
+
+def first_message(position: State, seat: int) -> str:
+    side = position.sides[seat]
+    return encode_deck(seat, Deck(side.artifact.name, tuple(stock.type for stock in side.stocks)))
+
+
+def message_for(position: State, index: int) -> str:
+    return encode_action(position, action_at(position, index))
 
 
 def _checked(decks: Decks, opening: object) -> list[Deck | None]:

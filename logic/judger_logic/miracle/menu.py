@@ -4,11 +4,12 @@ import json
 from collections.abc import Sequence
 
 from judger_logic.menu import Choice, Menu
-from judger_logic.miracle.actions import Action, Attack, EndRound, Move, Summon, Surrender, Use
+from judger_logic.miracle.actions import Action, Attack, Deck, EndRound, Move, Summon, Surrender, Use
 from judger_logic.miracle.board import MIRACLES, Pos, name_cell
 from judger_logic.miracle.cards import ARTIFACT_NAMES, CREATURES, DECK_CREATURES, DECK_SIZE
 from judger_logic.miracle.decoder import decode_state
 from judger_logic.miracle.legal import legal_actions
+from judger_logic.miracle.replies import encode_action, encode_deck
 from judger_logic.miracle.state import State
 
 
@@ -21,15 +22,10 @@ def menu(seat: int, heard: Sequence[str]) -> Menu:
 
 def _deck(camp: int, artifact: str, creatures: list[str]) -> Menu | str:
     if len(creatures) == DECK_SIZE:
-        return _message(camp, 0, "init", {"artifacts": [artifact], "creatures": creatures})
+        return encode_deck(camp, Deck(artifact, tuple(creatures)))
     names = [name for name in DECK_CREATURES if name not in creatures]
     choices = [Choice(name, _deck(camp, artifact, [*creatures, name])) for name in names]
     return Menu(f"Choose creature {len(creatures) + 1} of {DECK_SIZE}", choices)
-
-
-def _message(camp: int, round_number: int, operation: str, parameters: dict[str, object]) -> str:
-    envelope = {"player": camp, "round": round_number, "operation_type": operation}
-    return json.dumps(envelope | {"operation_parameters": parameters})
 
 
 class _Round:
@@ -75,7 +71,7 @@ class _Round:
         return Choice(f"{verb} {name}", self._text(action), cell)
 
     def _text(self, action: Action) -> str:
-        return _message(self._state.camp, self._state.round, type(action).__name__.lower(), action._asdict())
+        return encode_action(self._state, action)
 
 
 def _levels(creature: str, levels: dict[int, list[Choice]]) -> Menu:
