@@ -1,12 +1,10 @@
 """Serves the rules, and the starter bots and the game to download."""
 
-import re
 from functools import lru_cache
+from typing import Any
 
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
-from django.utils.safestring import mark_safe
-from markdown_it import MarkdownIt
 
 from judger.bots.pack import zipped
 from judger.bots.snapshot import read_snapshot
@@ -16,6 +14,7 @@ from judger.kits.page import protocol_page
 from judger.kits.starters import starter_files, starter_languages
 from judger.server.contest import config, folder
 from judger.server.ladder.models import Rules
+from judger.server.markdown import as_html
 from judger.server.pages import download
 from judger.server.permissions import for_visitors
 from judger.web.page import read_files
@@ -24,20 +23,24 @@ from judger.web.page import read_files
 @for_visitors
 def rules(request: HttpRequest) -> HttpResponse:
     current = Rules.current()
-    pages = [page for page in (folder().about, current.game.rules_page) if page and page.is_file()]
-    context = {
-        "rules": current,
-        "starters": _starters(current.game),
-        "pages": [_html(read_files(page)) for page in pages],
-        "protocol": (protocol := protocol_page(current.game)) and _html(protocol),
+    context = {"rules": current, "starters": starters(current.game)}
+    return render(request, "rules.html", context | rules_context())
+
+
+def rules_context() -> dict[str, Any]:
+    """Return the HTML of the organiser's words and the game's rules as `pages`, and of its `protocol`."""
+    game = Rules.current().game
+    pages = [page for page in (folder().about, game.rules_page) if page and page.is_file()]
+    return {
+        "pages": [as_html(read_files(page), page.parent) for page in pages],
+        "protocol": (protocol := protocol_page(game)) and as_html(protocol),
     }
-    return render(request, "rules.html", context)
 
 
 @for_visitors
 def starter(request: HttpRequest, language: str) -> FileResponse:
     game = Rules.current().game
-    if language not in _starters(game):
+    if language not in starters(game):
         raise Http404
     files = starter_files(game, language)
     if language == "python" and not game.is_built_in:  # so that it runs on a machine without the game
@@ -53,7 +56,7 @@ def game(request: HttpRequest) -> FileResponse:
     return download(f"{shared.name}.zip", _zipped_folder(shared.name, shared.folder))
 
 
-def _starters(game: ResolvedGame) -> dict[str, str]:
+def starters(game: ResolvedGame) -> dict[str, str]:
     """Give the title of each language that has a starter, unless the bots' sandbox lacks its tools."""
     languages = starter_languages(game, folder().bots_runtime)
     return {name: LANGUAGES[name].title if name in LANGUAGES else name for name in languages}
@@ -62,10 +65,3 @@ def _starters(game: ResolvedGame) -> dict[str, str]:
 @lru_cache(maxsize=1)
 def _zipped_folder(name: str, frozen: str) -> bytes:
     return zipped({f"{name}/{file}": content for file, content in read_snapshot(frozen).items()})
-
-
-@lru_cache(maxsize=4)
-def _html(markdown: str) -> str:
-    """Render Markdown. HTML in it stays text, and a link to a file beside it keeps only its words."""
-    html = MarkdownIt("js-default").render(markdown)
-    return mark_safe(re.sub(r'<a href="(?!https?:|mailto:|/)[^>]*>', "<a>", html))
