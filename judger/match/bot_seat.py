@@ -73,6 +73,8 @@ class BotSeat(Seat):
     def receive(self, max_bytes: int) -> bytes | Failure | None:
         if self._silenced:
             return self.cause_of_death
+        if self._framing.remarks and (remarks := self._framing.remarks.match(self._inbox.data)):
+            self._stderr.add(self._inbox.take(remarks.end()))
         if self._inbox.data:
             try:
                 if length := self._framing.length(self._inbox.data, max_bytes):

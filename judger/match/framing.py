@@ -1,7 +1,8 @@
 """How messages are told apart on a bot's stdin and stdout: by lengths, or by lines (docs/protocols.md)."""
 
+import re
 from codecs import BOM_UTF8
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from judger.bots.manifest import LENGTHS, LINES
 from judger.text import one_line
@@ -19,6 +20,7 @@ class Lengths:
     """The default framing: six ASCII digits of length to the bot, and four big-endian bytes back."""
 
     overhead = HEADER  # the most that a frame from a bot is longer than its message
+    remarks: re.Pattern[bytes] | None = None
 
     def frame(self, body: str | bytes) -> bytes:
         """Return what to write to the bot. Bytes come with the game's own framing already."""
@@ -49,6 +51,11 @@ class Lines:
 
     overhead = len(BOM_UTF8 + b"\r\n")
 
+    def __init__(self, answers: Sequence[str] = ()) -> None:
+        # It matches the whole lines at the start of a bot's output that are no answers, if there can be any.
+        starts = b"|".join(re.escape(start.encode()) for start in answers)
+        self.remarks = re.compile(rb"(?:(?!(?:%s)?(?:%s)).*\n)++" % (BOM_UTF8, starts)) if answers else None
+
     def frame(self, body: str | bytes) -> bytes:
         return without_line_end(body) + b"\n"
 
@@ -75,6 +82,7 @@ class _LinesInLengthsGame(Lines):
     """A bot's lines, in a game that does not promise that its messages are lines."""
 
     def __init__(self) -> None:
+        super().__init__()
         self._raw = bytearray()  # a logic may send a frame in parts, or several at once
 
     def frame(self, body: str | bytes) -> bytes:
@@ -112,16 +120,18 @@ class _LengthsInLinesGame(Lengths):
         return length
 
 
-def framing_variables(bots: str, games: str) -> dict[str, str]:
+def framing_variables(bots: str, games: str, answers: Sequence[str] = ()) -> dict[str, str]:
     """Return the variables that tell a bot its framing, which is the game's unless it declares its own."""
-    return {"JUDGER_FRAMING": bots or games, "JUDGER_GAME_FRAMING": games}
+    variables = {"JUDGER_FRAMING": bots or games, "JUDGER_GAME_FRAMING": games}
+    return variables | {"JUDGER_ANSWERS": "\t".join(answers)} if answers else variables
 
 
 def framing_for(env: Mapping[str, str]) -> Lengths | Lines:
     """Make the framing for one process, from its `framing_variables`."""
     is_lines_game = env.get("JUDGER_GAME_FRAMING") == LINES
     if env.get("JUDGER_FRAMING", LENGTHS) == LINES:
-        return Lines() if is_lines_game else _LinesInLengthsGame()
+        answers = env["JUDGER_ANSWERS"].split("\t") if "JUDGER_ANSWERS" in env else []
+        return Lines(answers) if is_lines_game else _LinesInLengthsGame()
     return _LengthsInLinesGame() if is_lines_game else Lengths()
 
 

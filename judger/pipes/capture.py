@@ -62,6 +62,10 @@ class Capture:
             self._open.discard(fd)
             self._poller.on_readable(fd, None)
             return False
+        self.add(chunk)
+        return True
+
+    def add(self, chunk: bytes) -> None:
         if self._watch:
             self._watch(chunk)
         self._recent = (self._recent + chunk[-2000:])[-2000:]
@@ -71,4 +75,3 @@ class Capture:
         if (excess := len(self._tail) - _HALF) > 0:
             del self._tail[:excess]
             self._dropped += excess
-        return True
