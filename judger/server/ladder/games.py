@@ -6,42 +6,58 @@ from typing import Any
 
 from django.db import transaction
 from django.db.models import Prefetch, QuerySet
+from django.shortcuts import get_object_or_404
 from django.utils import timezone
 
 from judger.match.spec import random_seed
 from judger.server.accounts.models import Team, User
-from judger.server.contest import Refused, config, folder
+from judger.server.contest import Refused, config
 from judger.server.ladder.models import GameSet, Listing, Match, Participation, Rules
-from judger.server.submissions.models import active_versions
+from judger.server.submissions.models import Submission, active_versions
 
 PAGE = 50
-_CHALLENGES_SHOWN = 5
 
 
 def find_games(
     team: int | None = None,
     rival: int | None = None,
     result: str | None = None,
+    version: int | None = None,
+    kind: str | None = None,
     before: int | None = None,
     count: int = PAGE,
+    secret: bool = False,
 ) -> list[Match]:
-    """List games, the newest first. `rival` and `result` are as `team` sees them, and `before` is an id."""
+    """List games, the newest first. `before` is an id, and a game that is listed later has a higher one.
+
+    `rival`, `result`, `kind` and the number `version` are as `team` sees them. `secret` lists the rated games
+    of a one-seat ladder instead, which only staff may see.
+    """
     numbers: QuerySet[Any, int]
     if team is None:
-        earlier = Match.objects.filter(pk__lt=before) if before else Match.objects.all()
+        earlier = Match.objects.filter(is_secret__in=[secret])  # unlike "=", this form uses the index
+        earlier = earlier.filter(pk__lt=before) if before else earlier
         numbers = earlier.order_by("-pk").values_list("pk", flat=True)
     else:
-        listed = Listing.objects.filter(team=team, rival=rival or team)
-        listed = listed.filter(result=result) if result else listed
-        listed = listed.filter(match__lt=before) if before else listed
+        listed = Listing.objects.filter(rival=None if secret else rival or team)
+        if version:
+            listed = listed.filter(
+                version=Submission.objects.filter(team=team, number=version).values("pk")[:1]
+            )
+        else:
+            listed = listed.filter(team=team)
+        wanted = {"result": result, "kind": kind, "match__lt": before}
+        listed = listed.filter(**{name: value for name, value in wanted.items() if value})
         numbers = listed.order_by("-match_id").values_list("match_id", flat=True)
     return list(with_players().filter(pk__in=list(numbers[:count])).order_by("-pk"))
 
 
-def challenge_games(team: Team) -> list[Match]:
-    """List the games of a team's latest challenges, which rated games soon push out of its other list."""
-    sets = team.challenges.order_by("-created").values_list("pk", flat=True)
-    return list(with_players().filter(set__in=list(sets[:_CHALLENGES_SHOWN])).order_by("-pk"))
+def find_game(user: User | None, pk: int) -> Match:
+    """Return a game that the user may know of, or refuse."""
+    match = get_object_or_404(with_players(), pk=pk)
+    if match.is_secret and not (user and user.is_organiser):
+        raise Refused("Rated games are secret here, as every version meets the same seeds.", 403)
+    return match
 
 
 def with_players() -> QuerySet[Match]:
@@ -54,9 +70,9 @@ def own_seats(user: User | None, match: Match) -> list[int]:
 
 
 def log_of(match: Match) -> Path:
-    if not (match.log_bytes and (log := folder().log(match.pk)).exists()):
+    if not (match.has_log and match.log.exists()):
         raise Refused("This game's replay was removed to make room. Its result stands.", 410)
-    return log
+    return match.log
 
 
 def challenges_left(team: Team) -> int:
@@ -76,7 +92,10 @@ def why_no_challenge(team: Team) -> str:
 
 @transaction.atomic
 def queue_challenge(team: Team, rival: Team) -> GameSet:
-    """Queue one unrated set between the active versions. The rival fills all the other seats."""
+    """Queue one unrated set between the active versions. The rival fills all the other seats.
+
+    With one seat, each plays the same seed alone.
+    """
     own, theirs = (active_versions().filter(team=one).first() for one in (team, rival))
     if not own:
         raise Refused(why_no_challenge(team), 403)
@@ -87,7 +106,7 @@ def queue_challenge(team: Team, rival: Team) -> GameSet:
             f"A team has {config().challenges_per_day} challenges in 24 hours. Try again later.", 429
         )
     rules = Rules.current()
-    versions = [own.pk, *[theirs.pk] * (rules.seats - 1)]
+    versions = [own.pk, *[theirs.pk] * max(rules.seats - 1, 1)]
     return GameSet.objects.create(rules=rules, versions=versions, seed=random_seed(), challenger=team)
 
 
@@ -96,4 +115,4 @@ def play_again(matches: QuerySet[Match]) -> int:
     sets = GameSet.objects.filter(
         pk__in=matches.values("set"), rules=Rules.current(), state=GameSet.State.DONE
     )
-    return sets.update(state=GameSet.State.AGAIN)
+    return sets.filter(event=None, comparison=None).update(state=GameSet.State.AGAIN)

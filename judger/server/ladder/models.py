@@ -3,6 +3,7 @@
 import logging
 from contextlib import suppress
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 from django.db import Error, models
@@ -10,10 +11,12 @@ from django.utils import timezone
 
 from judger.games import ResolvedGame
 from judger.match.settings import LIMITS, Settings
+from judger.match.spec import random_seed
 from judger.server.accounts.models import Team
 from judger.server.contest import config, folder
 from judger.server.submissions.models import Submission
 from judger.text import printable
+from judger_logic.referee import Map
 
 _FAULTS_KEPT = 200
 
@@ -27,6 +30,7 @@ class Rules(models.Model):
     options = models.JSONField()
     limits = models.JSONField()  # by name; a limit that came with a later release is missing
     adopted = models.DateTimeField()  # most recently; the latest are in force
+    seed = models.BigIntegerField(default=random_seed)  # secret: a one-seat ladder's seeds follow from it
 
     @staticmethod
     def current() -> "Rules":
@@ -36,6 +40,18 @@ class Rules(models.Model):
     def game(self) -> ResolvedGame:
         return ResolvedGame.from_json(self.game_json, folder().games)
 
+    @cached_property
+    def maps(self) -> tuple[Map, ...]:
+        return tuple(map(Map._make, self.stored_maps.values_list("name", "text")))
+
+    @cached_property
+    def map_names(self) -> list[str]:
+        return list(self.stored_maps.values_list("name", flat=True))
+
+    @property
+    def ranks_by_score(self) -> bool:
+        return self.game.ranks_by_score(self.seats)
+
     @property
     def all_limits(self) -> dict[str, Any]:
         """Return the value of each of `LIMITS`. One that is newer than these rules has its default."""
@@ -43,7 +59,44 @@ class Rules(models.Model):
 
     def settings(self) -> Settings:
         limits = {LIMITS[name].field: value for name, value in self.all_limits.items()}
-        return Settings(self.game, self.options, config().sandbox, python=folder().python(config()), **limits)
+        python = folder().python(config())
+        return Settings(self.game, self.options, config().sandbox, python=python, maps=self.maps, **limits)
+
+
+class StoredMap(models.Model):
+    """One of the rules' maps. Maps can be large, so they are apart from the row that every page reads."""
+
+    rules = models.ForeignKey(Rules, models.CASCADE, related_name="stored_maps")
+    name = models.TextField()
+    text = models.TextField()
+
+    class Meta:
+        ordering = ("name",)
+
+
+class GameKind(models.TextChoices):
+    RATED = "rated", "Rated games"
+    CHALLENGE = "challenge", "Challenges"
+    COMPARISON = "comparison", "Between its own versions"
+    EVENT = "event", "Events"
+
+
+class VersionComparison(models.Model):
+    """A team's question whether one of its versions is better than another."""
+
+    team = models.ForeignKey(Team, models.PROTECT, db_index=False, related_name="comparisons")
+    rules = models.ForeignKey(Rules, models.PROTECT, db_index=False, related_name="+")
+    new = models.ForeignKey(Submission, models.PROTECT, db_index=False, related_name="+")
+    old = models.ForeignKey(Submission, models.PROTECT, db_index=False, related_name="+")
+    created = models.DateTimeField(default=timezone.now)
+    ended = models.DateTimeField(null=True, db_index=True)
+    games = models.IntegerField(default=0)
+    most_games = models.IntegerField()
+    verdict = models.TextField(default="can't tell yet")  # empty if it failed, and was given back
+    answer = models.TextField(default="")  # the verdict and its evidence, in sentences
+
+    class Meta:
+        indexes = (models.Index(fields=["team", "created"]),)
 
 
 class GameSet(models.Model):
@@ -64,23 +117,55 @@ class GameSet(models.Model):
     state = models.CharField(max_length=10, choices=State, default=State.QUEUED, db_index=True)
     # A hash of the moves, or NULL for a challenge or a repeat, which tells nothing new.
     fingerprint = models.CharField(max_length=32, null=True, unique=True)
+    map = models.TextField(default="")  # its name
+    seed_number = models.IntegerField(null=True)  # which of a one-seat ladder's secret seeds it has
+    comparison = models.ForeignKey(VersionComparison, models.PROTECT, null=True, related_name="sets")
+    event = models.BigIntegerField(null=True)  # its id
+    number_in_event = models.BigIntegerField(null=True)
+    title = models.TextField(default="")  # says where in an event it was played
 
     class Meta:
         indexes = (models.Index(fields=["challenger", "created"]),)
+        constraints = (models.UniqueConstraint(fields=["event", "number_in_event"], name="listed_once"),)
+
+    @property
+    def kind(self) -> GameKind:
+        if self.event is not None:
+            return GameKind.EVENT
+        if self.comparison_id:
+            return GameKind.COMPARISON
+        return GameKind.CHALLENGE if self.challenger_id else GameKind.RATED
 
     @property
     def is_rated(self) -> bool:
-        return self.challenger_id is None
+        return self.kind == GameKind.RATED
+
+    @property
+    def may_be_played_again(self) -> bool:
+        return self.kind in (GameKind.RATED, GameKind.CHALLENGE)
 
 
 class Match(models.Model):
     set = models.ForeignKey(GameSet, models.PROTECT, related_name="matches")
     finished = models.DateTimeField()
     reason = models.TextField()
-    log_bytes = models.BigIntegerField()  # 0 once the log is pruned
+    log_bytes = models.BigIntegerField()  # in the ladder's budget, so 0 once the log is pruned
+    event_log = models.TextField(default="")  # an event keeps its own, at this path in the contest's folder
+    is_secret = models.BooleanField(default=False)  # later uploads meet its seed, so only staff see it
 
     class Meta:
-        indexes = (models.Index(fields=["id"], condition=models.Q(log_bytes__gt=0), name="with_logs"),)
+        indexes = (
+            models.Index(fields=["id"], condition=models.Q(log_bytes__gt=0), name="with_logs"),
+            models.Index(fields=["is_secret", "id"], name="by_secrecy"),
+        )
+
+    @property
+    def has_log(self) -> bool:
+        return bool(self.log_bytes or self.event_log)
+
+    @property
+    def log(self) -> Path:
+        return folder().path / self.event_log if self.event_log else folder().log(self.pk)
 
 
 class Result(models.TextChoices):
@@ -98,24 +183,32 @@ class Participation(models.Model):
     place = models.PositiveSmallIntegerField(null=True)
     score = models.FloatField()
     verdict = models.TextField()
-    result = models.CharField(max_length=4, choices=Result)
+    result = models.CharField(max_length=4, choices=Result)  # empty if it had nobody to beat
+    failure_kind = models.CharField(max_length=32, default="")  # the `FailureCount` that counts it
 
     class Meta:
         ordering = ("match_id", "seat")
 
 
 class Listing(models.Model):
-    """This row lists a game under a team and a rival. The list of all its games has itself as the rival."""
+    """This row lists a game under a team and a rival. The list of all its games has itself as the rival.
+
+    The list of its secret games has none.
+    """
 
     team = models.ForeignKey(Team, models.PROTECT, db_index=False, related_name="+")
-    rival = models.ForeignKey(Team, models.PROTECT, db_index=False, related_name="+")
+    rival = models.ForeignKey(Team, models.PROTECT, null=True, db_index=False, related_name="+")
+    version = models.ForeignKey(Submission, models.PROTECT, null=True, db_index=False, related_name="+")
+    kind = models.CharField(max_length=10, choices=GameKind, default=GameKind.RATED)
     result = models.CharField(max_length=4, choices=Result)
-    match = models.ForeignKey(Match, models.PROTECT, db_index=False, related_name="+")
+    match = models.ForeignKey(Match, models.PROTECT, related_name="+")
 
     class Meta:
         indexes = (
             models.Index(fields=["team", "rival", "match"]),
             models.Index(fields=["team", "rival", "result", "match"]),
+            models.Index(fields=["team", "rival", "kind", "match"]),
+            models.Index(fields=["version", "rival", "match"]),
         )
 
 
@@ -152,6 +245,34 @@ class HeadToHead(_Counts):
 
     class Meta:
         constraints = (models.UniqueConstraint(fields=["rules", "team", "rival"], name="one_head_to_head"),)
+
+
+class MapResults(_Counts):
+    """This row counts a version's rated games on one map, whose name is empty if the game has none."""
+
+    version = models.ForeignKey(Submission, models.PROTECT, db_index=False, related_name="+")
+    map = models.TextField()
+    score = models.FloatField()  # the sum
+
+    class Meta:
+        constraints = (models.UniqueConstraint(fields=["rules", "version", "map"], name="one_for_a_map"),)
+
+
+class FailureCount(models.Model):
+    """This row counts the rated games in which a version failed in one way. It is its team's secret."""
+
+    rules = models.ForeignKey(Rules, models.PROTECT, db_index=False, related_name="+")
+    version = models.ForeignKey(Submission, models.PROTECT, db_index=False, related_name="+")
+    verdict = models.TextField()
+    kind = models.CharField(max_length=32)  # a hash, or empty for all that are not told apart
+    times = models.IntegerField(default=0)
+    match = models.ForeignKey(Match, models.PROTECT, null=True, related_name="+")  # the latest to show it
+    detail = models.TextField(default="")  # in that game
+
+    class Meta:
+        constraints = (
+            models.UniqueConstraint(fields=["rules", "version", "verdict", "kind"], name="one_of_a_kind"),
+        )
 
 
 class Ratings(models.Model):

@@ -24,13 +24,15 @@ def viewer_page(request: HttpRequest, user: User | None, match: Match, back: str
     return render_page(timeline, audience, back=Link("Games", back))
 
 
-def log_download(user: User, match: Match) -> FileResponse:
-    """Give an organiser the whole log, and a team its own side."""
+def log_download(user: User, match: Match, seat: int | None = None) -> FileResponse:
+    """Give an organiser the whole log, and a team its own side: that of `seat`, or of its first."""
     name = f"game-{match.pk}{LOG_SUFFIX}"
     if user.is_organiser:
         return download(name, log_of(match).read_bytes())
     if not (seats := own_seats(user, match)):
         raise Refused("Only the teams that played a game get its log.", 403)
+    if seat is not None and seat not in seats:
+        raise Refused("Your team did not have that seat.", 403)
     limits.REPLAYS.spend(user.key)
-    write_side(log_of(match), seats[0], side := io.BytesIO(), match.set.rules.game)
+    write_side(log_of(match), seats[0] if seat is None else seat, side := io.BytesIO(), match.set.rules.game)
     return download(name, side.getvalue())

@@ -1,7 +1,7 @@
 """Stores a set's games and counts them, in one transaction, or takes them out of the count again."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import permutations
+from itertools import chain, permutations
 from math import inf
 from pathlib import Path
 from typing import NamedTuple
@@ -14,10 +14,21 @@ from judger.match.spec import MatchRecord
 from judger.runs.rules import head_to_head, outcome, repeat_key
 from judger.server.contest import folder
 from judger.server.durable import move_safely
-from judger.server.ladder.models import GameSet, HeadToHead, Listing, Match, Meeting, Participation
+from judger.server.ladder import failures
+from judger.server.ladder.models import (
+    GameSet,
+    HeadToHead,
+    Listing,
+    MapResults,
+    Match,
+    Meeting,
+    Participation,
+    Result,
+)
 from judger.server.submissions.models import Submission
 from judger.stats import tally
 from judger.text import one_line
+from judger_logic.referee import Verdict
 
 
 class Played(NamedTuple):
@@ -31,14 +42,24 @@ class Played(NamedTuple):
 @transaction.atomic
 def store(games: GameSet, played: Sequence[Played]) -> list[tally.PairTally]:
     """Store a set, and return what it adds to the tally. Logs reach the disk before their rows do."""
-    fingerprint = _fingerprint(games, played) if games.is_rated else None
+    fingerprint = _fingerprint(games, played) if games.is_rated or games.comparison_id else None
     if fingerprint and not GameSet.objects.filter(fingerprint=fingerprint).exists():
         games.fingerprint = fingerprint
     games.state = GameSet.State.DONE
     games.save()
     players = [_store_match(games, *match) for match in played]
+    is_side_by_side = games.event is None and [len(match) for match in players] == [1, 1]
+    if is_side_by_side:  # each played the same seed alone
+        [one], [other] = players
+        one.result, other.result = _by_score(one, other), _by_score(other, one)
     Participation.objects.bulk_create(player for match in players for player in match)
-    Listing.objects.bulk_create(listing for match in players for listing in _listings(match))
+    Listing.objects.bulk_create(
+        listing
+        for match in players
+        for listing in _listings(
+            games, match[0].match, [*players[0], *players[1]] if is_side_by_side else match
+        )
+    )
     return _count(games, players, 1)
 
 
@@ -49,57 +70,100 @@ def void(games: GameSet) -> list[tally.PairTally]:
     meetings = _count(games, [list(match.players.all()) for match in matches], -1)
     games.state, games.fingerprint = GameSet.State.VOID, None
     games.save()
-    GameSet.objects.create(
-        rules=games.rules,
-        versions=games.versions,
-        seed=games.seed,
-        challenger=games.challenger,
-        created=games.created,
-    )
+    if games.seed_number is None:  # the ladder itself plays any of its own seeds that a version lacks
+        GameSet.objects.create(
+            rules=games.rules,
+            versions=games.versions,
+            seed=games.seed,
+            challenger=games.challenger,
+            created=games.created,
+            map=games.map,
+        )
     return meetings
 
 
 def _fingerprint(games: GameSet, played: Sequence[Played]) -> str:
     has_openings = bool(games.rules.options.get("opening"))
-    keys = (repeat_key([one.pk for one in versions], result, has_openings) for versions, result, _ in played)
-    return digest(games.rules.key, *sorted("{} {} {}".format(*key) for key in keys))
+    keys = (
+        repeat_key([one.pk for one in versions], result, has_openings, games.rules.ranks_by_score)
+        for versions, result, _ in played
+    )
+    among = f"comparison {games.comparison_id}" if games.comparison_id else games.rules.key
+    return digest(among, *sorted("{} {} {}".format(*key) for key in keys))
 
 
 def _store_match(
     games: GameSet, versions: Sequence[Submission], result: MatchRecord, log: Path
 ) -> list[Participation]:
-    match = Match.objects.create(
-        set=games, finished=timezone.now(), reason=one_line(result["reason"]), log_bytes=log.stat().st_size
-    )
-    move_safely(log, folder().log(match.pk))
+    match = Match(set=games, finished=timezone.now(), reason=one_line(result["reason"]), log_bytes=0)
+    match.is_secret = games.seed_number is not None
+    if games.event is None:
+        match.log_bytes = log.stat().st_size
+        match.save()
+        move_safely(log, match.log)
+    else:
+        match.event_log = str(log.relative_to(folder().path))
+        match.save()
     places = [player["place"] for player in result["players"]]
-    return [
-        Participation(
+    players = []
+    for seat, record in enumerate(result["players"]):
+        player = Participation(
             match=match,
             seat=seat,
             version=versions[seat],
-            place=player["place"],
-            score=player["score"],
-            verdict=one_line(player["verdict"], 20),
-            result=outcome(places[seat], places),
+            place=record["place"],
+            score=record["score"],
+            verdict=one_line(record["verdict"], 20),
+            result=outcome(places[seat], places) if len(places) > 1 else "",
         )
-        for seat, player in enumerate(result["players"])
-    ]
+        if player.verdict != Verdict.OK and games.event is None:
+            player.failure_kind = failures.note(games, player, record["detail"])
+        players.append(player)
+    return players
 
 
-def _listings(players: Sequence[Participation]) -> Iterator[Listing]:
-    """List a game for each team and each of its rivals. A team that has several seats goes by its best."""
+def _by_score(own: Participation, theirs: Participation) -> Result:
+    if own.score == theirs.score:
+        return Result.DRAW
+    return Result.WIN if own.score > theirs.score else Result.LOSS
+
+
+def _listings(games: GameSet, match: Match, players: Sequence[Participation]) -> Iterator[Listing]:
+    """List a game for each team and each of its rivals.
+
+    A team that has several seats goes by its best, and in a comparison by the new version.
+    """
     best_last = sorted(players, key=lambda player: player.place or inf, reverse=True)
     best = {player.version.team_id: player for player in best_last}
+    if games.comparison:
+        seated = (one for one in players if one.match is match)
+        best = {games.comparison.team_id: min(seated, key=lambda one: one.version_id != games.versions[0])}
     for team, own in best.items():
         for rival, theirs in best.items():
-            result = own.result if rival == team else head_to_head(own.place, theirs.place)
-            yield Listing(team_id=team, rival_id=rival, result=result, match=own.match)
+            shared_a_game = rival != team and own.match is theirs.match
+            yield Listing(
+                team_id=team,
+                rival_id=None if match.is_secret else rival,
+                version=own.version,
+                kind=games.kind,
+                result=head_to_head(own.place, theirs.place) if shared_a_game else own.result,
+                match=match,
+            )
 
 
 def _count(games: GameSet, players: Sequence[Sequence[Participation]], sign: int) -> list[tally.PairTally]:
     if not games.is_rated:
         return []
+    for player in chain.from_iterable(players):
+        key = {"rules_id": games.rules_id, "version_id": player.version_id, "map": games.map}
+        wins, draws, losses = (sign * (player.result == result) for result in Result)
+        _add(
+            MapResults,
+            key,
+            {"games": sign, "wins": wins, "draws": draws, "losses": losses, "score": sign * player.score},
+        )
+        if player.verdict != Verdict.OK:
+            failures.count(games, player, sign)
     places = [{player.version_id: player.place for player in match} for match in players]
     teams = {player.version_id: player.version.team_id for player in players[0]}
     meetings = []
@@ -115,7 +179,7 @@ def _count(games: GameSet, players: Sequence[Sequence[Participation]], sign: int
     return meetings
 
 
-def _add(model: type[models.Model], key: Mapping[str, int], counts: Mapping[str, int]) -> None:
+def _add(model: type[models.Model], key: Mapping[str, int | str], counts: Mapping[str, float]) -> None:
     """Add to the row, or make it. Both databases take this, and Django has no words for it."""
     table, values = model._meta.db_table, {**key, **counts}
     columns, sums = (

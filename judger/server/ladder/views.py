@@ -19,15 +19,14 @@ from judger.server.contest import Refused
 from judger.server.ladder import replays
 from judger.server.ladder.games import (
     PAGE,
-    challenge_games,
     challenges_left,
+    find_game,
     find_games,
     own_seats,
     queue_challenge,
     why_no_challenge,
-    with_players,
 )
-from judger.server.ladder.models import GameSet, HeadToHead, Result, Rules
+from judger.server.ladder.models import GameKind, GameSet, HeadToHead, Result, Rules
 from judger.server.ladder.standings import LadderRow, Leaderboard, Rating
 from judger.server.pages import own_policy
 from judger.server.permissions import for_teams, for_users, for_visitors, may_see_secrets, team_of, user_of
@@ -82,7 +81,7 @@ def team(request: HttpRequest, pk: int) -> HttpResponse:
         "scale": _scale(rating for _, rating in versions),
         "records": _records(shown, rules)[:_SHOWN],
         "games": find_games(pk, count=_SHOWN),
-        "challenge_games": challenge_games(shown) if own == shown else [],
+        "challenge_games": find_games(pk, kind=GameKind.CHALLENGE, count=_SHOWN) if own == shown else [],
         "is_insider": may_see_secrets(user, pk),
         "queued": shown.challenges.filter(state=GameSet.State.QUEUED).count() if own == shown else 0,
         "challenges_left": challenges_left(own) if own and own != shown else None,
@@ -131,14 +130,14 @@ def games(request: HttpRequest) -> HttpResponse:
 @for_visitors
 @gzip_page
 def game(request: HttpRequest, pk: int) -> HttpResponseBase:
-    match, user = get_object_or_404(with_players(), pk=pk), user_of(request)
+    match, user = find_game(user_of(request), pk), user_of(request)
     query = f"?team={user.team_id}" if user and own_seats(user, match) else ""
     return own_policy(HttpResponse(replays.viewer_page(request, user, match, reverse("games") + query)))
 
 
 @for_users
 def log(request: HttpRequest, user: User, pk: int) -> FileResponse:
-    return replays.log_download(user, get_object_or_404(with_players(), pk=pk))
+    return replays.log_download(user, find_game(user, pk))
 
 
 @for_teams
