@@ -51,15 +51,15 @@ CREATE TEMP TABLE sets AS WITH RECURSIVE c(i) AS (SELECT 1 UNION ALL SELECT i + 
 CREATE TEMP VIEW sides AS SELECT 2 * i + turn AS match, (side + turn) % 2 AS seat, iif(side, b, a) AS own,
     iif(side, a, b) AS rival, (a > b OR (turn AND i % 3 = 0)) <> side AS won
     FROM sets CROSS JOIN (SELECT 0 AS turn UNION SELECT 1) CROSS JOIN (SELECT 0 AS side UNION SELECT 1);
-INSERT INTO ladder_gameset (id, rules_id, versions, seed, created, state)
-    SELECT i, 1, json_array(a, b), i, datetime(), 'done' FROM sets;
-INSERT INTO ladder_match (id, set_id, finished, reason, log_bytes)
-    SELECT match, match / 2, datetime(), 'it was made up', 1 FROM sides WHERE seat;
-INSERT INTO ladder_participation (match_id, seat, version_id, place, score, verdict, result)
-    SELECT match, seat, own, 2 - won, won, 'OK', iif(won, 'win', 'loss') FROM sides;
-INSERT INTO ladder_listing (team_id, rival_id, result, match_id)
-    SELECT own, rival, iif(won, 'win', 'loss'), match FROM sides
-    UNION ALL SELECT own, own, iif(won, 'win', 'loss'), match FROM sides ORDER BY 1, 2, 4;
+INSERT INTO ladder_gameset (id, rules_id, versions, seed, created, state, map, title)
+    SELECT i, 1, json_array(a, b), i, datetime(), 'done', '', '' FROM sets;
+INSERT INTO ladder_match (id, set_id, finished, reason, log_bytes, event_log, is_secret)
+    SELECT match, match / 2, datetime(), 'it was made up', 1, '', 0 FROM sides WHERE seat;
+INSERT INTO ladder_participation (match_id, seat, version_id, place, score, verdict, result, failure_kind)
+    SELECT match, seat, own, 2 - won, won, 'OK', iif(won, 'win', 'loss'), '' FROM sides;
+INSERT INTO ladder_listing (team_id, rival_id, result, match_id, version_id, kind)
+    SELECT own, rival, iif(won, 'win', 'loss'), match, own, 'rated' FROM sides
+    UNION ALL SELECT own, own, iif(won, 'win', 'loss'), match, own, 'rated' FROM sides ORDER BY 1, 2, 4;
 INSERT INTO ladder_headtohead (rules_id, team_id, rival_id, games, wins, draws, losses)
     SELECT 1, team_id, rival_id, count(), sum(result = 'win'), 0, sum(result = 'loss') FROM ladder_listing
     WHERE team_id <> rival_id GROUP BY team_id, rival_id;
