@@ -4,7 +4,9 @@ import json
 import math
 from collections.abc import Callable, Iterable, Mapping
 from numbers import Integral, Real
-from typing import Any, cast
+from typing import Any
+
+import orjson
 
 from judger.games.watch import Misbehaviour
 from judger.text import one_line
@@ -33,6 +35,7 @@ from judger_logic.stdio_frames import MAX_FRAME
 MAX_TEXT_BYTES = 999_999  # the most that six digits can announce
 MAX_COMMANDS = 100_000  # for one event
 MAX_FAILURES_IN_A_ROW = 20_000
+_PLAIN = frozenset((int, float, str, bytes, type(None)))  # a field of these types stays as it is
 
 
 class _Nonsense(Exception):
@@ -74,12 +77,15 @@ class CheckedReferee:
     def _checked(self, command: Any) -> Command:
         if (check := _CHECKS.get(type(command))) is None:
             raise _Nonsense("that is not a command of judger_logic.referee")
-        try:
-            command = command._make(map(_plain_field, command._fields, command))
-        except RecursionError:
-            raise _Nonsense("it must hold only JSON values, and one of them holds itself") from None
+        fields = command[:3] if type(command) is Listen and type(command.optional) is bool else command
+        if not _PLAIN.issuperset(map(type, fields)):
+            try:
+                command = command._make(map(_plain_field, command._fields, command))
+            except RecursionError:
+                raise _Nonsense("it must hold only JSON values, and one of them holds itself") from None
         check(self, command)
-        return cast(Command, command)
+        checked: Command = command
+        return checked
 
     def _awaits_a_seat(self) -> bool:
         return any(self._has_guests or not listen.optional for listen in self._listened.values())
@@ -148,20 +154,14 @@ class CheckedReferee:
         _expect(type(round.number) is int and 0 <= round.number < 1 << 53, "rounds are numbered from 0 up")
 
     def _check_show(self, show: Show) -> None:
-        self._check_frame(show.frame)
-        if show.public is not None:
-            self._check_frame(show.public)
+        frames = [show.frame] if show.public is None else [show.frame, show.public]
         if show.seats is not None:
-            for frame in self._by_seat(show.seats, "seats"):
-                self._check_frame(frame)
-
-    def _check_frame(self, frame: object) -> None:
-        if not isinstance(frame, str) or len(frame) > MAX_FRAME:
-            raise _Nonsense(f"a frame must be JSON text of at most {MAX_FRAME >> 20} MB. Use json.dumps")
-        try:
-            json.loads(frame, parse_constant=_refuse_constant)
-        except (ValueError, RecursionError) as error:
-            raise _Nonsense(f"a frame must be JSON text ({error}). Use json.dumps") from None
+            frames += self._by_seat(show.seats, "seats")
+        for frame in frames:
+            if not isinstance(frame, str) or len(frame) > MAX_FRAME:
+                raise _Nonsense(f"a frame must be JSON text of at most {MAX_FRAME >> 20} MB. Use json.dumps")
+        for frame in dict.fromkeys(frames):  # teammates often share a view
+            _check_json(frame)
 
     def _check_finish(self, finish: Finish) -> None:
         scores, count = finish.scores, len(self._seats)
@@ -215,9 +215,11 @@ def _plain_field(name: str, value: Any) -> Any:
 
 def _plain(value: Any) -> Any:
     """Turn NumPy's numbers and arrays into Python's, at any depth. What is not known stays as it is."""
+    if type(value) in _PLAIN:
+        return value
     if hasattr(value, "tolist"):
         value = value.tolist()
-    if value is None or type(value) in (int, float, bool, str, bytes):
+    if type(value) in _PLAIN or type(value) is bool:
         return value
     if isinstance(value, str):
         return str.__str__(value)  # the text of an enum's member, and not its name
@@ -234,6 +236,16 @@ def _as_list(commands: Any, event: Event) -> list[Command]:
     if not isinstance(commands, Iterable) or isinstance(commands, str) or hasattr(commands, "_fields"):
         raise Misbehaviour(f"answered {_show(event)} with {_show(commands)}, and not a list of commands")
     return [command for _, command in zip(range(MAX_COMMANDS + 1), commands, strict=False)]
+
+
+def _check_json(frame: str) -> None:
+    try:
+        try:
+            orjson.loads(frame)
+        except orjson.JSONDecodeError:  # it is quick, but also refuses some JSON, such as huge numbers
+            json.loads(frame, parse_constant=_refuse_constant)
+    except (ValueError, RecursionError) as error:
+        raise _Nonsense(f"a frame must be JSON text ({error}). Use json.dumps") from None
 
 
 def _refuse_constant(name: str) -> None:

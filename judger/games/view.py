@@ -2,9 +2,12 @@
 
 import json
 from collections.abc import Callable
+from contextlib import suppress
 from functools import lru_cache
 from types import ModuleType
 from typing import Any, cast
+
+import orjson
 
 from judger.errors import GameFault
 from judger.games.watch import Misbehaviour, Value, is_shipped, run_game_code
@@ -12,10 +15,19 @@ from judger.text import one_line, printable
 from judger_logic.games import Span, View
 from judger_logic.matchlog import LogError
 
+# With every digit as 0, and all that can stand before a number as a comma, one search finds a long number.
+_OUTLINE = bytes.maketrans(b"123456789[:- \t\r\n", b"000000000,,,,,,,")
+_LONG_NUMBER = b"," + b"0" * 19
+
 
 def parse_frame(frame: str | None) -> Any:
+    if frame is None:
+        return None
+    with suppress(ValueError):  # orjson is quick, but refuses some JSON, and rounds what is past 64 bits
+        if _LONG_NUMBER not in (text := b" " + frame.encode()).translate(_OUTLINE):
+            return orjson.loads(text)
     try:
-        return None if frame is None else json.loads(frame)
+        return json.loads(frame)
     except (ValueError, RecursionError):
         raise LogError("The log is damaged: it holds a position that is not JSON.") from None
 

@@ -3,8 +3,8 @@
 import os
 import sys
 import threading
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any, NoReturn, TypeVar
 
@@ -77,8 +77,7 @@ def run_watched(
         try:
             if thread or threading.current_thread() is not threading.main_thread():
                 return function(*arguments)
-            with _time_limit(seconds or SECONDS_FOR_A_CALL), _no_writing(), _no_exit():
-                return function(*arguments)
+            return _run_in_main_thread(partial(function, *arguments), seconds or SECONDS_FOR_A_CALL)
         except (Exception, Misbehaviour, SystemExit) as error:
             raise _blame(name, folder, error) from None
         finally:
@@ -103,50 +102,39 @@ def game_fault(name: str, cause: str, details: str = "") -> GameFault:
     return GameFault(f"The game {name} {cause}. No bot is to blame.\n{details}".rstrip())
 
 
-@contextmanager
-def _time_limit(seconds: int) -> Iterator[None]:
-    """Interrupt a call that hangs. It counts ticks, so that time spent suspended is not held against it."""
-    ticks = 0
+def _run_in_main_thread(call: Callable[[], Value], seconds: int) -> Value:
+    """Make a call with the guards that hold for the whole process. Each message of a match pays for them."""
+    process, ticks = os.getpid(), 0
 
-    def tick() -> None:
+    def tick() -> None:  # counting ticks leaves out any time spent suspended
         nonlocal ticks
         if (ticks := ticks + 1) >= seconds:
             raise Misbehaviour(f"hangs: it spent over {seconds} s in one call")
 
-    with every_second(tick):
-        yield
-
-
-@contextmanager
-def _no_writing() -> Iterator[None]:
-    """Catches what goes around `sys.stdout`, as from `os.write`, a library in C or a child process."""
-    our_threads = sum(thread.name.startswith("judger") for thread in threading.enumerate())
-    if sys.__stdout__ is None or threading.active_count() > 1 + our_threads:  # another might be the writer
-        yield
-        return
-
-    def complain(written: bytes) -> NoReturn:
-        raise _printed(written)
-
-    with catching_stdout(complain):
-        yield
-
-
-@contextmanager
-def _no_exit() -> Iterator[None]:
-    """Turn `os._exit` into an exception, since the command would otherwise end without a word."""
-    process = os.getpid()
-
-    def exit(status: int) -> NoReturn:
+    def exit(status: int) -> NoReturn:  # the command would otherwise end without a word
         if os.getpid() != process:  # a child that the game forked
             _real_exit(status)
         raise Misbehaviour(f"called os._exit({status}). End a match with `Finish` instead")
 
     os._exit = exit
     try:
-        yield
+        with every_second(tick):
+            return catching_stdout(call, _complain) if _is_only_writer() else call()
     finally:
         os._exit = _real_exit
+
+
+def _is_only_writer() -> bool:
+    """Whether all that goes around `sys.stdout`, as from `os.write` or a child process, is the game's."""
+    if sys.__stdout__ is None:
+        return False
+    if (threads := threading.active_count()) == 1:
+        return True
+    return threads <= 1 + sum(thread.name.startswith("judger") for thread in threading.enumerate())
+
+
+def _complain(written: bytes) -> NoReturn:
+    raise _printed(written)
 
 
 def _printed(text: str | bytes) -> Misbehaviour:

@@ -93,9 +93,11 @@ class BotSeat(Seat):
         if self._output_ended_at:
             return self._cpu_at_check, 0.0  # it can answer no more, and the verdict for that is not TLE
         to_fill = (self._process.job.memory_mb * MB - meter.peak_bytes) / _FASTEST_FILL
-        if meter.usage()[0] - self._cpu_at_check > min(_CPU_BETWEEN_CHECKS, to_fill) or not meter.tasks:
+        usage = meter.usage()
+        if usage[0] - self._cpu_at_check > min(_CPU_BETWEEN_CHECKS, to_fill) or not meter.tasks:
             self.check_limits()
-        return meter.usage()
+            return meter.usage()
+        return usage
 
     def core_wait(self) -> float:
         return self._process.meter.core_wait()

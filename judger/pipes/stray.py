@@ -2,18 +2,37 @@
 
 import os
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
+from functools import lru_cache
+from typing import TypeVar
 
 from judger.pipes.system import read_waiting, unblock
 
 _KEPT_BYTES = 200
 
+Value = TypeVar("Value")
 
-@contextmanager
-def catching_stdout(caught: Callable[[bytes], None]) -> Iterator[None]:
-    """Turn stdout aside in this block, and then call `caught` with the start of anything written there."""
-    real, (reader, writer) = os.dup(1), os.pipe()
+
+def catching_stdout(call: Callable[[], Value], caught: Callable[[bytes], None]) -> Value:
+    """Turn stdout aside during a call, and then give `caught` the start of anything written there."""
+    real, (reader, writer) = os.dup(1), _pipe(os.getpid())
+    try:
+        os.dup2(writer, 1)
+        return call()
+    finally:
+        os.dup2(real, 1)
+        os.close(real)
+        if written := read_waiting(reader, _KEPT_BYTES):
+            _pipe.cache_clear()  # the rest of it must not be held against a later call
+            os.close(reader)
+            os.close(writer)
+            caught(written)
+
+
+@lru_cache(maxsize=1)
+def _pipe(_process: int) -> tuple[int, int]:
+    """Make the pipe that all calls share. A forked process gets one of its own."""
+    reader, writer = os.pipe()
     if sys.platform == "win32":
         import _winapi
         import msvcrt
@@ -21,13 +40,4 @@ def catching_stdout(caught: Callable[[bytes], None]) -> Iterator[None]:
         _winapi.SetNamedPipeHandleState(msvcrt.get_osfhandle(writer), 1, None, None)  # PIPE_NOWAIT
     else:
         unblock(writer)
-    os.dup2(writer, 1)
-    try:
-        yield
-    finally:
-        os.dup2(real, 1)
-        written = read_waiting(reader, _KEPT_BYTES)
-        for fd in (real, reader, writer):
-            os.close(fd)
-        if written:
-            caught(written)
+    return reader, writer
