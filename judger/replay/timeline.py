@@ -65,6 +65,7 @@ class SeatRound:
     annotations: list[dict[str, Any]] = field(default_factory=list)  # as the bot wrote them, unchecked
     used: float = 0.0
     limit: float | None = None
+    bank: float | None = None  # the seconds left in it afterwards, in a game that has banks
 
     @property
     def notes(self) -> list[str]:
@@ -200,7 +201,7 @@ class TimelineBuilder:
             case "clock":
                 seat_round = self._seat_round(record)
                 seat_round.used += record["used"]
-                seat_round.limit = record["limit"]
+                seat_round.limit, seat_round.bank = record["limit"], record.get("bank")
             case "stderr":
                 self._seat_round(record)
                 self._stderr[self._round, record["seat"]].append(self._prints(record))

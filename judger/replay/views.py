@@ -31,7 +31,7 @@ def seen_by(timeline: Timeline, seat: int | None) -> Timeline:
         header=header_for(timeline.header, seat),
         steps=steps,
         seat_rounds={
-            key: own if key[1] == seat else SeatRound(used=own.used, limit=own.limit)
+            key: own if key[1] == seat else SeatRound(used=own.used, limit=own.limit, bank=own.bank)
             for key, own in timeline.seat_rounds.items()
         },
         result=timeline.result and result_for(timeline.result, seat),

@@ -21,7 +21,7 @@ EVERYONE: Final = ()
 ORGANISER: Final = "organiser"
 Readers = Collection[int] | Literal["organiser"]  # the seats whose secrets they may know
 
-FORMAT = 4  # raise it with any change, so that sites write their data files again
+FORMAT = 5  # raise it with any change, so that sites write their data files again
 _MAX_EXTRAS_PACKED = 500_000  # bytes; with an ordinary match and the viewer, a page is then under 1 MB
 _MAX_EXTRAS_JSON = 12_000_000  # more would be slow to open, however well it packs
 _MAX_MOVE_TEXT = 32_000_000  # characters in all moves; past that, each is shortened to an equal share
@@ -116,6 +116,8 @@ class _Packer:
         document = {
             "title": self._line(timeline.title),
             "seed": None if seed is None else str(seed),
+            "map": self._line(timeline.header.get("map", "")),
+            "bank": timeline.header.get("bank", 0) * timeline.header["limits"]["time_scale"] or None,
             "names": [self._line(name) for name in timeline.names],
             "hasWords": timeline.view is not None,
             "views": self._packed_views(),
@@ -195,7 +197,7 @@ class _Packer:
         notes = [self._line(note) for note in self._some(turn.notes, most)]
         marks = [[cell, *map(self._line, texts)] for cell, *texts in self._some(turn.marks, most)]
         prints = turn.prints and self._clip(turn.prints.replace("\r\n", "\n"), self._allowance.prints)
-        return [turn.used, turn.limit, prints, notes, marks]
+        return [turn.used, turn.limit, prints, notes, marks, turn.bank]
 
     def _result(self, result: dict[str, Any]) -> dict[str, Any]:
         players = [

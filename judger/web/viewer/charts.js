@@ -21,8 +21,13 @@ function drawCharts(match, seek) {
     format: duration,
     read: (step) => match.seats.map((seat) => match.turn(step.round, seat)?.used),
   };
+  const bank = {
+    title: "Bank",
+    format: duration,
+    read: (step) => match.seats.map((seat) => match.bankAfter(step.round, seat)),
+  };
   fill($("charts"));
-  const all = [...ofGame, time];
+  const all = [...ofGame, time, ...(match.bankAfter(match.rounds.at(-1), 0) === null ? [] : [bank])];
   const readings = rounds.map((round) => all.map(({ read }) => read(match.steps[round.last])));
   const charts = all.map((chart, n) => drawChart(chart, readings.map((row) => row[n]), match, rounds, seek));
   return (step) => charts.forEach((show) => show(step));

@@ -81,7 +81,8 @@ class Viewer {
     document.title = `${match.names.join(" vs ")} · ${match.title}`;
     fill($("title"), match.title);
     const seed = match.seed !== null && ` Seed\u00a0${match.seed}.`;
-    fill($("headline"), match.failures().map(this.#failureLink), match.result?.headline, seed);
+    const map = match.map && ` Map\u00a0${match.map}.`;
+    fill($("headline"), match.failures().map(this.#failureLink), match.result?.headline, map, seed);
     match.notices.forEach(notify);
     this.#showCharts = drawCharts(match, this.#seek);
     this.playback.update();

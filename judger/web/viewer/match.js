@@ -22,6 +22,7 @@ function parsePacked(text) {
 class Match {
   view; // whose eyes it is seen through: {seats, steps}, where null seats are everyone's at once
   #turns;
+  #banks; // by seat and round
 
   constructor(packed) {
     this.load(packed);
@@ -29,7 +30,7 @@ class Match {
 
   /** Takes in a packed match. It may be called again, for a match that is still being played. */
   load({ views, frames, turns, ...about }) {
-    Object.assign(this, about); // title, seed, names, hasWords, result and notices
+    Object.assign(this, about); // title, seed, map, bank, names, hasWords, result and notices
     this.winners = this.result?.winners ?? [this.result?.winner]; // a site keeps data files of format 3
     this.seats = range(this.names.length);
     const unpackStep = ([round, seat, caption, frame, message, refusal, repeats, sent, isFailure]) => {
@@ -40,11 +41,15 @@ class Match {
       steps: steps.map((step, index) => unpackStep(step ?? views[0].steps[index])),
     }));
     this.#turns = new Map();
-    for (const [round, seat, used, limit, prints, notes, marks] of turns) {
-      this.#turns.set(`${round} ${seat}`, { used, limit, prints, notes, marks });
+    for (const [round, seat, used, limit, prints, notes, marks, bank] of turns) {
+      this.#turns.set(`${round} ${seat}`, { used, limit, prints, notes, marks, bank });
     }
     this.hasMarks = [...this.#turns.values()].some(({ marks }) => marks.length);
     this.lookThrough(this.views[0]);
+    this.#banks = this.seats.map((seat) => {
+      let left = this.bank ?? null;
+      return this.rounds.map((round) => (left = this.turn(round, seat)?.bank ?? left));
+    });
   }
 
   lookThrough(view) {
@@ -81,6 +86,11 @@ class Match {
   /** Returns one seat's time in one round, if it had any. */
   turn(round, seat) {
     return this.#turns.get(`${round.number} ${seat}`);
+  }
+
+  /** Returns the seconds in a seat's bank after a round, or null if the game has no banks. */
+  bankAfter(round, seat) {
+    return this.#banks[seat][round.index];
   }
 
   /** Returns one seat's prints, notes and marks in one round, if the view has them. */

@@ -39,6 +39,7 @@ class Panels {
     const outcome = match.isOver(step) && match.result.players[seat];
     const limit = turn?.limit && match.seats.length <= 4 ? ` of ${+turn.limit.toPrecision(4)} s` : "";
     const clock = turn?.used > 0 && duration(turn.used) + limit;
+    const bank = match.bankAfter(step.round, seat);
     const place = match.seats.length > 2 && outcome.place && html("span.tag.soft", `No. ${outcome.place}`);
     const heading = html(
       "h2",
@@ -47,6 +48,7 @@ class Panels {
       outcome && (match.winners.includes(seat) ? html("span.tag.winner", "★ Winner") : place),
       outcome && outcome.verdict !== "OK" && html("span.tag.bad", { title: FAILURES[outcome.verdict] }, outcome.verdict),
       html("span.clock", outcome ? `score ${numeral(outcome.score)}` : clock),
+      bank !== null && html("span.tag.soft.bank", { title: "The time left in its bank" }, `bank ${bank.toFixed(2)} s`),
     );
     const acting = step.seat === seat ? "acting" : "";
     return html(`div.card.player.${seatClass(seat)}.${acting}`, heading, frame && board.player(frame, seat));
