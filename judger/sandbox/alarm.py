@@ -52,14 +52,16 @@ if sys.platform == "win32":
         threading.Thread(target=tick_for_ever, name="judger-alarm", daemon=True).start()
 
 else:
+    # `signal.signal` tries to make an enum of each handler, which takes ten times as long as the call.
+    from _signal import signal as _set_handler  # type: ignore[import-not-found]
 
     @contextmanager
     def every_second(tick: Callable[[], None]) -> Iterator[None]:
         """Call `tick` in the main thread each second of this block. What it raises ends the block."""
-        handler = signal.signal(signal.SIGALRM, lambda _number, _frame: tick())
+        handler = _set_handler(signal.SIGALRM, lambda _number, _frame: tick())
         timer = signal.setitimer(signal.ITIMER_REAL, 1, 1)
         try:
             yield
         finally:
             signal.setitimer(signal.ITIMER_REAL, *timer)
-            signal.signal(signal.SIGALRM, handler)
+            _set_handler(signal.SIGALRM, handler)
