@@ -50,6 +50,8 @@ def _copy_to(draft: ContestFolder) -> None:
     with database.sqlite_file(draft.database) as alias:
         runs = [finals.run for finals in Finals.objects.using(alias)]
         own_copies = _copy_game(draft, alias) | _copy_python(draft, in_force)
+        if in_force.maps:  # or else they are the game's own
+            own_copies["maps"] = _copy_maps(draft, alias)
         if in_force.house_bots is not None:  # or else they are the game's samples
             own_copies["house_bots"] = _copy_house_bots(draft, alias)
     for place in (
@@ -82,6 +84,15 @@ def _copy_game(draft: ContestFolder, alias: str) -> dict[str, Any]:
     game = Rules.objects.using(alias).latest("adopted").game
     word = _copy_program(draft, "game", game.name, game.copy) if game.copy else game.name
     return {"game": None, "logic": None, game.kind: word}
+
+
+def _copy_maps(draft: ContestFolder, alias: str) -> list[str]:
+    """Write the ladder's maps to files, and return the list that names them."""
+    files = {f"maps/{name}.txt": text for name, text in Rules.objects.using(alias).latest("adopted").maps}
+    (draft.path / "maps").mkdir(exist_ok=True)
+    for file, text in files.items():
+        (draft.path / file).write_text(text, "utf-8")
+    return list(files)
 
 
 def _copy_house_bots(draft: ContestFolder, alias: str) -> list[str]:

@@ -14,13 +14,14 @@ from judger.bots.toolchains import bots_runtime
 from judger.errors import CallerError, JudgerFault
 from judger.games import ResolvedGame
 from judger.kits.declared import declared_by
-from judger.match.settings import choose_game
+from judger.match.settings import choose_game, make_settings
 from judger.sandbox import choose_sandbox
 from judger.sandbox.base import Sandbox
 from judger.sandbox.runtime import Runtime, host_runtime
 from judger.server.config import Config
 from judger.server.folder import ContestFolder
 from judger.text import one_line
+from judger_logic.referee import Map
 
 
 class HouseBot(NamedTuple):
@@ -41,6 +42,16 @@ def load_game(contest: ContestFolder, config: Config) -> ResolvedGame:
         game = choose_game(config.game or None, config.logic or None)
     declared_by(game)  # the rules page and the starters need its messages
     return game
+
+
+def load_maps(contest: ContestFolder, words: list[str] | None, game: ResolvedGame) -> tuple[Map, ...]:
+    """Read the maps that `words` name, or else all the game's own. Paths start from the contest's folder."""
+    own = {path.stem for path in game.map_files}
+    given = [word if word in own else contest.path / os.path.expanduser(word) for word in words or ()]
+    maps = make_settings(game, maps=given or None).maps
+    if binary := next((one.name for one in maps if "\0" in one.text), None):  # PostgreSQL cannot store it
+        raise CallerError(f"The map {binary} is not text. Save it as UTF-8.")
+    return maps
 
 
 def load_house_bots(contest: ContestFolder, config: Config, game: ResolvedGame) -> list[HouseBot]:

@@ -48,7 +48,7 @@ _Count = Annotated[int, Field(ge=0, le=10**9)]
 
 # These depend on more than the file, so they come into force only when the server has checked them.
 GAME_KEYS = ["game", "logic"]
-RULE_KEYS = ["seats", "options", "opening"]  # the only ones of them that need no restart
+RULE_KEYS = ["seats", "options", "opening", "maps"]  # the only ones of them that need no restart
 SANDBOX_KEYS = ["sandbox", "python"]
 CHECKED_KEYS = [*GAME_KEYS, *RULE_KEYS, *SANDBOX_KEYS, "house_bots", "address"]
 
@@ -171,6 +171,10 @@ class Config(BaseModel):
         ),
     ] = 2000
     challenges_per_day: Annotated[_Count, _about("Challenges a day", "For each team, in any 24 hours.")] = 20
+    comparisons_per_day: Annotated[
+        _Count,
+        _about("Comparisons a day", "Of a team's own versions. Each has at most the games of a version."),
+    ] = 5
     games_per_version: Annotated[
         int,
         Field(ge=2, le=10**6),
@@ -194,10 +198,18 @@ class Config(BaseModel):
     logic: Annotated[
         str | None, _about("", "An outside logic, in place of a game. (restart)", "../logic")
     ] = None
-    seats: Annotated[int | None, _about("", f"Bots in a game; by default the fewest. {_AFRESH}", 2)] = None
-    options: Annotated[dict[str, int] | None, _about("", f"The game's options. {_AFRESH}", {"rounds": 5})] = (
-        None
-    )
+    seats: Annotated[
+        int | None, _about("", f"Bots in a game; by default the fewest above 1. {_AFRESH}", 2)
+    ] = None
+    options: Annotated[
+        dict[str, int | str] | None, _about("", f"The game's options. {_AFRESH}", {"rounds": 5})
+    ] = None
+    maps: Annotated[
+        list[str] | None,
+        _about(
+            "", f"Names of the game's maps, files or folders; by default all its own. {_AFRESH}", ["../maps"]
+        ),
+    ] = None
     opening: Annotated[
         bool | None, _about("", f"Whether games start from drawn positions, if they can. {_AFRESH}", True)
     ] = None
@@ -262,8 +274,6 @@ class Config(BaseModel):
         settings = make_settings(game, options=self.options, opening=self.opening, usual_opening=True)
         seats = next((count for count in game.seats if count > 1), 1) if self.seats is None else self.seats
         game.check_seats(seats)
-        if seats < 2:
-            raise CallerError("A ladder needs a game of at least two seats.")
         return {"seats": seats, "options": settings.all_options(), "limits": self.values(list(LIMITS))}
 
 

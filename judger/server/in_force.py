@@ -50,6 +50,7 @@ def follow_changes(game: ResolvedGame, scheduler: str | None = None) -> None:
     if review.config.values(GAME_KEYS) == config().values(GAME_KEYS):
         with suppress(CallerError):  # they fit only the game's edited files, which wait for a restart
             review.config.rules_for(game)
+            checks.load_maps(folder(), review.config.maps, game)
             fitting = review.config.values(RULE_KEYS)
     adopt(game, config().model_copy(update=fitting))  # the ladder notices new rules by itself
     folder().remember(fitting)
@@ -73,14 +74,15 @@ class _Review:
             checks.check_sandbox(folder(), self.config, scheduler)
 
     def _playable(self, game: ResolvedGame | None) -> ResolvedGame | None:
-        """Return the game that the settings name, if it loads and takes their seats and options."""
+        """Return the game that the settings name, if it loads and takes their seats, options and maps."""
         is_another = self.config.values(GAME_KEYS) != config().values(GAME_KEYS)
         with self._checking(GAME_KEYS, "its own copy of the game"):
             game = game or checks.load_game(folder(), self.config)
         if is_another and not game:  # they were meant for that game
             self._go_back(RULE_KEYS)
         with self._checking(RULE_KEYS, "the last good rules"):
-            self.config.rules_for(game or self._own_copy())
+            self.config.rules_for(played := game or self._own_copy())
+            checks.load_maps(folder(), self.config.maps, played)
             return game
         self._go_back(GAME_KEYS)
         return None

@@ -119,7 +119,7 @@ def again(request: HttpRequest) -> HttpResponse:
     if until := form.cleaned_data["until"]:
         matches = matches.filter(finished__lt=until)
     if team := form.cleaned_data["team"]:
-        matches = matches.filter(pk__in=Listing.objects.filter(team=team, rival=team).values("match"))
+        matches = matches.filter(pk__in=Listing.objects.filter(team=team).values("match"))
     return _queued(request, play_again(matches))
 
 
