@@ -4,6 +4,7 @@ function gridBoard(json) {
   const { legend, heat, color, checkered, columns, rows } = JSON.parse(json);
   const SIDE = 40;
   const SHADES = 16; // the squares of one shade are one path, which keeps a large map quick
+  const FULL_SHADE = 0.7; // so that the pieces stand out
   const FOG = "?";
   const looks = new Map(Object.entries(legend));
   let [width, height, shown] = [1, 1, null];
@@ -18,14 +19,16 @@ function gridBoard(json) {
   const table = (values) =>
     figures(Object.fromEntries(Object.entries(values).map(([name, value]) => [name, inWords(value ?? "–")])));
 
-  /** Says how a square's value looks. What the legend leaves out is blank, fog, heat, or else itself. */
-  function lookOf(value) {
-    const text = `${value ?? ""}`;
+  const known = new Map(); // the looks of the values so far
+  const lookOf = (value) => known.get(value) ?? known.set(value, findLook(`${value ?? ""}`)).get(value);
+
+  /** Says how a square looks. What the legend leaves out is blank, fog, heat, or else itself. */
+  function findLook(text) {
     if (looks.has(text)) return looks.get(text);
     if (["", " ", "."].includes(text)) return {};
     if (text === FOG) return { name: "Fog", isFog: true };
     if (!heat || Number.isNaN(+text)) return { symbol: text };
-    const shade = Math.ceil(SHADES * clamp(text / heat.max, 0, 1)) / SHADES;
+    const shade = (FULL_SHADE * Math.ceil(SHADES * clamp(text / heat.max, 0, 1))) / SHADES;
     return { name: `${heat.name ?? ""} ${text}`.trim(), color: heat.color, shade };
   }
 
@@ -39,14 +42,15 @@ function gridBoard(json) {
 
   /** Lists a frame's pieces: those among its squares, and then those that it lists. */
   function piecesOf(frame) {
-    const placed = squaresOf(frame).map(({ x, y, value }) => ({ x, y, key: `${x},${y}`, look: lookOf(value) }));
+    const held = squaresOf(frame).filter(({ value }) => isPiece(lookOf(value)));
+    const placed = held.map(({ x, y, value }) => ({ x, y, key: `${x},${y}`, look: lookOf(value) }));
     const listed = (frame.pieces ?? []).map(({ x, y, kind, seat, label, ...facts }, index) => {
       const look = looks.get(kind) ?? { name: kind };
       const shape = look.shape ?? (look.symbol ? null : "disc");
       const key = isPresent(facts.id) ? `id-${encodeURIComponent(`${seat} ${kind} ${facts.id}`)}` : `no-${index}`;
       return { x, y, key, label, facts, look: { ...look, shape, seat: seat ?? look.seat } };
     });
-    return [...placed.filter(({ look }) => isPiece(look)), ...listed];
+    return [...placed, ...listed];
   }
 
   const SHAPES = {
@@ -80,13 +84,11 @@ function gridBoard(json) {
   }
 
   function drawGround(frame) {
-    const painted = squaresOf(frame).flatMap(({ x, y, value }) => {
-      const look = lookOf(value);
-      return isPiece(look) ? [] : [{ cell: [x, y], paint: JSON.stringify(paintOf(look)) }];
+    const kinds = Map.groupBy(squaresOf(frame), ({ value }) => lookOf(value).shade ?? lookOf(value));
+    return [...kinds.values()].map((squares) => {
+      const look = lookOf(squares[0].value);
+      return !isPiece(look) && paintOf(look) && patch(squares.map(({ x, y }) => [x, y]), paintOf(look));
     });
-    return [...Map.groupBy(painted, ({ paint }) => paint)].map(
-      ([paint, squares]) => paint !== "null" && patch(squares.map(({ cell }) => cell), JSON.parse(paint)),
-    );
   }
 
   /** Draws the pieces. Those that share a square stand side by side, and smaller. */
@@ -161,8 +163,8 @@ function gridBoard(json) {
       const piece = piecesOf(frame).find(({ key }) => key === picked);
       if (!piece) return null;
       const { x, y, look, label, facts } = piece;
-      const known = { square: facts ? this.nameAt(centre(x, y)) : nameOfCell(x, y), seat: look.seat, label };
-      const given = Object.entries(known).filter(([, value]) => isPresent(value));
+      const common = { square: facts ? this.nameAt(centre(x, y)) : nameOfCell(x, y), seat: look.seat, label };
+      const given = Object.entries(common).filter(([, value]) => isPresent(value));
       return [html("b", look.name ?? look.symbol ?? "A piece"), table({ ...Object.fromEntries(given), ...facts })];
     },
 
@@ -195,7 +197,7 @@ function gridBoard(json) {
 
     legend: () => [
       ...[...looks.values()].filter(({ name }) => name).map((look) => [swatch(look), look.name]),
-      ...(heat ? [[swatch({ color: heat.color }), `${heat.name ?? "A number"}, in full colour from ${heat.max}`]] : []),
+      ...(heat ? [[swatch(lookOf(heat.max)), `${heat.name ?? "A number"}, in full colour from ${heat.max}`]] : []),
     ],
   };
 }
