@@ -17,7 +17,6 @@ from judger.conformance.kits import kit_plays, messages_fit
 from judger.conformance.shown import OWN_WORDS, board_works, menu_works, replays_keep_secrets, views_work
 from judger.conformance.stand_ins import CRASH, Script, Watchdog, garbage, guesses, play_scripts
 from judger.errors import JudgerFault
-from judger.games.code import MAX_SEATS
 from judger.kits.declared import declared_by
 from judger.kits.starters import starter_languages
 from judger.match.log import LOG_SUFFIX
@@ -27,6 +26,7 @@ from judger.match.spec import MatchSpec, derive_seed
 from judger.replay.logs import verify_log
 from judger.sandbox.workspace import workspace
 from judger.text import one_line
+from judger_logic.games import MAX_SEATS
 from judger_logic.matchlog import Record, read_log, sent_bytes
 from judger_logic.referee import Verdict
 
