@@ -39,6 +39,7 @@ class MatchResult:
     game: str
     game_version: str | None
     seed: int
+    map: str | None  # its name
     sandbox: str
     winner: int | None  # the seat that has place 1 to itself
     reason: str
@@ -64,9 +65,9 @@ class Log:
 def play_match(bots: Bots, **options: Unpack[MatchOptions]) -> MatchResult:
     """Play one match between `bots`, in the order of their seats.
 
-    The options are those of `judger match`: `game` or `logic`, `options`, `opening`, `seed`, `sandbox`,
-    `time_scale`, `memory`, `python`, and `from_log` with `round`. The log is kept only if `out` names a
-    file, which must be new unless `overwrite` is true. What a bot does wrong is in the result.
+    The options are those of `judger match`: `game` or `logic`, `options`, `maps`, `opening`, `seed`,
+    `sandbox`, `time_scale`, `memory`, `python`, and `from_log` with `round`. The log is kept only if
+    `out` names a file, which must be new unless `overwrite` is true. What a bot does wrong is in the result.
     """
     given = checked(options, MatchOptions)
     try:

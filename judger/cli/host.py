@@ -70,7 +70,7 @@ Example:
     metavar="DIR",
     help=f"Where the logs go.  [default: {LOG_FOLDER}/]",
 )
-@flags(MatchOptions, "seed", "options", *CONDITIONS)
+@flags(MatchOptions, "seed", "options", "maps", *CONDITIONS)
 def command(
     game: str,
     port: int,

@@ -4,6 +4,7 @@ import click
 
 from judger.errors import CallerError
 from judger.games import find_game
+from judger.games.maps import choose_maps
 from judger.sandbox.machine import require_linux
 from judger_logic.stdio import serve
 from judger_logic.stdio_wire import ProtocolError
@@ -29,6 +30,7 @@ def command(game: str) -> None:
         )
     try:
         found = find_game(game)
-        serve(found.declaration()._replace(referee=found.referee))
+        maps = choose_maps(found.map_files, found.map_files)
+        serve(found.declaration()._replace(referee=found.referee), maps=maps)
     except ProtocolError as error:
         raise CallerError(str(error)) from None

@@ -51,6 +51,7 @@ def command(bots: tuple[str, ...], given: Given, as_json: bool) -> None:
         click.echo(json.dumps(result))
         return
     click.echo("\n".join(summary_lines(result)))
-    click.echo(f"Seed {result['seed']}, sandbox {result['sandbox']}. To watch it:")
+    map = f" map {result['map']}," if result["map"] else ""
+    click.echo(f"Seed {result['seed']},{map} sandbox {result['sandbox']}. To watch it:")
     start = f" --round {spec.start.round}" if spec.start else ""
     click.echo(printable(f"  judger replay {quoted(spec.log)}{start}"))

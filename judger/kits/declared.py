@@ -1,5 +1,6 @@
 """Loads the messages that a game declares, and checks that kits can be made of them."""
 
+from collections.abc import Callable
 from dataclasses import MISSING
 from typing import NamedTuple
 
@@ -15,9 +16,16 @@ class Case(NamedTuple):
     """One kind of message to a bot, and what a starter does on it."""
 
     shape: Shape
-    seconds: float | None  # of the clock that it starts
-    per: Field | None
-    answer: Expression | None
+    seconds: float | Field | None = None  # of the clock that it starts
+    bank: Field | None = None
+    per: Field | None = None
+    answer: Expression | None = None
+
+    def times(self, read: Callable[[Field], str]) -> str:
+        """Spell its seconds and its bank as two arguments, given how a language reads a field."""
+        return ", ".join(
+            read(time) if isinstance(time, Field) else str(time or 0.0) for time in (self.seconds, self.bank)
+        )
 
 
 class Declared(NamedTuple):
@@ -57,7 +65,7 @@ def declare(messages: Messages) -> Declared:
 
 def _case(messages: Messages, kind: Shape) -> Case:
     if not (turn := messages.turns.get(kind)):
-        return Case(kind, None, None, None)
+        return Case(kind)
     place, answer = f"The starter's answer to {kind.name or 'a message'}", None
     if callable(turn.starter):
         raise DeclarationError(
@@ -68,5 +76,6 @@ def _case(messages: Messages, kind: Shape) -> Case:
         answer = expression(turn.starter, messages.from_bot.shape, kind, place)
     elif messages.answers_once:
         raise DeclarationError(f"{place} is missing. Give its Turn a `starter` that is always legal.")
-    per = next((field for field in kind.fields if field.name == turn.per), None)
-    return Case(kind, float(turn.seconds), per, answer)
+    fields: dict[str | None, Field] = {field.name: field for field in kind.fields}
+    seconds = fields[turn.seconds] if isinstance(turn.seconds, str) else float(turn.seconds)
+    return Case(kind, seconds, fields.get(turn.bank), fields.get(turn.per), answer)

@@ -6,9 +6,10 @@ from typing import Any
 
 from judger.errors import GameFault
 from judger.games.game import ResolvedGame
+from judger.games.maps import choose_maps
 from judger.kits.declared import Declared
 from judger_logic.codec import Codec, make_record
-from judger_logic.referee import Event, Finish, Listen, Message, Player, Send, Start
+from judger_logic.referee import Event, Finish, Listen, Message, Player, Send, SetBank, Start
 from judger_logic.shapes import Shape
 
 _EVENTS = 6  # a few moves in, a state has something to show
@@ -41,9 +42,10 @@ def _rehearse(game: ResolvedGame, declared: Declared, sent: Examples, answered: 
     answers = {case.shape: case.answer for case in declared.cases}
     options = {name: option.default for name, option in (game.options or {}).items()}
     players = [Player.at(seat, False) for seat in range(game.seats[0])]
-    events: deque[Event] = deque(
-        [Start(players, 1, options | {"opening": 1} if game.has_openings else options)]
-    )
+    options |= {"opening": 1} if game.has_openings else {}
+    map = next(iter(choose_maps((), game.map_files[:1])), None)
+    events: deque[Event] = deque([Start(players, 1, options, map, game.bank)])
+    banks = [game.bank] * len(players)
     referee, ready = game.referee(), defaultdict[int, deque[str]](deque)
     for _ in range(_EVENTS):
         for command in referee.handle(events.popleft(), 0.0) if events else ():
@@ -55,7 +57,9 @@ def _rehearse(game: ResolvedGame, declared: Declared, sent: Examples, answered: 
                     answered[_kind_of(action, from_bot)] = text = from_bot.encode(action)
                     ready[command.seat].append(text)
             elif isinstance(command, Listen) and ready[command.seat]:
-                events.append(Message(command.seat, ready[command.seat].popleft()))
+                events.append(Message(command.seat, ready[command.seat].popleft(), 0.0, banks[command.seat]))
+            elif isinstance(command, SetBank):
+                banks[command.seat] = command.seconds
             elif isinstance(command, Finish):
                 return
 

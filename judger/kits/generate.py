@@ -29,6 +29,7 @@ def generate_kit(declared: Declared, title: str, language: str) -> Files:
         "title": " ".join("".join(filter(str.isprintable, title)).split()),
         "shapes": shapes,
         "cases": declared.cases,
+        "has_bank": any(case.bank for case in declared.cases),
         "to_bot": messages.to_bot,
         "from_bot": messages.from_bot,
         "answers_once": messages.answers_once,

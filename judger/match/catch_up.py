@@ -150,14 +150,14 @@ class CatchUp:
         others = deque(one for one in logged if one.get("seat") != self._seat and one["type"] in EVENTS)
         now, answer, unheard = logged[0]["t"], played.instead, []
         if self.introduction:
-            unheard += self._sent(rerun.tell(Message(self._seat, self.introduction), now))
+            unheard += self._sent(rerun.tell(rerun.message(self._seat, self.introduction), now))
         for _ in range(_MAX_ACTIONS):
             if answer is None:
                 return played._replace(stopped="waits for a message")
             if self._is_introduction and self._is_introduction(answer):
                 self.introduction = answer
             played.records.append(self._record("message", text=answer, used=0.0))
-            commands = list(self._until_asked(rerun, Message(self._seat, answer), now, others))
+            commands = list(self._until_asked(rerun, rerun.message(self._seat, answer), now, others))
             played.records.extend(filter(None, map(self._as_record, commands)))
             if rerun.finish:
                 return played._replace(finish=rerun.finish, is_stuck=True)

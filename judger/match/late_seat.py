@@ -99,7 +99,8 @@ def seat_late_bot(
     bot: Snapshot, seat: int, settings: Settings, poller: Poller, original: LoggedMatch, goal: RoundSpan
 ) -> Iterator[LateSeat]:
     job = job_for(bot, settings, bot_seed(original.header["seed"], seat))
-    limits = [clock["limit"] or _USUAL_LIMIT for clock in original.of_seat(seat, ("clock",), 0, goal.end)]
+    clocks = original.of_seat(seat, ("clock",), 0, goal.end)
+    limits = [max(clock["limit"] or _USUAL_LIMIT, clock["used"]) + clock.get("bank", 0) for clock in clocks]
     faster = original.header["limits"]["time_scale"] / settings.time_scale
     longest_wait = STARTUP_SECONDS + 3 * max(limits, default=_USUAL_LIMIT) / min(faster or 1, 1)
     with ExitStack() as cleanup:

@@ -81,6 +81,7 @@ class LogicProcess(RunningGame):
         self._seconds, self._max_bytes = 3.0, 2048
         self._state = self._failures_in_a_row = 0
         self._verdicts: list[str] = []
+        self._has_banks = False
         self._clock_states: dict[int, int] = {}  # the state in which each seat's clock began
         self._owing: set[int] = set()  # listened to, on the clock
         # Seats that have answered since they were listed, and how long each has slept in silence.
@@ -91,16 +92,19 @@ class LogicProcess(RunningGame):
 
     def handle(self, event: Event, now: float) -> list[Command]:
         match event:
-            case Start(players, seed, options):
+            case Start(players, seed, options, map, bank):
+                self._has_banks = bool(bank)
                 self._verdicts = [Verdict.OK] * len(players)
                 self._write(
                     player_list=[2 if player.remote else 1 for player in players],
                     player_num=len(players),
                     config={**options, "random_seed": seed},
                     replay=os.path.join(self._process.job.folder, _REPLAY),
+                    **({"map": map._asdict()} if map else {}),
                 )
-            case Message(seat, text, used):
-                self._write(player=seat, content=text, time=int(used * 1000))
+            case Message(seat, text, used, bank):
+                left = {"bank": int(bank * 1000)} if self._has_banks else {}
+                self._write(player=seat, content=text, time=int(used * 1000), **left)
                 self._awaiting_reply.add(seat)
                 self._owing.discard(seat)
                 self._answered[seat] = 0.0

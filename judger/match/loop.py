@@ -16,6 +16,7 @@ from judger.match.seat_state import SeatState
 from judger.match.spec import MatchRecord
 from judger.match.timekeeper import Timekeeper
 from judger.pipes.poller import Poller
+from judger_logic.bank import Bank
 from judger_logic.matchlog import sent_bytes
 from judger_logic.referee import (
     Command,
@@ -30,6 +31,7 @@ from judger_logic.referee import (
     Refuse,
     Round,
     Send,
+    SetBank,
     SetTimer,
     Show,
     Start,
@@ -57,7 +59,7 @@ class MatchLoop:
         self.log = log
         self._game, self._poller, self._earlier = game, poller, earlier
         self._time = Timekeeper(log.header["limits"]["time_scale"])
-        self._states = [SeatState(number, seat, self._time.add(seat)) for number, seat in enumerate(seats)]
+        self._states = [self._seat(number, seat) for number, seat in enumerate(seats)]
         self._finish: Finish | None = None
         self._head_start = 0.0  # seconds of a logged match that this one goes on from
         self._handlers: dict[type, Callable[[Any], None]] = {
@@ -65,6 +67,7 @@ class MatchLoop:
             Listen: self._listen,
             Ignore: self._ignore,
             SetTimer: lambda timer: self._time.set_timer(timer.name, timer.seconds),
+            SetBank: self._set_bank,
             Refuse: self._refuse,
             Round: self._begin_round,
             Show: log.frame,
@@ -103,10 +106,13 @@ class MatchLoop:
         """Seat a latecomer."""
         if self._finish is None:
             number = len(self._states)
-            self._states.append(SeatState(number, seat, self._time.add(seat)))
+            self._states.append(self._seat(number, seat))
             self._stamp()
             self.log.record("joined", seat=number, **seat.player._asdict())
             self._tell(Joined(number, Player.at(number, seat.player.remote)))
+
+    def _seat(self, number: int, seat: Seat) -> SeatState:
+        return SeatState(number, seat, self._time.add(seat), self.log.header.get("bank", 0.0))
 
     def _loop(self, supervise: LoopHook | None) -> Finish:
         wait, clocks = 0.0, [state.clock for state in self._states]
@@ -168,7 +174,8 @@ class MatchLoop:
             self._ignore(Ignore(state.number))
             if item["type"] == "message":
                 state.has_spoken = True
-                self.log.message(state.number, sent_bytes(item), item["used"])
+                bank = state.bank.draw(item["used"]) if state.bank else 0.0
+                self.log.message(state.number, sent_bytes(item), item["used"], bank)
             else:
                 self._note_failure(state, Failure(item["verdict"], "in the match that this one goes on from"))
         for state in self._states:
@@ -185,8 +192,9 @@ class MatchLoop:
         if isinstance(news, bytes):
             state.listen, state.has_spoken = None, True
             used = self._time.answered(state.clock)
+            bank = state.bank.draw(used) if state.bank else 0.0
             self._stamp()
-            self._tell(Message(state.number, self.log.message(state.number, news, used), used))
+            self._tell(Message(state.number, self.log.message(state.number, news, used, bank), used, bank))
             if not state.listen:
                 self._time.pause(state.clock)
         elif state.seat.departure:
@@ -209,6 +217,8 @@ class MatchLoop:
 
     def _timeout(self, state: SeatState) -> Failure:
         causes = [state.clock.overrun()]
+        if state.bank and state.bank.lent:
+            causes.append(f"that counts the last {state.bank.lent * self._time.scale:g} s of its bank")
         if unfinished := state.seat.unfinished():
             causes.append(unfinished)
         return state.failure_from(Verdict.TLE, *causes)
@@ -226,6 +236,8 @@ class MatchLoop:
 
     def _note_failure(self, state: SeatState, failure: Failure) -> None:
         state.failure = state.failure or failure
+        if state.bank and failure.verdict == Verdict.TLE:
+            state.bank.left = 0.0
         self.log.record("failed", seat=state.number, **failure._asdict())
 
     def _stamp(self) -> None:
@@ -249,8 +261,8 @@ class MatchLoop:
     def _listen(self, listen: Listen) -> None:
         state = self._states[listen.seat]
         state.listen, state.unasked = listen, True
-        if listen.seconds is not None:
-            self._time.reset(state.clock, listen.seconds)
+        if (seconds := listen.seconds) is not None:
+            self._time.reset(state.clock, state.bank.begin_turn(seconds) if state.bank else seconds)
             state.refused_on_clock = 0
         if listen.optional:
             self._time.pause(state.clock)
@@ -260,6 +272,11 @@ class MatchLoop:
     def _ignore(self, ignore: Ignore) -> None:
         self._states[ignore.seat].listen = None
         self._time.pause(self._states[ignore.seat].clock)
+
+    def _set_bank(self, command: SetBank) -> None:
+        state = self._states[command.seat]
+        state.bank = state.bank or Bank(0.0)
+        state.bank.left = command.seconds
 
     def _refuse(self, refuse: Refuse) -> None:
         state = self._states[refuse.seat]
@@ -284,6 +301,9 @@ class MatchLoop:
             if (used := state.clock.total - state.time_logged) > 0 or state.timed_in_round:
                 state.time_logged += used
                 state.timed_in_round = False
-                self.log.clock(state.number, max(0.0, used), state.clock.limit)
+                limit, bank, scale = state.clock.limit, state.bank, self._time.scale
+                if bank:
+                    limit -= bank.lent * scale
+                self.log.clock(state.number, max(0.0, used), limit, bank.left * scale if bank else None)
             if printed := state.seat.take_stderr(last):
                 self.log.record("stderr", seat=state.number, text=printed)

@@ -68,7 +68,9 @@ def open_match(
         log.kept = [] if spec.on_records else None
         seats = [others.get(n) or stack.enter_context(seat(n)) for n in numbers]
         params = {n: bot.params for n, bot in bots.items()}
-        log.begin(settings, spec.seed, sandbox, seats, params, spec.start and spec.start.round)
+        log.begin(
+            settings, spec.seed, sandbox, seats, params, spec.start and spec.start.round, spec.map_to_play()
+        )
         game = stack.enter_context(start_game(settings, spec.seed, poller, seats, log))
         yield MatchLoop(game, seats, log, poller, earlier)
 

@@ -17,7 +17,18 @@ from judger.match.settings import Settings
 from judger.match.start_game import start_game
 from judger.pipes.poller import Poller
 from judger_logic.matchlog import Record
-from judger_logic.referee import Command, Event, Failed, Finish, Ignore, Listen, Message, Start
+from judger_logic.referee import (
+    Command,
+    Event,
+    Failed,
+    Finish,
+    Ignore,
+    Listen,
+    Message,
+    SetBank,
+    Start,
+    Verdict,
+)
 
 History = list[Record | Command]  # logged events, each followed by the game's commands
 _LONGEST_WAIT = 10.0  # seconds, for a late command
@@ -47,6 +58,7 @@ class Rerun:
         self._compared = game.verified_records if is_strict else game.essential_records
         self._with_views = is_strict and header["version"] > 1  # logs of format 1 have none
         self._unmatched: defaultdict[int | None, deque[Record]] = defaultdict(deque)  # the game's replies
+        self._banks: defaultdict[int, float] = defaultdict(lambda: header.get("bank", 0.0))
         self._spoke: set[int] = set()
         self._failures: dict[int, str] = {}
 
@@ -57,11 +69,18 @@ class Rerun:
     def tell(self, event: Event, now: float) -> list[Command]:
         if isinstance(event, Message):
             self._spoke.add(event.seat)
+            self._banks[event.seat] = event.bank
         elif isinstance(event, Failed):
             self._failures.setdefault(event.seat, event.verdict)
+            if event.verdict == Verdict.TLE:
+                self._banks[event.seat] = 0.0
         if isinstance(event, Message | Failed):
             self.listened.pop(event.seat, None)
         return self._note(self._game.handle(event, now))
+
+    def message(self, seat: int, text: str) -> Message:
+        """Make a message that is not in the log, and took no time."""
+        return Message(seat, text, 0.0, self._banks[seat])
 
     def wait(self, speaker: int | None, is_done: Callable[[], object]) -> list[Command]:
         """Collect late commands until `is_done`. `speaker` is the seat that would be heard next."""
@@ -112,7 +131,7 @@ class Rerun:
         if (game := self._game.copy()) is None:
             return None
         copy = Rerun(game, self._header)
-        copy.listened = dict(self.listened)
+        copy.listened, copy._banks = dict(self.listened), self._banks.copy()
         return copy
 
     def _note(self, commands: list[Command]) -> list[Command]:
@@ -121,6 +140,8 @@ class Rerun:
                 self.listened[command.seat] = command
             elif isinstance(command, Ignore):
                 self.listened.pop(command.seat, None)
+            elif isinstance(command, SetBank):
+                self._banks[command.seat] = command.seconds
             elif isinstance(command, Finish):
                 self.finish = command
             elif (reply := as_record(command)) and reply["type"] in self._compared:

@@ -5,14 +5,16 @@ from collections import Counter
 from judger.match.clock import SeatClock
 from judger.match.seat import Failure, Seat
 from judger.match.spec import PlayerRecord
+from judger_logic.bank import Bank
 from judger_logic.referee import Finish, Listen, Verdict
 
 
 class SeatState:
-    def __init__(self, number: int, seat: Seat, clock: SeatClock) -> None:
+    def __init__(self, number: int, seat: Seat, clock: SeatClock, bank: float) -> None:
         self.number = number
         self.seat = seat
         self.clock = clock
+        self.bank = Bank(bank) if bank else None  # None until the game gives it one
         self.listen: Listen | None = None
         self.unasked = False  # listened to since the seat was last asked for a message
         self.has_spoken = False

@@ -24,7 +24,7 @@ class Timekeeper:
     """Keeps a match's time. Its loop calls `advance` after each wait, and `check` after hearing the seats."""
 
     def __init__(self, time_scale: float) -> None:
-        self._time_scale = time_scale
+        self.scale = time_scale
         self._seats: dict[SeatClock, Seat] = {}
         self._limits: dict[SeatClock, float] = {}  # as the game gave them
         self._running: set[SeatClock] = set()
@@ -47,13 +47,13 @@ class Timekeeper:
 
     def now(self) -> float:
         """Return the game's seconds since the match began."""
-        return (time.monotonic() - self._began) / self._time_scale
+        return (time.monotonic() - self._began) / self.scale
 
     def reset(self, clock: SeatClock, seconds: float) -> None:
         """Give the clock a new limit, before scaling. It stands still until `run`."""
         self.pause(clock)
         self._limits[clock] = seconds
-        clock.restart(seconds * self._time_scale if self._seats[clock].has_clock else math.inf)
+        clock.restart(seconds * self.scale if self._seats[clock].has_clock else math.inf)
 
     def run(self, clock: SeatClock) -> bool:
         """Start the clock, and return whether it stood still until now."""
@@ -78,7 +78,7 @@ class Timekeeper:
             return 0.0
         # Rounding must leave a referee's bank of time at exactly 0 once it is used up, and never below.
         limit = self._limits[clock]
-        return limit if used >= clock.seconds else min(round(used / self._time_scale * 1e4) / 1e4, limit)
+        return limit if used >= clock.seconds else min(round(used / self.scale * 1e4) / 1e4, limit)
 
     def ran_out(self, clock: SeatClock) -> bool:
         """Whether a running clock is used up. The answer is right only straight after `check`."""
@@ -89,7 +89,7 @@ class Timekeeper:
             self._timers.pop(name, None)
         else:
             self.advance()
-            seconds *= self._time_scale
+            seconds *= self.scale
             waited = {clock: clock.waited for clock in self._seats}
             self._timers[name] = _Timer(self._played + seconds, seconds, waited)
             self._safe_until = 0.0

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from judger.errors import CallerError, parameter
-from judger.match.logged import LoggedMatch
+from judger.match.logged import LoggedMatch, logged_map
 from judger.match.settings import CONDITIONS, LIMITS, Settings, make_settings, named_game
 from judger.match.spec import StartFrom
 from judger.option_kinds import among
@@ -19,6 +19,8 @@ def play_on_from(given: Mapping[str, Any]) -> tuple[Settings, int, StartFrom]:
         if given.get(name) not in (None, {}):
             what = "the options" if name == "options" else parameter(name)
             raise CallerError(f"The seed, the options and the opening come from the log. Leave out {what}.")
+    if given.get("maps"):
+        raise CallerError(f"The map comes from the log. Leave out {parameter('maps')}.")
     if round is None:
         raise CallerError(f"Say from which round of {log} to play on, with {parameter('round')}.")
     original = LoggedMatch(log)
@@ -34,6 +36,10 @@ def play_on_from(given: Mapping[str, Any]) -> tuple[Settings, int, StartFrom]:
         raise missing_game(header)
     logged = {name: header["limits"].get(kind.field) for name, kind in LIMITS.items()}
     settings = make_settings(
-        game, options=header["options"], own_bots=True, **logged | among(given, *CONDITIONS)
+        game,
+        options=header["options"],
+        maps=logged_map(header),
+        own_bots=True,
+        **logged | among(given, *CONDITIONS),
     )
     return settings, header["seed"], StartFrom(os.path.abspath(log), round)

@@ -55,6 +55,8 @@ _HEADER = {
     "sandbox": str,
     "players": [{"name": str, "hash": _MAYBE_TEXT, "remote": bool, "params": dict}],
 }
+# Keys that only some games have, with their types.
+_EXTRAS: dict[str, Any] = {"rank_by": str, "bank": _NUMBER, "map": str, "map_text": str}
 _LOGIC = {"name": str, "hash": str}
 _SIDE = {"seat": int, "bot_seed": int}  # in place of the seed, in one seat's side of a log
 _SHAPES: dict[str, dict[str, Any]] = {
@@ -186,6 +188,8 @@ def _check_header(header: Record, path: str | os.PathLike[str]) -> None:
         _upgrade_header(header)
     if not (
         _fits(header, _HEADER)
+        and _fits(header, {key: _EXTRAS[key] for key in _EXTRAS if key in header})
+        and ("map" in header or "map_text" not in header)
         and (header["logic"] is None or _fits(header["logic"], _LOGIC))
         and (_fits(header, _SIDE) if header["seed"] is None else "seat" not in header)
         and len(header["players"]) <= MAX_SEATS
@@ -219,7 +223,13 @@ def _is_sound(record: Record, seats: int) -> bool:
         return False
     if kind == "result":
         result = record["result"]
-        return len(result["players"]) == seats and result["winner"] in (None, *range(seats))
+        return (
+            len(result["players"]) == seats
+            and result["winner"] in (None, *range(seats))
+            and isinstance(result.get("map"), _MAYBE_TEXT)
+        )
+    if "bank" in record and not _fits(record, {"bank": _NUMBER}):
+        return False
     if kind == "frame" and not _has_sound_views(record):
         return False
     return seats <= MAX_SEATS and ("seat" not in record or record["seat"] in range(seats))

@@ -14,9 +14,10 @@ class Turn(NamedTuple):
     """A kind of message that starts a bot's clock."""
 
     message: Any  # its class
-    seconds: float
+    seconds: float | str  # or the field that gives them
     starter: Any = MISSING  # the starter's answer, which must always be legal
     per: str | None = None  # a field: while it keeps its value, the clock runs on
+    bank: str | None = None  # the field that gives the seconds in the bot's bank
 
 
 class Messages:
@@ -55,10 +56,7 @@ class Messages:
             name = getattr(turn.message, "__name__", turn.message)
             if turn.message not in by_hint:
                 raise DeclarationError(f"{name} has a Turn, but is not among the messages to a bot.")
-            if not (type(turn.seconds) in (int, float) and 0 < turn.seconds < 10**9):
-                raise DeclarationError(f"The Turn of {name} needs a number of seconds above 0.")
-            if turn.per and turn.per not in (field.name for field in by_hint[turn.message].fields):
-                raise DeclarationError(f"The Turn of {name} is per {turn.per}, which is none of its fields.")
+            _check_clock(turn, name, {field.name: field.shape.kind for field in by_hint[turn.message].fields})
         self.turns = {by_hint[turn.message]: turn for turn in turns}
         self.answers_once = len(self.turns) == len(kinds)
 
@@ -72,6 +70,24 @@ class Messages:
     def decode(self, text: str) -> Any:
         """Read a bot's message, or raise `Malformed`, whose text suits a `Refuse`."""
         return self.from_bot.decode(text)
+
+
+def _check_clock(turn: Turn, name: object, kinds: dict[str, str]) -> None:
+    """Check a turn against the kinds of its message's fields."""
+    seconds, floats = turn.seconds, [field for field, kind in kinds.items() if kind == "float"]
+    if isinstance(seconds, str):
+        if seconds not in floats:
+            raise DeclarationError(
+                f"The Turn of {name} has its seconds in {seconds}, which is no float of it."
+            )
+    elif not (type(seconds) in (int, float) and (0 < seconds < 10**9 or (seconds == 0 and turn.bank))):
+        raise DeclarationError(f"The Turn of {name} needs a number of seconds above 0.")
+    if turn.bank is not None and turn.bank not in floats:
+        raise DeclarationError(
+            f"The `bank` of the Turn of {name} must name one of its floats, not {turn.bank}."
+        )
+    if turn.per and turn.per not in list(kinds):
+        raise DeclarationError(f"The Turn of {name} is per {turn.per}, which is none of its fields.")
 
 
 @dataclass(frozen=True)

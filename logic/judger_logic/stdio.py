@@ -12,9 +12,10 @@ import math
 import os
 import time
 from collections import deque
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, TextIO
 
+from judger_logic.bank import Bank
 from judger_logic.games import Game
 from judger_logic.referee import (
     Command,
@@ -23,11 +24,13 @@ from judger_logic.referee import (
     Finish,
     Ignore,
     Listen,
+    Map,
     Message,
     Referee,
     Refuse,
     Round,
     Send,
+    SetBank,
     SetTimer,
     Show,
     Start,
@@ -48,14 +51,14 @@ from judger_logic.stdio_wire import (
 MAX_HELD = 10_000  # early messages of one seat
 
 
-def serve(game: Game, source: int = 0, sink: int = 1) -> None:
+def serve(game: Game, source: int = 0, sink: int = 1, maps: Sequence[Map] = ()) -> None:
     """Referee one match over two file descriptors. Returns when it is over or the judger has gone."""
     line = Line(source, sink)
     try:
         first = line.read()
-        start = parse_start(game, first)
+        start = parse_start(game, first, maps)
         with _create_replay(first.get("replay") or os.devnull) as replay:
-            match = _Match(game.referee(), line, replay, first["player_list"])
+            match = _Match(game.referee(), line, replay, first["player_list"], start.bank)
             finish = match.play(start)
         match.report(finish)
     except (JudgerLeft, BrokenPipeError):
@@ -70,8 +73,9 @@ def _create_replay(path: str) -> TextIO:
 
 
 class _Seat:
-    def __init__(self, number: int, started: bool) -> None:
+    def __init__(self, number: int, started: bool, bank: float) -> None:
         self.number = number
+        self.bank = Bank(bank)
         self.listen: Listen | None = None
         self.held: deque[Message] = deque()  # a judger may pass on more than was asked for
         self.broken: Verdict | None = None if started else Verdict.RE  # for good, behind what is held
@@ -99,7 +103,7 @@ class _Seat:
                 self.listen = None
                 message = self.held.popleft()
                 self.used = max(self.used, round(self.used_earlier + message.used, 4))
-                return message._replace(used=self.used)
+                return message._replace(used=self.used, bank=self.bank.draw(self.used))
             self.held.clear()
             self.broken = Verdict.OLE
         late = self.timed_out or (self.is_shorter and self.left <= 0)
@@ -107,14 +111,16 @@ class _Seat:
             return None
         failed = Failed(self.number, self.broken or Verdict.TLE)
         self.listen, self.timed_out, self.judger_knows = None, False, False
+        if failed.verdict == Verdict.TLE:
+            self.bank.left = 0.0
         self.verdict = failed.verdict if self.verdict == Verdict.OK else self.verdict
         return failed
 
 
 class _Match:
-    def __init__(self, referee: Referee, line: Line, replay: TextIO, kinds: list[int]) -> None:
+    def __init__(self, referee: Referee, line: Line, replay: TextIO, kinds: list[int], bank: float) -> None:
         self._referee, self._line, self._replay = referee, line, replay
-        self._seats = [_Seat(number, kind != 0) for number, kind in enumerate(kinds)]
+        self._seats = [_Seat(number, kind != 0, bank) for number, kind in enumerate(kinds)]
         self._time_scale = float(os.environ.get("JUDGER_TIME_SCALE", "1"))
         self._judger_is_ours = "JUDGER_TIME_SCALE" in os.environ
         self._began = self._clocked = time.monotonic()
@@ -168,7 +174,8 @@ class _Match:
                 seat.listen = command
                 seat.judger_knows &= seconds is None and not optional
                 if seconds is not None:
-                    seat.left, seat.began, seat.timed_out = seconds, self._state + 1, False
+                    seat.left = seat.bank.begin_turn(seconds)
+                    seat.began, seat.timed_out = self._state + 1, False
                     seat.used = seat.used_earlier = 0.0
             case Ignore(number):
                 self._seats[number].listen = None
@@ -176,6 +183,8 @@ class _Match:
                 self._timers.pop(name, None)
             case SetTimer(name, seconds) if seconds is not None:
                 self._timers[name] = seconds
+            case SetBank(number, amount):
+                self._seats[number].bank.left = amount
             case Round(number):
                 self._record(round=number)
             case Refuse():

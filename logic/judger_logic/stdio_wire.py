@@ -4,10 +4,11 @@ import json
 import os
 import select
 import zlib
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from judger_logic.games import Game
-from judger_logic.referee import Message, Player, Start, Verdict
+from judger_logic.referee import Map, Message, Player, Start, Verdict
 from judger_logic.stdio_frames import ERRORS, FROM_LOGIC, JUDGER, MAX_FRAME, TO_LOGIC
 
 NO_LIMIT = 1_000_000  # seconds; JSON has no infinity
@@ -29,7 +30,7 @@ class FailureReport(NamedTuple):
     state: int | None
 
 
-def parse_start(game: Game, first: dict[str, Any]) -> Start:
+def parse_start(game: Game, first: dict[str, Any], maps: Sequence[Map]) -> Start:
     kinds, config = first.get("player_list"), first.get("config")
     if not isinstance(config, dict):  # Saiblo's judgers pass on whatever their user typed
         config = {}
@@ -48,7 +49,21 @@ def parse_start(game: Game, first: dict[str, Any]) -> Start:
             kind = "a whole number " * isinstance(option.allowed, range)
             raise ProtocolError(f"`{name}` in `config` must be {kind}{option.choices}.")
     players = [Player.at(seat, remote=kind == 2) for seat, kind in enumerate(kinds)]
-    return Start(players, _seed(config.get("random_seed")), options)
+    seed = _seed(config.get("random_seed"))
+    map = _map(first.get("map") or config.get("map"), maps, seed) if game.maps else None
+    return Start(players, seed, options, map, float(game.bank))
+
+
+def _map(given: object, own: Sequence[Map], seed: int) -> Map:
+    """Return the map that is given whole or by its name, or else the one that the seed picks."""
+    match given:
+        case {"name": str(name), "text": str(text)}:
+            return Map(name, text)
+        case None if own:
+            return own[zlib.crc32(hex(seed).encode()) % len(own)]
+    if found := next((one for one in own if one.name == given), None):
+        return found
+    raise ProtocolError(f"`map` in `config` must be one of {', '.join(one.name for one in own)}.")
 
 
 def _seed(given: object) -> int:

@@ -25,13 +25,14 @@ class Clock:
         if os.path.exists(path):
             with open(path, "rb") as file:
                 self._waited = mmap.mmap(file.fileno(), 8, access=mmap.ACCESS_READ)
-        self._limit = 0.0
+        self._limit = self._bank = 0.0
         self._started = self._now()
         self._cpu_paid = time.process_time()
 
-    def start(self, seconds: float) -> None:
-        """Start a clock of `seconds`, before scaling, once the message that gives them has been read."""
-        self._limit = seconds * time_scale()
+    def start(self, seconds: float, bank: float = 0.0) -> None:
+        """Start a clock of `seconds` and a `bank`, before scaling, on reading the message that gives them."""
+        scale = time_scale()
+        self._limit, self._bank = seconds * scale, bank * scale
         self._started = self._now()
 
     def stop(self) -> None:
@@ -43,8 +44,13 @@ class Clock:
         return self._limit
 
     def left(self) -> float:
-        used = max(self._now() - self._started, time.process_time() - self._cpu_paid)
-        return max(0.0, self._limit - used)
+        return max(0.0, self._limit - self._used())
+
+    def bank_left(self) -> float:
+        return max(0.0, self._bank - max(0.0, self._used() - self._limit))
+
+    def _used(self) -> float:
+        return max(self._now() - self._started, time.process_time() - self._cpu_paid)
 
     def _now(self) -> float:
         waited: float = struct.unpack("d", self._waited)[0]

@@ -19,9 +19,11 @@ namespace judger {
 // Counts CPU time from the last `stop`, and wall time from `start` less the wait for a core.
 class Clock {
   public:
-    void start(double seconds) {
-        const char* scale = std::getenv("JUDGER_TIME_SCALE");  // other judgers set none
-        limit_ = seconds * (scale ? std::atof(scale) : 1.0);
+    void start(double seconds, double bank = 0) {
+        const char* text = std::getenv("JUDGER_TIME_SCALE");  // other judgers set none
+        const double scale = text ? std::atof(text) : 1.0;
+        limit_ = seconds * scale;
+        bank_ = bank * scale;
         began_ = wall();
         waited_before_ = waited();
     }
@@ -31,7 +33,12 @@ class Clock {
     // The seconds that this clock began with.
     double limit() const { return limit_; }
 
-    double left() const {
+    double left() const { return std::max(0.0, limit_ - used()); }
+
+    double bank_left() const { return std::max(0.0, bank_ - std::max(0.0, used() - limit_)); }
+
+  private:
+    double used() const {
         // A search may ask at every node, so the file is read at most once in 5 ms.
         static thread_local double read_at = 0, wait = 0;
         const double now = wall();
@@ -39,10 +46,9 @@ class Clock {
             read_at = now;
             wait = waited();
         }
-        return std::max(0.0, limit_ - std::max(now - began_ - (wait - waited_before_), cpu() - cpu_paid_));
+        return std::max(now - began_ - (wait - waited_before_), cpu() - cpu_paid_);
     }
 
-  private:
     static double wall() {
         return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
     }
@@ -70,6 +76,7 @@ class Clock {
     }
 
     double limit_ = 0;
+    double bank_ = 0;
     double began_ = 0;
     double waited_before_ = 0;
     double cpu_paid_ = cpu();

@@ -18,9 +18,9 @@ struct Turn {
     bool is_new = false;
 
     // Starts a clock, unless the turn has a name and is the same as the last.
-    void start(double seconds, const std::string& name = "") {
+    void start(double seconds, double bank, const std::string& name = "") {
         is_new = name.empty() || name != last_name;
-        if (is_new) clock.start(seconds);
+        if (is_new) clock.start(seconds, bank);
         if (!name.empty()) last_name = name;
     }
 };
@@ -35,6 +35,9 @@ inline void tell_judger(const judger::Json& annotation) {
 
 // Returns the seconds that are left on your clock.
 inline double time_left() { return detail::turn.clock.left(); }
+
+// Returns the seconds in your bank, which pays for the time after your clock's own.
+inline double bank_left() { return detail::turn.clock.bank_left(); }
 
 // Says whether the newest message started a clock.
 inline bool is_new_turn() { return detail::turn.is_new; }

@@ -23,6 +23,7 @@ var (
 	reported   string
 	began      = time.Now()
 	deadline   float64
+	banked     float64
 	cpuPaid    = math.Inf(1) // starting up is not charged
 	lastTurn   string
 	isNewTurn  bool
@@ -31,6 +32,11 @@ var (
 // TimeLeft returns the time that is left on your clock.
 func TimeLeft() time.Duration {
 	return time.Duration(math.Max(0, deadline-now()) * float64(time.Second))
+}
+
+// BankLeft returns the time in your bank, which pays for the time after your clock's own.
+func BankLeft() time.Duration {
+	return time.Duration(math.Max(0, banked+math.Min(0, deadline-now())) * float64(time.Second))
 }
 
 // IsNewTurn says whether the newest message started a clock.
@@ -114,10 +120,11 @@ func Param[T int | float64 | bool | string](name string, fallback T) T {
 }
 
 // StartTurn starts a clock, unless the turn has a name and is the same as the last. game.Run calls it.
-func StartTurn(seconds float64, name string) {
+func StartTurn(seconds, bank float64, name string) {
 	if isNewTurn = name == "" || name != lastTurn; isNewTurn {
 		owed := math.Max(0, cpuSeconds()-cpuPaid) // what was used between turns goes on this clock
-		deadline = now() + seconds*ReadFloat(env("JUDGER_TIME_SCALE", "1")) - owed
+		scale := ReadFloat(env("JUDGER_TIME_SCALE", "1"))
+		deadline, banked = now()+seconds*scale-owed, bank*scale
 	}
 	if name != "" {
 		lastTurn = name

@@ -10,6 +10,7 @@ const waitedFile = env.JUDGER_WAITED && existsSync(env.JUDGER_WAITED) ? openSync
 const waited = new Float64Array(1);
 let reported = "";
 let deadline = 0;
+let banked = 0;
 let cpuPaid = Infinity; // starting up is not charged
 let lastTurn = "";
 let isNew = false;
@@ -18,6 +19,11 @@ let bits = Number(BigInt.asUintN(32, seed()));
 /** Returns the seconds that are left on your clock. */
 export function timeLeft() {
   return Math.max(0, deadline - now());
+}
+
+/** Returns the seconds in your bank, which pays for the time after your clock's own. */
+export function bankLeft() {
+  return Math.max(0, banked + Math.min(0, deadline - now()));
 }
 
 /** Says whether the newest message started a clock. */
@@ -89,11 +95,13 @@ export function param(name, fallback) {
 /**
  * Starts a clock, unless the turn has a name and is the same as the last. game.js calls this.
  * @param {number} seconds
+ * @param {number} bank
  */
-export function startTurn(seconds, name = "") {
+export function startTurn(seconds, bank, name = "") {
   isNew = !name || name !== lastTurn;
   const owed = Math.max(0, cpuSeconds() - cpuPaid); // what was used between turns goes on this clock
-  if (isNew) deadline = now() + seconds * Number(env.JUDGER_TIME_SCALE || 1) - owed;
+  const scale = Number(env.JUDGER_TIME_SCALE || 1);
+  if (isNew) [deadline, banked] = [now() + seconds * scale - owed, bank * scale];
   lastTurn = name || lastTurn;
 }
 

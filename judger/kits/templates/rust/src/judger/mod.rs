@@ -13,15 +13,25 @@ struct Turn {
     began: Option<Instant>,
     waited_before: f64,
     seconds: f64,
+    bank: f64,
     cpu_paid: f64,
     last_name: String,
     is_new: bool,
+}
+
+impl Turn {
+    /// Returns its own seconds that are left, which are below 0 once it draws on the bank.
+    fn left(&self) -> f64 {
+        let wall = self.began.map_or(0.0, |at| at.elapsed().as_secs_f64());
+        self.seconds - wall + waited() - self.waited_before
+    }
 }
 
 static TURN: Mutex<Turn> = Mutex::new(Turn {
     began: None,
     waited_before: 0.0,
     seconds: 0.0,
+    bank: 0.0,
     cpu_paid: f64::INFINITY, // starting up is not charged
     last_name: String::new(),
     is_new: false,
@@ -36,9 +46,13 @@ thread_local! {
 
 /// Returns the seconds that are left on your clock.
 pub fn time_left() -> f64 {
+    TURN.lock().unwrap().left().max(0.0)
+}
+
+/// Returns the seconds in your bank, which pays for the time after your clock's own.
+pub fn bank_left() -> f64 {
     let turn = TURN.lock().unwrap();
-    let wall = turn.began.map_or(0.0, |at| at.elapsed().as_secs_f64());
-    (turn.seconds - wall + waited() - turn.waited_before).max(0.0)
+    (turn.bank + turn.left().min(0.0)).max(0.0)
 }
 
 /// Says whether the newest message started a clock.
@@ -162,13 +176,15 @@ pub fn param<T: Param>(name: &str, default: T) -> T {
 }
 
 /// Starts a clock, unless the turn has a name and is the same as the last. `game::run` calls this.
-pub fn start_turn(seconds: f64, name: &str) {
+pub fn start_turn(seconds: f64, bank: f64, name: &str) {
     let mut turn = TURN.lock().unwrap();
     turn.is_new = name.is_empty() || name != turn.last_name;
     if turn.is_new {
         turn.began = Some(Instant::now());
         turn.waited_before = waited();
-        turn.seconds = seconds * env("JUDGER_TIME_SCALE", "1").parse().unwrap_or(1.0);
+        let scale: f64 = env("JUDGER_TIME_SCALE", "1").parse().unwrap_or(1.0);
+        turn.seconds = seconds * scale;
+        turn.bank = bank * scale;
         // What was used between turns goes on this clock.
         turn.seconds -= (cpu_seconds() - turn.cpu_paid).max(0.0);
     }

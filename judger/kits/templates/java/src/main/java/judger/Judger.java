@@ -25,6 +25,7 @@ public final class Judger {
     private static final Set<String> READ = ConcurrentHashMap.newKeySet();
     private static List<String> reported;
     private static volatile double deadline;
+    private static volatile double banked;
     private static double cpuPaid = Double.POSITIVE_INFINITY; // starting up is not charged
     private static String lastTurn = "";
     private static boolean isNewTurn;
@@ -34,6 +35,11 @@ public final class Judger {
     /** Returns the seconds that are left on your clock. */
     public static double timeLeft() {
         return Math.max(0, deadline - now());
+    }
+
+    /** Returns the seconds in your bank, which pays for the time after your clock's own. */
+    public static double bankLeft() {
+        return Math.max(0, banked + Math.min(0, deadline - now()));
     }
 
     /** Says whether the newest message started a clock. */
@@ -87,11 +93,13 @@ public final class Judger {
     }
 
     /** Starts a clock, unless the turn has a name and is the same as the last. Game calls this. */
-    public static void startTurn(double seconds, String name) {
+    public static void startTurn(double seconds, double bank, String name) {
         isNewTurn = name.isEmpty() || !name.equals(lastTurn);
         if (isNewTurn) {
             double owed = Math.max(0, cpuSeconds() - cpuPaid); // what was used between turns goes on this clock
-            deadline = now() + seconds * Double.parseDouble(env("JUDGER_TIME_SCALE", "1")) - owed;
+            double scale = Double.parseDouble(env("JUDGER_TIME_SCALE", "1"));
+            deadline = now() + seconds * scale - owed;
+            banked = bank * scale;
             lastTurn = name.isEmpty() ? lastTurn : name;
         }
     }
