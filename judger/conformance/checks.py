@@ -70,13 +70,14 @@ def check_game(settings: Settings, progress: Callable[[Check], None] = lambda _:
             except CheckFailed as problem:
                 checks.append(Check(name, False, str(problem)))
             progress(checks[-1])
+    declared = declared_by(game)
     lacks = {
         "It has no samples, so its good moves had to be guessed.": not game.samples,
         "It has no openings, so bots without luck repeat one game in a tournament.": not game.has_openings,
         "It has no board.toml or board.js, so the browser shows only its messages.": not game.has_board,
-        "It declares no messages, so `judger new` can make no kits.": not (
-            game.kind == "logic" or declared_by(game)
-        ),
+        "It declares no messages, so `judger new` can make no kits.": not (game.kind == "logic" or declared),
+        "No Turn names a `bank`, so kits cannot show a bot its bank.": bool(game.bank and declared)
+        and not any(case.bank for case in (declared.cases if declared else ())),
         "It has no starter for `judger new`.": not starter_languages(game),
         "It has no rules.md for its players.": not game.rules_page,
     }
@@ -101,11 +102,13 @@ class _Tests:
         is_undeclared = len(game.seats) == MAX_SEATS
         self._counts = [2] if is_undeclared else sorted({game.seats[0], game.seats[:8][-1]})
         self._moves: dict[int, list[list[bytes]]] = {}  # each seat's in a real match, by the number of seats
+        self._scores: dict[int, list[float]] = {}  # of the samples, by the number of seats
         self._logs: dict[str, str] = {}  # of the matches that ended, with what was tried in each
 
     def all(self) -> list[tuple[str, Callable[[], str | None]]]:
         """List the checks by name. Each raises `CheckFailed` or `NotTried`, or may return a note."""
         game, logs, folder = self._game, self._logs, Path(self._folder)
+        is_scored = game.ranks_by_score(game.seats[-1])
         tests: list[tuple[str, Callable[[], str | None] | None]] = [
             ("its sample bots play", self._samples_play if self._game.samples else None),
             ("it ends when bots guess their moves", None if self._game.samples else self._guesses_play),
@@ -113,6 +116,8 @@ class _Tests:
             ("it survives silence from every seat", lambda: self._survives("falls silent", [])),
             ("it survives garbage from every seat", self._survives_garbage),
             ("it takes its options' extremes", self._options_work if self._game.options else None),
+            ("each of its maps starts", self._maps_start if game.maps else None),
+            ("failing never pays", self._failing_never_pays if is_scored and game.samples else None),
             ("the same seed repeats", self._repeats),
             ("other seeds give other openings", self._openings_differ if self._game.has_openings else None),
             ("bots are never told the seed", self._hides_seed),
@@ -142,6 +147,7 @@ class _Tests:
                 result = play_match(MatchSpec(self._settings, bots, _SEEDS[0], log), True, Watchdog(300))
             self._logs[log] = case
             self._moves[count] = _moves_in(list(read_log(log)))
+            self._scores[count] = [player["score"] for player in result["players"]]
             for player in result["players"]:
                 if player["verdict"] != Verdict.OK:
                     raise CheckFailed(f"sample:{player['name']} got {player['verdict']}: {player['detail']}")
@@ -180,7 +186,7 @@ class _Tests:
             self._misbehave(count, [number % count], is_late, verb, [junk, CRASH])
         self._survives("keeps sending garbage", cycle(garbage(moves[0])))
 
-    def _misbehave(self, count: int, group: list[int], is_late: bool, verb: str, ending: Script) -> None:
+    def _misbehave(self, count: int, group: list[int], is_late: bool, verb: str, ending: Script) -> str:
         scripts: list[Script] = []
         for seat, moves in enumerate(self._moves.get(count, [[]] * count)):
             if seat in group or count not in self._moves:
@@ -188,15 +194,33 @@ class _Tests:
             else:
                 scripts.append([*moves, CRASH])
         who = f"seat {group[0]}" if len(group) == 1 else "every seat"
-        self._play(
+        return self._play(
             f"{count} seats, where {who} {verb} {'in mid-game' if is_late else 'at the start'}", scripts
         )
 
     def _options_work(self) -> None:
         for name, option in (self._game.options or {}).items():
-            for value in (option.allowed[0], option.allowed[-1]):
+            allowed = option.allowed
+            for value in (allowed[0], allowed[-1]) if isinstance(allowed, range) else allowed:
                 settings = self._settings._replace(options={**self._settings.options, name: value})
                 self._play(f"{name}={value}, and bots that crash", [[CRASH]] * self._counts[-1], settings)
+
+    def _maps_start(self) -> None:
+        for map, count in product(self._settings.maps, self._counts):
+            case = f"the map {map.name}, and {count} seats that crash"
+            self._play(case, [[CRASH]] * count, self._settings._replace(maps=(map,)))
+
+    def _failing_never_pays(self) -> None:
+        """Have each seat crash at once in the samples' match, and compare its score with theirs."""
+        for count, scores in self._scores.items():
+            for seat, score in enumerate(scores):
+                *_, last = read_log(self._misbehave(count, [seat], False, "crashes", [CRASH]))
+                player = last["result"]["players"][seat]
+                if player["verdict"] != Verdict.OK and player["score"] > score:
+                    raise CheckFailed(
+                        f"Seat {seat} scores {player['score']:g} if it crashes at once, and {score:g} if a "
+                        "sample plays. Give a seat that fails the worst score that the game allows."
+                    )
 
     def _repeats(self) -> None:
         settings, logs = self._settings, list(self._logs)
@@ -227,9 +251,9 @@ class _Tests:
     def _openings_differ(self) -> None:
         count = self._counts[0]
         moves = self._moves.get(count, [[]] * count)
-        shown = set()
+        shown, settings = set(), self._settings._replace(maps=self._settings.maps[:1])
         for seed in _SEEDS:  # a game may ask something first, such as a deck
-            log = self._play("another seed", [[*own[:2], CRASH] for own in moves], seed=seed)
+            log = self._play("another seed", [[*own[:2], CRASH] for own in moves], settings, seed)
             records = (record for record in read_log(log) if record.get("type") in ("send", "frame"))
             shown.add(frozenset(record["text"] for record in records))
         if len(shown) == 1:

@@ -19,6 +19,7 @@ from judger.pipes.poller import Poller
 from judger_logic.referee import Player, Verdict
 
 TIME_SCALE = 0.002  # so that silence passes quickly
+_LONGEST_BANK = 0.2  # in real seconds, for the same reason
 MAX_EVENTS = 50_000
 _JUNK = [
     *(b"", b"\xff\xfe", b"null", b"{}", b"-1", b"[]", b" ", b'"', b"1e999", b"NaN", b"true", b"0", b"\0\n"),
@@ -48,6 +49,8 @@ def guesses(game: ResolvedGame) -> list[bytes]:
 
 
 class _StandIn(Seat):
+    answers_at_once = True
+
     def __init__(self, number: int, script: Script) -> None:
         self.player = Player(f"stand-in {number}")
         self._script: Iterator[Answer] = chain(script, repeat(None))
@@ -97,7 +100,9 @@ def play_scripts(
     settings: Settings, seed: int, scripts: Sequence[Script], log_path: str, time_scale: float = TIME_SCALE
 ) -> MatchRecord:
     """Play a match between scripted seats. Raises `GameFault`, also if the game does not end."""
-    spec = MatchSpec(settings._replace(time_scale=time_scale), (), seed, log_path)
+    bank = settings.game.bank
+    scale = min(time_scale, _LONGEST_BANK / bank) if bank else time_scale
+    spec = MatchSpec(settings._replace(time_scale=scale), (), seed, log_path)
     seats = {number: _StandIn(number, script) for number, script in enumerate(scripts)}
     # A game that is a program thinks in real time, and its own clock ends a silence.
     watchdog = Watchdog(60, math.inf if settings.game.programs else 1000 * time_scale)

@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 
 LENT_PACKAGE = "judger_game"  # bots import what a game lends them under this name
 SAMPLES = "samples"
+PICTURES = "pictures"  # of the rules page
 RULES_PAGE = "rules.md"
 GRID_FILE = "board.toml"
 HASH = "[0-9a-f]{32}"
@@ -129,8 +130,12 @@ class ResolvedGame(NamedTuple):
     def map_files(self) -> list[Path]:
         return map_files(Path(self.folder, self.maps)) if self.maps else []
 
+    def is_rules_file(self, name: str) -> bool:
+        """Whether a change to this file of its folder may change how matches go."""
+        is_for_people = name.startswith((f"{SAMPLES}/", f"{PICTURES}/")) or name in (RULES_PAGE, "README.md")
+        return not (is_for_people or self.is_board_file(name) or self.is_map_file(name))
+
     def is_map_file(self, name: str) -> bool:
-        """Whether this file of its folder is a map, and so no part of the rules."""
         return self.maps is not None and Path(name).parent == Path(self.maps) and not name.endswith(".py")
 
     @property

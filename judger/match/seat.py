@@ -17,6 +17,7 @@ class Seat(ABC):
     player: Player
     hash: str | None = None  # of the bot's files
     has_clock = True  # if not, it may take as long as it likes
+    answers_at_once = False  # if so, its answers cost no time, and only its silence runs out
     startup_seconds = 0.0  # added to its first clock
     cause_of_death: Failure | None = None  # reported once its earlier answers are used up
     early_death: Failure | None = None  # set by `halt`, if it died before it had written anything

@@ -74,7 +74,7 @@ class Timekeeper:
         if clock.unread_sleep > _DOUBTFUL_SLEEP:
             self._excuse(clock)
         used = clock.answer(clock in self._running)
-        if not self._seats[clock].has_clock:
+        if (seat := self._seats[clock]).answers_at_once or not seat.has_clock:
             return 0.0
         # Rounding must leave a referee's bank of time at exactly 0 once it is used up, and never below.
         limit = self._limits[clock]

@@ -12,6 +12,9 @@ _MOST_NAMES = 4  # of winners in a headline
 def headline(result: Mapping[str, Any]) -> str:
     """Say in one line who won, by what scores and why."""
     players = result["players"]
+    if len(players) == 1:
+        name, score = one_line(players[0]["name"], 60), players[0]["score"]
+        return one_line(f"{name} scores {score:.12g}: {result['reason']}.", 400)
     by_place = sorted(players, key=lambda player: player["place"] or len(players) + 1)
     best_first = [player["score"] for player in by_place]
     scores = " to ".join(f"{score:.12g}" for score in best_first)

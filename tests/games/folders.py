@@ -32,10 +32,13 @@ def game_with(body, declared="", folder="odd"):
     return folder
 
 
-def nim_logic(toml=None, folder="nimlogic"):
+def nim_logic(toml=None, folder="nimlogic", prints_input=False):
     """The guide's outside logic, which here also prints and sends a `watch` frame in each turn."""
     Path(folder).mkdir(exist_ok=True)
     source = (EXAMPLES / "nim_logic.py").read_text()
+    if prints_input:
+        reading = "json.loads(sys.stdin.buffer.read(length))"
+        source = source.replace(reading, f"print(heard := {reading}, file=sys.stderr) or heard")
     turn = "        seat = turn % 2\n"
     extra = "        write(watch=json.dumps({'pile': pile}))\n        print('musing', file=sys.stderr)\n"
     Path(folder, "main.py").write_text(source.replace(turn, turn + extra))

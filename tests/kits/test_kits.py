@@ -195,16 +195,16 @@ def test_every_language_reads_words_in_lines_and_has_the_tools(language):
 PONDERS = {
     "java": """Judger.endMessage(); long x = message;
         for (int i = 0; i < 100_000_000; i++) x = x * x + 1;
-        Judger.startTurn(5, ""); System.out.println("left " + Judger.timeLeft() + " " + x);""",
+        Judger.startTurn(5, 0, ""); System.out.println("left " + Judger.timeLeft() + " " + x);""",
     "rust": """judger::end_message(); let mut x = message;
         for _ in 0..100_000_000 { x = x.wrapping_mul(x).wrapping_add(1); } println!("{x}");
-        judger::start_turn(5.0, ""); println!("left {}", judger::time_left());""",
+        judger::start_turn(5.0, 0.0, ""); println!("left {}", judger::time_left());""",
     "go": """judger.EndMessage(); x := message
         for i := 0; i < 100_000_000; i++ { x = x*x + 1 }
-        judger.StartTurn(5, ""); fmt.Println("left", judger.TimeLeft().Seconds(), x)""",
+        judger.StartTurn(5, 0, ""); fmt.Println("left", judger.TimeLeft().Seconds(), x)""",
     "js": """judger.answer([]); let x = message;
         for (let i = 0; i < 100_000_000; i++) x = (Math.imul(x, x) + 1) | 0;
-        judger.startTurn(5); console.log("left", judger.timeLeft(), x);""",
+        judger.startTurn(5, 0); console.log("left", judger.timeLeft(), x);""",
 }
 
 
@@ -217,6 +217,38 @@ def test_a_clock_counts_the_cpu_used_between_turns(language):
     result, answers = answers_to(["3"], "bot")
     left = re.search(r"left ([\d.]+)", "".join(record["text"] for record in records(result, "stderr")))
     assert answers == ["7"] and 5 < float(left[1]) < 9.96
+
+
+@dataclasses.dataclass
+class Timed:
+    seconds: float
+    bank: float
+
+
+SHOWS_CLOCK = {
+    "python": '\n    print("clock", game.time_left(), game.bank_left())',
+    "cpp": 'std::cout << "clock " << judger::time_left() << " " << judger::bank_left() << std::endl;',
+    "java": 'System.out.println("clock " + Judger.timeLeft() + " " + Judger.bankLeft());',
+    "rust": 'println!("clock {} {}", judger::time_left(), judger::bank_left());',
+    "go": 'fmt.Println("clock", judger.TimeLeft().Seconds(), judger.BankLeft().Seconds())',
+    "js": 'console.log("clock", judger.timeLeft(), judger.bankLeft());',
+}
+
+
+def test_every_language_shows_the_turns_time_and_the_bank(language):
+    messages = Messages(Timed, int, [Turn(Timed, "seconds", 7, bank="bank")])
+    entry = Path(write_kit(messages, language), LANGUAGES[language].entry)
+    source = entry.read_text(encoding="utf-8")
+    assert "is your bank" in source
+    source = re.sub(
+        r"play\(.*[{:]$", lambda line: line[0] + SHOWS_CLOCK[language], source, count=1, flags=re.M
+    )
+    entry.write_text(source.replace('"bot/game"', '"bot/game"; "bot/judger"; "fmt"'), encoding="utf-8")
+    result, _ = answers_to([messages.encode(Timed(20, 30)), messages.encode(Timed(0, 12.5))], "bot")
+    printed = "".join(record["text"] for record in records(result, "stderr"))
+    (own, bank), (none, drawn) = [map(float, pair) for pair in re.findall(r"clock (\S+) (\S+)", printed)]
+    assert 30 < own <= 40 and bank == 60  # at a time scale of 2
+    assert none == 0 and 15 < drawn <= 25
 
 
 def passes(*command, folder, **env):
