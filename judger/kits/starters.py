@@ -58,8 +58,10 @@ def write_starter(files: Files, folder: Path) -> Path:
         if taken := [name for name in files if (folder / name).exists()]:
             raise CallerError(f"{folder / taken[0]} exists already. Name a new folder.")
         write_files(files, folder)
+    return folder / first_to_edit(files)
+
+
+def first_to_edit(files: Files) -> str:
     entries = [language.entry for language in LANGUAGES.values() if language.entry in files]
     entries = entries or [name for name, content in files.items() if can_start(name, content)]
-    return folder / min(
-        entries, key=lambda name: (name.count("/"), "main" not in name.lower()), default=MANIFEST
-    )
+    return min(entries, key=lambda name: (name.count("/"), "main" not in name.lower()), default=MANIFEST)
