@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from judger.bots.manifest import FRAMINGS, WRONG_FRAMING
+from judger.bots.manifest import FRAMINGS, LINES, WRONG_FRAMING
 from judger.games.maps import map_files
 from judger_logic.games import MAX_SEATS, Game, Option
 from judger_logic.referee import Audience
@@ -28,6 +28,11 @@ def complaint_about_game(game: Game, folder: str) -> str | None:
         return "`same_deal` must be True or False"
     if game.framing not in FRAMINGS:
         return WRONG_FRAMING
+    is_list = isinstance(game.answers, list | tuple)
+    if not (is_list and all(isinstance(one, str) and one and one.isprintable() for one in game.answers)):
+        return '`answers` must list how a line may start, such as ["bestmove"]'
+    if game.answers and game.framing != LINES:
+        return '`answers` needs framing="lines"'
     if not (callable(game.messages) or game.messages in list(Audience)):
         return "`messages` must be an `Audience`, or a function from a message to one"
     return complaint_about_shared(folder, game.lends, game.rank_by, game.bank, game.maps)

@@ -51,6 +51,7 @@ class ResolvedGame(NamedTuple):
     varies_rematches: bool = False
     same_deal: bool = False  # the games of a set share one seed
     framing: str = LENGTHS  # of its bots' messages, unless a bot declares its own
+    answers: tuple[str, ...] = ()  # how a line starts if it is an answer; with none, every line is
     rank_by: str = "place"  # or "score"; `ranks_by_score` also knows of matches with one seat
     bank: float = 0.0  # the seconds with which each seat's bank starts
     maps: str | None = None  # the folder of its own maps; None if it takes no map
@@ -75,6 +76,7 @@ class ResolvedGame(NamedTuple):
             varies_rematches=bool(declared.varies_rematches),
             same_deal=declared.same_deal,
             framing=declared.framing,
+            answers=tuple(declared.answers),
             rank_by=declared.rank_by,
             bank=float(declared.bank),
             maps=declared.maps,
@@ -225,6 +227,7 @@ class ResolvedGame(NamedTuple):
             seats=range(*stored["seats"]),
             options=options,
             lends=tuple(stored["lends"]),
+            answers=tuple(stored.get("answers", ())),
             logic_frames=Audience(stored["logic_frames"]),
             logic_messages=Audience(stored["logic_messages"]),
         )

@@ -45,7 +45,9 @@ def debug_bot(
     seat = _choose_seat(source, original, seat)
     goal = None if round is None else _own_round(original, seat, round)
     source = source._replace(params=header["players"][seat]["params"] | dict(source.params))
-    framed = game or find_game()._replace(framing=header.get("framing", LENGTHS))
+    framed = game or find_game()._replace(
+        framing=header.get("framing", LENGTHS), answers=tuple(header.get("answers", ()))
+    )
     settings = Settings(framed, time_scale=header["limits"]["time_scale"], python=python)
     seed = header["bot_seed"] if header["seed"] is None else bot_seed(header["seed"], seat)
     snapshot, unconfined = take_snapshot(source), settings._replace(sandbox="none")

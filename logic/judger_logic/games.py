@@ -60,6 +60,7 @@ class Game(NamedTuple):
     referee_at: Callable[[Sequence[str]], Referee] | None = None  # from the frames that a seat has seen
     same_deal: bool = False  # knowing one game of a set is no help in another, so they share a seed
     framing: str = "lengths"  # or "lines": bots read and print lines (docs/protocols.md)
+    answers: Sequence[str] = ()  # with lines: how an answer may start; a bot's other lines count as prints
     rank_by: str = "place"  # or "score": bots are rated by their mean score, as they always are with one seat
     bank: float = (
         0  # the seconds with which each seat's bank starts, for turns that take longer than their own
