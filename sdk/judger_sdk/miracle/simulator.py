@@ -8,7 +8,16 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from judger_logic.miracle import legal, rules
-from judger_logic.miracle.actions import Action, Attack, Deck, IllegalAction, Move
+from judger_logic.miracle.actions import (
+    Action,
+    Attack,
+    Deck,
+    EndRound,
+    IllegalAction,
+    Move,
+    Summon,
+    Surrender,
+)
 from judger_logic.miracle.board import Pos
 from judger_logic.miracle.cards import CREATURES
 from judger_logic.miracle.checks import check_standing_room
@@ -80,15 +89,27 @@ class Simulator(State):
 
     @classmethod
     def read_log(cls, path: str | os.PathLike[str]) -> Iterator[tuple[Simulator, Action, int | None]]:
-        """Give for each accepted action of a match the position, the action, and who won in the end."""
+        """Give for each accepted action of a match the position, the action, and who won in the end.
+
+        One seat's side of a log lacks the rival's messages, so those actions are worked out from its frames.
+        """
         from judger_logic.miracle.parser import parse_action
         from judger_sdk.frames import read_finished
 
         records, winner = read_finished(path, "miracle")
-        position = None
+        position, is_unread = None, False
         for record in records:
             if position is None:
                 position = cls.from_state(record["text"]) if record["type"] == "frame" else None
+            elif record["type"] == "message" and not record["text"]:
+                is_unread = True
+            elif record["type"] == "refusal":
+                is_unread = False
+            elif is_unread and record["type"] in ("frame", "result"):
+                # No frame follows the end of the last round.
+                action = position._action_towards(record["text"]) if "text" in record else EndRound()
+                before, position, is_unread = position, position.after(action), False
+                yield before, action, winner
             elif record["type"] == "message":
                 try:
                     action = parse_action(record["text"], position.camp, position.round)
@@ -96,6 +117,19 @@ class Simulator(State):
                 except IllegalAction:
                     continue
                 yield before, action, winner
+
+    def _action_towards(self, frame: str) -> Action:
+        """Return the first action that leads from here to the position in `frame`."""
+        wanted = Simulator.from_state(frame)
+        if wanted.round != self.round:
+            return EndRound()
+        before = {(unit.id, unit.pos) for unit in self.units.values()}
+        reached = {unit.pos for unit in wanted.units.values() if (unit.id, unit.pos) not in before}
+        for action in self.legal_actions():
+            could_fit = not isinstance(action, (Move, Summon)) or action.position in reached
+            if could_fit and self.after(action).to_state() == frame:
+                return action
+        return Surrender()
 
     def legal_actions(self) -> list[Action]:
         """List the legal actions but `Surrender`, in a fixed order that ends with `EndRound()`.

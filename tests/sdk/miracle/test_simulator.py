@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from judger.replay.side import write_side
 from judger_logic.matchlog import LogError, read_log
 from judger_sdk.miracle import Attack, EndRound, IllegalAction, Simulator, Summon, Use
 from judger_sdk.miracle.ledger import Ledger
@@ -84,6 +85,18 @@ def test_a_deep_copy_or_a_pickle_plays_by_the_same_rules(clone, artifact):
 def test_place_refuses_a_cell_that_cannot_hold_the_unit():
     with pytest.raises(IllegalAction, match="abyss"):
         Simulator().place(0, "Archer", 1, (0, 0, 0))
+
+
+def test_one_side_of_a_log_gives_the_same_examples_as_the_whole():
+    log = judger_json("match", "sample:random", "sample:random", "--seed", 2)["log"]
+
+    def examples(path):
+        return [
+            (position.to_state(), action, winner) for position, action, winner in Simulator.read_log(path)
+        ]
+
+    write_side(log, 0, "side.gz")
+    assert examples("side.gz") == examples(log) != []
 
 
 def test_any_moment_of_a_log_loads():
