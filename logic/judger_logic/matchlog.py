@@ -98,9 +98,10 @@ def read_log(path: str | os.PathLike[str]) -> Generator[Record, None, None]:
         if record.get("type") in ("send", "frame"):
             if "text" not in record and isinstance(last_text, str):
                 room -= len(last_text) // REPEAT_DISCOUNT
-                if room < 0:
-                    raise _too_large(path)
             last_text = record.setdefault("text", last_text)
+            room -= fill_in_views(record) // REPEAT_DISCOUNT
+            if room < 0:
+                raise _too_large(path)
         seats += record.get("type") == "joined"
         if header["version"] == 1:
             rounds += record.get("type") == "round"
@@ -108,6 +109,21 @@ def read_log(path: str | os.PathLike[str]) -> Generator[Record, None, None]:
         if not _is_sound(record, seats):
             raise LogError(f"{path} is damaged: line {number} is not a record of a match.")
         yield record
+
+
+def fill_in_views(frame: Record) -> int:
+    """Put in each view that a `frame` gives as the number of an earlier text, and return their length."""
+    if "public" not in frame and "seats" not in frame:
+        return 0
+    texts, length, seats = [frame["text"]], 0, frame.get("seats")
+    for views, keys in ((frame, ["public"]), (seats, seats) if isinstance(seats, dict) else (frame, [])):
+        for key in keys:
+            if isinstance(view := views.get(key), str):
+                texts.append(view)
+            elif type(view) is int and 0 <= view < len(texts) and isinstance(texts[view], str):
+                views[key] = texts[view]
+                length += len(texts[view])
+    return length
 
 
 def sent_bytes(record: Record) -> bytes:
