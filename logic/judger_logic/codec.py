@@ -15,6 +15,7 @@ Convert = Callable[[Any], Any]
 
 _WORD = re.compile(r'"(?:[^"\\]|\\.)*"|[^ \t\r\n]+')
 _dump = json.JSONEncoder(separators=(",", ":"), ensure_ascii=False, allow_nan=False).encode
+_LEAST, _MOST = WHOLE_NUMBERS[0], WHOLE_NUMBERS[-1]
 _EXPECTED = {
     "int": "a whole number of at most 64 bits",
     "float": "a number",
@@ -119,10 +120,21 @@ def _each(pairs: Any) -> list[Any]:
     return results
 
 
+def _fields(keys: list[Any], converts: list[Convert], values: Any) -> list[Any]:
+    """Convert a record's values, each with its own function."""
+    try:
+        return [convert(value) for convert, value in zip(converts, values, strict=True)]
+    except Malformed:  # again, more slowly, to find the place
+        return _each(zip(keys, converts, values, strict=True))
+
+
 def _scalar(kind: str, is_text: bool = False) -> Convert:
     """Make the check of a single value. With `is_text`, it comes as a word, as a dict's keys do."""
+    is_whole = kind == "int" and not is_text
 
     def check(value: Any) -> Any:
+        if type(value) is int and is_whole and _LEAST <= value <= _MOST:  # by far the commonest
+            return value
         try:
             if kind == "str":
                 str.encode(value)  # which refuses half of a surrogate pair
@@ -215,11 +227,13 @@ def _record_writer(shape: Shape) -> Convert:
     ]
     keys, is_tuple = [field.key for field in shape.fields], issubclass(shape.cls, tuple)
 
+    names, converts = [name for name, _ in fields], [convert for _, convert in fields]
+
     def write(record: Any) -> Any:
-        if isinstance(record, shape.cls):
-            values = _each((name, convert, getattr(record, name)) for name, convert in fields)
-        elif is_tuple and isinstance(record, tuple | list) and len(record) == len(fields):
-            values = _each((*field, value) for field, value in zip(fields, record, strict=True))
+        if is_tuple and isinstance(record, (tuple, list)) and len(record) == len(fields):
+            values = _fields(names, converts, record)
+        elif isinstance(record, shape.cls):
+            values = _fields(names, converts, [getattr(record, name) for name in names])
         else:
             raise Malformed(f"a {shape.name}")
         return values if shape.is_array else dict(zip(keys, values, strict=True))
@@ -273,7 +287,7 @@ def _record_reader(shape: Shape, is_text: bool) -> Convert:
         read_default = _reader(field.shape, False)
         return lambda value: read_default(default) if value is MISSING else read(value)
 
-    readers = [(field.key, field_reader(field)) for field in shape.fields]
+    keys, converts = [field.key for field in shape.fields], list(map(field_reader, shape.fields))
     names = [field.name for field in shape.fields]
     rest = next((field for field in shape.fields if field.takes_rest), None)
 
@@ -288,7 +302,7 @@ def _record_reader(shape: Shape, is_text: bool) -> Convert:
             value = dict(enumerate(value))
         elif not isinstance(value, dict):
             raise Malformed("an object")
-        values = _each((key, convert, value.get(key, MISSING)) for key, convert in readers)
+        values = _fields(keys, converts, [value.get(key, MISSING) for key in keys])
         try:
             return make_record(shape, dict(zip(names, values, strict=True)))
         except (ValueError, AssertionError):  # from its own `__post_init__`, which may quote the message
