@@ -102,20 +102,18 @@ class Grid(NamedTuple):
         squares = [[self._span(value) for value in row] for row in frame["grid"]]
         for piece in frame.get("pieces") or ():
             seat = piece.get("seat")
-            letter, style = self._span(piece.get("kind", "o")[:1])
-            owned = (letter, style) if seat is None else (f"{letter}{seat}", _seat_style(seat))
-            squares[piece["y"]][piece["x"]] = owned
-        width = max(2, *(len(text) + (len(text) > 2) for row in squares for text, _ in row))
+            squares[piece["y"]][piece["x"]] = ("*", "bold") if seat is None else _seat_span(seat)
+        width = 1 + max(len(text) for row in squares for text, _ in row)
         lines = [[(text.ljust(width), style) for text, style in row] for row in squares]
         for seat, figures in enumerate(frame.get("seats") or ()):
             words = ", ".join(f"{name} {value}" for name, value in (figures or {}).items())
-            lines.append([(f"seat {seat} ", _seat_style(seat)), (one_line(words, 70), "")])
+            lines.append([_seat_span(seat), (f" is seat {seat}: {one_line(words, 64)}", "")])
         return lines
 
     def _span(self, value: str | float | None) -> Span:
         text, heat = "." if value is None else str(value), self.declared.get("heat")
         if look := self.declared["legend"].get(text):
-            return one_line(text, 6) or " ", _seat_style(look["seat"]) if "seat" in look else "bold"
+            return one_line(text, 6) or " ", _seat_span(look["seat"])[1] if "seat" in look else "bold"
         if heat and isinstance(value, int | float):
             return str(round(9 * min(max(value, 0), heat["max"]) / heat["max"])), "dim"
         return one_line(text, 6) or " ", "dim" if text in (".", FOG) else ""
@@ -177,5 +175,6 @@ def _is_piece(piece: object, width: int, height: int) -> bool:
     return piece["x"] < width and piece["y"] < height and has_sound_owner and _is_text(piece.get("kind", ""))
 
 
-def _seat_style(seat: int) -> str:
-    return f"bold {_SEAT_STYLES[seat % len(_SEAT_STYLES)]}"
+def _seat_span(seat: int) -> Span:
+    """Write a seat as a letter, which stands out among the numbers of a map."""
+    return chr(ord("A") + seat % 26), f"bold {_SEAT_STYLES[seat % len(_SEAT_STYLES)]}"
