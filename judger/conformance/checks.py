@@ -16,7 +16,7 @@ from judger.conformance.failure import CheckFailed, NotTried, trying
 from judger.conformance.kits import kit_plays, messages_fit
 from judger.conformance.shown import OWN_WORDS, board_works, menu_works, replays_keep_secrets, views_work
 from judger.conformance.stand_ins import CRASH, Script, Watchdog, garbage, guesses, play_scripts
-from judger.errors import JudgerFault
+from judger.errors import CallerError, JudgerFault
 from judger.kits.declared import declared_by
 from judger.kits.starters import starter_languages
 from judger.match.log import LOG_SUFFIX
@@ -55,11 +55,17 @@ class GameReport(NamedTuple):
         return all(check.ok for check in self.checks)
 
 
-def check_game(settings: Settings, progress: Callable[[Check], None] = lambda _: None) -> GameReport:
-    """Run every check of a game. It plays matches, so call it in a process that has no other threads."""
+def check_game(
+    settings: Settings,
+    progress: Callable[[Check], None] = lambda _: None,
+    is_wanted: Callable[[str], bool] = lambda name: True,
+) -> GameReport:
+    """Run the checks of a game. It plays matches, so call it in a process that has no other threads."""
     game, checks, notes = settings.game, [], []
     with workspace().folder() as folder:
         for name, test in _Tests(settings, folder).all():
+            if not is_wanted(name):
+                continue
             try:
                 if note := test():
                     notes.append(note)
@@ -203,7 +209,13 @@ class _Tests:
             allowed = option.allowed
             for value in (allowed[0], allowed[-1]) if isinstance(allowed, range) else allowed:
                 settings = self._settings._replace(options={**self._settings.options, name: value})
-                self._play(f"{name}={value}, and bots that crash", [[CRASH]] * self._counts[-1], settings)
+                try:
+                    with trying(case := f"{name}={value}, and bots that crash"):
+                        seats = self._game.with_options(settings.options).seats
+                except CallerError as clash:
+                    raise CheckFailed(f"With {name}={value}: {clash}") from None
+                count = self._counts[-1] if self._counts[-1] in seats else seats[:8][-1]
+                self._play(case, [[CRASH]] * count, settings)
 
     def _maps_start(self) -> None:
         for map, count in product(self._settings.maps, self._counts):

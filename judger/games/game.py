@@ -243,6 +243,21 @@ class ResolvedGame(NamedTuple):
     def declaration(self) -> Game:
         return load_declaration(self.name, self.folder)
 
+    def with_options(self, options: Mapping[str, OptionValue]) -> "ResolvedGame":
+        """Return the game with the seats and the ranking that these options give it."""
+        if not (self.kind == "game" and options and (adjust := self.declaration().with_options)):
+            return self
+
+        def adjusted() -> Game | ValueError:
+            try:
+                return adjust({name: one.default for name, one in (self.options or {}).items()} | {**options})
+            except ValueError as clash:
+                return clash
+
+        if isinstance(declared := run_game_code(self.name, self.folder, adjusted), ValueError):
+            raise CallerError(f"{self.name} cannot be played with these options: {declared}")
+        return self._replace(seats=declared.seats, rank_by=declared.rank_by)
+
     def referee(self) -> GuardedReferee:
         """Make a referee for one match. Whatever it does wrong is raised as a `GameFault`."""
         return self._guarded(self.declaration().referee)

@@ -32,7 +32,7 @@ SEED_BITS = 53  # the most that every JSON reader keeps exact
 Seed = Annotated[
     int | None, WholeNumber(0, 2**SEED_BITS - 1, "Repeat the same games.", default_words="random")
 ]
-_GAMES = f"{', '.join(built_in_names())}, an installed game or a game's folder."
+_GAMES = f"{', '.join(built_in_names())}, an installed game, a game's folder, or LIBRARY:NAME."
 
 
 class GameOptions(TypedDict, total=False):
@@ -127,7 +127,7 @@ def make_settings(
     game = choose_game(game, given.get("logic"))
     values = _game_values(game, given.get("options", {}), given.get("opening"), usual_opening)
     conditions = {kind.field: given[name] for name, kind in CONDITIONS.items() if name in given}
-    settings = Settings(game, values, maps=_maps(game, given.get("maps")), **conditions)
+    settings = Settings(game.with_options(values), values, maps=_maps(game, given.get("maps")), **conditions)
     return settings._replace(sandbox=for_own_bots(settings.sandbox)) if own_bots else settings
 
 

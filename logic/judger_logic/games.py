@@ -62,10 +62,10 @@ class Game(NamedTuple):
     framing: str = "lengths"  # or "lines": bots read and print lines (docs/protocols.md)
     answers: Sequence[str] = ()  # with lines: how an answer may start; a bot's other lines count as prints
     rank_by: str = "place"  # or "score": bots are rated by their mean score, as they always are with one seat
-    bank: float = (
-        0  # the seconds with which each seat's bank starts, for turns that take longer than their own
-    )
+    bank: float = 0  # the seconds in each seat's bank, which pays for turns that take longer than their own
     maps: str | None = None  # the folder of its own maps, such as "maps"; `Start` then brings a map
+    # From all the options to the game with their `seats` and `rank_by`. It raises ValueError if they clash.
+    with_options: Callable[[Mapping[str, OptionValue]], "Game"] | None = None
 
 
 Span = tuple[str, str]  # text, and its style in rich's notation, such as "bold blue"; "" is plain
