@@ -93,18 +93,23 @@ class DebuggedBot:
         if self._unsendable:
             raise Gone(self._unsendable)
         try:
-            while not (length := self._framing.length(self._inbox.data, _MAX_MESSAGE)):
+            while not (length := self._answer_length()):
                 if self._inbox.ended and self._has_exited():
                     raise Gone(describe_exit(self._process.exit_status() or 0))
                 if self._waits_for_input():
                     self._inbox.drain()  # it may have answered just before
-                    if not self._framing.length(self._inbox.data, _MAX_MESSAGE):
+                    if not self._answer_length():
                         return None
                 else:
                     self._poll()
         except BrokenFrame as error:
             raise Gone(error) from None
         return self._framing.body(self._inbox.take(length)).decode(errors="replace")
+
+    def _answer_length(self) -> int | None:
+        if self._framing.remarks and (remarks := self._framing.remarks.match(self._inbox.data)):
+            self._prints.data += self._inbox.take(remarks.end())
+        return self._framing.length(self._inbox.data, _MAX_MESSAGE)
 
     def drop_answers(self) -> None:
         self._inbox.take(len(self._inbox.data))
