@@ -19,6 +19,7 @@ from judger.bots.platforms import read_originals
 from judger.errors import CallerError, JudgerFault, parameter, writing_to
 from judger.games import ResolvedGame
 from judger.runs.export import replacing
+from judger.runs.failure_kinds import failure_kind
 from judger.runs.folder import SITE
 from judger.runs.results import PlayedGame, Run
 from judger.runs.rules import outcome
@@ -66,8 +67,7 @@ class _FeedbackNotes:
         result = game.result
         player = result["players"][replay.seat]
         if player["verdict"] != Verdict.OK:
-            first, *printed = player["detail"].strip().split("\n")
-            kind = re.sub(r"\d+", "N", " ".join([player["verdict"], first, *printed[-1:]]))
+            kind = failure_kind(player["verdict"], player["detail"])
             if kind in self.failures or len(self.failures) < _MAX_KINDS:
                 self.failures[kind] += 1
                 self.examples.setdefault(kind, _Failure(player["verdict"], player["detail"], replay))
