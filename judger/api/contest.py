@@ -17,6 +17,7 @@ from judger.option_kinds import among
 from judger.runs import plan as plans
 from judger.runs.entries import Entry, stored_entries
 from judger.runs.folder import copy_store, holds_run
+from judger.runs.kept_maps import with_kept_maps
 from judger.runs.plan import BASELINES, GAUNTLET, KNOCKOUT, ROUND_ROBIN, SWISS, Plan
 from judger.runs.results import open_run
 from judger.runs.standings import standings
@@ -44,7 +45,9 @@ def tournament_request(bots: Bots, given: Mapping[str, Any], is_dry_run: bool = 
     if earlier:
         chosen = _with_earlier(chosen, earlier.settings, given["out"], is_dry_run)
     own_bots = not (earlier or given.keys() & {"handins", "scheduler"})
-    settings = make_settings(**chosen, usual_opening=True, own_bots=own_bots)
+    settings = make_settings(
+        **with_kept_maps(chosen, given.get("out")), usual_opening=True, own_bots=own_bots
+    )
 
     named = [*find_sources(bots, settings.game), *find_sources(given.get("add", ()), settings.game)]
     entrants = _joined(_handins(given.get("handins")), [Entry(bot.name, bot) for bot in tell_apart(named)])
@@ -54,10 +57,11 @@ def tournament_request(bots: Bots, given: Mapping[str, Any], is_dry_run: bool = 
     rivals = find_sources(given.get("baselines", ()), settings.game)
     refuse_kept_copies([*named, *rivals], given)
 
+    seats = given.get("seats", earlier.plan.seats if earlier else plans.usual_seats(settings.game))
     if not (format := _named_format(given)):
-        format = _usual_format(given, len(entrants), bool(rivals), stored and stored.plan, is_adding)
+        meeting = len(entrants) if seats > 1 else 0
+        format = _usual_format(given, meeting, bool(rivals), stored and stored.plan, is_adding)
     before = earlier.plan if earlier and earlier.plan.format == format else None
-    seats = given.get("seats", earlier and earlier.plan.seats)
     plan = plans.tournament_plan(
         settings.game, format, before, seats=seats, **among(given, "games", "rounds", "tiebreaks")
     )
@@ -78,7 +82,8 @@ def tournament_request(bots: Bots, given: Mapping[str, Any], is_dry_run: bool = 
         # An export's order is the alphabet's, so lots are drawn. Those of before keep their places.
         random.Random(given.get("seed")).shuffle(entrants)
         entrants = _in_order(entrants, [entry.name for entry in stored.entries] if stored else [])
-    baselines = [Entry(bot.name, bot, is_baseline=True) for bot in rivals for _ in range(plan.seats - 1)]
+    copies = max(plan.seats - 1, 1)
+    baselines = [Entry(bot.name, bot, is_baseline=True) for bot in rivals for _ in range(copies)]
     if earlier and not baselines:
         baselines = [entry for entry in earlier.entries if entry.is_baseline]
     return RunRequest(settings, plan, _joined(entrants, baselines))
@@ -115,6 +120,8 @@ def _with_earlier(chosen: dict[str, Any], earlier: Settings, folder: str, is_dry
                 f"The run in {folder} was played by the game {game.name}, of which this machine has "
                 f"no copy. Say where it is with {parameter(game.kind)}."
             )
+    if earlier.maps:
+        usual["maps"] = earlier.maps
     return usual | chosen | {"options": {**earlier.options, **chosen.get("options", {})}}
 
 

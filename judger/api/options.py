@@ -18,7 +18,7 @@ Jobs = Annotated[
 ]
 Handins = Annotated[PathLike | None, FilePath("A folder or an archive with one item for each entrant.")]
 Seats = Annotated[
-    int | None, WholeNumber(2, 8, "Bots in each game.", default_words="the fewest that the game takes")
+    int | None, WholeNumber(1, 8, "Bots in each game.", default_words="the fewest that can meet")
 ]
 
 
@@ -97,7 +97,11 @@ class TournamentOptions(RunOptions, SiteOptions, total=False):
         BotList("Play every entrant against each of these. Entrants meet each other only with --format."),
     ]
     games: Annotated[
-        int | None, _games("Games for each pairing.", f"{plan.USUAL_GAMES}; one set in a Swiss round")
+        int | None,
+        _games(
+            "Games for each pairing, or bot that plays alone.",
+            f"{plan.USUAL_GAMES}; one set in a Swiss round",
+        ),
     ]
     seats: Seats
     rounds: Annotated[

@@ -24,6 +24,7 @@ from judger.runs.dry_run import DryRun, Estimate
 from judger.runs.entries import Entry
 from judger.runs.export import write_exports
 from judger.runs.folder import copy_store, holds_run, open_store
+from judger.runs.kept_maps import with_kept_maps
 from judger.runs.plan import comparison_plan
 from judger.runs.results import Run, open_run
 from judger.runs.summary import ComparisonResult, RunResult, summary
@@ -46,7 +47,8 @@ def compare(new: BotLike, old: BotLike, **options: Unpack[CompareOptions]) -> Co
     `play_match`. With `out`, the run is kept in that folder, and the same call resumes it.
     """
     given = checked(options, CompareOptions)
-    settings = make_settings(**game_options(given), usual_opening=True, own_bots="scheduler" not in given)
+    chosen = with_kept_maps(game_options(given), given.get("out"))
+    settings = make_settings(**chosen, usual_opening=True, own_bots="scheduler" not in given)
     plan = comparison_plan(
         settings.game, **among(given, "games", "max_games", "elo0", "elo1", "alpha", "beta")
     )

@@ -12,6 +12,7 @@ from judger.bots.strangers import refuse_kept_copies
 from judger.errors import CallerError
 from judger.match.settings import game_options, make_settings
 from judger.option_kinds import checked
+from judger.runs.kept_maps import with_kept_maps
 from judger.runs.tuning import TuningResult, tune_in
 from judger.sandbox.workspace import workspace
 from judger.stats.spsa import Parameter, parse_parameter
@@ -27,7 +28,8 @@ def tune(bot: BotLike, params: Ranges, **options: Unpack[TuneOptions]) -> Tuning
     game's options as in `play_match`. With `out`, it is kept in that folder, and the same call resumes it.
     """
     given = checked(options, TuneOptions)
-    settings = make_settings(**game_options(given), usual_opening=True, own_bots="scheduler" not in given)
+    chosen = with_kept_maps(game_options(given), given.get("out"))
+    settings = make_settings(**chosen, usual_opening=True, own_bots="scheduler" not in given)
     (source,) = find_sources([bot], settings.game)
     refuse_kept_copies([source], given)
     parameters, out = _parameters(params), given.get("out")

@@ -12,6 +12,7 @@ import click
 
 from judger.cli.tables import align, duration, evidence
 from judger.runs.progress import Progress
+from judger.runs.ranking import BY_SCORE
 from judger.runs.rules import Results
 from judger.runs.wording import plural, short
 from judger.text import printable
@@ -82,20 +83,29 @@ def _status(progress: Progress) -> list[str]:
     return [status, f"SPRT: {evidence(progress.sprt)}"] if progress.sprt else [status]
 
 
+def _leaders(progress: Progress, most: int) -> list[list[object]]:
+    def score(results: Results) -> float:
+        return results.points / max(results.games, 1)
+
+    rows: list[list[object]]
+    if (means := progress.mean_scores) is not None:
+        titles = [BY_SCORE.title, "games"]
+        best = sorted(means, key=lambda name: -means[name])[:most]
+        rows = [[short(name), BY_SCORE.figure(means[name]), progress.results[name].games] for name in best]
+    else:
+        titles = ["score", "wins", "draws", "losses"]
+        leaders = sorted(progress.results.items(), key=lambda item: -score(item[1]))[:most]
+        rows = [[short(name), f"{score(results):.1%}", *results] for name, results in leaders]
+    return [["#", "bot", *titles], *([rank, *row] for rank, row in enumerate(rows, start=1))]
+
+
 def _draw(live: "Live", progress: Progress) -> None:
     from rich.console import Group
     from rich.progress_bar import ProgressBar
     from rich.segment import Segment, Segments
     from rich.text import Text
 
-    def score(results: Results) -> float:
-        return results.points / max(results.games, 1)
-
-    leaders = sorted(progress.results.items(), key=lambda item: -score(item[1]))
-    rows: list[list[object]] = [["#", "bot", "score", "wins", "draws", "losses"]]
-    for rank, (name, results) in enumerate(leaders[: max(live.console.height - 6, 2)], start=1):
-        rows.append([rank, short(name), f"{score(results):.1%}", *results])
-    header, *lines = align(rows)
+    header, *lines = align(_leaders(progress, max(live.console.height - 6, 2)))
     table = Text("\n".join(lines), no_wrap=True)
     bar = ProgressBar(progress.scheduled_games, progress.games, width=50), Segments([Segment.line()])
     live.update(

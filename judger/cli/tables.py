@@ -5,15 +5,16 @@ from collections.abc import Sequence
 from rich.cells import cell_len
 
 from judger.runs.dry_run import Estimate
-from judger.runs.plan import BASELINES, KNOCKOUT, SWISS
+from judger.runs.plan import BASELINES, GAUNTLET, KNOCKOUT, SWISS
 from judger.runs.progress import SequentialTest
+from judger.runs.ranking import BY_SCORE, RANKINGS
+from judger.runs.ratings import comparison
 from judger.runs.results import Run
-from judger.runs.standings import Standing, comparison
-from judger.runs.summary import ComparisonResult, RunResult
+from judger.runs.summary import ComparisonResult, CrosstableCell, MapResult, RunResult
 from judger.runs.wording import (
     answer,
     failure_words,
-    interval_words,
+    lead_words,
     plural,
     rank_words,
     round_name,
@@ -27,6 +28,7 @@ from judger.stats.pairs import MIN_SAMPLES
 from judger.text import one_line, printable
 
 _MAX_CROSSTABLE = 16  # bots
+_MAX_MAP_COLUMNS = 8
 _MAX_FAILING = 20  # bots
 _MAX_RESTING = 8  # bots
 _MAX_FAULTS = 5
@@ -72,47 +74,57 @@ def estimate_lines(estimate: Estimate) -> list[str]:
 
 
 def tournament_lines(result: RunResult) -> list[str]:
-    table = result.standings
+    table, ranking = result.standings, RANKINGS[result.rank_by]
     columns: dict[str, list[object]] = {
         "#": [row.rank or "-" for row in table],
         "bot": [short(row.name) + " (baseline)" * row.is_baseline for row in table],
-        "Elo": [f"{round(row.rating):+}" for row in table],
-        "95% interval": [interval_words(row.rating_low, row.rating_high) for row in table],
+        ranking.title: [ranking.figure(row.rating) for row in table],
+        "95% interval": [ranking.interval(row.rating_low, row.rating_high) for row in table],
         "ranks": [rank_words(row.rank_best, row.rank_worst) for row in table],
-        "score": [f"{row.score:.1%}" for row in table],
+        "score": ["" if ranking is BY_SCORE else f"{row.score:.1%}" for row in table],
         "v baselines": [
-            "" if row.baseline_score is None or result.format == BASELINES else f"{row.baseline_score:.1%}"
+            ""
+            if row.baseline_score is None or result.format == BASELINES
+            else ranking.result(row.baseline_score)
             for row in table
         ],
-        "wins": [row.wins for row in table],
-        "draws": [row.draws for row in table],
-        "losses": [row.losses for row in table],
     }
+    for count in ("wins", "draws", "losses") if result.seats > 1 else ("games",):
+        columns[count] = [getattr(row, count) for row in table]
     shown = [[title, *cells] for title, cells in columns.items() if set(cells) != {""}]
     lines = [_headline(result), "", *align(list(zip(*shown, strict=True)))]
     if unsure := [row for row in table if row.distinct_pairs < MIN_SAMPLES]:
         reason = why_no_interval(unsure[0].distinct_pairs, unsure[0].games, result.seats)
         others = f" and {plural(len(unsure) - 1, 'other')}" if unsure[1:] else ""
         lines.append(f"No interval for {short(unsure[0].name)}{others}: {reason}.")
-    lines += ["", *(_bracket(result) or _crosstable(result)), "", *_rests(result)]
-    return [*lines, *(_failures(table) or ["No bot crashed or timed out."]), *_mishaps(result)]
+    if ranking is BY_SCORE and result.format == GAUNTLET:
+        lines.append("Ranks go by each bot's lead over the challenger, since their rivals differ.")
+    if result.seats > 1:
+        lines += ["", *(_bracket(result) or _crosstable(result))]
+    lines += [*_by_map(result), "", *_rests(result)]
+    return [*lines, *(_failures(result) or ["No bot crashed or timed out."]), *_mishaps(result)]
 
 
 def comparison_lines(run: Run, result: ComparisonResult) -> list[str]:
-    found = comparison(run)
-    new = next(row for row in result.standings if row.name == result.new)
-    record = plural(new.wins, "win"), plural(new.draws, "draw"), plural(new.losses, "loss", "losses")
-    lines = [*_splits(run, result), "", _headline(result)]
+    found, ranking = comparison(run), run.ranking
+    new, old = (
+        next(row for row in result.standings if row.name == name) for name in (result.new, result.old)
+    )
+    record = [plural(new.wins, "win"), plural(new.draws, "draw"), plural(new.losses, "loss", "losses")]
+    if run.is_by_score:
+        record = [f"a mean score of {ranking.figure(new.rating)} against {ranking.figure(old.rating)}"]
+    lines = [*(_splits(run, result) if result.by_seat else []), *_by_map(result), "", _headline(result)]
     lines.append(f"{short(result.new)} against {short(result.old)}: {', '.join(record)}")
+    lead = f"{ranking.lead_title}: {ranking.lead(found.lead)}"
     if found.interval:
-        lines.append(f"Elo difference: {round(found.lead):+}, 95% interval {interval_words(*found.interval)}")
+        lines.append(f"{lead}, 95% interval {ranking.interval(*found.interval)}")
     else:
-        lines += [f"Elo difference: {round(found.lead):+}", f"No interval: {result.why_no_interval}."]
+        lines += [lead, f"No interval: {result.why_no_interval}."]
     if result.sprt:
-        lines.append(
-            f"SPRT of {found.criteria.elo0:g} against {found.criteria.elo1:+g} Elo: {evidence(result.sprt)}"
-        )
-    lines += [*_why_they_differ(found), *_failures(result.standings), *_mishaps(result)]
+        no_gain, gain = found.tested_leads
+        tested = f"{no_gain:.3g} against {'+' * (gain >= 0)}{lead_words(found, gain)}"
+        lines.append(f"SPRT of {tested}: {evidence(result.sprt)}")
+    lines += [*_why_they_differ(found), *_failures(result), *_mishaps(result)]
     advice = f": {_what_next(run, found)}" if found.verdict == "can't tell yet" else ""
     return [*lines, "", f"{answer(found, result.new, result.old)}{advice}."]
 
@@ -134,14 +146,14 @@ def _why_they_differ(found: Comparison) -> list[str]:
     """Explain why the test has an answer and the interval has none, or the other way round."""
     if not found.interval or found.verdict == "can't tell yet":
         return []
-    (low, high), criteria = found.interval, found.criteria
+    (low, high), (no_gain, gain), criteria = found.interval, found.tested_leads, found.criteria
     if criteria.sequential and criteria.test(found.pairs) != found.verdict:
         return ["The test was cut short, but the interval has the answer."]
     if found.verdict == "better":
-        lead, risk, is_inside = criteria.elo0, criteria.alpha, low <= criteria.elo0
+        lead, risk, is_inside = no_gain, criteria.alpha, low <= no_gain
     else:
-        lead, risk, is_inside = criteria.elo1, criteria.beta, high >= criteria.elo1
-    ruling = f"The test rules out a lead of {lead:g} Elo, at a risk of {100 * risk:g}%."
+        lead, risk, is_inside = gain, criteria.beta, high >= gain
+    ruling = f"The test rules out a lead of {lead_words(found, lead)}, at a risk of {100 * risk:g}%."
     return [f"{ruling} The interval needs more proof."] if is_inside else []
 
 
@@ -160,7 +172,29 @@ def _what_next(run: Run, found: Comparison) -> str:
 
 def _headline(result: RunResult) -> str:
     games = plural(result.games, "game")
-    return f"{games} of {short(result.game)}, {result.distinct_games:,} distinct, from seed {result.seed}"
+    words = [one_line(f"{name}={value}") for name, value in result.options.items() if isinstance(value, str)]
+    game = short(result.game) + f" ({', '.join(words)})" * bool(words)
+    return f"{games} of {game}, {result.distinct_games:,} distinct, from seed {result.seed}"
+
+
+def _cell(met: CrosstableCell | MapResult) -> str:
+    return (
+        f"{met.wins}-{met.draws}-{met.losses}" if met.mean_score is None else BY_SCORE.figure(met.mean_score)
+    )
+
+
+def _by_map(result: RunResult) -> list[str]:
+    maps = list(dict.fromkeys(met.map for met in result.by_map))
+    if len(maps) < 2:
+        return ["", f"All games were on the map {short(maps[0])}."] if maps else []
+    names = [row.name for row in result.standings]
+    if min(len(maps), len(names)) > _MAX_MAP_COLUMNS:
+        return ["", "The results by map are too wide to show. They are in maps.csv."]
+    cells = {(met.name, met.map): _cell(met) for met in result.by_map}
+    title = BY_SCORE.title if result.rank_by == BY_SCORE.name else "wins-draws-losses"
+    rows: list[Sequence[str]] = [[f"{title} by map", *map(short, maps)]]
+    rows += [[short(name), *(cells.get((name, one), ".") for one in maps)] for name in names]
+    return ["", *align(rows if len(maps) <= _MAX_MAP_COLUMNS else list(zip(*rows, strict=True)), left=[0])]
 
 
 def _crosstable(result: RunResult) -> list[str]:
@@ -168,6 +202,7 @@ def _crosstable(result: RunResult) -> list[str]:
         return ["The crosstable is too wide to show. It is in crosstable.csv."]
     cells = _records(result)
     title = "wins-draws-losses" if result.seats == 2 else "ahead-level-behind"
+    title = BY_SCORE.title if result.rank_by == BY_SCORE.name else title
     rows: list[list[object]] = [["", title, *range(1, len(table) + 1)]]
     for number, row in enumerate(table, start=1):
         rows.append([number, short(row.name), *(cells.get((row.name, rival.name), ".") for rival in table)])
@@ -182,6 +217,8 @@ def _bracket(result: RunResult) -> list[str]:
             if duel.first and duel.second and duel.winner:
                 loser = duel.second if duel.winner == duel.first else duel.first
                 record = records.get((duel.winner, loser), "0-0-0")
+                if result.rank_by == BY_SCORE.name:
+                    record = f"by {record} to {records.get((loser, duel.winner), 0)}"
                 line = f"  {short(duel.winner)} beat {short(loser)} {record}"
                 lines.append(f"{line}, {why}" if (why := why_won(duel.decided_by)) else line)
             elif duel.winner:
@@ -190,7 +227,7 @@ def _bracket(result: RunResult) -> list[str]:
 
 
 def _records(result: RunResult) -> dict[tuple[str, str], str]:
-    return {(met.name, met.rival): f"{met.wins}-{met.draws}-{met.losses}" for met in result.crosstable}
+    return {(met.name, met.rival): _cell(met) for met in result.crosstable}
 
 
 def _rests(result: RunResult) -> list[str]:
@@ -207,16 +244,20 @@ def _rests(result: RunResult) -> list[str]:
     ]
 
 
-def _failures(table: Sequence[Standing]) -> list[str]:
+def _failures(result: RunResult) -> list[str]:
     def phrase(verdict: str, count: int) -> str:
         return f"{failure_words(verdict)} ({short(verdict)}) in {plural(count, 'game')}"
 
-    failing = sorted((row for row in table if row.failures), key=lambda row: -sum(row.failures.values()))
+    failing = sorted(
+        (row for row in result.standings if row.failures), key=lambda row: -sum(row.failures.values())
+    )
     lines = [
         f"{short(row.name)} {', '.join(phrase(*one) for one in row.failures.items())}." for row in failing
     ]
     if more := len(lines[_MAX_FAILING:]):
         lines[_MAX_FAILING:] = [f"The failures of {plural(more, 'more bot')} are in standings.csv."]
+    if lines and result.lowest_score:
+        lines.append(f"A failure counts as the run's lowest score, {BY_SCORE.figure(result.lowest_score)}.")
     return lines
 
 

@@ -17,6 +17,7 @@ from judger.option_kinds import (
     FilePath,
     Function,
     GameValues,
+    MapList,
     Number,
     OptionKind,
     ProgramPath,
@@ -78,6 +79,8 @@ def _value(value: Any, kind: OptionKind, folder: Path) -> object:
         return _bots(value, folder)
     if isinstance(kind, GameValues):
         return _game_options(value)
+    if isinstance(kind, MapList):
+        return _maps(value, folder)
     if isinstance(kind, Number):
         value = _unquoted(value)
     elif isinstance(kind, FilePath) and _is_text(value):
@@ -103,10 +106,34 @@ def _unquoted(value: object) -> object:
 
 def _game_options(table: object) -> dict[str, object]:
     if isinstance(table, dict):
-        options = {name: _unquoted(value) for name, value in table.items()}
-        if all(type(value) is int for value in options.values()):
+        options = {name: _whole_if_possible(value) for name, value in table.items()}
+        if all(type(value) is int or _is_text(value) for value in options.values()):
             return options
-    raise ValueError("should be a table of whole numbers, such as { rounds = 5 }. Put other keys above it.")
+    raise ValueError(
+        'should be a table of whole numbers and words, such as { rounds = 5, sky = "night" }. '
+        "Put other keys above it."
+    )
+
+
+def _whole_if_possible(value: object) -> object:
+    number = _unquoted(value)
+    return number if isinstance(number, int) else value
+
+
+def _maps(value: object, folder: Path) -> list[str]:
+    """Read a list of maps. A bare word is one of the game's own, unless it lies beside the file."""
+    value = [value] if isinstance(value, str) else value
+    if not (isinstance(value, list) and all(map(_is_text, value))):
+        raise ValueError('should be a list of names or paths, such as ["lake", "maps/*.txt"].')
+    maps = []
+    for entry in value:
+        path = _beside(folder, entry)
+        matches = sorted(glob.glob(os.path.expanduser(entry), root_dir=folder))
+        if matches and not os.path.lexists(path):
+            maps += [_beside(folder, match) for match in matches]
+        else:
+            maps.append(entry if Path(entry).stem == entry and not os.path.lexists(path) else path)
+    return maps
 
 
 def _bots(value: object, folder: Path) -> list[str]:

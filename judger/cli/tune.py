@@ -10,8 +10,9 @@ from judger.cli.options import Given, flags, json_option
 from judger.cli.progress import Display
 from judger.cli.runs import watching
 from judger.cli.tables import align, duration
+from judger.runs.ranking import RANKINGS
 from judger.runs.tuning import TuningProgress, TuningResult
-from judger.runs.wording import interval_words, plural, short
+from judger.runs.wording import plural, short
 from judger.sandbox.shell import quoted
 from judger.text import printable
 
@@ -88,11 +89,13 @@ def _lines(result: TuningResult) -> list[str]:
     lines = [f"Tuned in {played}. The logs are in {result.out}", "", *align(rows, left=[0, 4]), ""]
     if not result.check_games:
         return [*lines, "The values are still those of the start, so there is nothing to check."]
-    check = f"Against the start, in {plural(result.check_games, 'fresh game')}: {round(result.elo):+} Elo"
+    ranking = RANKINGS[result.rank_by]
+    lead = f"{ranking.lead(result.lead)} {ranking.no_evidence.unit}"
+    check = f"Against the start, in {plural(result.check_games, 'fresh game')}: {lead}"
     if result.why_no_interval:
         lines += [f"{check}.", f"No interval: {result.why_no_interval}."]
     else:
-        lines.append(f"{check}, 95% interval {interval_words(result.elo_low, result.elo_high)}.")
+        lines.append(f"{check}, 95% interval {ranking.interval(result.lead_low, result.lead_high)}.")
     verdict = {
         "better": "The tuned values are better. To use them, name the bot like this:",
         "not better": "The tuned values are worse, so keep those of the start. The tuned bot was:",

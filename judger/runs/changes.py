@@ -2,6 +2,7 @@
 
 from judger.errors import CallerError, parameter
 from judger.match.settings import CONDITIONS, Settings
+from judger.runs.kept_maps import MAPS
 from judger.runs.plan import COMPARE, KNOCKOUT, SWISS, Plan
 from judger.runs.store import Store
 
@@ -15,7 +16,10 @@ def refuse_changes(store: Store, settings: Settings, seed: int, plan: Plan) -> N
         raise CallerError(f"{store.folder} holds a tournament. To keep its results, {elsewhere}.")
     if not store.has_games():
         return
-    before, now = _described(store.settings(), store.get("seed"), earlier), _described(settings, seed, plan)
+    before, now = (
+        _described(kept := store.settings(), store.get("seed"), earlier),
+        _described(settings, seed, plan),
+    )
     if not {plan.format, earlier.format} & {SWISS, KNOCKOUT}:  # the others can share their games
         now[parameter("format")] = earlier.format
     for name in before | now:
@@ -24,6 +28,20 @@ def refuse_changes(store: Store, settings: Settings, seed: int, plan: Plan) -> N
             raise CallerError(
                 f"The games in {store.folder} were played with {name} {was}, not {asked}. "
                 f"Keep to that, or {elsewhere}."
+            )
+    maps, kept_maps = dict(settings.maps), dict(kept.maps)
+    for name in sorted(maps | kept_maps):
+        if maps.get(name) != kept_maps.get(name):
+            how = (
+                "without the"
+                if name not in kept_maps
+                else "with another"
+                if name in maps
+                else "also with the"
+            )
+            raise CallerError(
+                f"The games in {store.folder} were played {how} map {name}. To keep to their maps, "
+                f"give {parameter('maps')} {store.folder / MAPS}. Otherwise {elsewhere}."
             )
 
 

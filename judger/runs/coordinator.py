@@ -11,7 +11,7 @@ It hands out jobs and never waits for one, so it can share a pool with other wor
 
 import logging
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import partial
+from functools import partial, reduce
 from pathlib import Path
 from typing import NamedTuple
 
@@ -23,13 +23,14 @@ from judger.runs import disk
 from judger.runs.changes import refuse_changes
 from judger.runs.entries import Entry, enter
 from judger.runs.formats import Schedule
+from judger.runs.kept_maps import keep_maps
 from judger.runs.plan import BASELINES, COMPARE, GAUNTLET, Plan
 from judger.runs.progress import Progress, Tracker
+from judger.runs.ranking import BY_SCORE, ranking_for
 from judger.runs.rules import game_seed
 from judger.runs.schedule import BOTS, Entrant, Fixture, ScheduledSet
-from judger.runs.store import Store
+from judger.runs.store import SetResult, Store
 from judger.runs.wording import plural
-from judger.stats.pairs import Pairs
 from judger.workers.pool import SECONDS_BETWEEN_LOOKS, Pool
 from judger.workers.tasks import Build, Task, TaskResult
 from judger_logic.matchlog import Record
@@ -80,6 +81,9 @@ class Coordinator:
         self._seed, self._plan, self._after_game = seed, plan, after_game
         self._folder = store.folder.resolve()
         self._settings = settings._replace(game=settings.game.kept_in(self._folder / BOTS))
+        self._ranking = ranking_for(settings.game, plan.seats)
+        self._maps = {one.name: one for one in settings.maps}
+        self._for_tasks = self._settings._replace(maps=())  # a match is sent only its own map
         self._entered, self._unbuilt = enter(store, entries)
         self._failed_before = {fixture.id for fixture, _ in store.faults()}
         self._failing: list[Fixture] = []
@@ -126,10 +130,10 @@ class Coordinator:
                 raise failure
 
         for program in self._settings.game.programs:
-            yield RunJob(f"Building {program.name}", Build(self._settings, program), partial(built, None))
+            yield RunJob(f"Building {program.name}", Build(self._for_tasks, program), partial(built, None))
         for bot in self._entered:
             if bot.hash:
-                build = Build(self._settings, bot.snapshot(self._folder))
+                build = Build(self._for_tasks, bot.snapshot(self._folder))
                 yield RunJob(f"Building {bot.name}", build, partial(built, bot))
         yield from self._wait()
 
@@ -139,11 +143,15 @@ class Coordinator:
         with store.db:
             if not store.has_games():  # a run keeps the rules that its first game was played by
                 store.put(hides_names=True, hides_deals=not self._settings.game.same_deal)
+                store.put(by_score=self._ranking is BY_SCORE)
             store.set_settings(self._settings, self._seed)
             store.begin(plan, self._entered, self._unbuilt)
-            self._schedule = schedule = Schedule(store, plan, self._bots, self._seed)
+            self._schedule = schedule = Schedule(
+                store, plan, self._bots, self._seed, self._ranking, self._maps
+            )
             store.put(planned_games=0 if plan.is_sequential else schedule.games)
-        self._tracker.begin(self._bots, lambda: schedule.games, plan.criteria)
+        keep_maps(self._folder, self._settings.maps)
+        self._tracker.begin(self._bots, lambda: schedule.games, plan.criteria, self._ranking)
 
     def _games(self) -> RunJobs:
         yield from self._games_until_answered() if self._plan.is_sequential else self._scheduled_games()
@@ -174,25 +182,26 @@ class Coordinator:
         Pairs count in the order of the schedule, since quick games may well have other results. So the
         answer is the same for any number of jobs, and after any interruption.
         """
-        plan, schedule, store, pairs = self._plan, self._schedule, self.store, Pairs()
+        plan, schedule, store, pairs = self._plan, self._schedule, self.store, self._ranking.no_evidence
         assert plan.criteria
         number, is_fresh = 0, False
 
         def jobs_ahead() -> RunJobs:
             for later in range(number, plan.sets):
-                for fixture in schedule.sequential_set(later, counts=later <= number).fixtures():
+                for fixture in _fixtures(schedule.sequential_sets(later, counts=later <= number)):
                     if not store.is_over(fixture):
                         yield self._match(fixture, self._record)
 
         ahead = jobs_ahead()
         self._tracker.report()
         for number in range(plan.sets):
-            games = schedule.sequential_set(number, counts=True)
-            while not all(map(store.is_over, games.fixtures())):
+            sets = schedule.sequential_sets(number, counts=True)
+            while not all(map(store.is_over, _fixtures(sets))):
                 is_fresh = True
                 yield next(ahead, None)
-            self._tracker.pairs = pairs = store.set_result(games).added_to(pairs, self._bots[0].id)
-            for fixture in games.fixtures():
+            played = reduce(SetResult.beside, map(store.set_result, sets))
+            self._tracker.pairs = pairs = played.added_to(pairs, self._bots[0].id, self._ranking)
+            for fixture in _fixtures(sets):
                 self._count(fixture, is_fresh)
             self._tracker.report()
             if plan.criteria.stops_at(pairs):
@@ -218,7 +227,8 @@ class Coordinator:
         bots = tuple(bot.snapshot(self._folder) for bot in fixture.seats)
         seed = game_seed(fixture.set.seed, fixture.rotation, self._schedule.same_deal)
         then = self._after_game and partial(self._after_game, self._folder, fixture.id, self._settings.game)
-        spec = MatchSpec(self._settings, bots, seed, f"{self._folder}/{fixture.log}", on_records=then)
+        path, map = f"{self._folder}/{fixture.log}", self._maps.get(fixture.set.map or "")
+        spec = MatchSpec(self._for_tasks, bots, seed, path, on_records=then, map=map)
         return RunJob(" against ".join(bot.name for bot in bots), spec, partial(on_outcome, fixture))
 
     def _record(self, fixture: Fixture, outcome: TaskResult) -> None:
@@ -241,6 +251,10 @@ class Coordinator:
         common = set.intersection(*({bot.id for bot in fixture.seats} for fixture in self._failing))
         suspects = [bot.id for bot in self._bots[self._plan.format == GAUNTLET :] if not bot.is_baseline]
         return len(self._bots) > self._plan.seats and not common.isdisjoint(suspects)
+
+
+def _fixtures(sets: Iterable[ScheduledSet]) -> list[Fixture]:
+    return [fixture for games in sets for fixture in games.fixtures()]
 
 
 def _able_to_play(plan: Plan, bots: list[Entrant], failures: dict[int, BuildFailed]) -> list[Entrant]:

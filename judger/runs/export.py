@@ -5,6 +5,7 @@ import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import astuple, fields
 from itertools import islice
 from pathlib import Path
 from typing import Any, TextIO
@@ -13,7 +14,7 @@ from judger.bots.params import spell_params
 from judger.runs.marks import MARKS, mark_rows
 from judger.runs.results import PlayedGame, Run
 from judger.runs.standings import Standing
-from judger.runs.summary import RunResult
+from judger.runs.summary import MapResult, RunResult
 from judger.sandbox.disks import replace_file
 from judger.text import one_line
 from judger_logic.referee import winners_of
@@ -27,14 +28,26 @@ _STANDINGS_FIRST = (
     *("rank", "name", "hash", "games", "wins", "draws", "losses", "score"),
     *("rating", "rating_low", "rating_high", "distinct_pairs"),
 )
-_STANDINGS_LAST = ("rank_best", "rank_worst", "baseline_score", "is_baseline", "original", "params")
+_STANDINGS_LAST = (
+    "rank_best",
+    "rank_worst",
+    "baseline_score",
+    "is_baseline",
+    "original",
+    "params",
+    "mean_score",
+)
 _MAX_FIGURES = 100  # columns for the game's own
 
 
 def write_exports(run: Run, result: RunResult) -> None:
     table = result.standings
     write_csv(run.folder / "standings.csv", _standings_rows(table))
-    write_csv(run.folder / "crosstable.csv", _crosstable_rows(run, table))
+    if run.plan.seats > 1:
+        write_csv(run.folder / "crosstable.csv", _crosstable_rows(run, table))
+    if result.maps:
+        heading = [field.name for field in fields(MapResult)]
+        write_csv(run.folder / "maps.csv", [heading, *map(astuple, result.by_map)])
     write_csv(run.folder / "games.csv", _game_rows(run))
     if not run.plan.criteria:
         write_csv(run.folder / MARKS, mark_rows(result))
@@ -67,11 +80,13 @@ def _standings_rows(table: Sequence[Standing]) -> Iterator[Sequence[object]]:
 
 
 def _crosstable_rows(run: Run, table: Sequence[Standing]) -> Iterator[Sequence[object]]:
-    """Yield the crosstable in points, since a spreadsheet would take "3-1-2" for a date."""
+    """Yield the crosstable in points or mean scores, since a spreadsheet would take "3-1-2" for a date."""
+    cells = (
+        run.scores.by_rival if run.is_by_score else {key: met.points for key, met in run.crosstable.items()}
+    )
     yield ["name", *(row.name for row in table)]
     for row in table:
-        met = (run.crosstable.get((row.id, rival.id)) for rival in table)
-        yield [row.name, *(results and results.points for results in met)]
+        yield [row.name, *(cells.get((row.id, rival.id)) for rival in table)]
 
 
 def _game_rows(run: Run) -> Iterator[Sequence[object]]:
@@ -81,7 +96,7 @@ def _game_rows(run: Run) -> Iterator[Sequence[object]]:
         figures |= dict.fromkeys(
             islice((name for name in filled if name not in figures), _MAX_FIGURES - len(figures))
         )
-    seats, folder = range(run.plan.seats), run.folder.resolve()
+    seats, folder, has_maps = range(run.plan.seats), run.folder.resolve(), bool(run.settings.maps)
     first = [(field, seat) for seat in seats for field in ("name", "score", "verdict")]
     later = [(field, seat) for seat in seats for field in ("place", "time", "longest_clock")]
     yield [
@@ -89,6 +104,7 @@ def _game_rows(run: Run) -> Iterator[Sequence[object]]:
         *(f"{field}{seat}" for field, seat in first),
         *("winner", "reason", "log", "command", "seed", "rounds"),
         *(f"{field}{seat}" for field, seat in later),
+        *["map"] * has_maps,
         *figures,
     ]
     for game in run.games():
@@ -106,6 +122,7 @@ def _game_rows(run: Run) -> Iterator[Sequence[object]]:
                 result["rounds"],
             ),
             *(players[seat][field] for field, seat in later),
+            *[result.get("map")] * has_maps,
             *map(own.get, figures),
         ]
 

@@ -14,27 +14,38 @@ _FIGURES = [
 ]
 
 
-def _mark(row: Standing) -> float | None:
-    """Return a mark out of 100: the score against the baselines, or else against an average entrant.
+def marks(result: RunResult) -> dict[str, float | None]:
+    """Return the mark out of 100 of each entrant that built, by name. It is None if it lacks the games."""
+    entrants = [row for row in result.standings if not row.is_baseline]
+    goes_by_baselines = len(entrants) < len(result.standings) and result.seats > 1
+    figures = {
+        row.name: row.baseline_score if goes_by_baselines else row.rating for row in entrants if row.games
+    }
+    best = max((figure for figure in figures.values() if figure is not None), default=0)
 
-    A plain score will not do, since a Swiss tournament gives strong bots strong rivals.
-    """
-    if not row.games:
-        return None
-    if not row.score and sum(row.failures.values()) == row.games:
-        return 0  # like one that does not build. A rating is always finite, and would give it some
-    expected: float = 1 / (1 + 10 ** (-row.rating / 400))
-    return round(100 * (expected if row.baseline_score is None else row.baseline_score), 1)
+    def mark(row: Standing) -> float | None:
+        if (figure := figures.get(row.name)) is None:
+            return None
+        if (lowest := result.lowest_score) is not None:  # its share of the way from there to the best entrant
+            if best > lowest:
+                return round(100 * (figure - lowest) / (best - lowest), 1)
+            return 0 if row.failures or not lowest else 100
+        if not row.score and sum(row.failures.values()) == row.games:
+            return 0  # like one that does not build. A rating is always finite, and would give it some
+        # Not its plain score against entrants, since a Swiss tournament gives strong bots strong rivals.
+        return round(100 * (figure if goes_by_baselines else 1 / (1 + 10 ** (-figure / 400))), 1)
+
+    return {row.name: mark(row) for row in entrants}
 
 
 def mark_rows(result: RunResult) -> Iterator[Sequence[object]]:
     """Yield the rows by name. Whoever could not play through no fault of their own has no mark, not 0."""
     entrants = sorted((row for row in result.standings if not row.is_baseline), key=lambda row: row.name)
-    has_baselines = len(entrants) < len(result.standings)
+    given = marks(result)
     rows: dict[str, list[object]] = {}
     firsts: dict[str, str] = {}
     for row in entrants:
-        mark = None if has_baselines and row.baseline_score is None else _mark(row)
+        mark = given[row.name]
         first = firsts.setdefault(f"{row.hash} {row.params}", row.name)
         failed = ", ".join(
             f"{failure_words(kind)} in {plural(n, 'game')}" for kind, n in row.failures.items()
@@ -42,13 +53,19 @@ def mark_rows(result: RunResult) -> Iterator[Sequence[object]]:
         rows[row.name] = [
             *(mark, "not played" if mark is None else "played"),
             *(getattr(row, figure) for figure in _FIGURES),
-            *(sum(row.failures.values()), None if first == row.name else first, failed, row.original),
+            *(
+                sum(row.failures.values()),
+                None if first == row.name else first,
+                failed,
+                row.original,
+                row.mean_score,
+            ),
         ]
     for bot in result.did_not_build:
         rows[bot.name] = [
             *((None, "not played") if bot.lacks_tool else (0, "did not build")),
             *(0 if figure == "games" else None for figure in _FIGURES),
-            *(None, None, build_cause(bot.summary, bot.output, bot.lacks_tool), bot.original),
+            *(None, None, build_cause(bot.summary, bot.output, bot.lacks_tool), bot.original, None),
         ]
-    yield ["name", "mark", "status", *_FIGURES, "failures", "same_as", "problem", "handin"]
+    yield ["name", "mark", "status", *_FIGURES, "failures", "same_as", "problem", "handin", "mean_score"]
     yield from ([name, *rows[name]] for name in sorted(rows, key=str.casefold))

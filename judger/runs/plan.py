@@ -22,7 +22,7 @@ MAX_GAMES = 10_000_000
 
 class Plan(NamedTuple):
     format: str
-    games: int  # for each two bots, Swiss table or duel; the cap of a sequential test
+    games: int  # for each two bots, Swiss table, duel or bot that plays alone; the cap of a sequential test
     seats: int = 2
     rounds: int = USUAL_ROUNDS  # Swiss
     tiebreaks: int = USUAL_TIEBREAKS  # the most extra pairs for a level duel
@@ -35,7 +35,8 @@ class Plan(NamedTuple):
 
     @property
     def sets(self) -> int:
-        return math.ceil(self.games / self.seats)
+        """The sets of each table. In a comparison with one seat, the two bots share the games."""
+        return math.ceil(self.games / (2 if self.criteria else self.seats))
 
     def as_json(self) -> dict[str, Any]:
         return self._asdict() | {"criteria": self.criteria and self.criteria._asdict()}
@@ -43,6 +44,11 @@ class Plan(NamedTuple):
     @staticmethod
     def from_json(stored: dict[str, Any]) -> "Plan":
         return Plan(**stored)._replace(criteria=stored["criteria"] and Criteria(**stored["criteria"]))
+
+
+def usual_seats(game: ResolvedGame) -> int:
+    """Return the fewest seats at which bots meet, or 1 for a game that is played alone."""
+    return next((count for count in game.seats if count >= 2), 1)
 
 
 def tournament_plan(
@@ -56,8 +62,13 @@ def tournament_plan(
     tiebreaks: int | None = None,
 ) -> Plan:
     """Make a tournament's plan. What is None comes from the `earlier` plan, if the run is being added to."""
-    seats = seats or (earlier.seats if earlier else next((n for n in game.seats if n >= 2), 2))
+    seats = seats or (earlier.seats if earlier else usual_seats(game))
     game.check_seats(seats)
+    if seats == 1 and format in (GAUNTLET, SWISS, KNOCKOUT):
+        raise CallerError(
+            f"With one seat, all bots play the same seeds and never meet, so there can be no {format} "
+            f"tournament. Leave out {parameter('format')}, {parameter('gauntlet')} and {parameter('rounds')}."
+        )
     if format == KNOCKOUT and seats != 2:
         raise CallerError(f"A knockout has two seats, not {seats}. Choose another {parameter('format')}.")
     for name, value, needs in (("rounds", rounds, SWISS), ("tiebreaks", tiebreaks, KNOCKOUT)):
@@ -81,7 +92,7 @@ def comparison_plan(
     **given: float | None,
 ) -> Plan:
     """Make a comparison's plan. `given` are the fields of `Criteria`."""
-    game.check_seats(2)
+    game.check_seats(seats := min(usual_seats(game), 2))
     if games and (max_games or given.get("alpha") or given.get("beta")):
         raise CallerError(
             f"{parameter('games')} turns off the test that {parameter('max_games')}, {parameter('alpha')} "
@@ -94,4 +105,4 @@ def comparison_plan(
             f"{parameter('elo0')} is {criteria.elo0:g} and must be below {parameter('elo1')}, "
             f"which is {criteria.elo1:g}."
         )
-    return Plan(COMPARE, games or max_games or USUAL_MAX_GAMES, criteria=criteria)
+    return Plan(COMPARE, games or max_games or USUAL_MAX_GAMES, seats, criteria=criteria)

@@ -9,6 +9,7 @@ All of it is about the present entrants and plan: the games of a changed or remo
 """
 
 import json
+import math
 import re
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -25,13 +26,16 @@ from judger.match.spec import MatchRecord
 from judger.runs import database
 from judger.runs.folder import copy_store
 from judger.runs.formats import duel_sets, knockout_bracket
+from judger.runs.kept_maps import kept_map
 from judger.runs.plan import GAUNTLET, KNOCKOUT, SWISS
+from judger.runs.ranking import BY_SCORE, ranking_for
 from judger.runs.rules import Results
+from judger.runs.run_scores import RunScores
 from judger.runs.schedule import BOTS, Entrant, Fixture, Table
-from judger.runs.store import COUNTED, SET_COLUMNS, Store
+from judger.runs.store import COUNTED, SET_COLUMNS, SetResult, Store
 from judger.sandbox.shell import command_line
+from judger.stats.comparison import Evidence
 from judger.stats.knockout import Decider, Duel
-from judger.stats.pairs import Pairs
 from judger.stats.tally import Places, Tally
 from judger.text import one_line
 
@@ -65,7 +69,8 @@ class UnscoredGame:
 class Totals(NamedTuple):
     tally: Tally
     results: dict[int, Results]  # by id
-    pairs: Pairs  # in a comparison, the new bot's
+    by_map: dict[tuple[str, int], Results]  # by a map's name and an id
+    pairs: Evidence  # in a comparison, the new bot's
     scheduled: int
 
 
@@ -79,6 +84,7 @@ class Run:
         self.seed: int = store.get("seed")
         self.plan = plan
         self.format = plan.format
+        self.ranking = ranking_for(self.settings.game, plan.seats)
         # Those that built, with any baselines, in the order given. That is also a knockout's seeding.
         self.entrants = [bot for bot, failure in store.entered() if not failure]
 
@@ -124,17 +130,33 @@ class Run:
     @cached_property
     def totals(self) -> Totals:
         tally, results = Tally(self.plan.seats), {bot.id: Results() for bot in self.entrants}
-        pairs, scheduled = Pairs(), 0
+        pairs, scheduled = self.ranking.no_evidence, 0
+        by_map: dict[tuple[str, int], Results] = {}
+        halves: dict[int, SetResult] = {}  # of pairs with one seat, by their number
         for games in self._store.sets():
             scheduled += len(games.rotations)
             played = self._store.set_result(games)
-            tally.add(*played)
+            tally.add(played.games, played.is_new)
             for places in played.games:
                 for bot, place in places.items():
-                    results[bot] = results[bot].plus(place, list(places.values()))
+                    results[bot] = results[bot].plus(place, all_places := list(places.values()))
+                    if games.map:
+                        by_map[games.map, bot] = by_map.get((games.map, bot), Results()).plus(
+                            place, all_places
+                        )
             if self.plan.criteria:
-                pairs = played.added_to(pairs, self.entrants[0].id)
-        return Totals(tally, results, pairs, scheduled)
+                if self.plan.seats == 1 and halves.setdefault(games.number, played) is not played:
+                    played = played.beside(halves.pop(games.number))
+                pairs = played.added_to(pairs, self.entrants[0].id, self.ranking)
+        return Totals(tally, results, by_map, pairs, scheduled)
+
+    @cached_property
+    def scores(self) -> RunScores:
+        return RunScores(self._store, (bot.id for bot in self.entrants), self.format == SWISS)
+
+    @property
+    def is_by_score(self) -> bool:
+        return self.ranking is BY_SCORE
 
     def shared_openings(self) -> Iterator[Iterator[list[Places]]]:
         """Yield the games of each set, in a group for each seed. It is empty if no sets share one."""
@@ -159,7 +181,9 @@ class Run:
     def bracket(self) -> list[list[Duel]]:
         """A knockout's rounds, with bots by their ids. It is empty for other formats."""
         seeded = [bot for bot in self.entrants if not bot.is_baseline]
-        return knockout_bracket(self._store, self.plan, seeded) if self.format == KNOCKOUT else []
+        return (
+            knockout_bracket(self._store, self.plan, seeded, self.ranking) if self.format == KNOCKOUT else []
+        )
 
     @cached_property
     def rests(self) -> list[list[Entrant]]:
@@ -179,10 +203,10 @@ class Run:
         first, second, winner = duel
         if not (first and second and winner):
             return "bye" if winner else None
-        own, other = (self.crosstable.get(ids, Results()) for ids in ((first, second), (second, first)))
-        if own.wins == other.wins:
+        sets = [self._store.set_result(one).encounter(first) for one in duel_sets(self._store, first, second)]
+        if not math.fsum(self.ranking.duel_leads(sets, self.plan.sets)):
             return "seeding"
-        return "tie-break" if len(duel_sets(self._store, first, second)) > self.plan.sets else "games"
+        return "tie-break" if len(sets) > self.plan.sets else "games"
 
     def failures(self) -> dict[int, dict[str, int]]:
         """Count, by each entrant's id, how often it got each verdict other than OK."""
@@ -214,6 +238,8 @@ class Run:
         words.append(_argument(copy.name, bots / copy.hash) if copy else settings.game.name)
         for name, value in settings.options.items():
             words += ["--option", f"{name}={value}"]
+        if map := game.result.get("map"):
+            words += ["--map", str(kept_map(folder or self.folder, map))]
         for name, value in settings.values_of(CONDITIONS).items():
             if value != CONDITIONS[name].default:
                 words += [CONDITIONS[name].flag, str(value)]

@@ -15,6 +15,7 @@ from judger.stats.scores import SeatScore
 from judger_logic.referee import Verdict, winners_of
 
 SeatOutcome = Literal["win", "draw", "loss"]
+_LARGEST_SCORE = 1e50  # so that sums of cubes stay finite
 _Player = TypeVar("_Player")
 
 
@@ -117,7 +118,7 @@ def repeat_key(
 
 def seat_score(score: float, verdict: str) -> SeatScore:
     """Return a seat's score as `stats.scores` takes it. Every verdict but OK is a failure."""
-    return SeatScore(float(score), failed=verdict != Verdict.OK)
+    return SeatScore(float(min(max(score, -_LARGEST_SCORE), _LARGEST_SCORE)), failed=verdict != Verdict.OK)
 
 
 # How places become wins, draws and losses.

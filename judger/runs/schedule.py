@@ -49,6 +49,7 @@ class ScheduledSet(NamedTuple):
     seed: int  # `rules.game_seed` makes each game's of it
     round: int | None  # of a Swiss tournament or a knockout, from 1
     rotations: tuple[int, ...]  # those that count: all of them, except for the last of an odd number of games
+    map: str | None = None  # the name of the one that all its games play
 
     def fixtures(self) -> list["Fixture"]:
         return [Fixture(self, rotation) for rotation in self.rotations]

@@ -18,14 +18,21 @@ from judger.games import ResolvedGame
 from judger.match.settings import Settings
 from judger.match.spec import MatchRecord
 from judger.runs.plan import Plan
-from judger.runs.rules import repeat_key
+from judger.runs.ranking import Encounter, Ranking
+from judger.runs.rules import repeat_key, seat_score
 from judger.runs.schedule import BOTS, Entrant, Fixture, ScheduledSet, Table, table_name
-from judger.stats.pairs import Pairs
+from judger.stats.comparison import Evidence
+from judger.stats.scores import SeatScore
 from judger.stats.tally import Places, meetings_in
 from judger.text import printable
+from judger_logic.referee import Map, Verdict
 
 COUNTED = "sets.id = set_id AND counted >> rotation & 1"  # joins `sets` to the games that count
-SET_COLUMNS = "id, bots, number, seed, round, counted"  # for `set_from`
+_MAP_OF = "map of set "  # and its id, in `meta`
+# For `set_from`.
+SET_COLUMNS = (
+    f"id, bots, number, seed, round, counted, (SELECT value FROM meta WHERE name = '{_MAP_OF}' || id)"
+)
 _AT = "set_id = ? AND rotation = ?"
 _SETS_AT_A_TIME = 100
 
@@ -33,15 +40,24 @@ _SETS_AT_A_TIME = 100
 class SetResult(NamedTuple):
     games: list[Places]  # those that count and are played
     is_new: bool  # whole, and unlike its table's earlier sets
+    scores: dict[int, list[SeatScore]]  # of those games, by bot
 
-    def added_to(self, pairs: Pairs, bot: int) -> Pairs:
-        """Add this pair to those of `bot`. A pair with a game in which both got nothing is no evidence."""
-        if len(self.games) < 2:
-            return pairs
-        (met,) = meetings_in(self.games)
-        if met.wins + met.draws + met.losses < 2:
-            return pairs._replace(streak=pairs.streak + 1)
-        return pairs.plus(2 + (met.lead if bot == met.bot else -met.lead), self.is_new)
+    def beside(self, other: "SetResult") -> "SetResult":
+        """Join the games that two bots played alone on one seed, as if they had met."""
+        return SetResult(self.games + other.games, self.is_new or other.is_new, self.scores | other.scores)
+
+    def encounter(self, bot: int) -> Encounter:
+        """See the games between two bots from the side of `bot`."""
+        own = self.scores.get(bot, [])
+        rival = next((scores for id, scores in self.scores.items() if id != bot), [])
+        for met in meetings_in(self.games[: len(own)]):
+            lead = (met.wins - met.losses) * (1 if bot == met.bot else -1)
+            return Encounter(lead, met.wins + met.draws + met.losses == 2, own, rival, self.is_new)
+        return Encounter(0, False, own, rival, self.is_new)
+
+    def added_to(self, evidence: Evidence, bot: int, ranking: Ranking) -> Evidence:
+        """Add this pair, if it is whole, to what a comparison knows of `bot`."""
+        return ranking.with_set(evidence, self.encounter(bot)) if len(self.games) == 2 else evidence
 
 
 class Store:
@@ -63,7 +79,8 @@ class Store:
     def settings(self) -> Settings:
         stored = self.get("settings")
         game = ResolvedGame.from_json(stored.pop("game"), self.folder.resolve() / BOTS)
-        return Settings(game, **stored)
+        maps = tuple(Map(*one) for one in stored.pop("maps", ()))
+        return Settings(game, maps=maps, **stored)
 
     def set_settings(self, settings: Settings, seed: int) -> None:
         stored = settings._asdict() | {"game": settings.game.as_json(), "options": settings.all_options()}
@@ -87,6 +104,7 @@ class Store:
             )
         if not self.has_games():  # the seed and the seats may then have changed
             self.db.execute("DELETE FROM sets")
+            self.db.execute("DELETE FROM meta WHERE name LIKE ?", [f"{_MAP_OF}%"])
         self.db.execute("UPDATE sets SET counted = 0 WHERE counted")
         self.db.execute("DELETE FROM faults")
         self._read_bots()
@@ -130,9 +148,15 @@ class Store:
     # Sets.
 
     def schedule(
-        self, table: Table, number: int, seed: int, rotations: Iterable[int], round: int | None = None
+        self,
+        table: Table,
+        number: int,
+        seed: int,
+        rotations: Iterable[int],
+        round: int | None = None,
+        map: str | None = None,
     ) -> ScheduledSet:
-        """Store a set, and which of its games count. A set that has a game already keeps its seed."""
+        """Store a set, and which of its games count. A set that has a game already keeps its seed and map."""
         self.db.execute(
             "INSERT INTO sets (bots, number, seed, round, counted) VALUES (?, ?, ?, ?, ?) "
             "ON CONFLICT (bots, number) DO UPDATE SET round = excluded.round, counted = excluded.counted, "
@@ -140,7 +164,14 @@ class Store:
             "THEN seed ELSE excluded.seed END",
             [table_name(table), number, seed, round, sum(1 << rotation for rotation in rotations)],
         )
-        return next(self.sets("bots = ? AND number = ?", table_name(table), number))
+        games = next(self.sets("bots = ? AND number = ?", table_name(table), number))
+        if (
+            games.map == map
+            or self.db.execute("SELECT 1 FROM matches WHERE set_id = ?", [games.id]).fetchone()
+        ):
+            return games
+        self.put(**{f"{_MAP_OF}{games.id}": map})
+        return games._replace(map=map)
 
     def sets(self, where: str = "counted", *values: object) -> Iterator[ScheduledSet]:
         """Yield sets in the order in which they were first scheduled. The store may be written meanwhile."""
@@ -154,27 +185,28 @@ class Store:
             last = rows[-1][0]
 
     def set_from(
-        self, id: int, bots: str, number: int, seed: int, round: int | None, counted: int
+        self, id: int, bots: str, number: int, seed: int, round: int | None, counted: int, map: str | None
     ) -> ScheduledSet:
         table = tuple(self.bots[int(bot)] for bot in bots.split("v"))
-        return ScheduledSet(
-            id, table, number, seed, round, tuple(n for n in range(len(table)) if counted >> n & 1)
-        )
+        rotations = tuple(n for n in range(len(table)) if counted >> n & 1)
+        return ScheduledSet(id, table, number, seed, round, rotations, map and json.loads(map))
 
     def set_result(self, games: ScheduledSet) -> SetResult:
         places: dict[int, dict[int, int | None]] = {}
-        for rotation, bot, place in self.db.execute(
-            "SELECT rotation, bot, place FROM participants WHERE set_id = ?", [games.id]
+        scores: dict[int, list[SeatScore]] = {}
+        for rotation, bot, place, score, verdict in self.db.execute(
+            "SELECT rotation, bot, place, score, verdict FROM participants WHERE set_id = ?", [games.id]
         ):
             if rotation in games.rotations:
                 places.setdefault(rotation, {})[bot] = place
+                scores.setdefault(bot, []).append(seat_score(score, verdict))
         (is_first,) = self.db.execute(
             "SELECT NOT EXISTS (SELECT 1 FROM sets AS earlier INDEXED BY sets_by_sample WHERE counted "
             "AND bots = own.bots AND sample = own.sample AND number < own.number) "
             "FROM sets AS own WHERE id = ?",
             [games.id],
         ).fetchone()
-        return SetResult(list(places.values()), len(places) == len(games.table) and bool(is_first))
+        return SetResult(list(places.values()), len(places) == len(games.table) and bool(is_first), scores)
 
     # Games.
 
@@ -187,6 +219,11 @@ class Store:
     def games_played(self) -> int:
         return int(self.db.execute(f"SELECT count(*) FROM matches JOIN sets ON {COUNTED}").fetchone()[0])
 
+    def lowest_score(self) -> float:
+        """Return the lowest score in the games that count, or 0 if none is below that."""
+        (lowest,) = self.db.execute(f"SELECT min(score) FROM participants JOIN sets ON {COUNTED}").fetchone()
+        return min(seat_score(lowest or 0, Verdict.OK).value, 0)
+
     def result(self, fixture: Fixture) -> MatchRecord | None:
         row = self.db.execute(f"SELECT result FROM matches WHERE {_AT}", _key(fixture)).fetchone()
         return json.loads(row[0]) if row else None
@@ -198,7 +235,8 @@ class Store:
 
     def record(self, fixture: Fixture, result: MatchRecord, log_checksum: int | None) -> None:
         seated = list(zip(fixture.seats, result["players"], strict=True))
-        sample = _short_hash(*repeat_key([bot.id for bot in fixture.seats], result, self.get("has_openings")))
+        ids = [bot.id for bot in fixture.seats]
+        sample = _short_hash(*repeat_key(ids, result, self.get("has_openings"), self.get("by_score")))
         text = json.dumps({**result, "log": fixture.log}, separators=(",", ":"))
         self.db.execute(
             "INSERT INTO matches VALUES (?, ?, ?, ?, ?)", [*_key(fixture), sample, log_checksum, text]

@@ -4,13 +4,16 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from judger.runs.progress import SequentialTest, sequential_test
+from judger.runs.ratings import comparison
 from judger.runs.results import Run, Unbuilt, UnscoredGame
 from judger.runs.rules import Results
-from judger.runs.splits import ByEnding, BySeat, Loss, splits
-from judger.runs.standings import Standing, comparison, standings
+from judger.runs.splits import ByEnding, BySeat, Loss, Splits, splits
+from judger.runs.standings import Standing, standings
 from judger.runs.wording import why_no_interval
 from judger.stats.comparison import ComparisonVerdict, only_repeats
 from judger.stats.knockout import Decider, Duel
+from judger.stats.pairs import Pairs
+from judger_logic.referee import OptionValue
 
 
 @dataclass(frozen=True)
@@ -20,6 +23,20 @@ class CrosstableCell:
     wins: int
     draws: int
     losses: int
+    mean_score: float | None  # of `name` in those games, if the game is ranked by score
+
+
+@dataclass(frozen=True)
+class MapResult:
+    """How one bot did on one map."""
+
+    map: str
+    name: str
+    games: int
+    wins: int
+    draws: int
+    losses: int
+    mean_score: float | None
 
 
 @dataclass(frozen=True)
@@ -53,6 +70,11 @@ class RunResult:
     rests: list[list[str]]  # who rests in each Swiss round
     did_not_build: list[Unbuilt]
     faults: list[UnscoredGame]
+    rank_by: str  # "place" or "score"
+    lowest_score: float | None  # if it is ranked by score: the lowest of any game, or else 0
+    options: dict[str, OptionValue]
+    maps: list[str]  # their names
+    by_map: list[MapResult]  # for each map in turn, in the order of the standings
 
     def as_json(self) -> dict[str, Any]:
         return asdict(self)
@@ -65,11 +87,14 @@ class ComparisonResult(RunResult):
     new: str
     old: str
     verdict: ComparisonVerdict
-    elo: float
+    lead: float  # in Elo, or in mean score if the game is ranked by that
+    lead_low: float | None
+    lead_high: float | None
+    elo: float | None  # the same three, but None if the game is ranked by score
     elo_low: float | None
     elo_high: float | None
     why_no_interval: str | None
-    pairs: list[int]  # how many scored 0, 1/2, 1, 3/2 and 2 points
+    pairs: list[int]  # how many scored 0, 1/2, 1, 3/2 and 2 points; empty if it is ranked by score
     distinct_pairs: int
     only_repeats: bool
     sprt: SequentialTest | None
@@ -87,6 +112,8 @@ def summary(run: Run) -> RunResult:
         results = run.crosstable.get((duel.first or 0, duel.second or 0), Results())
         return DuelResult(first, second, winner, *results, run.decided_by(duel))
 
+    table, maps = standings(run), sorted(one.name for one in run.settings.maps)
+    by_rival = run.scores.by_rival if run.is_by_score else {}
     result = RunResult(
         game=run.settings.game.name,
         game_version=run.settings.game.version,
@@ -98,31 +125,40 @@ def summary(run: Run) -> RunResult:
         games=run.played,
         distinct_games=run.distinct_games,
         finished=run.is_finished,
-        standings=standings(run),
+        standings=table,
         crosstable=[
-            CrosstableCell(names[bot], names[rival], *results)
+            CrosstableCell(names[bot], names[rival], *results, by_rival.get((bot, rival)))
             for (bot, rival), results in sorted(run.crosstable.items())
         ],
         bracket=[list(map(duel_result, duels)) for duels in run.bracket],
         rests=[[bot.name for bot in resting] for resting in run.rests],
         did_not_build=run.unbuilt(),
         faults=run.faults(),
+        rank_by=run.ranking.name,
+        lowest_score=run.scores.lowest if run.is_by_score else None,
+        options=run.settings.all_options(),
+        maps=maps,
+        by_map=_by_map(run, maps, table),
     )
     if not run.plan.criteria:
         return result
     found, (new, old) = comparison(run), run.entrants
     low, high = found.interval or (None, None)
-    own = splits(run)[new.id]
+    elo, elo_low, elo_high = (None, None, None) if run.is_by_score else (found.lead, low, high)
+    own = splits(run)[new.id] if run.plan.seats > 1 else Splits()
     return ComparisonResult(
         **vars(result),
         new=new.name,
         old=old.name,
         verdict=found.verdict,
-        elo=found.lead,
-        elo_low=low,
-        elo_high=high,
+        lead=found.lead,
+        lead_low=low,
+        lead_high=high,
+        elo=elo,
+        elo_low=elo_low,
+        elo_high=elo_high,
         why_no_interval=None if found.interval else why_no_interval(found.pairs.distinct, run.played),
-        pairs=list(found.pairs.counts),
+        pairs=list(found.pairs.counts) if isinstance(found.pairs, Pairs) else [],
         distinct_pairs=found.pairs.distinct,
         only_repeats=only_repeats(found.pairs),
         sprt=sequential_test(found.criteria, found.pairs),
@@ -130,3 +166,13 @@ def summary(run: Run) -> RunResult:
         by_ending=own.by_ending,
         shortest_losses=own.shortest_losses,
     )
+
+
+def _by_map(run: Run, maps: list[str], table: list[Standing]) -> list[MapResult]:
+    means, rows = run.scores.by_map if run.is_by_score else {}, []
+    for map in maps:
+        for row in table:
+            if results := run.totals.by_map.get((map, row.id)):
+                record = results if run.plan.seats > 1 else Results()
+                rows.append(MapResult(map, row.name, results.games, *record, means.get((map, row.id))))
+    return rows

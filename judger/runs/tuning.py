@@ -5,23 +5,26 @@ import logging
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass
+from functools import reduce
 from pathlib import Path
 from typing import Any
 
+from judger.bots.cache import digest
 from judger.bots.params import Value, params_json
 from judger.bots.snapshot import Snapshot, Source, as_argument, take_snapshot
 from judger.errors import writing_to
 from judger.match.settings import CONDITIONS, Settings
 from judger.match.spec import choose_seed, derive_seed
 from judger.runs.folder import claimed
+from judger.runs.kept_maps import keep_maps
+from judger.runs.ranking import BY_PLACE, RANKINGS
 from judger.runs.rules import shared_seed
 from judger.runs.schedule import BOTS, LOGS
 from judger.runs.tuning_games import SelfPlay, TuningSet, with_values
 from judger.runs.tuning_journal import JOURNAL, Journal, Setup, TuningSetResult
 from judger.runs.tuning_start import check_ranges, find_start
 from judger.runs.wording import why_no_interval
-from judger.stats.comparison import ComparisonVerdict, Criteria, compare
-from judger.stats.pairs import Pairs
+from judger.stats.comparison import Comparison, ComparisonVerdict, Criteria
 from judger.stats.spsa import BATCH, Parameter, Values, start_tuning
 from judger.workers.pool import Pool, open_pool
 from judger.workers.tasks import Build
@@ -51,7 +54,7 @@ class TuningProgress:
 
 @dataclass(frozen=True)
 class TuningResult:
-    """What a tuning found. The verdict and the Elo are from the check alone, of `values` against `start`."""
+    """What a tuning found. The verdict and the lead are from the check alone, of `values` against `start`."""
 
     game: str
     seed: int
@@ -65,7 +68,11 @@ class TuningResult:
     games: int
     check_games: int  # 0 if the values are still those of the start
     verdict: ComparisonVerdict
-    elo: float
+    rank_by: str  # "place" or "score"
+    lead: float  # in Elo, or in mean score
+    lead_low: float | None
+    lead_high: float | None
+    elo: float | None  # the same three, but None by score
     elo_low: float | None
     elo_high: float | None
     why_no_interval: str | None
@@ -98,13 +105,14 @@ def tune_in(
             seed = choose_seed(seed)
             found, start = find_start(play, bot, parameters, seed)
             batch = min(max(play.sets_for(games or USUAL_GAMES) // _LEAST_STEPS, 2), BATCH)
-            journal.begin(Setup(terms | {"seed": seed}, found, start, batch))
+            journal.begin(Setup(terms | {"seed": seed, "ranking": play.ranking.name}, found, start, batch))
+        keep_maps(folder, settings.maps)
         tuner = _Tuner(play, journal, games, check_games, progress)
         values = tuner.tune()
-        pairs = tuner.check(values)
+        checked = tuner.check(values)
         tuned = with_values(bot, values)
         source = source._replace(name=tuned.name, params=tuned.params)
-        result = tuner.result(pairs, values, settings, source, folder)
+        result = tuner.result(checked, values, settings, source, folder)
         with writing_to(folder):
             results.write_text(json.dumps(result.as_json(), indent=1) + "\n", "utf-8", newline="\n")
         return result
@@ -118,6 +126,7 @@ def _terms(settings: Settings, bot: Snapshot, parameters: Sequence[Parameter]) -
         "list of ranges": [list(one) for one in parameters],
         "game": settings.game.identity,
         "choice of options": settings.all_options(),
+        "list of maps": digest(json.dumps(sorted(settings.maps))) if settings.maps else None,
         **{CONDITIONS[name].noun: value for name, value in settings.values_of(CONDITIONS).items()},
     }
 
@@ -145,23 +154,28 @@ class _Tuner:
     ) -> None:
         assert journal.setup
         self._play, self._journal, self._setup, self._progress = play, journal, journal.setup, progress
+        # A tuning keeps the ranking that it began with, and judger 0.2.0 knew only one.
+        self._ranking = play.ranking = RANKINGS[self._setup.terms.get("ranking", BY_PLACE.name)]
         self._size = len(play.seatings)
         self._sets = play.sets_for(games or USUAL_GAMES)
         self._check_sets = play.sets_for(check_games or max((games or USUAL_GAMES) // 5, LEAST_CHECK_GAMES))
         self._history: list[TuningStep] = []
         self._done = self._fresh = 0  # sets
-        self._check_games = 0
+        self._check_games = self._judged_games = 0
         self._began = time.monotonic()
 
     def tune(self) -> Values:
         setup, seed = self._setup, self._setup.terms["seed"]
         inside = {one.name: min(max(setup.start[one.name], one.low), one.high) for one in setup.parameters}
         tuning, leads = start_tuning(setup.parameters, inside, seed, setup.batch), []
+        so_far = self._ranking.no_evidence
         self._history.append(TuningStep(0, tuning.latest()))
         for first in range(0, self._sets, setup.batch):
             numbered = zip(range(first, self._sets), tuning.trials(), strict=False)
-            trials = [TuningSet(f"tune-{n + 1}", shared_seed(seed, n), *nudged) for n, nudged in numbered]
-            latest = [result.lead for result in self._results(trials)]
+            trials = [TuningSet(f"tune-{n + 1}", n, shared_seed(seed, n), *nudged) for n, nudged in numbered]
+            sets = [result.encounter() for result in self._results(trials)]
+            so_far = reduce(self._ranking.with_set, sets, so_far)
+            latest = self._ranking.tuning_leads(sets, so_far)
             tuning = tuning.after(latest + [0] * (setup.batch - len(latest)))  # the last may be short
             self._history.append(TuningStep(self._done * self._size, tuning.latest()))
             leads += latest
@@ -173,29 +187,32 @@ class _Tuner:
                 )
         return tuning.best()
 
-    def check(self, values: Values) -> Pairs:
+    def check(self, values: Values) -> Comparison:
         """Play `values` against the start on fresh seeds, which change when the tuning is made longer."""
-        start, pairs, seen = self._setup.start, Pairs(), set()
+        start, pairs, seen = self._setup.start, self._ranking.no_evidence, set()
         names = [f"check-{self._sets}-{n + 1}" for n in range(self._check_sets * (values != start))]
         trials = [
-            TuningSet(name, derive_seed(self._setup.terms["seed"], name), values, start) for name in names
+            TuningSet(name, n, derive_seed(self._setup.terms["seed"], name), values, start)
+            for n, name in enumerate(names)
         ]
         results = self._results(trials)
         by_moves = any(result.key is None for result in results)  # a check keeps the rule that it began with
+        points = 0.0
         for result in results:
-            key = result.moves if by_moves else result.key
-            pairs = pairs.plus(result.lead + 2, key not in seen) if key else pairs
+            if key := result.moves if by_moves else result.key:
+                pairs = self._ranking.with_set(pairs, result.encounter(is_new=key not in seen))
+                points += (result.lead + 2) / 4 * self._size
+                self._judged_games += self._size
             seen.add(key)
         self._check_games = len(results) * self._size
-        return pairs
+        return self._ranking.judge(Criteria(elo1=0, sequential=False), pairs, points, self._judged_games)
 
     def result(
-        self, pairs: Pairs, values: Values, settings: Settings, tuned: Source, folder: Path
+        self, found: Comparison, values: Values, settings: Settings, tuned: Source, folder: Path
     ) -> TuningResult:
-        games = sum(pairs.counts) * self._size
-        score = sum(points / 4 * count for points, count in enumerate(pairs.counts))
-        found = compare(Criteria(elo1=0, sequential=False), pairs, score * self._size, games)
         low, high = found.interval or (None, None)
+        elo, elo_low, elo_high = (found.lead, low, high) if self._ranking is BY_PLACE else (None, None, None)
+        why_none = why_no_interval(found.pairs.distinct, self._judged_games, self._size)
         return TuningResult(
             game=settings.game.name,
             seed=self._setup.terms["seed"],
@@ -209,10 +226,14 @@ class _Tuner:
             games=self._sets * self._size,
             check_games=self._check_games,
             verdict=found.verdict if self._check_games else "not better",
-            elo=found.lead,
-            elo_low=low,
-            elo_high=high,
-            why_no_interval=why_no_interval(pairs.distinct, games, self._size) if low is None else None,
+            rank_by=self._ranking.name,
+            lead=found.lead,
+            lead_low=low,
+            lead_high=high,
+            elo=elo,
+            elo_low=elo_low,
+            elo_high=elo_high,
+            why_no_interval=None if found.interval else why_none,
         )
 
     def _results(self, trials: Sequence[TuningSet]) -> list[TuningSetResult]:

@@ -14,13 +14,16 @@ from judger.bots.snapshot import Snapshot
 from judger.match.log import LOG_SUFFIX
 from judger.match.settings import Settings
 from judger.match.spec import MatchRecord, MatchSpec
-from judger.runs.rules import head_to_head, repeat_key, rotations
+from judger.runs.plan import usual_seats
+from judger.runs.ranking import BY_SCORE, ranking_for
+from judger.runs.rules import head_to_head, nth_map, repeat_key, rotations, seat_score
 from judger.runs.schedule import LOGS
 from judger.runs.tuning_journal import TuningSetResult
 from judger.runs.wording import failure_words
+from judger.stats.scores import SeatScore
 from judger.stats.spsa import Values
 from judger.workers.pool import Pool
-from judger_logic.referee import Verdict, places_of
+from judger_logic.referee import Map, Verdict, places_of
 
 log = logging.getLogger(__name__)
 
@@ -29,6 +32,7 @@ class TuningSet(NamedTuple):
     """A set between two lots of values, on one seed. With more than two seats, the sides alternate."""
 
     name: str
+    number: int  # which decides its map
     seed: int
     first: Values
     second: Values
@@ -36,11 +40,12 @@ class TuningSet(NamedTuple):
 
 class SelfPlay:
     def __init__(self, pool: Pool, settings: Settings, bot: Snapshot, folder: Path) -> None:
-        seats = settings.game.seats
-        count = next((count for count in seats if count >= 2), 1)
+        count = usual_seats(settings.game)
+        self.ranking = ranking_for(settings.game, count)
+        self._maps = dict(sorted(settings.maps))
         # For each game of a set, the side in each seat. In a game for one, each side plays alone.
         self.seatings = rotations([seat % 2 for seat in range(count)]) if count > 1 else [(0,), (1,)]
-        self._pool, self._settings, self._bot = pool, settings, bot
+        self._pool, self._settings, self._bot = pool, settings._replace(maps=()), bot
         self._logs = folder.resolve() / LOGS
         self._has_warned = False
 
@@ -64,8 +69,15 @@ class SelfPlay:
         self._warn_of_failure(games)
         has_openings = bool(self._settings.all_options().get("opening"))
         seated = list(zip(self.seatings, games, strict=True))
-        key = digest(*sorted(json.dumps(repeat_key(sides, game, has_openings)) for sides, game in seated))
+        by_score = self.ranking is BY_SCORE
+        key = digest(*sorted(json.dumps(repeat_key(*game, has_openings, by_score)) for game in seated))
         moves = " ".join(sorted(game["fingerprint"] for game in games))
+        if by_score:
+            scores: list[list[SeatScore]] = [[], []]
+            for sides, game in seated:
+                for side, player in zip(sides, game["players"], strict=True):
+                    scores[side].append(seat_score(player["score"], player["verdict"]))
+            return TuningSetResult(0, moves, key, scores)
         tables = [(sides, [player["place"] for player in game["players"]]) for sides, game in seated]
         if len(self.seatings[0]) == 1:  # the two games are judged as one
             players = [game["players"][0] for game in games]
@@ -79,7 +91,10 @@ class SelfPlay:
             with_values(self._bot, (trial.first, trial.second)[side]) for side in self.seatings[number]
         )
         path = f"{self._logs}/{trial.name}-{number + 1}{LOG_SUFFIX}"
-        return MatchSpec(self._settings, bots, trial.seed, path)
+        name = nth_map(list(self._maps), trial.number)
+        return MatchSpec(
+            self._settings, bots, trial.seed, path, map=Map(name, self._maps[name]) if name else None
+        )
 
     def _warn_of_failure(self, games: list[MatchRecord]) -> None:
         for game in games:

@@ -3,11 +3,14 @@
 import json
 import os
 import zlib
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from judger.errors import CallerError, parameter, writing_to
+from judger.runs.ranking import Encounter
 from judger.runs.schedule import BOTS
+from judger.stats.scores import SeatScore
 from judger.stats.spsa import Parameter, Values
 
 JOURNAL = "tuning.journal"
@@ -18,6 +21,10 @@ class TuningSetResult(NamedTuple):
     lead: int  # of the first side, from -2 to 2: in a pair, its wins less its losses
     moves: str  # its games' fingerprints
     key: str | None  # equal for repeats; empty if a game had no result, and None if judger 0.2.0 played it
+    scores: Sequence[Sequence[SeatScore]] = ((), ())  # of each side, if the tuning goes by them
+
+    def encounter(self, is_new: bool = True) -> Encounter:
+        return Encounter(self.lead, True, self.scores[0], self.scores[1], is_new)
 
 
 class Setup(NamedTuple):
@@ -44,8 +51,9 @@ class Journal:
                 raise CallerError(f"{self._path} is damaged. Choose another {parameter('out')}.")
             fields = json.loads(text)
             if self.setup:
+                scores = [[SeatScore(*one) for one in side] for side in fields.get("scores", ((), ()))]
                 self.results[fields["set"]] = TuningSetResult(
-                    fields["lead"], fields["games"], fields.get("key")
+                    fields["lead"], fields["games"], fields.get("key"), scores
                 )
             elif fields.pop("format") == _FORMAT:
                 self.setup = Setup(
@@ -56,7 +64,7 @@ class Journal:
 
     def check_terms(self, terms: dict[str, Any]) -> None:
         stored = self.setup.terms if self.setup else terms
-        if changed := next((name for name in terms if terms[name] != stored[name]), None):
+        if changed := next((name for name in terms if terms[name] != stored.get(name)), None):
             folder = self._folder
             copy = f", or name its copy of the bot, {folder / BOTS / stored['bot']}" * (changed == "bot")
             raise CallerError(
@@ -69,7 +77,8 @@ class Journal:
 
     def add(self, name: str, result: TuningSetResult) -> None:
         self.results[name] = result
-        self._append({"set": name, "lead": result.lead, "games": result.moves, "key": result.key})
+        scores = {"scores": result.scores} if any(result.scores) else {}
+        self._append({"set": name, "lead": result.lead, "games": result.moves, "key": result.key, **scores})
 
     def _append(self, line: dict[str, Any]) -> None:
         with writing_to(self._path), self._path.open("ab") as file:

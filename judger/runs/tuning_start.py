@@ -52,7 +52,7 @@ def find_start(games: SelfPlay, bot: Snapshot, parameters: Sequence[Parameter], 
     unread, played = set(tried), []
     for number in range(_SETS):
         ((_, results),) = games.results(
-            [TuningSet(f"try-{number + 1}", shared_seed(seed, number), tried, tried)]
+            [TuningSet(f"try-{number + 1}", number, shared_seed(seed, number), tried, tried)]
         )
         for result in results:
             defaults |= _reported_defaults(result)

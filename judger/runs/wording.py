@@ -55,21 +55,26 @@ def why_won(decided_by: Decider | None) -> str:
 
 def why_no_interval(distinct: int, games: int, seats: int = 2) -> str:
     """Give the reason, in words that follow "No interval: "."""
-    reason = f"an interval needs {MIN_SAMPLES} distinct {'pairs' if seats == 2 else 'sets'} of games, and "
+    samples = {1: "games", 2: "pairs of games"}.get(seats, "sets of games")
+    reason = f"an interval needs {MIN_SAMPLES} distinct {samples}, and "
     if distinct < games // seats and games >= seats * MIN_SAMPLES:
         return reason + f"these {games} games hold only {distinct}, since the bots repeat their moves"
     return reason + {0: "there is none", 1: "there is only 1"}.get(distinct, f"there are only {distinct}")
 
 
+def lead_words(found: Comparison, lead: float) -> str:
+    return f"{float(f'{lead:.3g}'):g} {found.pairs.unit}"
+
+
 def answer(found: Comparison, new: str, old: str) -> str:
     """Put a comparison's verdict into a sentence, without its full stop."""
-    new, old, elo0, elo1 = short(new), short(old), found.criteria.elo0, found.criteria.elo1
-    claim = f"better than {old}" + f" by over {elo0:g} Elo" * (elo0 > 0)
-    if elo0 < 0:
-        claim = f"better than {old}, or less than {-elo0:g} Elo worse"
+    new, old, (no_gain, gain) = short(new), short(old), found.tested_leads
+    claim = f"better than {old}" + f" by over {lead_words(found, no_gain)}" * (no_gain > 0)
+    if no_gain < 0:
+        claim = f"better than {old}, or less than {lead_words(found, -no_gain)} worse"
     if found.verdict == "better":
         return f"{new} is {claim}"
     if found.verdict == "not better":
-        may_gain = found.interval and min(elo1, found.interval[1]) > 0
-        return f"{new} is not better than {old}" + (f" by as much as {elo1:g} Elo" if may_gain else "")
+        may_gain = bool(found.interval and min(gain, found.interval[1]) > 0)
+        return f"{new} is not better than {old}" + f" by as much as {lead_words(found, gain)}" * may_gain
     return f"Can't tell yet whether {new} is {claim}"

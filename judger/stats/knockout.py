@@ -1,5 +1,6 @@
 """Knockout brackets for two seats, with standard seeding and byes (docs/statistics.md)."""
 
+import math
 from collections.abc import Callable, Sequence
 from typing import Literal, NamedTuple
 
@@ -38,16 +39,14 @@ def bracket(seeded: Sequence[int], winner_of: Callable[[int, int], int | None]) 
     return rounds
 
 
-def duel_winner(first: int, second: int, leads: Sequence[int], pairs: int, cap: int) -> int | None:
-    """Decide a duel from `leads`, the first bot's wins less its losses in each pair so far.
+def duel_winner(first: int, second: int, leads: Sequence[float], pairs: int, cap: int) -> int | None:
+    """Decide a duel from `leads`, the first bot's lead in each pair so far.
 
     After `pairs` pairs the leader wins. A level duel goes on a pair at a time, and at `cap` pairs it goes
     to `first`, the better seed. None asks for more pairs.
     """
-    lead = 0
-    for played, gained in enumerate(leads, 1):
-        lead += gained
-        if played >= pairs and (lead or played >= cap):
+    for played in range(pairs, len(leads) + 1):
+        if (lead := math.fsum(leads[:played])) or played >= cap:
             return first if lead >= 0 else second
     return None
 

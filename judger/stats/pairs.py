@@ -36,6 +36,10 @@ class Pairs(NamedTuple):
         return [(score, n * share) for score, n in zip(PAIR_SCORES, self.counts, strict=True) if n]
 
     @property
+    def unit(self) -> str:
+        return "Elo"
+
+    @property
     def can_stop(self) -> bool:
         return self.distinct >= MIN_SAMPLES
 

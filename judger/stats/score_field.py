@@ -3,24 +3,13 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from statistics import fmean, median
+from statistics import median
 from typing import NamedTuple
 
 import numpy as np
 
 from judger.stats.pairs import MIN_SAMPLES, Z_95
-from judger.stats.scores import Sums, student_t
-
-
-class ScoredSet(NamedTuple):
-    """One bot's part in one set."""
-
-    mean: float
-    games: int
-    is_new: bool  # whole, and no repeat
-    luck: Hashable  # equal for sets whose luck goes together, such as those with one seed
-    rivals: Hashable = None  # None if chance chose them
-    map: Hashable = None
+from judger.stats.scores import ScoredSet, Sums, mean_of_sets, student_t
 
 
 class _Scatter(NamedTuple):
@@ -32,14 +21,15 @@ class _Scatter(NamedTuple):
 class ScoreField:
     """Estimates each bot's mean score from its sets. Every result is a dict by a bot's id."""
 
-    def __init__(self, sets: Mapping[int, Sequence[ScoredSet]]) -> None:
+    def __init__(self, sets: Mapping[int, Sequence[ScoredSet]], at_any_time: bool = False) -> None:
         self._scatters = {bot: _scatter(own) for bot, own in sets.items()}
         sums = {bot: scatter.sums for bot, scatter in self._scatters.items()}
         usual = median([one.variance for one in sums.values() if one.variance] or [0])
         self.means = {bot: one.mean for bot, one in sums.items()}
         self.distinct_sets = {bot: one.distinct for bot, one in sums.items()}
         self.intervals = {
-            bot: one.interval(usual, freedom=self._scatters[bot].freedom) for bot, one in sums.items()
+            bot: one.interval(usual, at_any_time=at_any_time, freedom=self._scatters[bot].freedom)
+            for bot, one in sums.items()
         }
 
     def rank_ranges(self, bots: Sequence[int]) -> dict[int, tuple[int, int]]:
@@ -72,7 +62,7 @@ def _scatter(sets: Sequence[ScoredSet]) -> _Scatter:
     groups = _groups(sets)
     games, errors = sum(one.games for one in sets), defaultdict[Hashable, float](float)
     for group in groups:
-        centre = _mean(group)
+        centre = mean_of_sets(group)
         for one in group:
             errors[one.luck] += (one.mean - centre) * one.games / games
     count, distinct = len(errors), len({one.luck for one in sets if one.is_new})
@@ -80,7 +70,7 @@ def _scatter(sets: Sequence[ScoredSet]) -> _Scatter:
     new = sum(one.is_new for one in sets)
     hidden = math.sqrt((new - 1) / (new - len(groups))) if len(groups) > 1 else 1.0
     samples = [count * hidden * error for error in errors.values()]
-    sums = Sums(count, distinct, _mean(sets), *(math.fsum(one**n for one in samples) for n in (2, 3)))
+    sums = Sums(count, distinct, mean_of_sets(sets), *(math.fsum(one**n for one in samples) for n in (2, 3)))
     scale = hidden * math.sqrt(count / max(distinct - 1, 1))
     freedom = max(min(distinct - 1, new - len(groups)), 1)
     return _Scatter(sums, {luck: scale * error for luck, error in errors.items()}, freedom)
@@ -97,7 +87,3 @@ def _groups(sets: Sequence[ScoredSet]) -> list[list[ScoredSet]]:
         if all(new[name] >= 2 for name in groups):
             return list(groups.values())
     return [list(sets)]
-
-
-def _mean(sets: Sequence[ScoredSet]) -> float:
-    return fmean([one.mean for one in sets], [one.games for one in sets])

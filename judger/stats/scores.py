@@ -1,7 +1,7 @@
 """Mean scores and their intervals, from a few running sums (docs/statistics.md)."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from functools import reduce
 from statistics import fmean
 from typing import Any, NamedTuple
@@ -10,6 +10,7 @@ from judger.stats.pairs import ELO_PER_LOGIT, MIN_SAMPLES, Z_95
 
 _IMAGINED_SETS = 4  # with the scatter that is usual in the field, so that a few equal scores prove little
 _SKEW_WEIGHT = 3  # times Edgeworth's term, since a sample shows less of a long tail than there is
+_SETS_OF_SKEW = 2  # the same for the sequential test: usual leads that it discounts for each unit of skew
 _SETS_TO_STOP = 100  # fewer may well lack the rare large loss that outweighs many small gains
 _MIXED_FOR = 30  # sets: the scale of the normal mixture behind an interval that holds at any time
 
@@ -23,6 +24,17 @@ class SeatScore(NamedTuple):
     def counted(self, lowest: float) -> float:
         """Return what it counts as, given the run's lowest score. Below 0, stopping early could pay."""
         return lowest if self.failed and lowest < 0 else self.value
+
+
+class ScoredSet(NamedTuple):
+    """One bot's part in one set."""
+
+    mean: float
+    games: int
+    is_new: bool  # whole, and no repeat
+    luck: Hashable  # equal for sets whose luck goes together, such as those with one seed
+    rivals: frozenset[int] | None = None  # None if chance chose them
+    map: str | None = None
 
 
 class Sums(NamedTuple):
@@ -53,22 +65,27 @@ class Sums(NamedTuple):
         """The variance of one sample. Repeats shape it, but only distinct samples make it surer."""
         return self.squares / self.sets * self.distinct / (self.distinct - 1) if self.distinct > 1 else 0.0
 
+    @property
+    def skew(self) -> float:
+        """How much longer the high tail is than the low one."""
+        scale = math.sqrt(self.squares / max(self.sets, 1)) ** 3
+        return self.cubes / self.sets / scale if scale else 0.0
+
     def interval(
-        self, usual_variance: float = 0.0, *, z: float = Z_95, freedom: int | None = None
+        self, usual_variance: float = 0.0, *, at_any_time: bool = False, freedom: int | None = None
     ) -> tuple[float, float] | None:
         """Return Student's 95% interval for the mean, stretched on the side of a long tail.
 
-        `usual_variance` is that of others in the field, and can only widen it. There is no interval with
-        too few distinct samples.
+        `usual_variance` is that of others in the field, and can only widen it. `at_any_time` makes it
+        Robbins's confidence sequence. There is no interval with too few distinct samples.
         """
         if (count := self.distinct) < MIN_SAMPLES:
             return None
-        variance = self.variance
+        growth, variance = 1 + count / _MIXED_FOR, self.variance
+        z = math.sqrt(growth / (growth - 1) * math.log(growth / 0.05**2)) if at_any_time else Z_95
         variance += max(usual_variance - variance, 0) * _IMAGINED_SETS / (count + _IMAGINED_SETS)
-        spread = math.sqrt(self.squares / self.sets)
-        skew = self.cubes / self.sets / spread**3 if spread**3 else 0.0
         error, t = math.sqrt(variance / count), student_t(z, freedom or count - 1)
-        stretch = _SKEW_WEIGHT * skew * (2 * z**2 + 1) / (6 * math.sqrt(count))
+        stretch = _SKEW_WEIGHT * self.skew * (2 * z**2 + 1) / (6 * math.sqrt(count))
         return self.mean - error * (t - min(stretch, 0)), self.mean + error * (t + max(stretch, 0))
 
 
@@ -129,6 +146,10 @@ class Leads(NamedTuple):
         return self.scores.given.distinct
 
     @property
+    def unit(self) -> str:
+        return "points a game"
+
+    @property
     def can_stop(self) -> bool:
         return self.distinct >= _SETS_TO_STOP
 
@@ -150,17 +171,21 @@ class Leads(NamedTuple):
         """Weigh `elo1` against `elo0`, with the leads taken as normal and measured in their usual size."""
         low, high = _in_usual_sizes(elo0), _in_usual_sizes(elo1)
         lead = self.mean / self.usual_size if self.usual_size else 0.0
-        return self.distinct * (high - low) * (lead - (low + high) / 2)
+        evidence, skew = self.distinct * (lead - (low + high) / 2), self.scores.counted().skew
+        if evidence * skew < 0:  # a long tail on the other side may yet undo some of it
+            evidence = math.copysign(max(abs(evidence) - _SETS_OF_SKEW * abs(skew), 0), evidence)
+        return (high - low) * evidence
 
     def interval(self, at_any_time: bool) -> tuple[float, float] | None:
-        """Return the 95% interval of the mean lead. `at_any_time` makes it Robbins's confidence sequence."""
-        growth = 1 + self.distinct / _MIXED_FOR
-        z = math.sqrt(growth / (growth - 1 or 1) * math.log(growth / 0.05**2)) if at_any_time else Z_95
-        return self.scores.counted().interval(self.usual_size**2, z=z)
+        return self.scores.counted().interval(self.usual_size**2, at_any_time=at_any_time)
 
 
 def mean_score(scores: Sequence[SeatScore], lowest: float) -> float:
     return fmean(score.counted(lowest) for score in scores)
+
+
+def mean_of_sets(sets: Sequence[ScoredSet]) -> float:
+    return fmean([one.mean for one in sets], [one.games for one in sets])
 
 
 def student_t(z: float, freedom: int) -> float:

@@ -68,8 +68,8 @@ class Tuning(NamedTuple):
         """List the trials of the next batch."""
         return [trial for trial, _ in self._nudges()]
 
-    def after(self, leads: Sequence[int]) -> "Tuning":
-        """Take a step. `leads` has, for each of `trials()`, the wins of `plus` less its losses: -2 to 2."""
+    def after(self, leads: Sequence[float]) -> "Tuning":
+        """Take a step. `leads` has, for each of `trials()`, the lead of `plus`. A pair won whole is 2."""
         gain = _GAIN / (1 + (len(self.path) - 1) * self.batch / _SLOWING) ** 0.6
         results = list(zip(leads, self._nudges(), strict=True))
         shares = []

@@ -11,10 +11,13 @@ _DOUBT = 200.0  # Elo: the noise that is added to the rating of a bot with one e
 _REMATCH = 3.0  # a rival that was met once is as good as a new one this many places further off
 
 
-def swiss_round(bots: Sequence[int], earlier: Tally, seed: int, number: int) -> list[TableIds]:
+def swiss_round(
+    bots: Sequence[int], earlier: Tally, seed: int, number: int, by_rating: bool = True
+) -> list[TableIds]:
     """Seat the tables of round `number`, given all the rounds before it. Each plays one set.
 
-    Bots that are left over rest, and those are the ones that have played most.
+    Bots that are left over rest, and those are the ones that have played most. Without `by_rating`,
+    rivals are drawn by lot.
     """
     if len(bots) < earlier.seats:
         raise ValueError(f"{len(bots)} bots cannot fill a table of {earlier.seats}")
@@ -26,6 +29,9 @@ def swiss_round(bots: Sequence[int], earlier: Tally, seed: int, number: int) -> 
         key=lambda bot: rng.gauss(round(fit.ratings[bot]), _DOUBT / math.sqrt(1 + fit.even_games[bot])),
         reverse=number % 2 == 0,  # the last table takes what is left, so the two ends take turns
     )
+    if not by_rating:
+        waiting.sort()
+        random.Random(f"lots {seed} {number}").shuffle(waiting)
     tables = []
     while waiting:
         table = [waiting.pop(0)]

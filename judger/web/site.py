@@ -11,9 +11,9 @@ from judger.games import ResolvedGame
 from judger.runs import wording
 from judger.runs.export import replacing
 from judger.runs.plan import SWISS
+from judger.runs.ratings import comparison
 from judger.runs.results import Run, Unbuilt
 from judger.runs.rules import Results
-from judger.runs.standings import comparison
 from judger.runs.summary import ComparisonResult, RunResult
 from judger.web.aliases import Aliases
 from judger.web.page import read_files, render_viewer, templates

@@ -7,8 +7,8 @@ from statistics import fmean
 
 from judger.stats.comparison import Criteria, compare_scores
 from judger.stats.pairs import ELO_PER_LOGIT
-from judger.stats.score_field import ScoredSet, ScoreField
-from judger.stats.scores import Leads, SeatScore
+from judger.stats.score_field import ScoreField
+from judger.stats.scores import Leads, ScoredSet, SeatScore
 
 # The luck of one set. Each has a mean of 0 and a standard deviation of 1.
 LUCK = {
