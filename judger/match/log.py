@@ -91,6 +91,8 @@ class LogWriter:
         }
         if game.framing != LENGTHS:
             self.header["framing"] = game.framing
+        if game.answers:
+            self.header["answers"] = list(game.answers)
         if game.rank_by != "place":
             self.header["rank_by"] = game.rank_by
         if game.bank:
