@@ -51,6 +51,9 @@ GUESSES_AT_A_USER_FROM_ANYWHERE = RateLimit("wrong passwords", 100, 5)
 GUESSES_FROM_AN_ADDRESS = RateLimit("wrong passwords", 500, 5)
 SIGN_UPS_FROM_AN_ADDRESS = RateLimit("sign-ups from this address", 1000, 30)
 REPLAYS = RateLimit("replays", 300, 2)  # for a user, or an address: each takes a tenth of a second to make
+# These two are for a user, and well above what typing and playing need.
+DRAFT_CHANGES = RateLimit("changes to drafts", 300, 1)
+PRACTICE_GAMES = RateLimit("practice games", 60, 3)
 
 
 def address_of(request: HttpRequest) -> str:

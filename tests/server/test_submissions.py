@@ -162,7 +162,7 @@ def test_an_organiser_tries_a_bot_before_the_opening_and_off_the_leaderboard(ann
 
 @pytest.mark.slow
 def test_endless_builds_give_way_to_other_uploads(ann, monkeypatch):
-    monkeypatch.setattr("judger.server.process.trials._FIRST_TURN_SECONDS", 1)
+    monkeypatch.setattr("judger.server.process.builds._FIRST_TURN_SECONDS", 1)
     for number, team in enumerate(["Ants", "Ants", "Bees", "Cats"]):
         manifest = f'build = "sleep {1000 + number}"\nrun = "true"'
         upload(person(team, team), zipped({"bot.toml": manifest.encode()}), "bot.zip")

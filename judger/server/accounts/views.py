@@ -39,7 +39,7 @@ def sign_up(request: HttpRequest) -> HttpResponse:
             form.place(user)
         if not form.errors:
             login(request, user)
-            return redirect("submissions")
+            return redirect("start")
     return form_page(request, "Sign up", form)
 
 
@@ -89,7 +89,7 @@ class SetPassword(PasswordResetConfirmView):
     template_name = "form.html"
     token_generator = password_tokens
     post_reset_login = True
-    success_url = reverse_lazy("submissions")
+    success_url = reverse_lazy("start")
 
     def get_context_data(self, **context: Any) -> dict[str, Any]:
         if not self.validlink:
@@ -121,12 +121,12 @@ def change_password(request: HttpRequest, user: User) -> HttpResponse:
 
 @for_users
 def account(request: HttpRequest, user: User) -> HttpResponse:
-    form = TeamForm(posted(request))
+    form, had_team = TeamForm(posted(request)), bool(user.team_id)
     if form.is_valid():
         with saving(form):
             form.place(user)
         if not form.errors:
-            return redirect("account")
+            return redirect("account" if had_team else "start")
         user.refresh_from_db()
     team = user.team
     context = {

@@ -27,10 +27,11 @@ class LogBudget:
         self._kept = Match.objects.filter(log_bytes__gt=0)
         self.ladder: int = self._kept.aggregate(total=Sum("log_bytes"))["total"] or 0
         self.finals = {finals.pk: bytes_in(finals.run) for finals in Finals.objects.only("pk")}
+        self.practice = 0  # its queue keeps these logs within a share of the budget
 
     @property
     def used(self) -> int:
-        return self.ladder + sum(self.finals.values())
+        return self.ladder + self.practice + sum(self.finals.values())
 
     @property
     def is_full_of_finals(self) -> bool:

@@ -1,4 +1,4 @@
-"""Shares the workers between trials, challenges, rated games and finals."""
+"""Shares the workers between trials, practice, challenges, rated games and finals."""
 
 import itertools
 import time
@@ -14,6 +14,7 @@ from judger.server.ladder.models import Rules
 from judger.server.process.copies import Copies
 from judger.server.process.disk import LogBudget, is_disk_low
 from judger.server.process.finals import FinalsQueue
+from judger.server.process.practice import Practices
 from judger.server.process.sets import Ladder, Requests
 from judger.server.process.trials import Trials
 from judger.server.process.work import Aside, Queue, Work
@@ -23,8 +24,9 @@ from judger.workers.tasks import Task, TaskResult
 
 _SECONDS_BETWEEN_LOOKS = 0.4
 _SECONDS_WITH_TASKS_ASIDE = 0.01  # we can wait for only one pool at a time
-_MOST_ASIDE = 2  # for each queue; the trials' builds have a limit of their own
+_MOST_ASIDE = 2  # for each queue; the builds of trials and of practice have limits of their own
 _LONGEST_WAIT_FOR_A_TRIAL = 5  # seconds, for a worker of the pool
+_LONGEST_WAIT_FOR_PRACTICE = 0.3
 
 
 def run(jobs: int | None, scheduler: str | None) -> None:
@@ -56,8 +58,9 @@ class Loop:
         self._budget, self._copies = LogBudget(), Copies(rules.settings())
         self._trials, self._finals = Trials(rules, self._copies), FinalsQueue(self._copies, self._budget)
         ladder = Ladder(rules, self._copies, self._budget)
+        self._practices = Practices(rules, self._copies, self._budget)
         # The one that has waited longest for a worker is first.
-        self._queues: list[Queue] = [self._trials, Requests(ladder), ladder, self._finals]
+        self._queues: list[Queue] = [self._trials, self._practices, Requests(ladder), ladder, self._finals]
         self._backlog = {queue: deque[tuple[_Running, int, Task]]() for queue in self._queues}
         self._in_pool = Counter[Queue]()
         self._running: list[_Running] = []
@@ -98,20 +101,22 @@ class Loop:
         self._is_disk_low = is_disk_low()
 
     def give_work(self) -> None:
-        # These two begin with builds, which need not wait for a worker of the pool.
-        while self._start(self._trials):
+        # These begin with builds, which need not wait for a worker of the pool.
+        while self._start(self._trials) or self._start(self._practices):
             pass
         self._refill(self._finals)
         while self._pool.has_room and self._submit():
             pass
-        self._let_a_trial_overtake()
+        self._let_overtake(self._trials, _LONGEST_WAIT_FOR_A_TRIAL)
+        self._let_overtake(self._practices, _LONGEST_WAIT_FOR_PRACTICE)
 
-    def _let_a_trial_overtake(self) -> None:
-        """Play a trial's game aside once it has waited long, as slow bots can hold the pool for minutes."""
-        backlog = self._backlog[self._trials]
-        if backlog and sum(one.queued is not None for one in self._aside) < _MOST_ASIDE:
+    def _let_overtake(self, queue: Queue, patience: float) -> None:
+        """Play a queue's game aside once it has waited long, as slow bots can hold the pool for minutes."""
+        backlog = self._backlog[queue]
+        overtaking = sum(one.queue is queue and one.queued is not None for one in self._aside)
+        if backlog and overtaking < _MOST_ASIDE:
             running, _, task = backlog[0]
-            if running.queued and time.monotonic() - running.queued > _LONGEST_WAIT_FOR_A_TRIAL:
+            if running.queued and time.monotonic() - running.queued > patience:
                 backlog.popleft()
                 self._start_aside(running, Aside(task, is_local=False))
 

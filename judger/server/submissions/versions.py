@@ -150,10 +150,15 @@ def try_again(versions: QuerySet[Submission]) -> None:
     ended.update(state=VersionState.WAITING, is_delayed=False, problem="", output="")
 
 
-def reject(version: Submission, problem: str, output: str = "") -> None:
+def shortened(output: str) -> str:
+    """Make a compiler's message or a traceback fit to be stored and shown."""
     if len(output) > _MAX_OUTPUT:  # a compiler's first error is at the start, and a traceback's at the end
         output = f"{output[: _MAX_OUTPUT // 2]}\n…\n{output[-_MAX_OUTPUT // 2 :]}"
-    _end_trial(version, VersionState.FAILED, one_line(problem, 600), printable(output))
+    return printable(output)
+
+
+def reject(version: Submission, problem: str, output: str = "") -> None:
+    _end_trial(version, VersionState.FAILED, one_line(problem, 600), shortened(output))
     quotas.forget_old_output(version)
 
 
