@@ -45,7 +45,7 @@ def queue_practice(
     if seed is None:
         raise Refused("That game is too old to be played again. Play with a new seed.", 404)
     rules = Rules.current()
-    if map_name and map_name not in (one.name for one in rules.settings().maps):
+    if map_name and map_name not in rules.map_names:
         raise Refused("The ladder has no such map. Reload the page, and choose another.", 404)
     limits.PRACTICE_GAMES.spend(user.key)
     archive = archive_of(draft)

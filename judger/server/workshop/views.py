@@ -1,5 +1,7 @@
 """Serves the Start page, the workshop's page, and the replays of practice games."""
 
+from pathlib import Path
+
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import timezone
@@ -17,8 +19,10 @@ from judger.server.submissions.versions import team_for
 from judger.server.workshop import drafts
 from judger.server.workshop.models import Practice
 from judger.server.workshop.practice import why_no_practice
-from judger.web.page import render_page
+from judger.web.page import read_files, render_shell
+from judger.web.payload import pack_for
 
+_TEMPLATES = Path(__file__).parent.parent / "templates" / "workshop"
 _WITHOUT_A_STARTER = {"python": "Python"}
 
 
@@ -68,7 +72,7 @@ def workshop(request: HttpRequest, user: User, language: str) -> HttpResponse:
         "why_no_practice": (reason := why_no_practice(team)),
         "is_closed": bool(reason) or (config().is_over(timezone.now()) and not team.is_for_trials),
         "title": languages[language],
-        "maps": [one.name for one in rules.settings().maps],
+        "maps": rules.map_names,
     }
     return render(request, "workshop/workshop.html", context)
 
@@ -86,5 +90,7 @@ def replay(request: HttpRequest, user: User, pk: int) -> HttpResponse:
     limits.REPLAYS.spend(user.key)
     is_all_ours = not practice.rival or practice.rival.team_id == practice.team_id
     seats = range(practice.rules.seats) if is_all_ours else [practice.seat]
-    page = render_page(load_timeline(practice.log, practice.rules.game), seats)
+    timeline = load_timeline(practice.log, practice.rules.game)
+    script, style = (read_files(_TEMPLATES / name) for name in ("replay.js", "replay.css"))
+    page = render_shell(timeline.game, script, style, match=pack_for(timeline, seats))
     return HttpResponse(page, headers={"Content-Security-Policy": "frame-ancestors 'self'"})

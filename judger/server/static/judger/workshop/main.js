@@ -27,7 +27,6 @@ function update() {
     $("rival").replaceChildren(...options.map(({ id, name }) => new Option(name, id, false, String(id) === chosen)));
   }
   $("same-seed").disabled = !practice;
-  $("same-seed").parentElement.title = practice ? `Seed ${practice.seed}, in the same seat` : "Play a game first";
   const file = clashing();
   $("clash").hidden = !file;
   if (file) write($("clash-words"), `${clashWords(file)} Yours is not saved yet.`);

@@ -17,6 +17,7 @@ export class Report {
   #subject = "practice"; // or "version", or null while words of our own are shown
   #isAwaited = false; // it was asked for in this tab, so its failure may move the cursor
   #reportChanged = changeWatcher();
+  #seedChanged = changeWatcher();
   #replayChanged = changeWatcher();
 
   constructor(draft, editor) {
@@ -42,7 +43,7 @@ export class Report {
 
   update() {
     const { practice, version } = this.#draft.state;
-    if (practice?.replay && this.#replayChanged(practice.replay)) this.#openReplay(practice.replay);
+    if (practice?.replay && this.#replayChanged(practice.replay)) this.#openReplay(practice);
     $("replay").classList.toggle("stale", !practice?.replay);
     const told = { practice, version }[this.#subject];
     if (!told || !this.#reportChanged(this.#subject, told.id, told.state)) return;
@@ -64,8 +65,9 @@ export class Report {
     return [`v${number} passed its trial${isActive ? ", and now plays on the ladder." : "."}`, "good"];
   }
 
-  #fill(words, kind, { output = "", places = [], toMend = null } = {}) {
+  #fill(words, kind, { output = "", places = [], toMend = null, seed = "", replay = false } = {}) {
     write($("verdict"), words, kind);
+    write($("seed"), replay ? `Seed ${seed}` : "");
     $("to-leaderboard").hidden = kind !== "good";
     const letters = Array.from(output); // the server counts in code points
     const text = (from, to) => letters.slice(from, to).join("");
@@ -90,10 +92,14 @@ export class Report {
     return element("a", { href: `#${encodeURI(place.file)}`, onclick }, words);
   }
 
-  #openReplay(address) {
+  /** A game with the same seed opens at the moment that the reader had paused at. */
+  #openReplay({ replay, seed }) {
+    const { location, document } = $("replay").contentWindow;
+    const address = new URL(replay, window.location);
+    if (!this.#seedChanged(seed) && !document.body.classList.contains("playing")) address.hash = location.hash;
     $("no-game").hidden = true;
     $("replay").hidden = false;
     showPane("game");
-    $("replay").contentWindow.location.replace(address); // so that going back leaves the workshop
+    location.replace(address); // so that going back leaves the workshop
   }
 }
