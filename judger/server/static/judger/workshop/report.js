@@ -96,7 +96,9 @@ export class Report {
   #openReplay({ replay, seed }) {
     const { location, document } = $("replay").contentWindow;
     const address = new URL(replay, window.location);
-    if (!this.#seedChanged(seed) && !document.body.classList.contains("playing")) address.hash = location.hash;
+    const [play, scrubber] = ["play", "scrubber"].map((id) => document.getElementById(id));
+    const isPaused = play?.ariaPressed === "false" && scrubber.value !== scrubber.max;
+    if (!this.#seedChanged(seed) && isPaused) address.hash = location.hash;
     $("no-game").hidden = true;
     $("replay").hidden = false;
     showPane("game");
