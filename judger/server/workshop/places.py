@@ -7,7 +7,7 @@ from typing import NamedTuple
 # As in `File "main.py", line 3`, or `src/main.rs:3:5`, which is how the other languages put it.
 _PLACE = re.compile(
     r'File "(?P<quoted>[^"\n]{1,300})", line (?P<row>\d{1,7})'
-    r"|(?<![\w./+-])(?P<path>[\w./+-]{1,300}):(?P<line>\d{1,7})(?::(?P<column>\d{1,7}))?"
+    r"|(?<![\w./+-])(?:file://)?(?P<path>[\w./+-]{1,300}):(?P<line>\d{1,7})(?::(?P<column>\d{1,7}))?"
 )
 _FIRST_ERROR = re.compile(r"(?m)^(?:error\b|.{0,300}?: (?:fatal )?error\b)")
 _LAST_TRACEBACK = "Traceback (most recent call last)"
