@@ -27,6 +27,7 @@ urlpatterns = [
     path("standings", ladder.standings, name="standings"),
     path("style.css", pages.stylesheet, name="style"),
     path("", include("judger.server.workshop.urls")),
+    path("", include("judger.server.ladder.urls")),
     path("rules/", rules_page.rules, name="rules"),
     path("starter/<str:language>.zip", rules_page.starter, name="starter"),
     path("game.zip", rules_page.game, name="game-download"),
