@@ -32,7 +32,7 @@ from judger.server.finals.models import Finals
 from judger.server.folder import ContestFolder
 from judger.server.in_force import open_contest
 from judger.server.ladder.models import GameSet, HeadToHead, Match, Meeting, Participation, Rules
-from judger.server.process import loop, sets, trials
+from judger.server.process import loop, sets
 from judger.server.settings import sqlite
 from judger.server.submissions import versions
 from judger.server.submissions.models import Submission
@@ -105,8 +105,8 @@ def ladder(builders=1):
     """It fits at every look, and has one worker, so that work ends in the order in which it began."""
     with (
         patch.multiple(sets, _SHORTEST_WAIT_TO_FIT=0, _SHARE_FOR_FITTING=1e9),
-        patch.object(trials, "_BUILDERS", builders),
-        patch.multiple(loop, _MOST_ASIDE=1, _LONGEST_WAIT_FOR_A_TRIAL=1e9),
+        patch("judger.server.process.builds._BUILDERS", builders),
+        patch.multiple(loop, _MOST_ASIDE=1, _LONGEST_WAIT_FOR_A_TRIAL=1e9, _LONGEST_WAIT_FOR_PRACTICE=1e9),
         closing(loop.Loop(Rules.current(), 1)) as running,
     ):
         yield running

@@ -10,6 +10,7 @@ from django.urls import URLResolver, get_resolver, reverse
 
 from judger.server.accounts.models import Token
 from judger.server.contest import folder
+from judger.server.durable import write_safely
 from judger.server.finals.models import Finals
 from judger.server.ladder.models import GameSet, Match
 from judger_logic.matchlog import read_log
@@ -24,6 +25,15 @@ URLS = {
     "standings": (ANYONE, "get"),
     "style": (ANYONE, "get"),
     "rules": (ANYONE, "get"),
+    "start": (USERS, "get"),
+    "workshop": (USERS, "get"),
+    "draft": (USERS, "get", "python"),
+    **{f"draft-{name}": (USERS, "get", "python") for name in ("state", "download")},
+    **{
+        f"draft-{name}": (USERS, "post", "python")
+        for name in ("save", "keep", "rename", "delete", "start-again", "play", "submit")
+    },
+    "practice": (INSIDERS, "get", "practice"),
     "starter": (ANYONE, "get", "python"),
     "game-download": (NOBODY, "get"),
     "team": (ANYONE, "get", "team"),
@@ -129,7 +139,15 @@ class Walk:
         own = Match.objects.filter(players__version__team=ann.team)
         self.match = own.filter(players__version__team__is_house=True).first()
         self.seat = self.match.players.get(version__team=ann.team).seat
+        for browser in self.people.values():
+            browser.get("/workshop/python/")
+        ann.team.drafts.get().files.update(content=b"DRAFT-OF-ANN")
+        rival = self.match.players.get(seat=1 - self.seat).version
+        practice = ann.team.practices.create(rules=self.match.set.rules, rival=rival, seed=1, seat=self.seat)
+        write_safely(practice.log, [self.match.log.read_bytes()])
         self.arguments = {
+            "python": "python",
+            "practice": practice.pk,
             "team": ann.team.pk,
             "user": ann.user.pk,
             "token": ann.user.tokens.get().pk,
@@ -157,6 +175,8 @@ class Walk:
             reply = (browser.get if method == "get" else browser.post)(address, data)
             content = revealed(reply.getvalue())
             transaction.set_rollback(True)
+        if "/workshop/" in address and reply.status_code in (400, 409):  # only its empty request is refused
+            return True, content
         assert reply.status_code in (200, 201, 302, 401, 403, 404), (who, address, content)
         place = reply.headers.get("Location", "")
         needs_a_team = place == "/account/" and who == "organiser"
