@@ -21,7 +21,8 @@ from judger.sandbox.workspace import remove_tree, workspace
 from judger.server import config, database
 from judger.server.accounts.models import Team
 from judger.server.contest import folder
-from judger.server.finals.models import Finals
+from judger.server.durable import write_safely
+from judger.server.events.models import Event
 from judger.server.folder import ContestFolder
 from judger.server.ladder.models import Rules
 from judger.server.submissions.models import Submission
@@ -48,15 +49,17 @@ def _copy_to(draft: ContestFolder) -> None:
     contest, in_force = folder(), folder().config
     database.back_up_to(draft)
     with database.sqlite_file(draft.database) as alias:
-        runs = [finals.run for finals in Finals.objects.using(alias)]
+        runs = [event.run for event in Event.objects.using(alias).exclude(state=Event.State.DISCARDED)]
         own_copies = _copy_game(draft, alias) | _copy_python(draft, in_force)
         if in_force.maps:  # or else they are the game's own
             own_copies["maps"] = _copy_maps(draft, alias)
+        own_copies["events"] = _copy_event_maps(draft, alias, in_force)
         if in_force.house_bots is not None:  # or else they are the game's samples
             own_copies["house_bots"] = _copy_house_bots(draft, alias)
     for place in (
         contest.key_file,
         contest.about,
+        contest.pictures,
         contest.uploads,
         contest.bots,
         contest.games,
@@ -93,6 +96,21 @@ def _copy_maps(draft: ContestFolder, alias: str) -> list[str]:
     for file, text in files.items():
         (draft.path / file).write_text(text, "utf-8")
     return list(files)
+
+
+def _copy_event_maps(draft: ContestFolder, alias: str, in_force: config.Config) -> dict[str, Any]:
+    """Write the events' own maps to files, and return the events' settings, which name those."""
+    events = {key: terms.model_dump(exclude_defaults=True) for key, terms in in_force.events.items()}
+    for event in Event.objects.db_manager(alias).current().filter(key__in=events):
+        if event.terms.maps == in_force.events[event.key].maps != []:
+            files = {f"event-maps/{event.key}/{name}": text for name, text in event.map_files().items()}
+            for file, text in files.items():
+                write_safely(draft.path / file, [text])
+            events[event.key]["maps"] = list(files)
+            Event.objects.using(alias).filter(pk=event.pk).update(
+                terms_json=event.terms_json | {"maps": list(files)}
+            )
+    return events
 
 
 def _copy_house_bots(draft: ContestFolder, alias: str) -> list[str]:

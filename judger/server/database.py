@@ -25,7 +25,7 @@ from django.db.migrations.recorder import MigrationRecorder
 from judger.errors import CallerError
 from judger.server.contest import folder
 from judger.server.durable import write_safely
-from judger.server.finals.models import Finals
+from judger.server.events.models import Event
 from judger.server.folder import ContestFolder
 from judger.server.ladder.models import Rules
 from judger.server.settings import sqlite
@@ -89,21 +89,32 @@ def _check_sqlite(alias: str) -> None:
 
 
 def _check_is_latest(alias: str) -> None:
-    """Refuse an older copy of the database, which lacks the folder's last upload or some of its finals."""
+    """Refuse an older copy of the database, which lacks the folder's last upload or some of its events."""
     contest, newer = folder(), []
     if contest.last_upload.exists():
         upload = contest.last_upload.read_text("utf-8", "replace")
         if not Submission.objects.using(alias).filter(upload=upload).exists():
             newer.append(contest.last_upload)
-    for run in sorted(contest.finals.glob("*")):
-        if run.name.isdecimal() and not Finals.objects.using(alias).filter(pk=run.name).exists():
+    known = _event_numbers(alias)
+    for run in sorted([*contest.finals.glob("*"), *contest.events.glob("*")]):
+        if run.name.isdecimal() and run.is_dir() and int(run.name) not in known:
             newer.append(run)
     if newer:
         raise CallerError(
-            f"The database is older than {contest.path}, and lacks some of its uploads or finals. "
+            f"The database is older than {contest.path}, and lacks some of its uploads or events. "
             "Put the latest one back, with any -wal file beside it, or serve a backup of the contest. "
             f"To go on without them, move {' and '.join(map(str, newer))} out of the folder."
         )
+
+
+def _event_numbers(alias: str) -> set[int]:
+    """Return the ids of the events. It works before the database is migrated, when they are finals."""
+    numbers = set[int]()
+    with connections[alias].cursor() as cursor:
+        for table in {Event._meta.db_table, "finals_finals"} & {*cursor.db.introspection.table_names()}:
+            cursor.execute(f"SELECT id FROM {table}")
+            numbers |= {number for (number,) in cursor.fetchall()}
+    return numbers
 
 
 def _sqlite_problem(alias: str) -> str | None:
@@ -180,7 +191,8 @@ def migrate(alias: str) -> None:
 def is_outdated(alias: str) -> bool:
     """Tell whether the database has migrations to come. One of a newer format is refused."""
     executor = MigrationExecutor(connections[alias])
-    if unknown := executor.loader.applied_migrations.keys() - (executor.loader.disk_migrations or {}).keys():
+    applied = {key for key in executor.loader.applied_migrations if key[0] != "finals"}  # events took over
+    if unknown := applied - (executor.loader.disk_migrations or {}).keys():
         if not _has_rows(alias, Rules):
             raise CallerError(f"The database belongs to another program, with its {min(unknown)[0]} tables.")
         raise CallerError("A later judger has used this contest. Upgrade to it again, or restore a backup.")

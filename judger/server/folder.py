@@ -40,6 +40,7 @@ class ContestFolder:
         self.in_sqlite, self.in_postgresql = path / ".in-sqlite", path / ".in-postgresql"
         self.last_upload = path / ".last-upload"  # an older copy of the database lacks the one that it names
         self.about = path / "about.md"  # the organiser's own words, above the game's rules
+        self.pictures = path / "pictures"  # for about.md
         self.uploads = path / "uploads"  # as they were received
         self.bots = path / "bots"  # unpacked, by hash; only a cache, except for the house bots
         self.games = path / "games"  # each version of the game, by hash
@@ -51,6 +52,7 @@ class ContestFolder:
         self.playing = path / "playing"  # logs of games that do not count yet
         self.status = path / "status.json"
         self.check_notices: list[Notice] = []  # from the server's latest check of the settings
+        self.event_notices: list[Notice] = []
         self.bots_runtime: Runtime | None = None  # the programs that bots may use, where that is known
         self._editing = threading.RLock()
 
@@ -101,8 +103,8 @@ class ContestFolder:
             self._parse_config()
         except CallerError as error:
             mistake = Notice(f"{error}\nThe last good settings are in force.", is_mistake=True)
-            return [mistake, *self.check_notices]
-        return self.check_notices
+            return [mistake, *self.check_notices, *self.event_notices]
+        return [*self.check_notices, *self.event_notices]
 
     def remember(self, checked: dict[str, Any]) -> None:
         """Put the `checked` values in force, and keep all that is in force as the last good settings."""

@@ -12,6 +12,7 @@ from judger.games import ResolvedGame, find_game
 from judger.server import checks, house
 from judger.server.config import CHECKED_KEYS, GAME_KEYS, RULE_KEYS, SANDBOX_KEYS
 from judger.server.contest import config, folder
+from judger.server.events import schedule
 from judger.server.folder import Notice
 from judger.server.ladder.models import Rules
 from judger.server.ladder.rules import adopt
@@ -40,6 +41,7 @@ def open_contest(game: ResolvedGame | None = None, scheduler: str | None = None)
         house.enter_teams(review.house)
     folder().remember(review.config.values(CHECKED_KEYS))
     folder().check_notices = review.notices
+    schedule.follow()
     try_again(Submission.objects.filter(state=Submission.State.HELD))  # a restart may have mended the cause
     return rules.game
 
@@ -58,6 +60,7 @@ def follow_changes(game: ResolvedGame, scheduler: str | None = None) -> None:
         waiting = f"The change to {_listed(keys)} waits until `judger serve` is started again."
         review.notices.append(Notice(waiting, is_mistake=False))
     folder().check_notices = review.notices
+    schedule.follow()
 
 
 class _Review:

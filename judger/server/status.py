@@ -16,7 +16,7 @@ class Status(NamedTuple):
     work: list[tuple[str, int]] = []  # noqa: RUF012 - titles, and for how many seconds
     log_bytes: int = 0
     busy: int = 0  # of the workers
-    finals: str = ""  # how far they have come
+    event: str = ""  # how far the one being played has come
 
     def write(self) -> None:
         draft = folder().status.with_name(".status")

@@ -19,7 +19,7 @@ from judger.errors import CallerError
 from judger.server import database
 from judger.server.accounts.models import Team
 from judger.server.backup import write_backup
-from judger.server.finals.models import Finals
+from judger.server.events.models import Event
 from judger.server.in_force import open_contest
 from judger.server.ladder.models import Match, Rules
 from tests.server.live import BIDS, bot
@@ -47,10 +47,10 @@ def check_is_whole():
     assert ann.get(f"/submissions/{first.pk}/download").getvalue() == bot(6, "ANN")
     for address in (
         f"/games/{Match.objects.last().pk}/",
-        f"/finals/{Finals.objects.get().pk}/site/index.html",
+        f"/events/{Event.objects.get().key}/site/index.html",
     ):
         assert olga.get(address).status_code == 200
-    assert [row.name for row in read_run(Finals.objects.get().run).standings] == ["Ants", "Bees"]
+    assert [row.name for row in read_run(Event.objects.get().run).standings] == ["Ants", "Bees"]
     assert leaderboard()["Ants"]["games"] > 0
     assert tried(ann, bot(7)).number == leaderboard()["Ants"]["version"] == 3
     check_counts()
@@ -256,7 +256,7 @@ def test_a_harmed_sqlite_file_is_refused_and_the_way_out_is_given(templates, sam
                 using("contest", where).__enter__()
 
 
-@pytest.mark.parametrize("newer", [".last-upload", "finals/2"])
+@pytest.mark.parametrize("newer", [".last-upload", "events/2"])
 def test_an_older_copy_of_the_database_is_refused_until_its_loss_is_accepted(played, newer):
     if newer == ".last-upload":
         upload(person("ann-login"), bot(7)).delete()

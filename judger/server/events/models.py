@@ -9,6 +9,7 @@ from django.db.models import Q
 
 from judger.server.config import EventTerms
 from judger.server.contest import folder
+from judger.server.submissions.models import Submission
 from judger_logic.referee import Map
 
 
@@ -17,6 +18,11 @@ class _Events(models.Manager["Event"]):
         """Return the one playing of each event that counts, in the order of the season."""
         events = self.filter(is_rehearsal=False).exclude(state=Event.State.REPLACED)
         return events.order_by(models.F("at").asc(nulls_last=True), "pk")
+
+    def versions_in_play(self) -> list[int]:
+        """Return the versions that unfinished events need."""
+        unfinished = self.filter(state__in=Event.UNFINISHED).values_list("entrants", flat=True)
+        return [version for entrants in unfinished for _, version in entrants]
 
 
 class Event(models.Model):
@@ -49,12 +55,14 @@ class Event(models.Model):
     state = models.CharField(max_length=10, choices=State, default=State.SCHEDULED)
     seed = models.BigIntegerField()
     problem = models.TextField(default="")
-    skips_untried = models.BooleanField(default=False)  # the organiser has it begin without those uploads
+    skips_untried = models.BooleanField(
+        default=False
+    )  # the organiser has it begin without waiting for faults
 
     # These are set as it begins.
     rules = models.ForeignKey("ladder.Rules", models.PROTECT, null=True, related_name="+")
     source = models.ForeignKey("self", models.SET_NULL, null=True, related_name="followers")  # seeded it
-    ladder = models.JSONField(default=list)  # the teams, in the ladder's order
+    ladder = models.JSONField(default=list)  # each team and its version, in the ladder's order
     entrants = models.JSONField(default=list)  # each one's name and version, the best seed first
     baselines = models.JSONField(default=list)
 
@@ -84,6 +92,16 @@ class Event(models.Model):
     def maps(self) -> list[Map]:
         return [Map(*row) for row in self.kept_maps.order_by("pk").values_list("name", "text")]
 
+    def versions(self) -> dict[str, Submission]:
+        """Return the versions that play, by the names that they have in the run."""
+        named = [*self.entrants, *self.baselines]
+        found = Submission.objects.select_related("team").defer("output").in_bulk([pk for _, pk in named])
+        return {name: found[pk] for name, pk in named}
+
+    def map_files(self) -> dict[str, bytes]:
+        """Return its maps as files that `choose_maps` reads back with the same names."""
+        return {f"{name}.txt": text.encode() for name, text in self.maps()}
+
     @property
     def is_current(self) -> bool:
         return not self.is_rehearsal and self.state != self.State.REPLACED
@@ -98,8 +116,24 @@ class Event(models.Model):
         return self.state not in self.TO_COME
 
     @property
+    def has_results(self) -> bool:
+        return bool(self.standings) and self.state in (*self.PLAYED, self.State.REPLACED)
+
+    @property
     def is_public(self) -> bool:
         return self.state in self.PUBLIC and not self.is_rehearsal
+
+    @property
+    def is_all_revealed(self) -> bool:
+        """Tell whether its last round is revealed, or was when it was replaced."""
+        return self.state == self.State.REVEALED or 0 < self.rounds == self.revealed
+
+    def locked(self) -> "Event":
+        """Read it afresh, and make others who change it wait until this transaction ends."""
+        return Event.objects.select_for_update(no_key=True).get(pk=self.pk)
+
+    def change(self, **values: object) -> None:
+        Event.objects.filter(pk=self.pk).update(**values)
 
     @property
     def run(self) -> Path:

@@ -4,6 +4,7 @@ from datetime import datetime
 from typing import Any, Literal, get_args, get_origin
 
 from django import forms
+from pydantic import BaseModel
 from pydantic.fields import FieldInfo
 
 from judger.server.accounts.models import Team
@@ -25,22 +26,28 @@ class SettingsForm(forms.Form):
 
     def __init__(self, data: Any) -> None:
         super().__init__(data, initial=config().model_dump())
-        for key, setting in Config.model_fields.items():
-            if setting.title:
-                self.fields[key] = field = _field_for(setting)
-                field.label, field.help_text = setting.title, setting.description or ""
-                field.show_hidden_initial = True  # so that a form left open undoes no later change
+        add_settings(self, Config)
 
     def changes(self) -> dict[str, Any]:
         return {key: self.cleaned_data[key] for key in self.changed_data}
+
+
+def add_settings(form: forms.Form, model: type[BaseModel]) -> None:
+    """Give a form a field for each of the model's settings that has a title."""
+    for key, setting in model.model_fields.items():
+        if setting.title:
+            form.fields[key] = field = _field_for(setting)
+            field.label, field.help_text = setting.title, setting.description or ""
+            field.show_hidden_initial = True  # so that a form left open undoes no later change
 
 
 def _field_for(setting: FieldInfo) -> forms.Field:
     if get_origin(setting.annotation) is Literal:
         return forms.ChoiceField(choices=[(word, word) for word in get_args(setting.annotation)])
     plain: dict[object, forms.Field] = {
-        str: forms.CharField(),
+        str: forms.CharField(required=setting.default != ""),
         int: forms.IntegerField(),
+        int | None: forms.IntegerField(required=False),
         float: forms.FloatField(),
         bool: forms.BooleanField(required=False),
     }

@@ -1,0 +1,150 @@
+"""Works out who enters an event, with which versions and in which order, and begins it once that is sure."""
+
+from typing import NamedTuple
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from judger.errors import CallerError
+from judger.runs.wording import plural
+from judger.server.accounts.models import Division, Team
+from judger.server.events.models import Event
+from judger.server.events.schedule import current, settings_for
+from judger.server.ladder.models import Rules
+from judger.server.ladder.standings import Leaderboard
+from judger.server.submissions.models import Submission, undecided_at, versions_at
+from judger.text import printable
+
+
+class Lineup(NamedTuple):
+    """Who would play if an event began now."""
+
+    ladder: list[Submission]  # the version of every competing team, in the ladder's order
+    entrants: list[Submission]
+    baselines: list[Submission]
+
+
+def eligible(event: Event) -> QuerySet[Team]:
+    """Return the teams that an event is open to. No result decides that."""
+    teams = Team.objects.competing().filter(is_house=False)
+    if not event.terms.division:
+        return teams
+    division = Division.named(event.terms.division)
+    return teams.filter(pk__in=division.teams(event.at)) if division else teams.none()
+
+
+def source_of(event: Event) -> Event | None:
+    """Return the playing that an event comes after, once that is over. A rehearsal may follow another."""
+    played = Event.objects.filter(key=event.terms.after, state__in=Event.PLAYED)
+    real = played.filter(is_rehearsal=False).first()
+    return real or (played.last() if event.is_rehearsal else None)
+
+
+def lineup(event: Event, source: Event | None) -> Lineup:
+    terms, board = event.terms, Leaderboard(Rules.current())
+    chosen = versions_at(event.at or timezone.now()).select_related("team").defer("output").order_by("team")
+    before = {team: place for place, (team, _) in enumerate(event.ladder)}
+    ladder = sorted(
+        chosen, key=lambda one: (before.get(one.team_id, len(before)), -board.strength(one.pk, one.team_id))
+    )
+    teams, house = set(eligible(event).values_list("pk", flat=True)), terms.house
+    entrants = [one for one in ladder if one.team_id in teams or (one.team.is_house and house == "entrants")]
+    if source:
+        by_team = {one.team_id: one for one in entrants}
+        ranked = (row["team"] for row in source.standings if row["rank"])
+        entrants = [by_team[team] for team in ranked if team in by_team]
+    baselines = [one for one in ladder if one.team.is_house and house == "baselines"]
+    return Lineup(ladder, entrants[: terms.top], baselines)
+
+
+def why_not_yet(event: Event) -> str:
+    """Say what must still happen before it is sure who enters, or return nothing."""
+    terms = event.terms
+    if terms.division and not Division.named(terms.division):
+        return f"There is no division named {terms.division}."
+    if event.is_rehearsal or not event.at:
+        return ""
+    if terms.after:
+        if not (source := source_of(event)):
+            return f"It waits until {current(terms.after) or terms.after} is played."
+        if source.problem and not (event.skips_untried or source.is_public):
+            return f"It waits for the games of {source} that could not be played."
+    untried = undecided_at(event.at).filter(team__in=eligible(event)).select_related("team").order_by("pk")
+    if not event.skips_untried and (names := ", ".join(map(str, untried.defer("output")[:20]))):
+        return f"It waits for uploads that arrived in time, and are still being tried or are held: {names}."
+    return ""
+
+
+def begin(event: Event) -> None:
+    """Fix the entrants and rules of an event whose moment has passed, or note why it must wait."""
+    if not (problem := why_not_yet(event)):
+        try:
+            _begin(event)
+        except CallerError as error:
+            problem = str(error)
+    if problem and (problem := printable(problem)) != event.problem:
+        Event.objects.filter(pk=event.pk, state=Event.State.WAITING).update(problem=problem)
+
+
+@transaction.atomic
+def _begin(seen: Event) -> None:
+    event, rules = seen.locked(), Rules.current()
+    if (event.state, event.at, event.terms_json) != (seen.state, seen.at, seen.terms_json):
+        return
+    settings_for(rules, event.terms, event.maps())
+    found = lineup(event, source := source_of(event))
+    if event.terms.after and not (source or event.is_rehearsal):  # it has just been replaced
+        return
+    if len(found.entrants) < rules.seats:
+        raise CallerError(
+            f"It needs {plural(rules.seats, 'entrant')} with a version, and has {len(found.entrants)}."
+        )
+    event.change(
+        state=Event.State.PLAYING,
+        problem="",
+        rules=rules,
+        source=source,
+        ladder=[(one.team_id, one.pk) for one in found.ladder],
+        entrants=[(one.team.name, one.pk) for one in found.entrants],
+        baselines=[(one.team.name, one.pk) for one in found.baselines],
+    )
+
+
+def overtaken(event: Event) -> QuerySet[Team]:
+    """Return the teams that would not enter an event now as they entered it.
+
+    That follows a disqualification, an upload that was tried late, or an earlier event played again.
+    """
+    entered = Submission.objects.filter(pk__in=[pk for _, pk in event.entrants]).values_list("team", "pk")
+    due = {(one.team_id, one.pk) for one in lineup(event, source_of(event) or event.source).entrants}
+    return Team.objects.filter(is_house=False, pk__in=[team for team, _ in due ^ set(entered)]).order_by(
+        "key"
+    )
+
+
+class TeamEntry(NamedTuple):
+    """What a team is told of its part in an event. It is the same whatever is hidden."""
+
+    event: Event
+    is_fixed: bool  # its moment has passed
+    version: Submission | None
+    untried: Submission | None  # it arrived in time, and plays instead if it passes its trial
+    is_in: bool | None  # None while that depends on a ranking that is not public
+
+
+def entry_of(team: Team, event: Event) -> TeamEntry:
+    now, terms = timezone.now(), event.terms
+    moment, untried = min(now, event.at or now), None
+    versions = team.submissions.defer("output")
+    if event.has_begun:
+        version = versions.filter(pk=dict(event.ladder).get(team.pk)).first()
+    else:
+        version = versions.filter(pk__in=versions_at(moment).filter(team=team)).first()
+        untried = undecided_at(moment).filter(team=team).defer("output").order_by("received").last()
+    is_in: bool | None
+    if event.is_public:
+        is_in = bool(version) and any(version and pk == version.pk for _, pk in event.entrants)
+    else:
+        is_in = eligible(event).filter(pk=team.pk).exists() and (None if terms.after or terms.top else True)
+    return TeamEntry(event, event.has_begun or moment < now, version, untried, is_in)

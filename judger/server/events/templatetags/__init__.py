@@ -1,0 +1,1 @@
+"""The tags with which other pages show events."""

@@ -1,0 +1,19 @@
+"""Lets a team's pages say which of its versions plays in each event."""
+
+from django import template
+
+from judger.server.accounts.models import Team, User
+from judger.server.events.entrants import TeamEntry, entry_of
+from judger.server.events.models import Event
+from judger.server.permissions import may_see_secrets
+
+register = template.Library()
+
+
+@register.simple_tag
+def entries(team: Team, user: object) -> list[TeamEntry]:
+    """List a team's part in the events that are open to it, for its members and for organisers."""
+    if team.is_house or team.is_for_trials or not (isinstance(user, User) and may_see_secrets(user, team.pk)):
+        return []
+    found = (entry_of(team, event) for event in Event.objects.current().defer("standings"))
+    return [entry for entry in found if entry.is_in is not False]
