@@ -35,6 +35,7 @@ class ListedGame(NamedTuple):
     reason: str
     rounds: int | None
     round: int | None  # of the tournament
+    map: str | None  # its name
 
     @property
     def order(self) -> tuple[str, int]:
@@ -71,6 +72,8 @@ class ListedBot:
     rows: list[GameRow] = field(default_factory=list)
     splits: Splits = field(default_factory=Splits)
     rivals: dict["ListedBot", Results] = field(default_factory=dict)  # best first
+    maps: dict[str, Results] = field(default_factory=dict)  # by name
+    mean_scores: dict["ListedBot | str", float] = field(default_factory=dict)  # by rival or map, if ranked so
 
     @property
     def name(self) -> str:
@@ -82,6 +85,9 @@ class ListedBot:
         return sorted(losses, key=lambda row: row.game.rounds or 0)[:_SHORTEST]
 
     def games_by_rival(self) -> dict["ListedBot", list[GameRow]]:
+        """Group its games by rival. Those that it played alone come under itself."""
+        if self.rows and not self.rivals:
+            return {self: self.rows}
         groups: dict[ListedBot, list[GameRow]] = {rival: [] for rival in self.rivals}
         for row in self.rows:
             for side in row.rivals:
@@ -106,6 +112,13 @@ class Records:
             bot.label = label
             met = ((rival, run.crosstable.get((bot.standing.id, id))) for id, rival in self.bots.items())
             bot.rivals = {rival: results for rival, results in met if results}
+        for (name, id), results in sorted(run.totals.by_map.items()):
+            self.bots[id].maps[name] = results
+        if run.is_by_score:
+            for (id, rival_id), mean in run.scores.by_rival.items():
+                self.bots[id].mean_scores[self.bots[rival_id]] = mean
+            for name, id in run.totals.by_map:
+                self.bots[id].mean_scores[name] = run.scores.by_map[name, id]
         # Each round's games, by table.
         self.rounds: dict[int, dict[str, list[ListedGame]]] = defaultdict(lambda: defaultdict(list))
         for game in sorted(map(self._add, run.games()), key=lambda game: game.order):
@@ -124,7 +137,12 @@ class Records:
             detail = player["detail"].partition("\n")[0] if self._private else ""
             sides.append(ListedSeat(bot, player["place"], player["score"], player["verdict"], detail))
         return ListedGame(
-            self._aliases.game_id(game), tuple(sides), result["reason"], result["rounds"], game.round
+            self._aliases.game_id(game),
+            tuple(sides),
+            result["reason"],
+            result["rounds"],
+            game.round,
+            result.get("map"),
         )
 
 
