@@ -31,12 +31,13 @@ from judger_logic.matchlog import (
     REPEAT_DISCOUNT,
     VERSION,
     Record,
+    fill_in_views,
 )
 from judger_logic.referee import Map, Show
 
 LOG_SUFFIX = ".jsonl.gz"
 _MAX_PENDING = 1 << 18
-_MAX_KEPT = 8 << 20
+_MAX_KEPT = 48 << 20
 _ROOM_FOR_THE_END = 16 << 20
 
 
@@ -138,11 +139,14 @@ class LogWriter:
         self._has_frames = not self.header["logic"]  # a logic's may hold anything, such as times
         self._frames.update(frame.encode("utf-8", "replace"))
         record: Record = {"t": self.now, "type": "frame"}
+        numbers = {frame: 0} if seats or public is not None else {}
         if public is not None:
-            record["public"] = public
+            record["public"] = self._once(public, numbers)
         if seats is not None:
-            record["seats"] = {str(seat): view for seat, view in seats.items()}
+            record["seats"] = {str(seat): self._once(view, numbers) for seat, view in seats.items()}
         self._add_unless_repeated(record, frame)
+        if numbers and self.kept is not None:
+            fill_in_views(record)
 
     def clock(self, seat: int, used: float, limit: float, bank: float | None = None) -> None:
         shown = round(limit, 5) if math.isfinite(limit) else None
@@ -200,6 +204,14 @@ class LogWriter:
             record["text"] = self._last_text = text
         self._add(record)
         record["text"] = text
+
+    def _once(self, view: str, numbers: dict[str, int]) -> str | int:
+        """Return a view, or the number of the same text if its record has that already."""
+        if view in numbers:
+            self._size += len(view) // REPEAT_DISCOUNT
+            return numbers[view]
+        numbers[view] = len(numbers)
+        return view
 
     def _hash_traffic(self, seat: int, direction: str, body: bytes) -> None:
         self._traffic.setdefault((seat, direction), hashlib.sha256()).update(b"%d:%s" % (len(body), body))
