@@ -34,7 +34,7 @@ def job_for(bot: Snapshot, settings: Settings, seed: int) -> Job:
     framing = declared_framing({MANIFEST: manifest.read_bytes()}) if manifest.is_file() else ""
     env = {
         **job.env,
-        **framing_variables(framing, settings.game.framing),
+        **framing_variables(framing, settings.game.framing, settings.game.answers),
         "JUDGER_SEED": str(seed),
         "PYTHONHASHSEED": str(seed % 2**32),
         "JUDGER_TIME_SCALE": str(settings.time_scale),
