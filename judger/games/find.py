@@ -11,7 +11,7 @@ from judger.bots.files import Files, write_files
 from judger.bots.snapshot import Snapshot, Source, content_hash, find_source, read_snapshot, read_source
 from judger.errors import CallerError, parameter
 from judger.games.code import load_declaration
-from judger.games.game import HASH, RULES_PAGE, SAMPLES, OutsideLogic, ResolvedGame
+from judger.games.game import HASH, OutsideLogic, ResolvedGame
 from judger.games.watch import BUILT_IN
 from judger_logic import DEFAULT_GAME
 from judger_logic.games import MAX_SEATS, game_names
@@ -110,14 +110,7 @@ def _describe(name: str, folder: Path, key: str | None) -> ResolvedGame:
 def _with_hash_in_version(game: ResolvedGame) -> ResolvedGame:
     """Add a hash of the rules to the version, so that it changes even if their author kept the number."""
     files = {
-        name: content
-        for name, content in read_snapshot(game.folder).items()
-        if not (
-            name.startswith(f"{SAMPLES}/")
-            or name in (RULES_PAGE, "README.md")
-            or game.is_board_file(name)
-            or game.is_map_file(name)
-        )
+        name: content for name, content in read_snapshot(game.folder).items() if game.is_rules_file(name)
     }
     for name in game.optional_modules:
         imported = re.compile(rb"(?m)^\s*(from|import)\b(?! judger_).*\b%s\b" % name.encode())
