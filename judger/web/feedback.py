@@ -57,6 +57,7 @@ class _Failure(NamedTuple):
 class _FeedbackNotes:
     """Collects one entrant's failures and refusals, and chooses the games to show it."""
 
+    is_by_score: bool = False
     failures: Counter[str] = field(default_factory=Counter)  # by kind
     examples: dict[str, _Failure] = field(default_factory=dict)
     refusals: Counter[str] = field(default_factory=Counter)
@@ -76,7 +77,10 @@ class _FeedbackNotes:
                 self.refusals[code] += count
                 self.refused_in.setdefault(code, replay)
         ending = outcome(player["place"], [other["place"] for other in result["players"]])
-        if ending == "win":
+        if self.is_by_score:
+            self._offer("Its best score", -player["score"], replay)
+            self._offer("Its worst score", player["score"], replay)
+        elif ending == "win":
             self._offer("Its best win", -rivals_rating, replay)
         elif ending == "draw":
             self._offer("Its best draw", -rivals_rating, replay)
@@ -223,13 +227,13 @@ def _is_our_folder(folder: Path) -> bool:
 
 def _notes(run: Run, result: RunResult, aliases: Aliases) -> dict[int, _FeedbackNotes]:
     ratings = {row.id: row.rating for row in result.standings}
-    notes = {id: _FeedbackNotes() for id in ratings}
+    notes = {id: _FeedbackNotes(run.is_by_score) for id in ratings}
     for game in run.games():
         seating = aliases.seating(game)
         for seat, bot in enumerate(game.seats):
             if (player := game.result["players"][seat])["detail"]:  # the game may name a rival
                 player["detail"] = seating.nameless(player["detail"])
-            rivals_rating = max(ratings[rival.id] for rival in game.seats if rival is not bot)
+            rivals_rating = max((ratings[rival.id] for rival in game.seats if rival is not bot), default=0)
             notes[bot.id].add(game, _Replay(aliases.game_id(game), game.log, seat, seating), rivals_rating)
     return notes
 

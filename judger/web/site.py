@@ -60,6 +60,8 @@ def page_templates(run: Run) -> Environment:
         "title": run.settings.game.title,
         "css": read_files(_TEMPLATES / "site.css"),
         "run": run,
+        "ranking": run.ranking,
+        "is_alone": run.plan.seats == 1,
         "words": wording,
         "private": False,
     }
@@ -114,7 +116,9 @@ class _Pages:
         is_comparison = isinstance(result, ComparisonResult)
         return self._render(
             "index.html",
-            plot=RatingPlot(result.standings),
+            plot=RatingPlot(result.standings, run.ranking),
+            maps=sorted({map for bot in self._bots for map in bot.maps}),
+            word_options={name: value for name, value in result.options.items() if isinstance(value, str)},
             first=first,
             compared=result if is_comparison else None,
             answer=is_comparison and wording.answer(comparison(run), first.name, others[0].name),

@@ -46,12 +46,14 @@ class Scripted:
         scores = self.scores(names, random.Random(moves))
         places = places_of(scores, [seat for seat, name in enumerate(names) if name.startswith("dead")])
         usual = {"detail": "", "time": 0.1, "longest_clock": 0.1, "unread_params": []}
+        usual |= {"logic_verdict": None, "memory_mb": None, "refusals": {}}
         players = [
             {"name": name, "score": score, "place": place, "verdict": "OK" if place else "RE", **usual}
             for name, score, place in zip(names, scores, places, strict=True)
         ]
         Path(task.log).write_text(moves)
         result = {"seed": task.seed, "winner": winner_of(places), "players": players, "fingerprint": moves}
+        result |= {"game": "", "game_version": "", "sandbox": "", "map": task.map and task.map.name}
         return [(ticket, result | {"reason": "it ended", "rounds": 1 + task.seed % 50, "summary": {}})]
 
     def close(self):

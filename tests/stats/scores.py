@@ -9,6 +9,8 @@ from judger.stats.comparison import Criteria, compare_scores
 from judger.stats.pairs import ELO_PER_LOGIT
 from judger.stats.score_field import ScoreField
 from judger.stats.scores import Leads, ScoredSet, SeatScore
+from judger.stats.swiss import swiss_round
+from judger.stats.tally import Tally
 
 # The luck of one set. Each has a mean of 0 and a standard deviation of 1.
 LUCK = {
@@ -39,6 +41,19 @@ def round_robin(rng, luck, strengths, sets):
             played[rival].append(ScoredSet(-lead, 2, True, (bot, rival, n), bot))
     means = {bot: [strengths[bot] - strengths[one.rivals] for one in own] for bot, own in played.items()}
     return played, [fmean(own) for own in means.values()]
+
+
+def swiss(rng, luck, strengths, sets):
+    """The same, in one round for each set. The truth is the mean against all the others."""
+    bots, tally = range(len(strengths)), Tally(2)
+    played, seed = {bot: [] for bot in bots}, rng.random()
+    for round in range(sets):
+        for bot, rival in swiss_round(bots, tally, seed, round, by_rating=False):
+            lead = strengths[bot] - strengths[rival] + luck(rng)
+            tally.add([{bot: 1 + (lead < 0), rival: 1 + (lead > 0)}] * 2)
+            played[bot].append(ScoredSet(lead, 2, True, (bot, rival, round)))
+            played[rival].append(ScoredSet(-lead, 2, True, (bot, rival, round)))
+    return played, [(own - fmean(strengths)) * len(bots) / (len(bots) - 1) for own in strengths]
 
 
 def standings(format, style, sets, runs):
@@ -73,11 +88,11 @@ def comparisons(criteria, style, elo, runs, sets=5000):
 if __name__ == "__main__":
     for style in LUCK:
         print(style)
-        for sets in (10, 20, 50, 200):
-            for format in (alone, round_robin):
+        for sets in (10, 20, 50):
+            for format in (alone, round_robin, swiss):
                 means, ranks = standings(format, style, sets, 500)
                 print(f"  {format.__name__}, {sets} sets: covered {means:.1%}, ranks {ranks:.1%}")
-        for sets in (10, 50, 200):
+        for sets in (10, 50, 100):
             better, covered, _ = comparisons(Criteria(sequential=False), style, 0, 1000, sets)
             print(f"  {2 * sets} games at +0: better {better:.1%}, covered {covered:.1%}")
         for elo in (0, 20):
