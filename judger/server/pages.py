@@ -21,7 +21,7 @@ from django.views.decorators.cache import cache_control
 
 import judger.web
 from judger.server.contest import Refused, config, folder
-from judger.server.finals.models import Finals
+from judger.server.events.models import Event
 from judger.web.page import read_files
 
 
@@ -30,7 +30,7 @@ def about_contest(request: HttpRequest) -> dict[str, Any]:
     now, contest = timezone.now(), config()
     return {
         "contest": contest,
-        "has_published_finals": Finals.objects.filter(state=Finals.State.PUBLISHED).exists,
+        "has_events": lambda: Event.objects.current().exists(),
         "config_notices": lambda: folder().config_notices,
         "is_over": contest.is_over(now),
         "is_early": contest.opens is not None and now < contest.opens,

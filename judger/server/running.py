@@ -16,6 +16,7 @@ from judger.server import database
 from judger.server.accounts.links import organiser_path
 from judger.server.accounts.models import User
 from judger.server.contest import config, folder
+from judger.server.events.schedule import close_entries
 from judger.server.folder import Notice
 from judger.server.in_force import follow_changes, open_contest
 from judger.server.supervisor import Supervisor
@@ -53,6 +54,7 @@ def run(
             if (state := _settings_state()) != followed and _follow(game, scheduler):
                 followed = state
                 web.apply_limits()
+            _close_entries(web)
             notices = _log_notices(notices)
         raise JudgerFault("The web server failed. Start it again.")
 
@@ -74,6 +76,14 @@ def _follow(game: ResolvedGame, scheduler: str | None) -> bool:
         folder().check_notices = [Notice(f"The new settings are not all in force yet. {error}", True)]
         return False
     return True
+
+
+def _close_entries(web: WebServer) -> None:
+    """Let the events that are due begin. If the disk or the database fails, the next look does it."""
+    try:
+        close_entries(web.answered_until())
+    except (Error, OSError, JudgerError):
+        connection.close()
 
 
 def _log_notices(logged: list[Notice]) -> list[Notice]:

@@ -9,7 +9,6 @@ from django.views.generic import RedirectView
 from judger.server import pages, rules_page
 from judger.server.accounts import views as accounts
 from judger.server.api import api
-from judger.server.finals import views as finals
 from judger.server.ladder import views as ladder
 from judger.server.organiser import roster
 from judger.server.organiser import views as organiser
@@ -41,10 +40,7 @@ urlpatterns = [
     path("submissions/<id:pk>/", submissions.submission, name="submission"),
     path("submissions/<id:pk>/download", submissions.download, name="download"),
     path("submissions/<id:pk>/activate", submissions.activate, name="activate"),
-    path("finals/", finals.published, name="finals"),
-    path("finals/<id:pk>/", finals.standings, name="finals-standings"),
-    path("finals/<id:pk>/site/<path:name>", finals.site, name="finals-site"),
-    path("finals/<id:pk>/feedback/<id:team>.zip", finals.feedback, name="feedback"),
+    path("", include("judger.server.events.urls")),
     path("sign-up/", accounts.sign_up, name="sign-up"),
     path("sign-in/", accounts.SignIn.as_view(), name="sign-in"),
     path("sign-out", LogoutView.as_view(), name="sign-out"),
@@ -66,9 +62,6 @@ urlpatterns = [
     path("organiser/uploads/<id:pk>/again", organiser.retry_upload, name="retry-upload"),
     path("organiser/again/", organiser.again, name="again"),
     path("organiser/games/<id:pk>/again", organiser.again_one, name="again-one"),
-    path("organiser/finals/", finals.manage, name="manage-finals"),
-    path("organiser/finals/<id:pk>/change", finals.change, name="change-finals"),
-    path("organiser/finals/<id:pk>/marks.csv", finals.marks, name="marks"),
     # The admin's own pages for passwords have no rate limit.
     path(
         "admin/login/", RedirectView.as_view(pattern_name="sign-in", query_string=True), name="admin-sign-in"

@@ -6,6 +6,7 @@ import socket
 import threading
 import time
 import warnings
+from datetime import datetime, timedelta
 from typing import Any
 
 from django.conf import settings
@@ -23,6 +24,7 @@ _THREADS = 8
 _CONNECTIONS = 2000
 _FILES_FOR_A_CONNECTION = 3  # its socket, and a buffer each way
 _ROOM_FOR_A_FORM = 64 << 10
+_TIME_TO_QUEUE = timedelta(seconds=1)  # from a request's last byte until it is among its channel's
 
 
 class _Parser(HTTPRequestParser):
@@ -78,6 +80,12 @@ class WebServer:
     def apply_limits(self) -> None:
         """Limit a request's size. One that announces more is refused before any of its body is read."""
         self._server.adj.max_request_body_size = (config().upload_mb << 20) + _ROOM_FOR_A_FORM
+
+    def answered_until(self) -> datetime:
+        """Return a moment such that every form or upload that arrived before it has been dealt with."""
+        now, channels = timezone.now(), list(self._server.active_channels.values())
+        waiting = [one for channel in channels for one in channel.requests[:] if not one.error]
+        return min([now - _TIME_TO_QUEUE, *(one.last_byte_at for one in waiting if one.command == "POST")])
 
     def stop(self) -> None:
         """Take no more connections, and answer the requests that have arrived, for a few seconds."""

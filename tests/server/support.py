@@ -28,7 +28,7 @@ from judger.match.settings import SEED_BITS
 from judger.server import database
 from judger.server.accounts.models import Team, Token, User
 from judger.server.contest import folder
-from judger.server.finals.models import Finals
+from judger.server.events import schedule as events
 from judger.server.folder import ContestFolder
 from judger.server.in_force import open_contest
 from judger.server.ladder.models import GameSet, HeadToHead, Match, Meeting, Participation, Rules
@@ -90,10 +90,10 @@ def change(**values):
 
 @contextmanager
 def seeded(seed):
-    """Fixes the ladder's choices, and the seeds of its sets, of challenges and of finals."""
+    """Fixes the ladder's choices, and the seeds of its sets, of challenges and of events."""
     luck = random.Random(seed)
     with ExitStack() as stack:
-        for module in ("process.sets", "ladder.games", "finals.forms"):
+        for module in ("process.sets", "ladder.games", "events.schedule"):
             stack.enter_context(
                 patch(f"judger.server.{module}.random_seed", lambda: luck.getrandbits(SEED_BITS))
             )
@@ -195,15 +195,22 @@ def pass_the_deadline():
     change(deadline=timezone.now() - timedelta(microseconds=1))
 
 
-def hold_finals(**form):
-    reply = organiser().post("/organiser/finals/", {"format": "round robin", "house": "out"} | form)
-    assert reply.status_code == 302, reply.text
+def schedule(key, **terms):
+    """Puts an event in contest.toml, by default one whose moment has just passed."""
+    change(events={key: {"at": timezone.now(), "games": 2} | terms})
+    events.follow()
+    events.close_entries(timezone.now())
+    return events.current(key)
+
+
+def hold_event(key, **terms):
+    schedule(key, **terms)
     run_ladder()
-    return Finals.objects.latest("pk")
+    return events.current(key)
 
 
 def play_a_contest():
-    """Each secret names its owner. Ann's v2 fails its trial, and the finals are not published."""
+    """Each secret names its owner. Ann's v2 fails its trial, and the event is hidden."""
     ann, bob = person("ann-login", "Ants"), person("bob-login", "Bees")
     upload(ann, bot(6, "ANN"), note="NOTE-OF-ANN")
     upload(ann, b"raise KeyError('TRACEBACK-OF-ANN')")
@@ -211,9 +218,7 @@ def play_a_contest():
     run_ladder()
     ann.post(f"/teams/{bob.team.pk}/challenge")
     run_ladder()
-    pass_the_deadline()
-    hold_finals(games=2)
-    change(deadline=None)
+    hold_event("final")
 
 
 def check_counts():

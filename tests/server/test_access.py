@@ -11,7 +11,7 @@ from django.urls import URLResolver, get_resolver, reverse
 from judger.server.accounts.models import Token
 from judger.server.contest import folder
 from judger.server.durable import write_safely
-from judger.server.finals.models import Finals
+from judger.server.events.models import Event
 from judger.server.ladder.models import GameSet, Match
 from judger_logic.matchlog import read_log
 from tests.server.support import change, organiser, person, revealed
@@ -46,10 +46,14 @@ URLS = {
     "submission": (INSIDERS, "get", "failed"),
     "download": (INSIDERS, "get", "version"),
     "activate": (OWNER, "post", "version"),
-    "finals": (ANYONE, "get"),
-    "finals-standings": (ORGANISER, "get", "finals"),
-    "finals-site": (ORGANISER, "get", "finals", "index.html"),
-    "feedback": (ORGANISER, "get", "finals", "team"),
+    "events": (ANYONE, "get"),
+    "event": (ANYONE, "get", "event"),
+    "event-position": (ANYONE, "get", "event"),
+    "event-screen": (ANYONE, "get", "event"),
+    "event-game": (NOBODY, "get", "event", "1v2-1"),
+    "event-maps": (NOBODY, "get", "event"),
+    "event-site": (ORGANISER, "get", "event", "index.html"),
+    "event-feedback": (ORGANISER, "get", "event", "team"),
     "sign-up": (ANYONE, "get"),
     "sign-in": (ANYONE, "get"),
     "sign-out": (ANYONE, "post"),
@@ -71,9 +75,12 @@ URLS = {
     "retry-upload": (ORGANISER, "post", "failed"),
     "again": (ORGANISER, "get"),
     "again-one": (ORGANISER, "post", "match"),
-    "manage-finals": (ORGANISER, "get"),
-    "change-finals": (ORGANISER, "post", "finals"),
-    "marks": (ORGANISER, "get", "finals"),
+    "manage-events": (ORGANISER, "get"),
+    "new-event": (ORGANISER, "get"),
+    "edit-event": (ORGANISER, "get", "event"),
+    "change-event": (ORGANISER, "post", "event"),
+    "present-event": (ORGANISER, "get", "event"),
+    "event-marks": (ORGANISER, "get", "event"),
     "admin-sign-in": (NOBODY, "get"),
     "admin-password": (USERS, "get"),
     "admin:login": (NOBODY, "get"),
@@ -108,7 +115,7 @@ URLS = {
     "api:log": (INSIDERS, "get", "match"),
     "api:challenge": (TEAMS, "post", "house"),
 }
-PUBLISHED = {"finals-standings": ANYONE, "finals-site": ANYONE, "feedback": INSIDERS}
+PUBLISHED = {"event": ANYONE, "event-screen": ANYONE, "event-site": ANYONE, "event-feedback": INSIDERS}
 WITHOUT_AN_ACCOUNT = "style sign-up sign-in sign-out admin:logout api:openapi-json api:openapi-view"
 
 
@@ -155,7 +162,7 @@ class Walk:
             "match": self.match.pk,
             "version": ann.team.submissions.get(number=1).pk,
             "failed": ann.team.submissions.get(number=2).pk,
-            "finals": Finals.objects.get().pk,
+            "event": "final",
         }
 
     def visit(self, who, name):
@@ -183,7 +190,7 @@ class Walk:
         return reply.status_code < 400 and not (re.search("sign-in|login", place) or needs_a_team), content
 
     def secrets_from(self, who):
-        seeds = [*GameSet.objects.values_list("seed", flat=True), Finals.objects.get().seed]
+        seeds = [*GameSet.objects.values_list("seed", flat=True), Event.objects.get().seed]
         seeds += map(seed_of, Match.objects.all())
         kept = [rf"\b{seed}\b" for seed in seeds] + ["CARD-OF-SEAT-" + str(1 - self.seat) * (who == "owner")]
         for owner, tag in (("owner", "ANN"), ("rival", "BOB")):
@@ -197,7 +204,7 @@ class Walk:
 def test_each_url_lets_in_only_whom_it_should_and_tells_no_secret(played, is_published):
     walk, wrong = Walk(), []
     if is_published:
-        Finals.objects.update(state="published")
+        Event.objects.update(state="revealed", revealed=1)
     for who in ANYONE.split():
         secrets = walk.secrets_from(who)
         for name in PUBLISHED if is_published else URLS:
@@ -205,7 +212,9 @@ def test_each_url_lets_in_only_whom_it_should_and_tells_no_secret(played, is_pub
             if is_let_in != (who in (PUBLISHED[name] if is_published else URLS[name][0]).split()):
                 wrong.append((who, name, is_let_in))
             # Feedback has several games, in which its owner had either seat.
-            found = [one for one in secrets.findall(content) if not (name == "feedback" and b"CARD" in one)]
+            found = [
+                one for one in secrets.findall(content) if not (name == "event-feedback" and b"CARD" in one)
+            ]
             if found and who != "organiser":
                 wrong.append((who, name, found))
     assert wrong == []
@@ -234,22 +243,22 @@ def test_in_a_game_between_teams_each_sees_only_its_own_side(played):
             assert set(re.findall(rb"CARD-OF-SEAT-(\d)", content)) == {b"0" if who == "owner" else b"1"}
 
 
-def test_no_file_of_published_finals_holds_a_secret_or_leads_out(played):
-    walk, finals = Walk(), Finals.objects.get()
-    Finals.objects.update(state="published")
-    files = [path.relative_to(finals.run) for path in (finals.run / "site").rglob("*.*")]
+def test_no_file_of_a_revealed_event_holds_a_secret_or_leads_out(played):
+    walk, event = Walk(), Event.objects.get()
+    Event.objects.update(state="revealed", revealed=1)
+    files = [path.relative_to(event.run) for path in (event.run / "site").rglob("*.*")]
     assert len(files) > 3
     for file in files:
-        is_let_in, content = walk.ask("stranger", f"/finals/{finals.pk}/{file}")
+        is_let_in, content = walk.ask("stranger", f"/events/final/{file}")
         assert is_let_in
         assert not walk.secrets_from("stranger").findall(content), file
     for name in ("../run.sqlite", "%2e%2e/run.sqlite", f"/{played.key_file}", "a%00b", "x" * 300):
-        assert Client().get(f"/finals/{finals.pk}/site/{name}").status_code in (400, 404)
+        assert Client().get(f"/events/final/site/{name}").status_code in (400, 404)
 
 
 def test_a_contest_that_is_not_public_shows_strangers_nothing(played):
     walk = Walk()
-    Finals.objects.update(state="published")
+    Event.objects.update(state="revealed", revealed=1)
     change(public=False, share_game=True)
     assert {name for name in URLS if walk.visit("stranger", name)[0]} == set(WITHOUT_AN_ACCOUNT.split())
     assert all(
@@ -266,9 +275,3 @@ def test_no_form_acts_without_its_csrf_token_or_on_a_get(played):
             address = reverse(name, args=[walk.arguments[word] for word in arguments])
             assert (browser.post(address).status_code, browser.get(address).status_code) == (403, 405), name
     assert walk.people["owner"].post("/api/submissions", {"file": io.BytesIO(b"pass")}).status_code == 401
-
-
-def test_published_finals_stay_in_the_menu_before_a_later_deadline(played):
-    assert 'href="/finals/"' not in Client().get("/").text
-    Finals.objects.update(state="published")
-    assert 'href="/finals/"' in Client().get("/").text

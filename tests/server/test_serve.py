@@ -19,6 +19,7 @@ from urllib.parse import urlsplit
 import psutil
 import pytest
 from django.db import connection
+from django.utils import timezone
 
 from judger.bots.snapshot import Source
 from judger.cli.serve import command as serve
@@ -28,7 +29,7 @@ from judger.runs.folder import copy_store
 from judger.server.accounts.models import Token
 from judger.server.backup import write_backup
 from judger.server.client import ContestClient
-from judger.server.finals.models import Finals
+from judger.server.events.models import Event
 from judger.server.in_force import open_contest
 from judger.server.ladder.models import Fault, Match
 from judger.server.submissions.models import Submission
@@ -382,27 +383,26 @@ def games_of(run):
 
 
 @slow
-def test_finals_under_way_are_backed_up_and_resume_after_kill_9(played):
+def test_an_event_under_way_is_backed_up_and_resumes_after_kill_9(played):
     venv.create("venv", symlinks=True)
     change(python="../venv/bin/python")
-    pass_the_deadline()
-    organiser().post("/organiser/finals/", {"format": "round robin", "house": "out", "games": 20})
-    finals = Finals.objects.latest("pk")
+    change(events={"second": {"at": timezone.now(), "games": 20}})  # so its moment passes while we are down
     with Server(played.path) as server:
-        wait_until(lambda: list(finals.run.glob("logs/*.jsonl.gz")))
-        wait_until(lambda: games_of(finals.run))
-        stored = games_of(finals.run)
+        event = Event.objects.get(key="second")
+        wait_until(lambda: list(event.run.glob("logs/*.jsonl.gz")))
+        wait_until(lambda: games_of(event.run))
+        stored = games_of(event.run)
         write_backup(Path("copy"))
         server.ladder().kill()
-        wait_until(lambda: Finals.objects.latest("pk").state == "done")
-    assert [row["games"] for row in Finals.objects.latest("pk").standings] == [20, 20]
+        wait_until(lambda: Event.objects.latest("pk").state == "hidden")
+    assert [row["games"] for row in Event.objects.latest("pk").standings] == [20, 20]
     shutil.rmtree("venv")
     with using("copy"):
         open_contest()
         run_ladder()
-        finals = Finals.objects.latest("pk")
-        assert [row["games"] for row in finals.standings] == [20, 20]
-        assert set(games_of(finals.run)) >= set(stored)
+        event = Event.objects.latest("pk")
+        assert [row["games"] for row in event.standings] == [20, 20]
+        assert set(games_of(event.run)) >= set(stored)
 
 
 @slow
