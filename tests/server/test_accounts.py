@@ -271,7 +271,7 @@ def test_every_refusal_has_a_way_on():
 def test_every_page_of_the_organisers_names_a_mistake_in_the_settings(contest):
     config()
     contest.config_file.write_text("title = ", "utf-8")
-    for name in ("", "settings/", "people/", "roster/", "again/", "finals/"):
+    for name in ("", "settings/", "people/", "roster/", "again/", "events/"):
         assert "not valid TOML" in organiser().get(f"/organiser/{name}").text, name
     assert "not valid TOML" not in person("ann").get("/").text
     form = {name: value for name, value in config().model_dump().items() if value is not None}

@@ -7,7 +7,7 @@ import pytest
 
 from judger.bots.cache import cache_folder
 from judger.bots.pack import zipped
-from judger.server.finals.models import Finals
+from judger.server.events.models import Event
 from judger.server.ladder.models import Match
 from judger.server.process import disk
 from judger.server.status import Status
@@ -16,9 +16,8 @@ from judger.server.submissions.models import Submission
 from tests.server.live import bot
 from tests.server.support import (
     change,
-    hold_finals,
+    hold_event,
     organiser,
-    pass_the_deadline,
     passed,
     person,
     post_file,
@@ -88,18 +87,17 @@ def test_failures_lock_a_team_out_only_if_they_are_many_and_only_for_minutes(ann
     assert (reply.status_code, "in 5 minutes" in reply.text) == (429, True)
 
 
-def test_finals_count_against_the_log_budget_and_stop_when_they_fill_it(played):
-    (Finals.objects.get().run / "padding").write_bytes(bytes(1 << 20))
+def test_events_count_against_the_log_budget_and_stop_when_they_fill_it(played):
+    (Event.objects.get().run / "padding").write_bytes(bytes(1 << 20))
     change(log_budget_mb=1)
-    pass_the_deadline()
-    finals = hold_finals(games=2)
-    assert (finals.state, "all of the 1 MB" in finals.problem) == ("stopped", True)
+    event = hold_event("second")
+    assert (event.state, "all of the 1 MB" in event.problem) == ("stopped", True)
     assert not Match.objects.filter(log_bytes__gt=0).exists()
     assert Status.read().log_bytes > 1 << 20
     change(log_budget_mb=2)
-    organiser().post(f"/organiser/finals/{finals.pk}/change", {"change": "resume"})
+    organiser().post("/organiser/events/second/change", {"change": "resume"})
     run_ladder()
-    assert Finals.objects.last().state == "done"
+    assert Event.objects.last().state == "hidden"
 
 
 def test_the_caches_disk_is_watched(contest, monkeypatch):

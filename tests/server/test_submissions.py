@@ -289,8 +289,6 @@ def test_an_upload_that_meets_only_faults_is_held_for_the_organiser(ann, monkeyp
     run_ladder()
     assert "Tell the organiser" in ann.get(f"/submissions/{version.pk}/").text
     assert "Ants v1</a>." in olga.get("/organiser/").text
-    pass_the_deadline()
-    assert "held: Ants v1" in olga.post("/organiser/finals/", {"format": "swiss", "house": "entrants"}).text
     version.file.write_bytes(bot(1))
     olga.post(f"/organiser/uploads/{version.pk}/again")
     run_ladder()

@@ -13,7 +13,7 @@ from judger.errors import JudgerError, JudgerFault
 from judger.match.settings import Settings
 from judger.sandbox.workspace import remove_tree
 from judger.server.contest import folder
-from judger.server.finals.models import Finals
+from judger.server.events.models import Event
 from judger.server.process.tasks import Built, build_and_measure
 from judger.server.process.work import Aside, TaskGenerator, outcome_of
 from judger.server.submissions.models import Submission
@@ -80,10 +80,9 @@ class Copies:
         return built.size
 
     def prune(self) -> None:
-        """Remove the copies and builds of uploads that are not active, in use or in unfinished finals."""
-        unfinished = Finals.objects.filter(state__in=[Finals.State.PLAYING, Finals.State.STOPPED])
-        finalists = [pk for entrants in unfinished.values_list("entrants", flat=True) for _, pk in entrants]
-        needed = Submission.objects.filter(Q(is_active=True) | Q(upload="") | Q(pk__in=finalists))
+        """Remove the copies and builds of uploads that are not active, in use or in unfinished events."""
+        entered = Event.objects.versions_in_play()
+        needed = Submission.objects.filter(Q(is_active=True) | Q(upload="") | Q(pk__in=entered))
         spare = set[str]()
         with suppress(FileNotFoundError):
             spare = set(os.listdir(folder().bots)) - set(needed.values_list("hash", flat=True))

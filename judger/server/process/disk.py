@@ -1,4 +1,4 @@
-"""Keeps replays and finals within their budget, and the end of the disk free for uploads."""
+"""Keeps replays and events within their budget, and the end of the disk free for uploads."""
 
 import shutil
 
@@ -6,7 +6,7 @@ from django.db.models import Sum
 
 from judger.bots.cache import cache_folder
 from judger.server.contest import config, folder
-from judger.server.finals.models import Finals
+from judger.server.events.models import Event
 from judger.server.ladder.models import Match
 from judger.server.process.tasks import bytes_in
 
@@ -21,21 +21,21 @@ def is_disk_low() -> bool:
 
 
 class LogBudget:
-    """Counts what the ladder's logs and the finals' folders take. Finals come first, and are never pruned."""
+    """Counts what the ladder's logs and the events' folders take. Events come first, and are never pruned."""
 
     def __init__(self) -> None:
         self._kept = Match.objects.filter(log_bytes__gt=0)
         self.ladder: int = self._kept.aggregate(total=Sum("log_bytes"))["total"] or 0
-        self.finals = {finals.pk: bytes_in(finals.run) for finals in Finals.objects.only("pk")}
+        self.events = {event.pk: bytes_in(event.run) for event in Event.objects.only("pk")}
         self.practice = 0  # its queue keeps these logs within a share of the budget
 
     @property
     def used(self) -> int:
-        return self.ladder + self.practice + sum(self.finals.values())
+        return self.ladder + self.practice + sum(self.events.values())
 
     @property
-    def is_full_of_finals(self) -> bool:
-        return sum(self.finals.values()) > config().log_budget_mb << 20
+    def is_full_of_events(self) -> bool:
+        return sum(self.events.values()) > config().log_budget_mb << 20
 
     def prune(self) -> None:
         """Remove the ladder's oldest logs. A file goes before its row says so, so a kill leaks no room."""

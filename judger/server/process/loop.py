@@ -1,4 +1,4 @@
-"""Shares the workers between trials, practice, challenges, rated games and finals."""
+"""Shares the workers between trials, practice, challenges, rated games and events."""
 
 import itertools
 import time
@@ -13,7 +13,7 @@ from judger.server.contest import folder
 from judger.server.ladder.models import Rules
 from judger.server.process.copies import Copies
 from judger.server.process.disk import LogBudget, is_disk_low
-from judger.server.process.finals import FinalsQueue
+from judger.server.process.events import EventQueue
 from judger.server.process.practice import Practices
 from judger.server.process.sets import Ladder, Requests
 from judger.server.process.trials import Trials
@@ -56,11 +56,11 @@ class Loop:
 
     def __init__(self, rules: Rules, jobs: int | None, scheduler: str | None = None) -> None:
         self._budget, self._copies = LogBudget(), Copies(rules.settings())
-        self._trials, self._finals = Trials(rules, self._copies), FinalsQueue(self._copies, self._budget)
+        self._trials, self._events = Trials(rules, self._copies), EventQueue(self._copies, self._budget)
         ladder = Ladder(rules, self._copies, self._budget)
         self._practices = Practices(rules, self._copies, self._budget)
         # The one that has waited longest for a worker is first.
-        self._queues: list[Queue] = [self._trials, self._practices, Requests(ladder), ladder, self._finals]
+        self._queues: list[Queue] = [self._trials, self._practices, Requests(ladder), ladder, self._events]
         self._backlog = {queue: deque[tuple[_Running, int, Task]]() for queue in self._queues}
         self._in_pool = Counter[Queue]()
         self._running: list[_Running] = []
@@ -80,7 +80,7 @@ class Loop:
     def close(self) -> None:
         with ExitStack() as stack:
             stack.callback(remove_tree, str(folder().playing))
-            stack.callback(self._finals.close)  # after the pools, as no match may outlast its run's lock
+            stack.callback(self._events.close)  # after the pools, as no match may outlast its run's lock
             for pool in (self._pool, *self._aside.values()):
                 stack.callback(pool.close)
 
@@ -104,7 +104,7 @@ class Loop:
         # These begin with builds, which need not wait for a worker of the pool.
         while self._start(self._trials) or self._start(self._practices):
             pass
-        self._refill(self._finals)
+        self._refill(self._events)
         while self._pool.has_room and self._submit():
             pass
         self._let_overtake(self._trials, _LONGEST_WAIT_FOR_A_TRIAL)
@@ -198,5 +198,5 @@ class Loop:
         if self._is_disk_low:
             state = "Paused: the contest's disk or the cache's is nearly full"
         work = [(one.work.title, int(time.monotonic() - one.began)) for one in self._running]
-        finals = "" if self._is_disk_low else self._finals.progress
-        Status(state, self._pool.capacity, work, self._budget.used, len(self._pool), finals).write()
+        event = "" if self._is_disk_low else self._events.progress
+        Status(state, self._pool.capacity, work, self._budget.used, len(self._pool), event).write()

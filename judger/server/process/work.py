@@ -1,4 +1,4 @@
-"""Declares what trials, sets and finals have in common as work for the ladder process."""
+"""Declares what trials, sets and events have in common as work for the ladder process."""
 
 import time
 from collections import Counter

@@ -5,15 +5,14 @@ from typing import Any
 from django.contrib import messages
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.utils import timezone
 from django.views.decorators.http import require_POST
 
 from judger.server.accounts.models import Team, User
-from judger.server.contest import Refused, config, received
+from judger.server.contest import Refused, received
 from judger.server.ladder.models import Fault
 from judger.server.permissions import for_teams, for_users, may_see_secrets
 from judger.server.submissions import versions
-from judger.server.submissions.models import Submission, versions_at
+from judger.server.submissions.models import Submission
 
 
 def own_version(user: User, pk: int) -> Submission:
@@ -25,12 +24,7 @@ def own_version(user: User, pk: int) -> Submission:
 
 
 def _choices(team: Team) -> dict[str, Any]:
-    """Say which version is active, and after the deadline, which was at that moment."""
-    deadline = config().deadline if config().is_over(timezone.now()) else None
-    return {
-        "active": team.submissions.filter(is_active=True).first(),
-        "finalist": deadline and versions_at(deadline).filter(team=team).first(),
-    }
+    return {"active": team.submissions.filter(is_active=True).first()}
 
 
 @for_users
