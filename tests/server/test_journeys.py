@@ -73,7 +73,7 @@ def source(content):
     return {"name": "main.py", "mimeType": "text/plain", "buffer": content}
 
 
-def test_a_contest_from_its_first_minute_to_its_finals(new_page, database_url, monkeypatch):
+def test_a_contest_from_its_first_minute_to_its_final(new_page, database_url, monkeypatch):
     monkeypatch.setenv("XDG_CONFIG_HOME", str(Path("config").absolute()))
     olga, ann, bob, watcher = new_page(), new_page(viewport=UPRIGHT), new_page(), new_page()
     with Server("contest", "--game", BIDS, "--jobs", 1) as server:
@@ -144,27 +144,28 @@ def test_a_contest_from_its_first_minute_to_its_finals(new_page, database_url, m
         press(ann, "Make active")
         expect(ann.get_by_role("status")).to_have_text("v1 is your active version.")
 
-        # The deadline passes, and the finals stay hidden until they are published.
+        # The deadline passes, and the final stays hidden until it is revealed.
         olga.goto(f"{server.address}/organiser/settings/")
         olga.wait_for_timeout(1000)  # so that the whole second below is after Ann's choice
         now = f"{datetime.now(ZoneInfo(ZONE)):%Y-%m-%dT%H:%M:%S}"
         olga.get_by_label("Deadline").fill(now.removesuffix(":00"))  # as the browser writes it
         press(olga, "Save")
-        olga.goto(f"{server.address}/organiser/finals/")
+        olga.goto(f"{server.address}/organiser/events/")
+        go(olga, "New event")
+        olga.get_by_label("Name").fill("Final")
         olga.get_by_label("Games").fill("4")
-        press(olga, "Start the finals")
-        expect(olga.locator("#finals")).to_contain_text("hidden")
-        bob.goto(f"{server.address}/finals/")
-        expect(bob.locator("main")).to_contain_text("No finals have been published")
-        press(olga, "Publish")
+        press(olga, "Save")
+        expect(olga.locator("#events .tag")).to_contain_text("hidden")
+        bob.goto(f"{server.address}/events/final/")
+        expect(bob.locator("main")).to_contain_text("Nothing is revealed")
+        press(olga, "Reveal all")
         assert "Bees" in downloaded(olga, go, "Download marks").read_text()
-        bob.reload()
         expect(bob.locator("tbody tr").first).to_contain_text("Bees")
         assert downloaded(bob, go, "Feedback").stat().st_size
         go(bob, "Every game and replay")
         expect(bob.locator("body")).to_contain_text("<Ants>")
 
-        for name in ("Leaderboard", "Games", "Rules", "Finals", "My team", "Submit", "Account"):
+        for name in ("Leaderboard", "Games", "Rules", "Events", "My team", "Submit", "Account"):
             go(ann, name)
             ann.wait_for_load_state()
             assert fits_its_width(ann), name
