@@ -41,7 +41,7 @@ _database = _postgresql(_url) if _url else sqlite(CONTEST.database if _exists el
 DATABASES = {"default": _database | {"CONN_MAX_AGE": None, "CONN_HEALTH_CHECKS": True}}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
-OWN_APPS = ["accounts", "submissions", "ladder", "finals", "events", "workshop"]
+OWN_APPS = ["accounts", "submissions", "ladder", "events", "workshop"]
 INSTALLED_APPS = [
     *(
         f"django.contrib.{app}"
