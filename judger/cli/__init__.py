@@ -18,6 +18,7 @@ from judger_logic.matchlog import LogError
 
 GROUPS = {
     "For bot authors": [
+        "start",
         "new",
         "match",
         "replay",
@@ -27,6 +28,7 @@ GROUPS = {
         "play",
         "pack",
         "submit",
+        "fetch",
         "join",
     ],
     "For organisers": ["check", "tournament", "report", "serve", "backup", "host", "doctor"],

@@ -3,8 +3,7 @@ from pathlib import Path
 
 import click
 
-from judger.cli.options import game_option
-from judger.games import find_game
+from judger.cli.options import game_named, game_option
 from judger.kits.languages import LANGUAGES
 from judger.kits.starters import starter_files, write_starter
 from judger.text import printable
@@ -25,7 +24,7 @@ def command(folder: Path, game: str | None, lang: str | None) -> None:
     Example:
       judger new mybot
     """
-    chosen = find_game(game)
+    chosen = game_named(game)
     entry = write_starter(starter_files(chosen, lang), folder)
     rival = "sample:random" if "random" in chosen.samples else str(folder)
     play = [

@@ -7,7 +7,9 @@ from typing import Any
 
 import click
 
-from judger.match.settings import GameOptions
+from judger.cli.working_folder import with_contest, with_game_of_log
+from judger.games import ResolvedGame
+from judger.match.settings import GameOptions, choose_game
 from judger.option_kinds import (
     Function,
     GameValues,
@@ -50,7 +52,10 @@ def flags(
         @functools.wraps(command)
         def with_given(**arguments: Any) -> None:
             words = {name: _parsed(kind, arguments.pop(name)) for name, kind in kinds.items()}
-            command(given=arguments.pop("given", {}) | checked(words, options), **arguments)
+            given = arguments.pop("given", {}) | checked(words, options)
+            if "game" in kinds and options is not GameOptions:  # those alone are `judger serve`'s
+                given = _in_working_folder(given, kinds, arguments)
+            command(given=given, **arguments)
 
         decorated: CommandFunction = with_given
         for name, kind in reversed(kinds.items()):
@@ -58,6 +63,21 @@ def flags(
         return decorated
 
     return decorate
+
+
+def _in_working_folder(given: Given, kinds: Mapping[str, OptionKind], arguments: Mapping[str, Any]) -> Given:
+    """Fill in the contest's terms, unless the command has its own from a log, a run or a TOML file."""
+    if "log" in arguments or "from_log" in given:
+        return with_game_of_log(given, given.get("from_log") or arguments["log"])
+    bots = arguments.get("bots")
+    is_resumed = bots == () and "out" in given and "handins" not in given
+    goes_on = "options" not in kinds or "add" in given or is_resumed
+    return given if goes_on or (bots and bots[0].lower().endswith(".toml")) else with_contest(given, kinds)
+
+
+def game_named(game: str | None) -> ResolvedGame:
+    """Find the game of a `game_option`, which in a working folder defaults to the contest's."""
+    return choose_game(game or with_contest({}, {}).get("game"))
 
 
 def ask_about_own_bots(given: Mapping[str, Any]) -> None:

@@ -4,8 +4,7 @@ import click
 
 from judger.bots.pack import pack
 from judger.bots.snapshot import find_source
-from judger.cli.options import game_option
-from judger.games import find_game
+from judger.cli.options import game_named, game_option
 from judger.sandbox.disks import usable_name
 from judger.text import printable
 
@@ -24,7 +23,7 @@ def command(bot: str, out: Path | None, overwrite: bool, game: str | None) -> No
     Example:
       judger pack mybot --out entry.zip
     """
-    chosen = find_game(game)
+    chosen = game_named(game)
     source = find_source(bot, chosen.samples)
     out = out or Path(usable_name(f"{source.name}.zip"))
     count = pack(source, chosen.lent_files(), out, overwrite)

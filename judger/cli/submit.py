@@ -1,56 +1,61 @@
 import json
-import os
-import sys
 import time
-from contextlib import suppress
-from pathlib import Path
 from typing import Any
 
 import click
 
 from judger.bots.snapshot import SAMPLE_PREFIX, find_source
-from judger.cli.options import game_option, json_option
+from judger.cli.look import look
+from judger.cli.options import game_named, game_option, json_option
+from judger.cli.sign_in import choose_server, remember_token, server_option, token_for, token_option
+from judger.cli.working_folder import BOT
 from judger.errors import CallerError, JudgerError, JudgerFault
-from judger.games import find_game
-from judger.pipes.console import is_terminal
-from judger.sandbox.machine import config_folder
-from judger.server.client import ContestClient, server_address
+from judger.server.client import ContestClient
 from judger.text import printable
 
 _SECONDS_BETWEEN_LOOKS = (0.5, 5)
 
 
 @click.command()
-@click.argument("bot")
-@click.option("--server", metavar="URL", envvar="JUDGER_SERVER", help="The contest.  [default: the last one]")
-@click.option("--token", metavar="TOKEN", envvar="JUDGER_TOKEN", help="From your account page on the server.")
+@click.argument("bot", required=False)
+@server_option
+@token_option
 @click.option("--note", default="", metavar="TEXT", help="What has changed, for your team.")
 @click.option("--wait/--no-wait", default=True, help="Wait for the result of its trial.  [default: wait]")
 @game_option
 @json_option
 def command(
-    bot: str, server: str | None, token: str | None, note: str, wait: bool, game: str | None, as_json: bool
+    bot: str | None,
+    server: str | None,
+    token: str | None,
+    note: str,
+    wait: bool,
+    game: str | None,
+    as_json: bool,
 ) -> None:
     """Upload a bot to a contest server.
 
-    The server and the token are remembered. They can also be in JUDGER_SERVER and JUDGER_TOKEN.
+    In a working folder, BOT defaults to its mybot. The server and the sign-in
+    are remembered. A script can set JUDGER_SERVER and JUDGER_TOKEN.
 
     \b
     Example:
       judger submit mybot --server https://bots.example.org
       judger submit mybot --note "defends better"
     """
-    source = find_source(bot, find_game(game).samples if SAMPLE_PREFIX in bot else {})
-    tokens = _remembered()
-    if not (server := server_address(server) if server else next(reversed(tokens), None)):
-        raise CallerError("Name the contest with --server URL. It is remembered after that.")
-    client = ContestClient(server, token := token or tokens.get(server) or _ask_for_token(server))
+    address, working = choose_server(server)
+    if not (bot := bot or (str(working.path / BOT) if working else "")):
+        raise CallerError("Name the bot to upload, as in: judger submit mybot")
+    source = find_source(bot, game_named(game).samples if SAMPLE_PREFIX in bot else {})
+    client = ContestClient(address, token := token or token_for(address, is_named=bool(server)))
     version = client.submit(source, note)
-    if token != os.environ.get("JUDGER_TOKEN"):
-        _remember({other: tokens[other] for other in tokens if other != server} | {server: token})
+    remember_token(address, token)
     click.echo(
         printable(f"Received as v{version['number']} at {version['received']}: {version['url']}"), err=as_json
     )
+    if working:
+        look(working, client)
+        working.say_if_changed()
     if wait:
         version = _after_its_trial(client, version)
     if as_json:
@@ -90,28 +95,3 @@ def _after_its_trial(client: ContestClient, version: dict[str, Any]) -> dict[str
                 f"{error}\nThe upload is stored and counts. Its page will show its trial."
             ) from None
     return version
-
-
-def _ask_for_token(server: str) -> str:
-    if not is_terminal(sys.stdin):
-        raise CallerError(f"Make a token at {server}/account/, and give it with --token or in JUDGER_TOKEN.")
-    return str(click.prompt(f"Your token from {server}/account/", hide_input=True, err=True))
-
-
-def _tokens_file() -> Path:
-    return config_folder() / "tokens.json"
-
-
-def _remembered() -> dict[str, str]:
-    """Return each server's token, with the most recently used last."""
-    with suppress(OSError, ValueError, AttributeError):
-        return {server: str(token) for server, token in json.loads(_tokens_file().read_bytes()).items()}
-    return {}
-
-
-def _remember(tokens: dict[str, str]) -> None:
-    with suppress(OSError):
-        _tokens_file().parent.mkdir(0o700, parents=True, exist_ok=True)  # on Windows, the folder guards it
-        _tokens_file().touch(0o600)
-        _tokens_file().chmod(0o600)
-        _tokens_file().write_bytes(json.dumps(tokens, indent=2).encode())

@@ -16,8 +16,9 @@ from judger.server.contest import Refused, config, link, received
 from judger.server.ladder import games, replays
 from judger.server.ladder.models import Result, Rules
 from judger.server.ladder.standings import Leaderboard
+from judger.server.laptop.terms import contest_zip, current_terms, starter_zip
 from judger.server.middleware import as_refusal
-from judger.server.pages import refusal
+from judger.server.pages import download, refusal
 from judger.server.permissions import user_of
 from judger.server.submissions import versions
 from judger.server.submissions.models import Submission
@@ -120,6 +121,7 @@ class GameJson(Schema):
     is_rated: bool = Field(validation_alias="set.is_rated")
     state: str = Field(validation_alias="set.state", description="done, or void if it was played again.")
     reason: str
+    has_log: bool = Field(description="False once its log was removed to make room.")
     players: list[PlayerJson]
 
 
@@ -131,17 +133,48 @@ class Versions(Schema):
     submissions: list[Version]
 
 
+class AccountJson(Schema):
+    user: str = Field(validation_alias="username")
+    team: int | None = Field(validation_alias="team_id")
+    team_name: str | None = Field(None, validation_alias="team.name")
+
+
+class TeamJson(Schema):
+    id: int
+    name: str
+
+
+class Teams(Schema):
+    teams: list[TeamJson]
+
+
+class TermsJson(Schema):
+    title: str
+    judger: str = Field(description="The server's version of judger, with a hash of its files.")
+    game: str
+    game_kind: str = Field(description="game, or logic for an outside logic.")
+    game_version: str
+    game_source: str = Field(description="Where a laptop gets the game: judger, server or nowhere.")
+    seats: int
+    options: dict[str, int | str]
+    limits: dict[str, int | float]
+    languages: list[str] = Field(description="Those that have a starter.")
+    stamp: str = Field(description="It changes whenever these terms or the contest's files do.")
+
+
 class Challenge(Schema):
     challenges_left: int
 
 
 RowId = Annotated[int, Field(ge=1, le=2**62)]
+VersionNumber = Annotated[int, Field(ge=1, le=10**9)]
 
 
 class GameFilter(Schema):
     team: RowId | None = None
     rival: RowId | None = Field(None, description="With `team`.")
     result: Result | None = Field(None, description="With `team`.")
+    version: VersionNumber | None = Field(None, description="With `team`: the number of its version.")
     before: RowId | None = Field(None, description="A game's id, for the next page.")
 
 
@@ -150,6 +183,36 @@ def contest(request: HttpRequest) -> dict[str, Any]:
     """Get the contest's dates and limits, and the server's clock."""
     rules = Rules.current()
     return config().model_dump() | {"game": rules.game.name, "seats": rules.seats, "now": timezone.now()}
+
+
+@api.get("/account", response=AccountJson)
+def account(request: HttpRequest) -> User:
+    """Get the user whose token this is, and their team."""
+    return _user(request)
+
+
+@api.get("/terms", response=TermsJson)
+def terms(request: HttpRequest) -> dict[str, Any]:
+    """Get the game, options and limits with which the ladder plays, for `judger start`."""
+    return current_terms()
+
+
+@api.get("/files")
+def contest_files(request: HttpRequest) -> FileResponse:
+    """Download the rules, and if the game is shared, the game and the ladder's maps."""
+    return download("contest.zip", contest_zip())
+
+
+@api.get("/starters/{language}")
+def starter(request: HttpRequest, language: str) -> FileResponse:
+    """Download a bot that plays."""
+    return download("mybot.zip", starter_zip(language))
+
+
+@api.get("/teams", response=Teams, auth=_may_visit)
+def teams(request: HttpRequest) -> dict[str, Any]:
+    """List the teams and the house bots."""
+    return {"teams": Team.objects.listed()}
 
 
 @api.get("/leaderboard", response=LeaderboardJson, auth=_may_visit)
@@ -186,9 +249,12 @@ def list_games(request: HttpRequest, wanted: Query[GameFilter]) -> dict[str, Any
 
 
 @api.get("/games/{int:pk}/log")
-def log(request: HttpRequest, pk: int) -> FileResponse:
-    """Download your own side of a game, for `judger replay` and `judger debug`."""
-    return replays.log_download(_user(request), get_object_or_404(games.with_players(), pk=pk))
+def log(request: HttpRequest, pk: int, version: int | None = None) -> FileResponse:
+    """Download your own side of a game. If two of your versions played it, `version` is the number of one."""
+    match = games.find_game(user := _user(request), pk)
+    own = games.own_seats(user, match)
+    seats = (one.seat for one in match.players.all() if one.seat in own and one.version.number == version)
+    return replays.log_download(user, match, next(seats, None))
 
 
 @api.post("/teams/{int:pk}/challenge", response={201: Challenge})

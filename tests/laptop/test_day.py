@@ -216,11 +216,12 @@ import os, tests.server.conftest
 from tests.server import support
 with support.using(os.path.abspath("contest")):
     support.begin()
+    support.change(share_game=True)
     print(support.Token.issue(support.person("ann", "Ants").user))
 """
 
 
-def test_submitting_to_a_server_on_linux(laptop):
+def test_a_contest_on_a_linux_server(laptop):
     env = os.environ | {"PYTHONPATH": str(ROOT)}
     token = subprocess.check_output([sys.executable, "-c", NEW_CONTEST], env=env, text=True).split()[-1]
     Path("出价.py").write_bytes(bot(50).replace(b"\n", b"\r\n"))
@@ -229,6 +230,14 @@ def test_submitting_to_a_server_on_linux(laptop):
         version = laptop.judger_json("submit", "出价.py", *words)
         assert (version["is_active"], version["note"]) == (True, "* %PATH% 好")
         assert "Received as v2" in laptop.judger("submit", "出价.py", "--no-wait").stdout
+        assert "not the server's" not in laptop.judger("start", server.address, "比 赛").stdout
+        assert "up to date" in laptop.judger("start", server.address, "比 赛").stdout
+        os.chdir("比 赛")
+        assert laptop.judger_json("match", "mybot", "sample:random")["game"] == "bids"
+        server.wait_for_games("Ants")
+        assert "Fetched 1 game" in laptop.judger("fetch", "--last", 1).stderr
+        assert "Round 1" in laptop.judger("replay").stdout
+        assert "Received as v3" in laptop.judger("submit", "--no-wait").stdout
     # Wine shows no access lists. On Windows the file is in the user's own AppData.
     assert isinstance(laptop, Windows) or (laptop.home / "config/tokens.json").stat().st_mode & 0o077 == 0
 

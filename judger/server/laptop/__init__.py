@@ -1,0 +1,1 @@
+"""Serves what a laptop needs: judger itself, the files of a working folder, and the sign-in."""
