@@ -27,6 +27,7 @@ urlpatterns = [
     path("style.css", pages.stylesheet, name="style"),
     path("", include("judger.server.workshop.urls")),
     path("", include("judger.server.ladder.urls")),
+    path("laptop/", include("judger.server.laptop.urls")),
     path("rules/", rules_page.rules, name="rules"),
     path("starter/<str:language>.zip", rules_page.starter, name="starter"),
     path("game.zip", rules_page.game, name="game-download"),
