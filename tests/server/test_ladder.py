@@ -420,7 +420,7 @@ def test_old_logs_are_pruned_to_the_budget_and_their_results_stay(played):
     Match.objects.update(log_bytes=300_000)
     before = refitted()
     change(log_budget_mb=1)
-    shutil.rmtree(played.finals)
+    shutil.rmtree(played.events)
     assert refitted() == before
     newest = list(Match.objects.order_by("pk").values_list("pk", flat=True))[-3:]
     assert set(played.logs.rglob("*.gz")) == set(map(played.log, newest))
