@@ -30,7 +30,7 @@ class FailureReport(NamedTuple):
     state: int | None
 
 
-def parse_start(game: Game, first: dict[str, Any], maps: Sequence[Map]) -> Start:
+def parse_start(game: Game, first: dict[str, Any], maps: Sequence[Map] = ()) -> Start:
     kinds, config = first.get("player_list"), first.get("config")
     if not isinstance(config, dict):  # Saiblo's judgers pass on whatever their user typed
         config = {}
