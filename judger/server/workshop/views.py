@@ -14,6 +14,7 @@ from judger.server.accounts.forms import TeamForm
 from judger.server.accounts.models import User
 from judger.server.contest import Refused, config
 from judger.server.ladder.models import Rules
+from judger.server.laptop.views import commands
 from judger.server.permissions import for_users, may_see_secrets
 from judger.server.submissions.versions import team_for
 from judger.server.workshop import drafts
@@ -40,7 +41,7 @@ def start(request: HttpRequest, user: User) -> HttpResponse:
         "has_played": team and team.practices.exists(),
         "active": team and team.submissions.filter(is_active=True).first(),
     }
-    return render(request, "workshop/start.html", context)
+    return render(request, "workshop/start.html", context | commands(request))
 
 
 @for_users
