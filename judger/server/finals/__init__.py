@@ -1,1 +1,0 @@
-"""The tournament after the deadline."""
