@@ -17,7 +17,7 @@ NUMBERS = {name: kind for name, kind in declared(CommandOptions).items() if isin
 
 def test_every_field_of_the_settings_is_a_declared_option_with_the_same_default():
     defaults = {kind.field: kind.default for kind in CONDITIONS.values()}
-    assert Settings._field_defaults == {"options": {}, **defaults}
+    assert Settings._field_defaults == {"options": {}, "maps": (), **defaults}
 
 
 @pytest.mark.parametrize("name", NUMBERS)

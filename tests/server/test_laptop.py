@@ -30,12 +30,12 @@ from judger.server.accounts.models import Attempts, Token
 from judger.server.client import find_server, new_token, sign_in_code
 from judger.server.in_force import open_contest
 from judger.server.ladder.games import find_games
-from judger.server.ladder.models import Match
+from judger.server.ladder.models import Match, Rules
 from judger.server.laptop import terms
 from judger.server.laptop.wheel import wheel_name
 from judger_logic.matchlog import read_log
 from tests.server.live import BIDS, bot
-from tests.server.support import change, person, revealed
+from tests.server.support import change, organiser, person, revealed, run_ladder
 from tests.support import ROOT, judger, wait_until
 
 
@@ -342,3 +342,36 @@ def test_a_scripts_token_goes_only_to_its_own_server(start, run, address, monkey
         run("fetch", "--server", address)
     monkeypatch.setenv("JUDGER_SERVER", address.removesuffix("/ai-2027"))
     assert "1 was there" in run("fetch", "--last", 1, "--server", address)
+
+
+def test_a_tournaments_file_and_a_log_bring_their_own_terms(start, run):
+    adopt(options={"luck": 3})
+    start()
+    Path("cup.toml").write_text('game = "diamond"\nbots = ["sample:random", "b=sample:random"]\ngames = 2\n')
+    assert (
+        json.loads(judger("tournament", "cup.toml", "--jobs", 1, "--no-site", "--json").stdout)["game"]
+        == "diamond"
+    )
+    run("match", "mybot", "mybot", "--option", "luck=7", "--out", "first.gz")
+    assert header_of(run, "mybot", "mybot", "--from", "first.gz", "--round", 1)["options"] == {"luck": 7}
+
+
+def test_an_outside_logic_comes_as_a_logic(start, run):
+    examples = ROOT / "docs" / "examples"
+    change(game=None, logic=str(examples / "nim_logic.py"), house_bots=[])
+    open_contest()
+    assert "no starter" in start()
+    header = header_of(run, *[examples / "nim_bot.py"] * 2)
+    assert (header["game"], header["game_hash"]) == ("nim_logic", Rules.current().game.hash)
+
+
+def test_fetch_gets_an_events_games_once_they_are_revealed(start, run):
+    start()
+    run("fetch")
+    before = fetched()
+    assert organiser().post("/organiser/events/final/change", {"change": "reveal"}).status_code == 302
+    run_ladder()
+    run("fetch")
+    of_the_event = {game.pk for game in find_games(person("ann-login").team.pk, kind="event")}
+    assert fetched() - before == of_the_event != set()
+    assert b"OF-BOB" not in b"".join(map(revealed, files_in("judger-games").values()))

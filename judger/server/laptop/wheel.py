@@ -47,7 +47,7 @@ def wheel_bytes() -> bytes:
 
 @cache
 def _installed_files() -> Files:
-    files = {}
+    files: Files = {}
     for package in _PACKAGES:
         files |= _files_under(Path(str(package_folder(package))), package)
     # A source tree keeps these outside the packages, as pyproject.toml says.
@@ -59,7 +59,7 @@ def _installed_files() -> Files:
 
 
 def _files_under(folder: Path, name: str) -> Files:
-    files = {}
+    files: Files = {}
     for path in folder.iterdir():
         if path.suffix == ".jinja" or not is_clutter(path.name):  # a kit has a template of .gitignore
             inner = f"{name}/{path.name}"
