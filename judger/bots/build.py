@@ -36,6 +36,7 @@ from judger.sandbox.native import deepen_stack
 BUILD_SECONDS = 300  # for one step; all steps together have twice that
 BUILD_MEMORY_MB = 4096
 BUILD_DISK_MB = 1024
+LAUNCHER = "judger_game/launcher.py"  # if a game lends it, it runs the Python bots that use no SDK
 
 _LONG_AGO = 1_000_000_000  # the date of what a bot came with: older than its sources, and than what is built
 _TOOLS = {tool for language in LANGUAGES for tool in language.tools}
@@ -81,8 +82,11 @@ def prepare(bot: Snapshot, sandbox: Sandbox, python: str | None, lent: Path | No
     entry = cached("builds", key, lambda entry: _Build(bot, sandbox, python, tools, lent, entry).run())
     env["PATH"] = f"{libraries[0]}/wrappers{os.pathsep}{env['PATH']}"
     built = json.loads((entry / "program.json").read_bytes())
+    command = built["command"]
+    if lent and (lent / LAUNCHER).is_file() and "claim" not in built["prelude"] and command[0] == PYTHON:
+        command = [PYTHON, str(lent / LAUNCHER), *command[1:]]
     return tools._replace(
-        command=_with_python(built["command"], runtime.python),
+        command=_with_python(command, runtime.python),
         folder=str(entry / "bot"),
         env={**env, "JUDGER_PRELUDE": built["prelude"], "JUDGER_PARAMS": params_json(bot.params)},
     )

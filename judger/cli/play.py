@@ -17,7 +17,7 @@ from judger.text import printable
 
 
 @click.command()
-@click.argument("bots", nargs=-1, required=True, metavar="BOT...")
+@click.argument("bots", nargs=-1, metavar="[BOT]...")
 @click.option("--seat", type=click.IntRange(0), default=0, metavar="N", help="Your seat.  [default: 0]")
 @flags(MatchOptions, without=("logic",))
 @click.option(

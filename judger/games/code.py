@@ -2,7 +2,8 @@
 
 import os
 import sys
-from functools import cache
+from collections.abc import Callable
+from functools import cache, partial
 from importlib import import_module
 from importlib.machinery import (
     EXTENSION_SUFFIXES,
@@ -17,7 +18,8 @@ from types import ModuleType
 from typing import Any
 
 from judger.games.declaration import complaint_about_game
-from judger.games.watch import game_fault, is_built_in, package_name, run_game_code
+from judger.games.families import Library, complaint_about_library, needed_library
+from judger.games.watch import Value, game_fault, is_built_in, package_name, run_game_code
 from judger_logic.games import Game
 
 SECONDS_TO_IMPORT = 30
@@ -51,7 +53,17 @@ def load_declaration(name: str, folder: str) -> Game:
         raise game_fault(name, "has no `GAME = Game(title, referee, seats)` in its referee.py")
     if complaint := complaint_about_game(game, folder):
         raise game_fault(name, f"has a wrong `GAME` in its referee.py: {complaint}")
+    if library := needed_library(folder):  # only to play: its logs can be read without
+        game = game._replace(referee=partial(_with_library, name, library, game.referee))
+        if game.with_options:
+            game = game._replace(with_options=partial(_with_library, name, library, game.with_options))
     return game
+
+
+def _with_library(name: str, library: Library, function: Callable[..., Value], *arguments: Any) -> Value:
+    if complaint := complaint_about_library(library):
+        raise game_fault(name, complaint)
+    return function(*arguments)
 
 
 def _import(folder: str, file: str) -> ModuleType:

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,7 @@ from judger.bots.files import Files, write_files
 from judger.bots.snapshot import Snapshot, Source, content_hash, find_source, read_snapshot, read_source
 from judger.errors import CallerError, parameter
 from judger.games.code import load_declaration
+from judger.games.families import Member, family_names, member_files, member_named, needed_library
 from judger.games.game import HASH, OutsideLogic, ResolvedGame
 from judger.games.watch import BUILT_IN
 from judger_logic import DEFAULT_GAME
@@ -23,8 +25,10 @@ _GAMES, _LOGICS = "games", "logics"
 
 
 def find_game(game: str | os.PathLike[str] | None = None) -> ResolvedGame:
-    """Find a built-in or installed game by its name, or a folder, which may come after `NAME=`."""
+    """Find a built-in or installed game by its name, `FAMILY:NAME`, or a folder, perhaps after `NAME=`."""
     text = DEFAULT_GAME if game is None else os.fspath(game)
+    if member := member_named(text):
+        return _find_member(member)
     if not (isinstance(game, os.PathLike) and _is_game(text)) and text.lower() in game_names():
         return _describe(text.lower(), BUILT_IN / text.lower(), None)
     name, equals, path = text.partition("=")
@@ -62,8 +66,12 @@ def game_at_hand(name: str, key: str | None, kind: str) -> ResolvedGame | None:
     if kind == "logic":
         folder = find_cached(_LOGICS, key)
         return describe_logic(Snapshot(name, key, str(folder))) if folder else None
-    folder = find_cached(_GAMES, key)
-    return _describe(name, folder, key) if folder else None
+    if folder := find_cached(_GAMES, key):
+        return _describe(name, folder, key)
+    if (member := member_named(name)) and not member.parameters:  # which is our own code, and the library's
+        with suppress(CallerError):
+            return game if (game := _find_member(member)).hash == key else None
+    return None
 
 
 def logged_kind(header: Mapping[str, Any]) -> str:
@@ -97,6 +105,11 @@ def _freeze(name: str, folder: Path) -> ResolvedGame:
     return _describe(name, Path(copy.folder), copy.hash)
 
 
+def _find_member(member: Member) -> ResolvedGame:
+    copy = _keep(_GAMES, member.name, member_files(member))
+    return _describe(member.name, Path(copy.folder), copy.hash)
+
+
 def _keep(kind: str, name: str, files: Files) -> Snapshot:
     key = content_hash(files)
     return Snapshot(name, key, str(cached(kind, key, lambda draft: write_files(files, draft))))
@@ -116,7 +129,9 @@ def _with_hash_in_version(game: ResolvedGame) -> ResolvedGame:
         imported = re.compile(rb"(?m)^\s*(from|import)\b(?! judger_).*\b%s\b" % name.encode())
         if not any(imported.search(files[other]) for other in files if other.endswith(".py")):
             files.pop(f"{name}.py", None)
-    return game._replace(version=f"{game.version}+{content_hash(files)[:12]}")
+    library = needed_library(game.folder)
+    origin = f"{library.package}-{library.version}-{library.game}-" if library else ""
+    return game._replace(version=f"{origin}{game.version}+{content_hash(files)[:12]}")
 
 
 def _find_installed(name: str) -> ResolvedGame:
@@ -138,5 +153,5 @@ def _find_installed(name: str) -> ResolvedGame:
             f"{name} is not a game's folder, which holds a referee.py or a {DECLARATION}. "
             f"For an outside logic without one, use {parameter('logic')}."
         )
-    known = ", ".join(sorted({*game_names(), *installed}))
+    known = ", ".join([*sorted({*game_names(), *installed}), *(f"{one}:NAME" for one in family_names())])
     raise CallerError(f"There is no game {name}. For {parameter('game')}, name a folder, or one of {known}.")
