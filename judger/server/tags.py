@@ -8,6 +8,7 @@ from django.utils.html import format_html
 from django.utils.safestring import mark_safe
 
 from judger.match.settings import LIMITS
+from judger.runs.ranking import BY_SCORE
 from judger.runs.wording import failure_words
 from judger.server.accounts.models import User
 from judger.server.ladder.games import own_seats
@@ -37,17 +38,32 @@ def elo(rating: float) -> str:
     return f"{round(rating):+}".replace("-", "\N{MINUS SIGN}") if round(rating) else "0"
 
 
+@register.filter
+def score(value: float) -> str:
+    return BY_SCORE.figure(value).replace("-", "\N{MINUS SIGN}")
+
+
+@register.filter
+def figure(rating: float, by_score: bool) -> str:
+    return score(rating) if by_score else elo(rating)
+
+
+@register.filter
+def percent_of(part: int, whole: int) -> str:
+    return f"{part / whole:.1%}"
+
+
 @register.simple_tag
 def plot(rating: Rating | LadderRow, scale: tuple[float, float]) -> str:
     """Draw a dot for the rating, on a bar for its interval. `scale` must hold them."""
 
     def at(value: float) -> str:
-        return f"{3 + 94 * (value - scale[0]) / (scale[1] - scale[0]):.1f}%"
+        return f"{3 + 94 * (value - scale[0]) / (scale[1] - scale[0] or 1):.1f}%"
 
     bar = ""
     if rating.low is not None and rating.high is not None:
         bar = f'<line class="interval" x1="{at(rating.low)}" x2="{at(rating.high)}" y1="50%" y2="50%"/>'
-    zero = f'<line class="zero" x1="{at(0)}" x2="{at(0)}" y2="100%"/>'
+    zero = f'<line class="zero" x1="{at(0)}" x2="{at(0)}" y2="100%"/>' * (scale[0] <= 0 <= scale[1])
     dot = "" if rating.rating is None else f'<circle cx="{at(rating.rating)}" cy="50%" r="4"/>'
     return mark_safe(f'<svg aria-hidden="true">{zero}{bar}{dot}</svg>')
 

@@ -34,6 +34,11 @@ def ladder_rating(fit: Fit, version: int, enough: int = ENOUGH_GAMES) -> float:
     return fit.ratings[version] - max(luck, 0)
 
 
+def games_wanted(enough: int, tries: int) -> float:
+    """Return how many even games a version gets, whose team has had so many `tries` rated."""
+    return enough * min(max(math.sqrt(tries), 1), _MOST_FOR_TRIES)
+
+
 def next_tables(
     fit: Fit,
     teams: Mapping[int, int],
@@ -59,8 +64,7 @@ def next_tables(
     ratings = np.array([fit.ratings[version] for version in versions])
     games = np.array([fit.games[version] for version in versions])
     known = np.clip([fit.even_games[version] for version in versions], _LEAST_WORTH * games, games)
-    tries = np.array([(uploads or {}).get(teams[version], 1) for version in versions])
-    wanted = enough * np.clip(np.sqrt(tries), 1, _MOST_FOR_TRIES)
+    wanted = np.array([games_wanted(enough, (uploads or {}).get(teams[version], 1)) for version in versions])
     coming = np.zeros(len(versions))
     used = Counter[int]()
 

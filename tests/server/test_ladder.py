@@ -323,7 +323,7 @@ def test_games_that_are_played_again_count_once(played, monkeypatch):
         olga.post(f"/organiser/games/{rated.pk}/again")
     with monkeypatch.context() as patch:
         # The ratings without the void set may call for a new one.
-        patch.setattr("judger.server.process.sets.next_tables", lambda *_, **__: [])
+        patch.setattr("judger.server.process.tallies.next_tables", lambda *_, **__: [])
         run_ladder()
     assert (Match.objects.count(), refitted()) == (games + 2, before)
     since = (timezone.now() - timedelta(days=1)).isoformat()

@@ -17,6 +17,7 @@ from judger.server.contest import Refused
 
 BARRED = "An organiser has barred this account. Ask the organiser if you think that is a mistake."
 _TRIALS_KEY = "TRIALS"  # no name has a key in capitals
+_LONGEST_DIVISION = 40  # characters of its name
 _USER_NAME = RegexValidator(r"^[\w.@+'-]+\Z", "A user name has only letters, digits and . @ + ' - _")
 
 
@@ -97,7 +98,7 @@ class Team(models.Model):
 class Division(models.Model):
     """A division is a named set of teams, such as first-years. A team can be in several."""
 
-    name = models.CharField(max_length=40)
+    name = models.CharField(max_length=_LONGEST_DIVISION)
     key = models.TextField(unique=True, editable=False)
     is_open = models.BooleanField("teams may join and leave by themselves", default=False)
 
@@ -113,14 +114,18 @@ class Division(models.Model):
 
     def clean(self) -> None:
         self.name = " ".join(self.name.split())
-        if not self.name.isprintable() or not any(map(str.isalnum, self.name)) or "," in self.name:
-            raise ValidationError("A division's name needs a letter or a digit, and no comma.")
+        if not self.name.isprintable() or not any(map(str.isalnum, self.name)):
+            raise ValidationError("A division's name needs a letter or a digit, and nothing invisible.")
+        if len(self.name) > _LONGEST_DIVISION or "," in self.name:  # a roster puts commas between them
+            raise ValidationError(
+                f"A division's name has at most {_LONGEST_DIVISION} characters, and no comma."
+            )
         if Division.objects.filter(key=name_key(self.name)).exclude(pk=self.pk).exists():
             raise ValidationError("There is a division of that name already.")
 
     @staticmethod
     def named(name: str) -> "Division | None":
-        return Division.objects.filter(key=name_key(name)).first()
+        return None if "\0" in name else Division.objects.filter(key=name_key(name)).first()
 
     def teams(self, at: datetime | None = None) -> models.QuerySet[Team]:
         """Return the teams that are in it, or that were at a moment. Some of them may not compete."""

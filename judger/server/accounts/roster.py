@@ -11,6 +11,7 @@ from typing import NamedTuple
 from django.core.exceptions import ValidationError
 
 from judger.server.accounts import teams
+from judger.server.accounts.divisions import DivisionChange, plan_divisions
 from judger.server.accounts.models import Team, User, name_key
 from judger.server.accounts.sheet import MAX_ROWS, SAVE_AS_UTF8, Row, Sheet, SheetLayout
 from judger.server.contest import config
@@ -36,6 +37,7 @@ class Person:
     user: User  # which is not saved yet, if the account is new
     platform_id: str
     groups: list[str] = field(default_factory=list)  # their keys
+    divisions: list[str] = field(default_factory=list)  # their keys
     is_unconfirmed: bool = False  # anyone may have signed up under this name, so nothing changes for them
     team: str = ""  # the name of the team that they end in
     moves_to: str = ""  # the key of a group, if their team changes
@@ -79,6 +81,7 @@ class RosterPlan:
         self.skipped: list[SkippedRow] = []
         self.problems: list[str] = []
         self._choices = choices
+        self._division_names: dict[str, str] = {}  # by key
         self._users = {user.key: user for user in User.objects.select_related("team").order_by("key")}
         self._members: dict[int | None, set[str]] = defaultdict(set)
         for user in self._users.values():
@@ -96,6 +99,7 @@ class RosterPlan:
         joined = {group.existing for group in self._groups_joined() if group.choice == EXISTING}
         emptied = [team for team in self._left - joined if self._members[team.pk] <= self._leaving]
         self.emptied = [(team, teams.has_taken_part(team)) for team in sorted(emptied, key=str)]
+        self.divisions = self._plan_divisions()
 
     def _read(self, sheet: Sheet, layout: SheetLayout) -> None:
         headings = sheet.headings(layout.heading_line)
@@ -118,8 +122,8 @@ class RosterPlan:
 
     def _add(self, row: Row, layout: SheetLayout) -> None:
         username, platform_id = (_identifier(row.cell(at)) for at in (layout.user_column, layout.id_column))
-        cell = row.cell(layout.group_column)
-        if "\N{REPLACEMENT CHARACTER}" in username + platform_id + cell:
+        cell, divisions = row.cell(layout.group_column), row.cell(layout.division_column)
+        if "\N{REPLACEMENT CHARACTER}" in username + platform_id + cell + divisions:
             self.problems.append(f"Line {row.line} is not in UTF-8. {SAVE_AS_UTF8}")
         if not username:
             raise ValidationError("It has no user name.")
@@ -133,6 +137,10 @@ class RosterPlan:
             if (group := name_key(name)) and group not in person.groups:
                 person.groups.append(group)
                 self.groups.setdefault(group, Group(group, " ".join(name.split()))).people.append(person)
+        for name in divisions.split(","):
+            if (division := name_key(name)) and division not in person.divisions:
+                person.divisions.append(division)
+                self._division_names.setdefault(division, " ".join(name.split()))
         if person.platform_id != platform_id:
             self.problems.append(f"Lines {person.line} and {row.line} give {username} different ids.")
         if person.line != row.line:
@@ -207,6 +215,21 @@ class RosterPlan:
             if (other := by_team.setdefault(group.team_name, group)) is not group:
                 self.problems.append(f"{other.name} and {group.name} cannot both be {group.team_name}.")
 
+    def _plan_divisions(self) -> list[DivisionChange]:
+        listed = {key: one for key, one in self.people.items() if not one.is_unconfirmed}
+        members: dict[str, list[list[str] | None]] = defaultdict(list)
+        for person in listed.values():
+            members[person.team].append(person.divisions)
+        for key, user in self._users.items():
+            if user.team and key not in listed:
+                members[user.team.name].append(None)
+        self.awaiting_a_team = sum(map(bool, members.pop("", [])))  # people whose divisions reach no team
+        try:
+            return plan_divisions(self._division_names, members)
+        except ValidationError as error:
+            self.problems.append(f"The column of divisions does not fit. {' '.join(error.messages)}")
+            return []
+
     def fingerprint(self) -> str:
         """Return a hash of all that the preview shows, which differs if anything would go another way."""
         people = [
@@ -217,7 +240,8 @@ class RosterPlan:
             (one.key, one.choice, one.team_name, one.choice == EXISTING and (one.existing, one.members))
             for one in self.groups.values()
         ]
-        return hashlib.sha256(ascii((people, groups, self.skipped, self.emptied)).encode()).hexdigest()
+        shown = people, groups, self.skipped, self.emptied, self.divisions
+        return hashlib.sha256(ascii(shown).encode()).hexdigest()
 
     def apply(self) -> None:
         """Make the changes, in the transaction that made the plan."""
@@ -239,6 +263,8 @@ class RosterPlan:
                 user.save()
         for team in self._left:
             teams.tidy_after_leaving(team)
+        for change in self.divisions:
+            change.apply()
 
 
 def _identifier(cell: str) -> str:

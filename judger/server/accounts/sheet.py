@@ -16,6 +16,7 @@ _MAX_ROWS_OF_TITLE = 10
 # The headings that Canvas, Moodle, Brightspace and GitHub Classroom use, with the best first.
 _USER = ("username", "user", "login", "loginid", "sisloginid", "email", "emailaddress", "identifier", "name")
 _ID = ("canvasuserid", "orgdefinedid", "id", "idnumber", "githubid")
+_DIVISION = ("division", "divisions")
 _GROUP = ("team", "teamname", "group", "groups", "groupname")
 
 
@@ -34,6 +35,7 @@ class SheetLayout(NamedTuple):
     user_column: int | None
     id_column: int | None
     group_column: int | None
+    division_column: int | None
     has_group_lists: bool  # a cell may name several groups, as in "Lab A, Team 3"
 
 
@@ -62,12 +64,12 @@ class Sheet:
 
     def suggested_layout(self) -> SheetLayout:
         words = _words(self._headings)
-        user, platform_id, group = (
+        user, platform_id, group, division = (
             next((words.index(word) for word in known if word in words), None)
-            for known in (_USER, _ID, _GROUP)
+            for known in (_USER, _ID, _GROUP, _DIVISION)
         )
         has_lists = group is not None and words[group] == "groups"
-        return SheetLayout(self._headings.line, user, platform_id, group, has_lists)
+        return SheetLayout(self._headings.line, user, platform_id, group, division, has_lists)
 
 
 def _rows(text: str, delimiter: str, is_strict: bool = False) -> Iterator[Row]:
@@ -92,4 +94,4 @@ def _words(row: Row) -> list[str]:
 
 
 def _likeness_to_headings(row: Row) -> tuple[int, int]:
-    return len(set(_words(row)) & {*_USER, *_ID, *_GROUP}), sum(map(bool, row.cells))
+    return len(set(_words(row)) & {*_USER, *_ID, *_GROUP, *_DIVISION}), sum(map(bool, row.cells))

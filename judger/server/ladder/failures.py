@@ -1,12 +1,12 @@
 """Counts each version's failures as its games are stored, so that a page reads only a few rows."""
 
-import re
 from collections import Counter
 from typing import NamedTuple
 
 from django.db.models import F, QuerySet
 
 from judger.bots.cache import digest
+from judger.runs.failure_kinds import failure_kind
 from judger.server.ladder.models import FailureCount, GameSet, Participation, Rules
 from judger.text import printable
 
@@ -19,12 +19,6 @@ class FailureReport(NamedTuple):
     times: int
     by_verdict: list[tuple[str, int]]  # the commonest first
     example: FailureCount | None  # the commonest kind that has a game to show
-
-
-def failure_kind(verdict: str, detail: str) -> str:
-    """Return what failures of one kind share: the verdict, the cause and the last line, without numbers."""
-    first, *printed = detail.strip().split("\n")
-    return re.sub(r"\d+", "N", " ".join([verdict, first, *printed[-1:]]))
 
 
 def note(games: GameSet, player: Participation, detail: str) -> str:

@@ -10,6 +10,7 @@ from django.shortcuts import get_object_or_404
 from django.utils import timezone
 
 from judger.match.spec import random_seed
+from judger.runs.rules import nth_map
 from judger.server.accounts.models import Team, User
 from judger.server.contest import Refused, config
 from judger.server.ladder.models import GameSet, Listing, Match, Participation, Rules
@@ -52,10 +53,15 @@ def find_games(
     return list(with_players().filter(pk__in=list(numbers[:count])).order_by("-pk"))
 
 
+def is_staff(user: User | None) -> bool:
+    """Tell whether the user may see every game whole."""
+    return user is not None and user.is_organiser
+
+
 def find_game(user: User | None, pk: int) -> Match:
     """Return a game that the user may know of, or refuse."""
     match = get_object_or_404(with_players(), pk=pk)
-    if match.is_secret and not (user and user.is_organiser):
+    if match.is_secret and not is_staff(user):
         raise Refused("Rated games are secret here, as every version meets the same seeds.", 403)
     return match
 
@@ -107,7 +113,15 @@ def queue_challenge(team: Team, rival: Team) -> GameSet:
         )
     rules = Rules.current()
     versions = [own.pk, *[theirs.pk] * max(rules.seats - 1, 1)]
-    return GameSet.objects.create(rules=rules, versions=versions, seed=random_seed(), challenger=team)
+    games = GameSet(rules=rules, versions=versions, seed=random_seed(), challenger=team)
+    games.map = _map_after(team.challenges.order_by("-created").first(), rules)
+    games.save()
+    return games
+
+
+def _map_after(games: GameSet | None, rules: Rules) -> str:
+    names = rules.map_names
+    return nth_map(names, names.index(games.map) + 1 if games and games.map in names else 0) or ""
 
 
 def play_again(matches: QuerySet[Match]) -> int:

@@ -257,6 +257,10 @@ class MapResults(_Counts):
     class Meta:
         constraints = (models.UniqueConstraint(fields=["rules", "version", "map"], name="one_for_a_map"),)
 
+    @property
+    def mean_score(self) -> float:
+        return self.score / self.games
+
 
 class FailureCount(models.Model):
     """This row counts the rated games in which a version failed in one way. It is its team's secret."""

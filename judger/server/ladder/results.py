@@ -1,7 +1,7 @@
 """Stores a set's games and counts them, in one transaction, or takes them out of the count again."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import chain, permutations
+from itertools import chain, groupby, permutations
 from math import inf
 from pathlib import Path
 from typing import NamedTuple
@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from judger.bots.cache import digest
 from judger.match.spec import MatchRecord
-from judger.runs.rules import head_to_head, outcome, repeat_key
+from judger.runs.rules import head_to_head, outcome, repeat_key, seat_score
 from judger.server.contest import folder
 from judger.server.durable import move_safely
 from judger.server.ladder import failures
@@ -27,6 +27,7 @@ from judger.server.ladder.models import (
 )
 from judger.server.submissions.models import Submission
 from judger.stats import tally
+from judger.stats.scores import SeatScore
 from judger.text import one_line
 from judger_logic.referee import Verdict
 
@@ -37,6 +38,15 @@ class Played(NamedTuple):
     versions: Sequence[Submission]  # by seat
     result: MatchRecord
     log: Path
+
+
+class SetResults(NamedTuple):
+    """How a stored set went. Each version has a score and a place for each of its games."""
+
+    scores: dict[int, list[SeatScore]]
+    places: dict[int, list[int | None]]
+    is_new: bool
+    seed_number: int | None
 
 
 @transaction.atomic
@@ -80,6 +90,18 @@ def void(games: GameSet) -> list[tally.PairTally]:
             map=games.map,
         )
     return meetings
+
+
+def read_sets(players: models.QuerySet[Participation]) -> Iterator[SetResults]:
+    """Read the results of these seats, set by set, in the order in which they were stored."""
+    of_set = ("match__set", "match__set__fingerprint", "match__set__seed_number")
+    rows = players.order_by("match_id", "seat").values_list(*of_set, "version", "score", "verdict", "place")
+    for (_, fingerprint, seed_number), seats in groupby(rows.iterator(), key=lambda row: row[:3]):
+        found = SetResults({}, {}, fingerprint is not None, seed_number)
+        for *_, version, score, verdict, place in seats:
+            found.scores.setdefault(version, []).append(seat_score(score, verdict))
+            found.places.setdefault(version, []).append(place)
+        yield found
 
 
 def _fingerprint(games: GameSet, played: Sequence[Played]) -> str:

@@ -8,8 +8,9 @@ from django.db import transaction
 from django.utils import timezone
 
 from judger.bots.cache import digest
+from judger.errors import CallerError
 from judger.games import ResolvedGame
-from judger.games.maps import choose_maps
+from judger.server.checks import load_maps
 from judger.server.config import Config
 from judger.server.contest import folder
 from judger.server.durable import flush_tree
@@ -20,11 +21,14 @@ from judger_logic.referee import Map, OptionValue
 def adopt(game: ResolvedGame, contest: Config) -> Rules:
     """Put these rules in force. If they were in force before, their results count again."""
     deciding = contest.rules_for(game)
-    maps = sorted(choose_maps(game.map_files, deciding.pop("maps", None) or game.map_files))
+    try:
+        maps = sorted(load_maps(folder(), contest.maps, game))
+    except CallerError:  # their files have gone, which the review of the settings reports
+        maps = sorted(Rules.current().maps)
     if game.hash:
         game.kept_in(folder().games)
         flush_tree(folder().games / game.hash)
-    now = {"game_json": game.as_json(), "adopted": timezone.now()}
+    now = {"game_json": game.with_options(deciding["options"]).as_json(), "adopted": timezone.now()}
     key = _earlier_key(game, maps, **deciding) or _key(game, maps, **deciding)
     with transaction.atomic():
         rules, is_new = Rules.objects.update_or_create(key=key, defaults=now, create_defaults=now | deciding)

@@ -8,16 +8,18 @@ from typing import NamedTuple
 
 from django.utils import timezone
 
-from judger.server.contest import config
+from judger.server.accounts.models import Division
+from judger.server.contest import Refused, config
 from judger.server.ladder.models import Ratings, Rules
 from judger.server.submissions.models import Activation, active_versions
-from judger.stats.fit import Fit
-from judger.stats.ladder import is_provisional, ladder_rating
-from judger.stats.pairs import MIN_SAMPLES
+from judger.stats.ladder import is_provisional
 
 
 class Rating(NamedTuple):
-    """A version's rating as it is shown. It has none while it is provisional."""
+    """A version's rating as it is shown. It has none while it is provisional.
+
+    It is in Elo, or a mean score if the rules rank by score.
+    """
 
     rating: float | None
     low: float | None
@@ -42,12 +44,14 @@ class LadderRow(NamedTuple):
     high: float | None
     games: int
     is_provisional: bool
+    mean_score: float | None  # its rating, if the rules rank by score
 
 
 class Leaderboard:
     """The latest fit. A provisional version holds the place of its team's latest rated one."""
 
     def __init__(self, rules: Rules) -> None:
+        self._by_score = rules.ranks_by_score
         fitted = Ratings.objects.values_list("fitted", flat=True).first()
         self._by_version, self._by_team = _read(rules.pk, fitted, config().games_per_version)
 
@@ -59,35 +63,37 @@ class Leaderboard:
         rating = self.rating(version).rating
         return self._by_team.get(team, -inf) if rating is None else rating
 
-    def standings(self) -> tuple[LadderRow, ...]:
-        active = active_versions().values_list("pk", "team_id", "team__name", "team__is_house", "number")
+    def standings(self, division: Division | None = None) -> tuple[LadderRow, ...]:
+        """List the teams, the best first. In a division they have the same ratings, and ranks of its own."""
+        listed = active_versions().filter(team__in=division.teams()) if division else active_versions()
+        active = listed.values_list("pk", "team_id", "team__name", "team__is_house", "number")
         rows: list[LadderRow] = []
         rank, last = 0, inf
         for version in sorted(active, key=lambda version: (-self.strength(*version[:2]), version[1])):
             strength, rating = self.strength(*version[:2]), self.rating(version[0])
             rank, last = rank if strength == last else len(rows) + 1, strength
-            rows.append(
-                LadderRow(rank if strength > -inf else None, *version[1:], *rating, rating.is_provisional)
-            )
+            place, mean = rank if strength > -inf else None, rating.rating if self._by_score else None
+            rows.append(LadderRow(place, *version[1:], *rating, rating.is_provisional, mean))
         return tuple(rows)
 
 
 _UNRATED = Rating(None, None, None, 0)
 
 
-def publish(rules: Rules, fit: Fit, enough: int) -> None:
-    by_version = {}
-    for version, games in fit.games.items():
-        rating = ladder_rating(fit, version, enough)
-        by_version[version] = Rating(rating, None, None, games)
-        if fit.distinct_sets[version] >= MIN_SAMPLES:
-            low, high = fit.intervals[version]
-            low = low if is_provisional(games, enough) else min(low, rating)  # the bar reaches its dot
-            by_version[version] = Rating(rating, low, high, games)
+def division_named(name: str | None) -> Division | None:
+    """Return the division that a request asks for, or None if it asks for all teams."""
+    division = Division.named(name) if name else None
+    if name and not division:
+        raise Refused("There is no such division.", 404)
+    return division
+
+
+def publish(rules: Rules, by_version: dict[int, Rating], enough: int) -> None:
     by_team = {
-        team: by_version[version].rating
+        team: rating.rating
         for team, version in Activation.objects.values_list("version__team", "version")
-        if not is_provisional(fit.games.get(version, 0), enough)
+        if (rating := by_version.get(version, _UNRATED)).rating is not None
+        and not is_provisional(rating.games, enough)
     }
     stored = {"by_version": json.dumps(by_version), "by_team": json.dumps(by_team)}
     Ratings(pk=1, rules=rules, fitted=timezone.now(), **stored).save()

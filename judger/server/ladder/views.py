@@ -1,5 +1,6 @@
 """Serves the leaderboard, and the pages of teams and games."""
 
+import re
 from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any
@@ -14,20 +15,22 @@ from django.urls import reverse
 from django.views.decorators.gzip import gzip_page
 from django.views.decorators.http import conditional_page, require_POST
 
-from judger.server.accounts.models import Team, User
+from judger.server.accounts.models import Division, Team, User
 from judger.server.contest import Refused
-from judger.server.ladder import replays
+from judger.server.ladder import failures, replays
 from judger.server.ladder.games import (
     PAGE,
     challenges_left,
     find_game,
     find_games,
+    is_staff,
     own_seats,
     queue_challenge,
     why_no_challenge,
 )
+from judger.server.ladder.maps import results_by_map
 from judger.server.ladder.models import GameKind, GameSet, HeadToHead, Result, Rules
-from judger.server.ladder.standings import LadderRow, Leaderboard, Rating
+from judger.server.ladder.standings import LadderRow, Leaderboard, Rating, division_named
 from judger.server.pages import own_policy
 from judger.server.permissions import for_teams, for_users, for_visitors, may_see_secrets, team_of, user_of
 from judger.server.submissions.models import Submission, active_versions
@@ -39,10 +42,9 @@ _VERSIONS_SHOWN = 30
 @for_visitors
 @gzip_page
 def leaderboard(request: HttpRequest) -> HttpResponse:
-    rules = Rules.current()
-    return render(
-        request, "ladder/leaderboard.html", {"table": _table(Leaderboard(rules).standings()), "rules": rules}
-    )
+    rules, division = Rules.current(), division_named(request.GET.get("division"))
+    context = {"table": _table_of(rules, division), "rules": rules, "division": division}
+    return render(request, "ladder/leaderboard.html", context | {"divisions": Division.objects.all()})
 
 
 @for_visitors
@@ -50,42 +52,62 @@ def leaderboard(request: HttpRequest) -> HttpResponse:
 @conditional_page
 def standings(request: HttpRequest) -> HttpResponse:
     """Give the table alone, which an open leaderboard asks for every few seconds."""
-    return HttpResponse(_table(Leaderboard(Rules.current()).standings()))
+    return HttpResponse(_table_of(Rules.current(), division_named(request.GET.get("division"))))
 
 
-@lru_cache(maxsize=1)
-def _table(standings: tuple[LadderRow, ...]) -> str:
-    return render_to_string("ladder/standings.html", {"standings": standings, "scale": _scale(standings)})
+def _table_of(rules: Rules, division: Division | None) -> str:
+    rows = Leaderboard(rules).standings(division)
+    return _table(rows, rules.ranks_by_score, division.name if division else "")
 
 
-def _scale(ratings: Iterable[Rating | LadderRow]) -> tuple[float, float]:
-    """Return the ends of a plot that holds zero, and every dot and bar."""
+@lru_cache(maxsize=8)
+def _table(standings: tuple[LadderRow, ...], by_score: bool, division: str) -> str:
+    context = {"standings": standings, "by_score": by_score, "division": division}
+    return render_to_string("ladder/standings.html", context | {"scale": _scale(standings, by_score)})
+
+
+def _scale(ratings: Iterable[Rating | LadderRow], by_score: bool) -> tuple[float, float]:
+    """Return the ends of a plot that holds every dot and bar, and in Elo zero too."""
     ends = [end for one in ratings for end in (one.rating, one.low, one.high) if end is not None]
-    return min([-50, *ends]), max([50, *ends])
+    ends += [] if by_score and ends else [-50, 50]
+    return min(ends), max(ends)
 
 
 @for_visitors
 def team(request: HttpRequest, pk: int) -> HttpResponse:
     shown, rules, user = get_object_or_404(Team.objects.listed(), pk=pk), Rules.current(), user_of(request)
-    board, own = Leaderboard(rules), team_of(user)
+    board, own, is_insider = Leaderboard(rules), team_of(user), may_see_secrets(user, pk)
     rows = board.standings()
+    standing = next((one for one in rows if one.team == pk), None)
     working = shown.submissions.filter(state=Submission.State.WORKS).defer("output")
     versions = [(one, board.rating(one.pk)) for one in working.order_by("-number")[:_VERSIONS_SHOWN]]
+    inside = set(shown.memberships.filter(left=None).values_list("division", flat=True))
     context = {
         "team": shown,
         "rules": rules,
-        "standing": next((one for one in rows if one.team == pk), None),
+        "by_score": rules.ranks_by_score,
+        "standing": standing,
         "teams": len(rows),
+        "divisions": [(division, division.pk in inside) for division in Division.objects.all()],
         "has_bot": own and any(row.team == own.pk for row in rows),
         "versions": versions,
-        "scale": _scale(rating for _, rating in versions),
+        "scale": _scale((rating for _, rating in versions), rules.ranks_by_score),
         "records": _records(shown, rules)[:_SHOWN],
         "games": find_games(pk, count=_SHOWN),
         "challenge_games": find_games(pk, kind=GameKind.CHALLENGE, count=_SHOWN) if own == shown else [],
-        "is_insider": may_see_secrets(user, pk),
+        "is_insider": is_insider,
         "queued": shown.challenges.filter(state=GameSet.State.QUEUED).count() if own == shown else 0,
         "challenges_left": challenges_left(own) if own and own != shown else None,
     }
+    # While they still grow, these counts would tell a team how each secret seed went.
+    is_held_back = rules.seats == 1 and standing and standing.is_provisional and not is_staff(user)
+    if standing and not is_held_back and (active := working.filter(is_active=True).first()):
+        by_map = results_by_map(rules, active.pk)
+        context |= {
+            "by_map": [one for one in by_map if one.map],
+            "rated_games": sum(one.games for one in by_map),
+            "failures": is_insider and failures.report(rules, active.pk),
+        }
     return render(request, "ladder/team.html", context)
 
 
@@ -104,6 +126,9 @@ class _Filter(forms.Form):
     team = forms.ModelChoiceField(Team.objects.listed(), required=False, empty_label="Any team")
     rival = forms.ModelChoiceField(Team.objects.listed(), required=False, empty_label="Any rival")
     result = forms.ChoiceField(choices=[("", "Any result"), *Result.choices], required=False)
+    kind = forms.ChoiceField(choices=GameKind.choices, required=False)
+    version = forms.IntegerField(required=False, min_value=1, max_value=2**31 - 1)
+    secret = forms.BooleanField(required=False)
     before = forms.IntegerField(required=False, min_value=1, max_value=2**62)
 
 
@@ -111,7 +136,7 @@ class _Filter(forms.Form):
 @gzip_page
 def games(request: HttpRequest) -> HttpResponse:
     form = _Filter(request.GET)
-    if not form.is_valid():
+    if not form.is_valid() or (form.cleaned_data["secret"] and not is_staff(user_of(request))):
         raise Refused("There is no such list of games.", 404)
     wanted: dict[str, Any] = {name: getattr(value, "pk", value) for name, value in form.cleaned_data.items()}
     found = find_games(**wanted, count=PAGE + 1)
@@ -121,6 +146,8 @@ def games(request: HttpRequest) -> HttpResponse:
         "team": form.cleaned_data["team"],
         "teams": list(Team.objects.listed().values_list("pk", "name")),
         "results": Result.choices,
+        "kinds": GameKind.choices,
+        "is_staff": is_staff(user_of(request)),
         "games": found[:PAGE],
         "older": found[-2].pk if len(found) > PAGE else None,
     }
@@ -137,7 +164,8 @@ def game(request: HttpRequest, pk: int) -> HttpResponseBase:
 
 @for_users
 def log(request: HttpRequest, user: User, pk: int) -> FileResponse:
-    return replays.log_download(user, find_game(user, pk))
+    seat = re.fullmatch("[0-9]{1,3}", request.GET.get("seat", ""))
+    return replays.log_download(user, find_game(user, pk), int(seat[0]) if seat else None)
 
 
 @for_teams

@@ -53,6 +53,7 @@ class PreviewForm(forms.Form):
     user_column = _column("User names", "People sign in with these.")
     id_column = _column("Platform's ids", "They are kept with the accounts.")
     group_column = _column("Groups", "Choose below which of them are teams.")
+    division_column = _column("Divisions", "A team joins those that all its members have.")
     has_group_lists = _switch("A cell lists several groups", "As in “Lab A, Team 3”.")
     moves_people = _switch("Move people who have a team", "Uploads stay with their team.")
     renews_links = _switch("Replace links not yet used", "The older links then stop working.")
