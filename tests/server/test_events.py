@@ -418,8 +418,7 @@ def test_all_finals_of_server_data_1_become_events(database_url):
         run_ladder()
         for number in (1, 4, 5):
             press(f"finals-{number}", "reveal")
-        for _ in range(3):
-            run_ladder()
+        run_ladder()
         ann = person("ann-login")
         for event in Event.objects.all():
             assert [row["games"] for row in event.standings] == [2, 2]

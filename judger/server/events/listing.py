@@ -1,6 +1,5 @@
 """Puts the games of revealed rounds in the teams' lists. The ladder process does it, a few at a time."""
 
-import time
 from collections.abc import Generator
 from contextlib import closing
 
@@ -18,7 +17,7 @@ from judger.server.ladder.models import Fault, GameSet
 from judger.server.ladder.results import Played
 from judger.server.submissions.models import Submission
 
-_SECONDS_AT_A_LOOK = 0.1
+_SETS_AT_A_LOOK = 40
 
 
 class Lister:
@@ -28,19 +27,22 @@ class Lister:
         self._event = 0
 
     def look(self) -> None:
-        if not self._steps:
-            behind = Event.objects.current().filter(listed__lt=F("revealed")).exclude(pk__in=self._damaged)
-            if not (event := behind.first()):
-                return
+        while self._steps or self._begin():
+            try:
+                assert self._steps
+                return next(self._steps)
+            except StopIteration:
+                self.close()
+            except (JudgerError, OSError) as error:
+                Fault.note(f"The games of an event cannot be listed. Mend the cause, and restart. {error}")
+                self._damaged.add(self._event)
+                self.close()
+
+    def _begin(self) -> bool:
+        behind = Event.objects.current().filter(listed__lt=F("revealed")).exclude(pk__in=self._damaged)
+        if event := behind.first():
             self._steps, self._event = _list(event), event.pk
-        try:
-            next(self._steps)
-        except StopIteration:
-            self.close()
-        except (JudgerError, OSError) as error:
-            Fault.note(f"The games of an event cannot be listed. Mend the cause, and restart. {error}")
-            self._damaged.add(self._event)
-            self.close()
+        return bool(event)
 
     def close(self) -> None:
         if self._steps:
@@ -61,8 +63,7 @@ def _list(event: Event) -> Generator[None]:
                 was_hidden = GameSet.objects.filter(event=event.pk).count() != count
                 if was_hidden or not now.is_current or now.revealed < event.revealed:
                     return
-                end = time.monotonic() + _SECONDS_AT_A_LOOK
-                while missing and time.monotonic() < end:
+                for _ in range(min(len(missing), _SETS_AT_A_LOOK)):
                     count += _list_set(event, store, missing.pop(), versions)
                 if not missing:
                     return event.change(listed=event.revealed)
