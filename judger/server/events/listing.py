@@ -30,7 +30,8 @@ class Lister:
         while self._steps or self._begin():
             try:
                 assert self._steps
-                return next(self._steps)
+                next(self._steps)
+                return
             except StopIteration:
                 self.close()
             except (JudgerError, OSError) as error:
