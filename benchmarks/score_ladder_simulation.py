@@ -60,9 +60,10 @@ class SimulatedLadder:
     def run(self, batches: int | None = None) -> ScoreFit:
         """Play so many batches of sets, with a fit before each, or play until the ladder rests."""
         uploads = {team: list(self.teams.values()).count(team) for team in self.active.values()}
+        size = 40 if batches else 200
         for batch in itertools.count():
             fit, tables = ScoreFit(self.tally, self.active, self.enough), list[TableIds]()
-            while batch != batches and len(tables) < 40:
+            while batch != batches and len(tables) < size:
                 seed = self.rng.getrandbits(32)
                 table = next_score_table(
                     fit, self.active, tables, {}, seed, uploads=uploads, enough=self.enough
@@ -108,7 +109,7 @@ def coverage(teams: int, seats: int, luck: Luck, seasons: int, uploads: int, eno
 
 def main() -> None:
     for (teams, seats, seasons), name in itertools.product(
-        [(4, 2, 20), (20, 2, 8), (120, 2, 2), (5, 3, 15), (40, 4, 3), (20, 1, 8)], LUCKS
+        [(4, 2, 20), (20, 2, 8), (120, 2, 1), (5, 3, 15), (40, 4, 3), (20, 1, 8)], LUCKS
     ):
         found = coverage(teams, seats, LUCKS[name], seasons, uploads=25, enough=400)
         figures = (

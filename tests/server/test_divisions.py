@@ -1,14 +1,13 @@
 """Divisions, by a team's choice, the organiser's or a roster's."""
 
-import html
 import re
 
-from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 from django.utils import timezone
 
 from judger.server.accounts.models import Division, Team
 from tests.server.support import change, leaderboard, organiser, person
+from tests.server.test_roster import Preview
 
 
 def names(division, at=None):
@@ -71,12 +70,10 @@ def test_a_division_has_the_same_ratings_and_its_own_ranks(played):
 
 
 def apply_roster(text):
-    olga = organiser()
-    page = olga.post("/organiser/roster/", {"roster": SimpleUploadedFile("r.csv", text.encode())})
-    if found := re.search('name="apply" value="(.*?)"', page.text):
-        fields = {name: value for name, value in page.context["form"].data.items() if value is not None}
-        assert "is applied" in olga.post("/organiser/roster/", fields | {"apply": found[1]}).text
-    return html.unescape(page.text)
+    preview = Preview(text)
+    page = preview.text
+    assert not preview.fingerprint or preview.apply()
+    return page
 
 
 def test_a_roster_puts_in_the_teams_whose_members_all_have_a_division(contest):

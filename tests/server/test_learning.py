@@ -100,6 +100,10 @@ def test_an_events_games_join_the_lists_and_no_count(played):
     assert (ann.get(f"/games/{match.pk}/").status_code, source.log.exists()) == (404, True)
 
 
+def ask(browser, new, old):
+    return browser.post("/comparisons/new", {"new": new, "old": old}, follow=True).text
+
+
 @pytest.fixture
 def ann(played, monkeypatch):
     """Her v3 always beats her v1, and no rated game is played."""
@@ -113,13 +117,13 @@ def test_a_team_is_told_which_version_is_better(ann):
     change(games_per_version=24, comparisons_per_day=2)
     before, address = refitted(), f"/teams/{ann.team.pk}/comparisons/"
     for new, old, words in ((3, 1, "v3 is better than v1."), (1, 3, "v1 is not better than v3.")):
-        assert "playing" in ann.post("/comparisons/new", {"new": new, "old": old}, follow=True).text
-        assert "one comparison at a time" in ann.post("/comparisons/new", {"new": new, "old": old}).text
+        assert "playing" in ask(ann, new, old)
+        assert "one comparison at a time" in ask(ann, new, old)
         run_ladder()
         assert words in ann.get(address).text
         games = find_games(ann.team.pk, kind="comparison", version=new)
         assert len(games) == VersionComparison.objects.latest("pk").games <= 24
-    assert ann.post("/comparisons/new", {"new": 3, "old": 1}).status_code == 429
+    assert "2 comparisons in 24 hours" in ask(ann, 3, 1)
     assert refitted() == before
     check_counts()
     for player in games[0].players.all():
@@ -133,7 +137,7 @@ def test_a_comparison_takes_turns_and_can_end_in_every_way(ann, monkeypatch):
     bob, address = person("bob-login"), f"/teams/{ann.team.pk}/comparisons/"
     assert bob.get(address).status_code == 403
     for new, old in ((1, 1), (1, 2), (1, 9), ("x", 1), (10**30, 1)):
-        assert ann.post("/comparisons/new", {"new": new, "old": old}).status_code == 400
+        assert "Choose two" in ask(ann, new, old)
     ann.post("/comparisons/new", {"new": 3, "old": 1})
     with ladder() as running:
         while not VersionComparison.objects.get().games:

@@ -135,6 +135,7 @@ def test_with_one_seat_all_meet_the_same_secret_seeds(contest):
     assert ann.get(f"/games/{own.pk}/log").status_code == 200
     assert "mean score: +3.00" in ann.get(f"/teams/{ann.team.pk}/comparisons/").text
 
+    assert ['id="maps"' in one.get(f"/teams/{ann.team.pk}/").text for one in (ann, olga)] == [False, True]
     change(games_per_version=8)
     assert refitted()["Ants"]["is_provisional"]
     assert "failed in" not in ann.get(f"/teams/{ann.team.pk}/").text

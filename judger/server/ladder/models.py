@@ -42,11 +42,11 @@ class Rules(models.Model):
 
     @cached_property
     def maps(self) -> tuple[Map, ...]:
-        return tuple(map(Map._make, self.stored_maps.values_list("name", "text")))
+        return tuple(map(Map._make, self.stored_maps.order_by("pk").values_list("name", "text")))
 
     @cached_property
     def map_names(self) -> list[str]:
-        return list(self.stored_maps.values_list("name", flat=True))
+        return list(self.stored_maps.order_by("pk").values_list("name", flat=True))
 
     @property
     def ranks_by_score(self) -> bool:
@@ -69,9 +69,6 @@ class StoredMap(models.Model):
     rules = models.ForeignKey(Rules, models.CASCADE, related_name="stored_maps")
     name = models.TextField()
     text = models.TextField()
-
-    class Meta:
-        ordering = ("name",)
 
 
 class GameKind(models.TextChoices):
@@ -115,7 +112,7 @@ class GameSet(models.Model):
     challenger = models.ForeignKey(Team, models.PROTECT, null=True, db_index=False, related_name="challenges")
     created = models.DateTimeField(default=timezone.now)
     state = models.CharField(max_length=10, choices=State, default=State.QUEUED, db_index=True)
-    # A hash of the moves, or NULL for a challenge or a repeat, which tells nothing new.
+    # A hash of the moves, if it is rated or of a comparison. NULL for a repeat, which tells nothing new.
     fingerprint = models.CharField(max_length=32, null=True, unique=True)
     map = models.TextField(default="")  # its name
     seed_number = models.IntegerField(null=True)  # which of a one-seat ladder's secret seeds it has

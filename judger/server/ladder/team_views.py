@@ -59,9 +59,12 @@ class _TwoVersions(forms.Form):
 @for_teams
 @require_POST
 def compare(request: HttpRequest, user: User, team: Team) -> HttpResponse:
-    if not (form := _TwoVersions(request.POST)).is_valid():
-        raise Refused("Choose two versions by their numbers.")
-    queue_comparison(team, **form.cleaned_data)
+    try:
+        if not (form := _TwoVersions(request.POST)).is_valid():
+            raise Refused("Choose two versions by their numbers.")
+        queue_comparison(team, **form.cleaned_data)
+    except Refused as refusal:
+        messages.error(request, str(refusal))
     return redirect("comparisons", team.pk)
 
 

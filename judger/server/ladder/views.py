@@ -37,6 +37,7 @@ from judger.server.submissions.models import Submission, active_versions
 
 _SHOWN = 10  # of each list, on a team's page
 _VERSIONS_SHOWN = 30
+_FEWEST_SECRET_GAMES = 10  # on a map, for their mean to be shown
 
 
 @for_visitors
@@ -76,7 +77,7 @@ def _scale(ratings: Iterable[Rating | LadderRow], by_score: bool) -> tuple[float
 @for_visitors
 def team(request: HttpRequest, pk: int) -> HttpResponse:
     shown, rules, user = get_object_or_404(Team.objects.listed(), pk=pk), Rules.current(), user_of(request)
-    board, own, is_insider = Leaderboard(rules), team_of(user), may_see_secrets(user, pk)
+    board, own = Leaderboard(rules), team_of(user)
     rows = board.standings()
     standing = next((one for one in rows if one.team == pk), None)
     working = shown.submissions.filter(state=Submission.State.WORKS).defer("output")
@@ -95,20 +96,26 @@ def team(request: HttpRequest, pk: int) -> HttpResponse:
         "records": _records(shown, rules)[:_SHOWN],
         "games": find_games(pk, count=_SHOWN),
         "challenge_games": find_games(pk, kind=GameKind.CHALLENGE, count=_SHOWN) if own == shown else [],
-        "is_insider": is_insider,
+        "is_insider": may_see_secrets(user, pk),
         "queued": shown.challenges.filter(state=GameSet.State.QUEUED).count() if own == shown else 0,
         "challenges_left": challenges_left(own) if own and own != shown else None,
     }
-    # While they still grow, these counts would tell a team how each secret seed went.
-    is_held_back = rules.seats == 1 and standing and standing.is_provisional and not is_staff(user)
-    if standing and not is_held_back and (active := working.filter(is_active=True).first()):
-        by_map = results_by_map(rules, active.pk)
-        context |= {
-            "by_map": [one for one in by_map if one.map],
-            "rated_games": sum(one.games for one in by_map),
-            "failures": is_insider and failures.report(rules, active.pk),
-        }
+    if standing and (active := working.filter(is_active=True).first()):
+        context |= _how_it_plays(active, rules, standing, user)
     return render(request, "ladder/team.html", context)
+
+
+def _how_it_plays(version: Submission, rules: Rules, row: LadderRow, user: User | None) -> dict[str, Any]:
+    """Return a version's failures and results by map, but nothing that tells how one secret seed went."""
+    has_secrets = rules.seats == 1 and not is_staff(user)
+    if has_secrets and row.is_provisional:  # its counts still grow, game by game
+        return {}
+    by_map = results_by_map(rules, version.pk)
+    return {
+        "by_map": [one for one in by_map if one.map and one.games >= _FEWEST_SECRET_GAMES * has_secrets],
+        "rated_games": sum(one.games for one in by_map),
+        "failures": may_see_secrets(user, version.team_id) and failures.report(rules, version.pk),
+    }
 
 
 @for_visitors

@@ -57,9 +57,6 @@ class Migration(migrations.Migration):
                 ("name", models.TextField()),
                 ("text", models.TextField()),
             ],
-            options={
-                "ordering": ("name",),
-            },
         ),
         migrations.CreateModel(
             name="VersionComparison",
