@@ -115,6 +115,7 @@ def _check_changes(contest: ContestFolder, changes: dict[str, Any], scheduler: s
     wanted, is_new = contest.config_with(changes), not os.path.exists(contest.key_file)
     if is_new or changes.keys() & {*GAME_KEYS, *RULE_KEYS}:
         wanted.rules_for(game := checks.load_game(contest, wanted))
+        checks.load_maps(contest, wanted.maps, game)
         if is_new:
             checks.load_house_bots(contest, wanted, game)
     if is_new or changes.keys() & SANDBOX_KEYS:

@@ -8,7 +8,7 @@ from django.db import transaction
 from django.test import Client
 from django.urls import URLResolver, get_resolver, reverse
 
-from judger.server.accounts.models import Token
+from judger.server.accounts.models import Division, Token
 from judger.server.contest import folder
 from judger.server.durable import write_safely
 from judger.server.events.models import Event
@@ -40,6 +40,13 @@ URLS = {
     "laptop-sign-in": (USERS, "get", "0" * 68),
     "team": (ANYONE, "get", "team"),
     "rivals": (ANYONE, "get", "team"),
+    "comparisons": (INSIDERS, "get", "team"),
+    "compare": (TEAMS, "post"),
+    "stop-comparison": (TEAMS, "post"),
+    "choose-division": (TEAMS, "post", "division"),
+    "divisions": (ORGANISER, "get"),
+    "division": (ORGANISER, "get", "division"),
+    "remove-division": (ORGANISER, "post", "division"),
     "challenge": (TEAMS, "post", "house"),
     "games": (ANYONE, "get"),
     "game": (ANYONE, "get", "match"),
@@ -170,6 +177,7 @@ class Walk:
             "version": ann.team.submissions.get(number=1).pk,
             "failed": ann.team.submissions.get(number=2).pk,
             "event": "final",
+            "division": Division.objects.create(name="Guests", is_open=True).pk,
         }
 
     def visit(self, who, name):
