@@ -56,7 +56,7 @@ _HEADER = {
     "players": [{"name": str, "hash": _MAYBE_TEXT, "remote": bool, "params": dict}],
 }
 # Keys that only some games have, with their types.
-_EXTRAS: dict[str, Any] = {"rank_by": str, "bank": _NUMBER, "map": str, "map_text": str}
+_EXTRAS: dict[str, Any] = {"rank_by": str, "bank": _NUMBER, "map": str, "map_text": str, "answers": list}
 _LOGIC = {"name": str, "hash": str}
 _SIDE = {"seat": int, "bot_seed": int}  # in place of the seed, in one seat's side of a log
 _SHAPES: dict[str, dict[str, Any]] = {
