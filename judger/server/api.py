@@ -15,7 +15,7 @@ from judger.server.accounts.models import Team, Token, User
 from judger.server.contest import Refused, config, link, received
 from judger.server.ladder import games, replays
 from judger.server.ladder.models import Result, Rules
-from judger.server.ladder.standings import Leaderboard
+from judger.server.ladder.standings import Leaderboard, division_named
 from judger.server.laptop.terms import contest_zip, current_terms, starter_zip
 from judger.server.middleware import as_refusal
 from judger.server.pages import download, refusal
@@ -67,7 +67,8 @@ class StandingJson(Schema):
     name: str
     is_house: bool
     version: int
-    rating: float | None
+    rating: float | None = Field(description="In Elo, or the mean score if the game ranks by score.")
+    mean_score: float | None = Field(description="The same as `rating`, if the game ranks by score.")
     is_provisional: bool = Field(description="It has too few games for a `rating`.")
     low: float | None = Field(description="With `high`, the 95% interval, once there are games enough.")
     high: float | None
@@ -216,9 +217,10 @@ def teams(request: HttpRequest) -> dict[str, Any]:
 
 
 @api.get("/leaderboard", response=LeaderboardJson, auth=_may_visit)
-def leaderboard(request: HttpRequest) -> LeaderboardJson:
-    """List each team's active version, the best first."""
-    return LeaderboardJson.model_validate({"standings": Leaderboard(Rules.current()).standings()})
+def leaderboard(request: HttpRequest, division: str = "") -> LeaderboardJson:
+    """List each team's active version, the best first. A division's teams are ranked among themselves."""
+    rows = Leaderboard(Rules.current()).standings(division_named(division))
+    return LeaderboardJson.model_validate({"standings": rows})
 
 
 @api.post("/submissions", response={201: Version})
