@@ -1,5 +1,6 @@
 """`judger start`, `submit` and `fetch`, against a contest that this process serves under a path."""
 
+import html
 import io
 import json
 import os
@@ -10,6 +11,8 @@ import threading
 import tomllib
 import zipfile
 from contextlib import contextmanager
+from importlib.metadata import version
+from importlib.util import find_spec
 from pathlib import Path
 from wsgiref.simple_server import WSGIRequestHandler, make_server
 from wsgiref.util import shift_path_info
@@ -36,7 +39,7 @@ from judger.server.laptop.wheel import wheel_name
 from judger_logic.matchlog import read_log
 from tests.server.live import BIDS, bot
 from tests.server.support import change, organiser, person, revealed, run_ladder
-from tests.support import ROOT, judger, wait_until
+from tests.support import ROOT, judger, require, wait_until
 
 
 class Quiet(WSGIRequestHandler):
@@ -375,3 +378,16 @@ def test_fetch_gets_an_events_games_once_they_are_revealed(start, run):
     of_the_event = {game.pk for game in find_games(person("ann-login").team.pk, kind="event")}
     assert fetched() - before == of_the_event != set()
     assert b"OF-BOB" not in b"".join(map(revealed, files_in("judger-games").values()))
+
+
+def test_a_librarys_game_is_installed_at_the_servers_version_and_needs_no_sharing(start, run):
+    require(find_spec("pyspiel"), "needs the openspiel extra")
+    adopt("openspiel:tic_tac_toe", house_bots=[])
+    page = html.unescape(person("ann-login").get("/start/").text)
+    assert (
+        f'"judger[openspiel] @ http://testserver/laptop/{wheel_name()}" "open-spiel=={version("open-spiel")}"'
+        in page
+    )
+    start(share_game=False)
+    header = header_of(run, "mybot", "sample:random")
+    assert (header["game"], header["game_hash"]) == ("openspiel:tic_tac_toe", Rules.current().game.hash)

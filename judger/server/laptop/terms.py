@@ -9,6 +9,7 @@ from judger.bots.files import Files
 from judger.bots.pack import zipped
 from judger.bots.snapshot import content_hash, read_snapshot
 from judger.games import ResolvedGame
+from judger.games.families import needed_library
 from judger.kits.page import protocol_page
 from judger.kits.starters import starter_files, starter_languages
 from judger.sandbox.disks import windows_name
@@ -21,7 +22,7 @@ def game_source(game: ResolvedGame) -> str:
     """Say where a laptop gets the game: from `judger`, from the `server`, or `nowhere`."""
     if game.is_built_in:
         return "judger"
-    return "server" if config().share_game else "nowhere"
+    return "server" if config().share_game or needed_library(game.folder) else "nowhere"
 
 
 def current_terms() -> dict[str, Any]:

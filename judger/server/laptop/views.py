@@ -10,6 +10,7 @@ from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.utils.text import slugify
 
+from judger.games.families import needed_library
 from judger.server.accounts.models import Token, User
 from judger.server.accounts.views import MAX_TOKENS
 from judger.server.client import sign_in_code
@@ -31,10 +32,13 @@ def wheel(request: HttpRequest, name: str) -> FileResponse:
 def commands(request: HttpRequest) -> dict[str, Any]:
     """Return the context of laptop/start.html."""
     game = Rules.current().game
+    # A library's game plays only with the very version of the library that the server has.
+    pinned = f' "{one.package}=={one.version}"' if (one := needed_library(game.folder)) else ""
+    extra = f"[{one.extra}]" if one else ""
     address = link(request, reverse("wheel", args=[wheel_name()]))
     folder = slugify(config().title)[:30].strip("-_") or "contest"
     words = {
-        "install": f'pip install "judger @ {address}"',
+        "install": f'pip install "judger{extra} @ {address}"{pinned}',
         "start": f'judger start "{link(request, reverse("leaderboard"))}" {folder}',
         "is_windows": "Windows" in request.headers.get("User-Agent", ""),
         "game_source": game_source(game),
