@@ -15,6 +15,7 @@ from judger.errors import GameFault
 from judger.games import ResolvedGame
 from judger.replay.timeline import Timeline
 from judger.text import one_line, printable
+from judger.web.own_player import own_player
 from judger.web.payload import ORGANISER, Readers, pack_for
 
 _VIEWER = Path(__file__).with_name("viewer")
@@ -51,13 +52,17 @@ def render_shell(
     # A board has a script of its own, so that a mistake in it can be reported, and a block for its names.
     codes = [read_files(*sorted(_VIEWER.glob("*.js"))), f"{{{_grid_script(game)}{read_files(*board)}\n}}"]
     scripts = [_inline(f'"use strict";{code}') for code in (*codes, start)]
+    player = own_player(game.folder) if game else None
+    allowed = [*scripts, *(player.scripts if player else ())]
     return (
         _viewer_templates()
         .get_template("viewer.html")
         .render(
             {"match": None, "back": None} | values,
             inline_scripts=scripts,
-            scripts=" ".join([*map(_hash_source, scripts), sources]).strip(),
+            scripts=" ".join([*map(_hash_source, allowed), sources]).strip(),
+            own_player=player,
+            allows_any_style=bool(player),  # which inherits the policy, and makes its styles as it runs
             css=_inline(read_files(_VIEWER / "viewer.css", _VIEWER / "grid.css", *board_style) + style),
         )
     )

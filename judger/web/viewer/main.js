@@ -62,6 +62,7 @@ class Viewer {
     document.querySelector("main").hidden = false;
     this.stage = board && new Stage(match, onShow);
     const parts = [new Output(match), new Panels(match, this.#seek)]; // in this order, as one resizes the other
+    if ($("own-player")) parts.push(new OwnPlayer(match));
     this.playback = new Playback(match, (step, milliseconds) => {
       for (const part of parts) part.show(step);
       this.#showCharts(step);
