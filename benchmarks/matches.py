@@ -2,6 +2,7 @@
 
 import json
 import os
+import resource
 import shutil
 import statistics
 import subprocess
@@ -27,7 +28,7 @@ USUAL_MESSAGES = 6  # in a round; games between the samples have about this many
 def cold_match(scratch: Path, runs: int = 21) -> tuple[float, float]:
     """Measure the median wall seconds of a new `judger match`, and of Python importing json."""
     commands = [[JUDGER, "match", IDLE, IDLE], [sys.executable, "-c", "import json"]]
-    _run(commands[0], scratch)
+    run(commands[0], scratch)
     times = [[_wall_seconds(command, scratch) for command in commands] for _ in range(runs)]
     return statistics.median(ours for ours, _ in times), statistics.median(bare for _, bare in times)
 
@@ -38,16 +39,16 @@ def cpu_per_game(scratch: Path, bare_bot: str, *tournaments: list[str]) -> list[
     A tournament is a bot, which plays itself, and then its options.
     """
     for bot, *_ in tournaments:
-        _run([JUDGER, "match", bot, bot], scratch)  # so that the measured runs have nothing to build
+        run([JUDGER, "match", bot, bot], scratch)  # so that the measured runs have nothing to build
     repeats = []
     for _ in range(REPEATS):
         seconds = [
-            _cpu_seconds(partial(_run, _tournament(scratch, [bot, bot], GAMES, *options), scratch)) / GAMES
+            cpu_seconds(partial(run, _tournament(scratch, [bot, bot], GAMES, *options), scratch)) / GAMES
             for bot, *options in tournaments
         ]
         relay = partial(_bare_relay, Path(bare_bot), _sent_in_a_game(scratch))
         with _on_one_core():
-            repeats.append([*seconds, _cpu_seconds(relay) / _BARE_GAMES])
+            repeats.append([*seconds, cpu_seconds(relay) / _BARE_GAMES])
     *ours, bare = map(statistics.median, zip(*repeats, strict=True))
     return [(seconds, bare) for seconds in ours]
 
@@ -73,8 +74,8 @@ def peak_memory(scratch: Path) -> tuple[float, float]:
     for messages in (10 * USUAL_MESSAGES, USUAL_MESSAGES):
         (scratch / "padding.txt").write_text(str(messages))
         command = [sys.executable, "-c", report, "match", bot, bot, "--json"]
-        _run(command, scratch)  # so that the measured run has nothing to build
-        result, peak = _run(command, scratch).splitlines()
+        run(command, scratch)  # so that the measured run has nothing to build
+        result, peak = run(command, scratch).splitlines()
         assert all(player["verdict"] == "OK" for player in json.loads(result)["players"])
         peaks.append(int(peak) / 1024)
     return peaks[0], peaks[1]
@@ -126,17 +127,17 @@ def _sent_in_a_game(scratch: Path) -> list[tuple[int, bytes]]:
     return [(r["seat"], frame_for_bot(r["text"])) for r in records if r["type"] == "send"]
 
 
-def _run(command: list[str], folder: Path) -> str:
+def run(command: list[str], folder: Path) -> str:
     return subprocess.run(command, cwd=folder, capture_output=True, text=True, check=True).stdout
 
 
 def _wall_seconds(command: list[str], folder: Path) -> float:
     began = time.perf_counter()
-    _run(command, folder)
+    run(command, folder)
     return time.perf_counter() - began
 
 
-def _cpu_seconds(work: Callable[[], object]) -> float:
+def cpu_seconds(work: Callable[[], object]) -> float:
     """Return the whole machine's CPU seconds.
 
     `getrusage` would miss the kernel's own threads, and any bot that ends with its PID namespace.
@@ -149,3 +150,9 @@ def _cpu_seconds(work: Callable[[], object]) -> float:
     before = so_far()
     work()
     return so_far() - before
+
+
+def children_cpu_seconds() -> float:
+    """Return the CPU seconds so far of the children that this process has waited for."""
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
