@@ -272,6 +272,7 @@ class Config(BaseModel):
     def rules_for(self, game: ResolvedGame) -> dict[str, Any]:
         """Return the settings that decide games, checked against the game."""
         settings = make_settings(game, options=self.options, opening=self.opening, usual_opening=True)
+        game = settings.game  # its options may decide its seats
         seats = next((count for count in game.seats if count > 1), 1) if self.seats is None else self.seats
         game.check_seats(seats)
         return {"seats": seats, "options": settings.all_options(), "limits": self.values(list(LIMITS))}
