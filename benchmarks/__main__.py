@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from importlib.util import find_spec
 from pathlib import Path
 
-from benchmarks import matches, rules, simulator
+from benchmarks import large_game, matches, rules, simulator
 from benchmarks.coordinator import coordinator_costs
 from benchmarks.long_game import long_game, write_parrot
 from judger.sandbox import choose_sandbox
@@ -78,6 +78,15 @@ def idle_rows(scratch: Path) -> Iterator[Row]:
     yield row("the same with `sample:idle`, which loads the SDK", sdk, "ms", "the bare relay", "at most 3")
 
 
+def large_rows(scratch: Path) -> Iterator[Row]:
+    referee, bots, ours = large_game.costs(scratch)
+    yield row("judger's own CPU for a large game", (ours, referee), "ms", "its referee's", "at most 0.5")
+    yield row("its four bots' CPU", (bots, referee), "ms", "its referee's")
+    site, whole = large_game.seconds_to_open(scratch)
+    yield row("opening its replay on a site", (site, 2), "s", "the limit", "at most 1")
+    yield row("opening its replay with every view", (whole, 2), "s", "the limit", "at most 1")
+
+
 def jobs_rows(scratch: Path) -> Iterator[Row]:
     figures = matches.games_per_second(scratch, ["sample:search", "sample:rush"], 40)
     what = "games a second with 2 jobs, `sample:search` against `sample:rush`"
@@ -105,6 +114,7 @@ ROWS = {
     "cold": cold_rows,
     "relay": relay_rows,
     "idle": idle_rows,
+    "large": large_rows,
     "jobs": jobs_rows,
     "memory": memory_rows,
     "coordinator": coordinator_rows,
