@@ -12,6 +12,7 @@ import django
 from django.db import Error, connection
 
 from judger.errors import CallerError, JudgerFault, parameter
+from judger.games.families import member_named
 from judger.match.settings import choose_game
 from judger.runs.disk import journal_mode
 from judger.server import checks
@@ -103,7 +104,7 @@ def _as_path(contest: ContestFolder, word: str | None) -> str | None:
     if not word:
         return None
     name, equals, path = ("", "", word) if os.path.exists(word) else word.partition("=")
-    if not path:  # an installed game, or a path that a later check refuses
+    if not path or member_named(word):  # an installed game, a library's, or a path that a later check refuses
         return word
     whole = Path(os.path.abspath(path))
     is_inside = whole.is_relative_to(contest.path)
