@@ -23,6 +23,7 @@ from tests.support import JUDGER, judger, require
 
 HOSTILE = "</script><img src=x onerror=alert(1)>"
 LOG = "game.jsonl.gz"  # of a game that is played by hand
+ZONE = "Asia/Kathmandu"
 UPRIGHT, SIDEWAYS = {"width": 390, "height": 720}, {"width": 844, "height": 390}
 
 
@@ -55,6 +56,28 @@ def page(browser_tab):
     for event, listener in listeners.items():
         browser_tab.remove_listener(event, listener)
     assert not faults, faults
+
+
+@pytest.fixture
+def new_page(browser_tab):
+    """Each has cookies of its own. An error in a script, or a request to another host, fails the test."""
+    faults, contexts = [], []
+
+    def opened(**options):
+        contexts.append(browser_tab.context.browser.new_context(timezone_id=ZONE, locale="en-GB", **options))
+        page = contexts[-1].new_page()
+        page.on("pageerror", lambda error: faults.append(error))
+        page.on("console", lambda message: message.type == "error" and faults.append(message.text))
+        page.on(
+            "request", lambda sent: re.match(r"data:|http://127.0.0.1:", sent.url) or faults.append(sent.url)
+        )
+        return page
+
+    yield opened
+    for context in contexts:
+        context.close()
+    # Open pages go on asking without a server, and 409 is how a tab learns of a teammate's edit.
+    assert [fault for fault in faults if not re.search("net::ERR_|status of 409", str(fault))] == []
 
 
 def played(folder, *args):

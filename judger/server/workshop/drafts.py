@@ -9,9 +9,8 @@ from django.db import transaction
 from django.db.models import Count, Sum
 from django.utils import timezone
 
-from judger.bots.files import Files, check_names, is_clutter
+from judger.bots.files import Files, is_clutter
 from judger.bots.pack import zipped
-from judger.errors import CallerError
 from judger.games import ResolvedGame
 from judger.kits.starters import first_to_edit, starter_files, starter_languages
 from judger.server.accounts.models import Team, User
@@ -156,13 +155,9 @@ def _write_starter(draft: Draft, game: ResolvedGame) -> None:
 
 
 def _check_name(draft: Draft, name: str) -> None:
-    """Refuse a new file's name unless it would work in a bot, and on any laptop."""
+    """Refuse a new file's name unless it would work in a bot, also on a disk that ignores capitals."""
     if not re.fullmatch(rf"({_PART}/){{0,9}}{_PART}", name) or len(name.encode()) > _LONGEST_NAME:
         raise Refused("Give a short name of letters, digits and . _ -, as in search.py or lib/board.h.")
-    try:
-        check_names([name])
-    except CallerError as error:
-        raise Refused(str(error)) from None
     paths = list(itertools.accumulate(name.split("/"), "{}/{}".format))
     if any(is_clutter(path) or path.endswith(".") for path in paths) or f"{name}/" == KEPT:
         raise Refused(f"A bot's files are never called {name}. Choose another name.")
