@@ -1,6 +1,6 @@
 """The contest server's speed targets, against a real `judger serve`.
 
-    python benchmarks/server.py [pages] [rush] [ladder] [builds] [newcomers]
+    python benchmarks/server.py [pages] [rush] [ladder] [builds] [newcomers] [practice]
 
 Each ratio is of two sides that are measured at the same time. docs/performance.md has the figures.
 """
@@ -25,6 +25,7 @@ from urllib.request import urlopen
 
 from judger.bots.snapshot import Source, find_source
 from judger.games import find_game
+from judger.replay.timeline import load_timeline
 from judger.server.client import ContestClient
 
 JUDGER = [sys.executable, "-m", "judger"]
@@ -242,9 +243,41 @@ def newcomers(scratch: Path, others: int = 16) -> None:
     print(f"after {others} other uploads, a new version had played within {games} games")
 
 
+def practice(scratch: Path, games: int = 15) -> None:
+    """Time Python practice games in Chromium, from the key to the drawn replay, while the ladder is busy."""
+    from playwright.sync_api import sync_playwright
+
+    folder = new_contest(scratch / "practice", EQUAL_BOTS, 10_000)
+    database, beyond = folder / "server.sqlite3", []
+    with serving(folder) as address, sync_playwright() as playwright:
+        wait_for_ratings(address, len(EQUAL_BOTS))
+        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+        page.goto(f"{address}/sign-up/")
+        for field in ("username", "password1", "password2"):
+            page.fill(f"[name={field}]", "benchmarker")
+        page.keyboard.press("Enter")
+        page.get_by_role("link", name="Python").first.click()
+        page.locator("#file-tabs button").first.click()
+        before = count(database, "ladder_match")
+        for number in range(1, games + 1):
+            page.keyboard.insert_text(f"# edit {number}\n")  # so that each is saved and built anew
+            began = time.monotonic()
+            with page.expect_event("framenavigated", lambda one, n=number: f"/practice/{n}/" in one.url):
+                page.keyboard.press("Control+Enter")
+            page.frame_locator("#replay").locator("#board > *").first.wait_for(state="attached")
+            seconds = time.monotonic() - began
+            [log] = (folder / "practice").glob(f"{number}.*")
+            beyond.append(seconds - load_timeline(log).steps[-1].time)
+        rated = count(database, "ladder_match") - before
+    print(
+        f"a practice game was on the screen {median(beyond):.1f} s after its own length, and at worst "
+        f"{max(beyond):.1f} s, in {games} games; {rated} ladder games ended meanwhile"
+    )
+
+
 if __name__ == "__main__":
     os.environ.pop("DATABASE_URL", None)
     with tempfile.TemporaryDirectory() as temporary:
-        for part in (pages, rush, ladder, builds, newcomers):
+        for part in (pages, rush, ladder, builds, newcomers, practice):
             if part.__name__ in (sys.argv[1:] or [part.__name__]):
                 part(Path(temporary))

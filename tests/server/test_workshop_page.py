@@ -9,6 +9,7 @@ from playwright.sync_api import expect
 
 from tests.browser import HOSTILE, UPRIGHT, fits_its_width, is_in_sight
 from tests.server.live import Server
+from tests.support import wait_until
 
 pytest_plugins = ["tests.browser"]
 pytestmark = pytest.mark.slow
@@ -28,7 +29,7 @@ def code(page):
 
 def until_code_has(page, words):
     page.evaluate("dispatchEvent(new Event('online'))")  # so that it looks at once
-    expect(page.locator("#editor")).to_contain_text(words)
+    wait_until(lambda: words in code(page))
 
 
 def tab_to(page, target, key="Tab"):
@@ -74,11 +75,11 @@ def test_from_signing_up_to_the_leaderboard_by_keyboard_alone(diamond, new_page)
         enter(page, "button", "New file")
         page.keyboard.type("words.py\n")
         expect(page.locator("#file-tabs [aria-current=true]")).to_have_text("words.py")
-        page.keyboard.insert_text(f"def greet():\n    print(f'{HOSTILE} 🐜')\n    print(1 / 0)\n")
+        page.keyboard.insert_text("def greet():\n\n    print(1 / 0)\n")
         page.keyboard.press("Escape")
         enter(page, "button", "main.py", "Shift+Tab")
         keys(page, "Control+Home", *["ArrowDown"] * 11)
-        page.keyboard.insert_text("        import words; words.greet()\n")
+        page.keyboard.insert_text(f"        import words; words.greet()  # 🐜 {HOSTILE}\n")
         page.keyboard.press("Control+Enter")
         expect(verdict).to_contain_text("ZeroDivisionError")
         expect(page.locator("#output")).to_contain_text(HOSTILE)
@@ -140,7 +141,7 @@ def test_nothing_typed_is_lost_to_a_teammate_a_lost_connection_or_a_restart(diam
         assert code(ann) == code(bob) and code(ann).startswith("# ann's top")
         ann.keyboard.press("Control+z")
         assert "ann's top" not in code(ann) and "bob's end" in code(ann)
-        expect(bob.locator("#editor")).not_to_contain_text("ann's top")
+        wait_until(lambda: code(bob) == code(ann))
 
         # Edits in one place wait for a choice, also over a reload.
         bob.context.set_offline(True)

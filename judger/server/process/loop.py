@@ -26,7 +26,7 @@ _SECONDS_BETWEEN_LOOKS = 0.4
 _SECONDS_WITH_TASKS_ASIDE = 0.01  # we can wait for only one pool at a time
 _MOST_ASIDE = 2  # for each queue; the builds of trials and of practice have limits of their own
 _LONGEST_WAIT_FOR_A_TRIAL = 5  # seconds, for a worker of the pool
-_LONGEST_WAIT_FOR_PRACTICE = 0.3
+_LONGEST_WAIT_FOR_PRACTICE = 0  # someone is watching, and aside a newer game can also end it
 
 
 def run(jobs: int | None, scheduler: str | None) -> None:
@@ -105,20 +105,20 @@ class Loop:
         while self._start(self._trials) or self._start(self._practices):
             pass
         self._refill(self._events)
+        self._let_overtake(self._practices, _LONGEST_WAIT_FOR_PRACTICE)
         while self._pool.has_room and self._submit():
             pass
         self._let_overtake(self._trials, _LONGEST_WAIT_FOR_A_TRIAL)
-        self._let_overtake(self._practices, _LONGEST_WAIT_FOR_PRACTICE)
 
     def _let_overtake(self, queue: Queue, patience: float) -> None:
         """Play a queue's game aside once it has waited long, as slow bots can hold the pool for minutes."""
         backlog = self._backlog[queue]
-        overtaking = sum(one.queue is queue and one.queued is not None for one in self._aside)
-        if backlog and overtaking < _MOST_ASIDE:
+        while backlog and sum(one.queue is queue and bool(one.queued) for one in self._aside) < _MOST_ASIDE:
             running, _, task = backlog[0]
-            if running.queued and time.monotonic() - running.queued > patience:
-                backlog.popleft()
-                self._start_aside(running, Aside(task, is_local=False))
+            if not running.queued or time.monotonic() - running.queued < patience:
+                return
+            backlog.popleft()
+            self._start_aside(running, Aside(task, is_local=False))
 
     def _submit(self) -> bool:
         """Give the pool a task of the queue that has the fewest there, so that each gets its share."""

@@ -20,6 +20,18 @@ export function changeWatcher() {
   return (...values) => last !== (last = JSON.stringify(values));
 }
 
+/** Makes a <details> behave as a menu, which a choice, a click elsewhere, Tab or Esc closes. */
+export function closeWhenLeft(menu) {
+  const summary = menu.firstElementChild;
+  addEventListener("click", ({ target }) => (menu.open &&= summary.contains(target)));
+  menu.addEventListener("focusout", ({ relatedTarget: next }) => (menu.open &&= !next || menu.contains(next)));
+  menu.addEventListener("keydown", ({ key }) => {
+    if (key !== "Escape") return;
+    menu.open = false;
+    summary.focus();
+  });
+}
+
 /** Asks in a dialog, and then awaits `act` with what was typed. If that fails, the dialog says why and stays. */
 export function ask({ title, words = "", button, name }, act) {
   write($("question-title"), title);

@@ -22,10 +22,10 @@ export class Draft {
   files = new Map();
   state = null; // as the server last told it
   trouble = ""; // why the server cannot be reached
+  edits = 0; // how many this tab has made
   #addresses;
   #shelf;
   #events;
-  #edits = 0;
   #timer = null;
   #queue = Promise.resolve();
 
@@ -45,17 +45,16 @@ export class Draft {
     await this.#inTurn(() => this.#fetch());
     for (const left of this.#shelved()) {
       const file = this.files.get(left.name);
-      if (file?.edit) {
-        await this.keep(left.name, left.text);
-        this.#unshelve(left.edit);
-      } else this.files.set(left.name, { editor: "you", ...left });
+      // A second edit of a file that clashes is put aside. If there is no room, it waits for the next visit.
+      if (file?.edit) await this.keep(left.name, left.text).then(() => this.#unshelve(left.edit), () => {});
+      else this.files.set(left.name, { editor: this.#addresses.user, ...left });
       await this.sync();
     }
   }
 
   edit(file, text) {
     const earlier = file.edit;
-    Object.assign(file, { text, edit: `${TAB}:${++this.#edits}`, refusal: "" });
+    Object.assign(file, { text, edit: `${TAB}:${++this.edits}`, refusal: "" });
     this.#shelve(file);
     this.#unshelve(earlier);
     this.#timer ??= setTimeout(() => this.sync(), SAVE_AFTER);
@@ -87,7 +86,7 @@ export class Draft {
 
   create(name) {
     if (this.files.has(name)) throw new Refusal(`There is a file called ${name} already.`);
-    return this.act("save", { name, stamp: `${TAB}:${++this.#edits}` });
+    return this.act("save", { name, stamp: `${TAB}:${++this.edits}` });
   }
 
   async keep(name, text) {
@@ -147,7 +146,8 @@ export class Draft {
   }
 
   async #fetch(isOurDoing = false) {
-    const isQuiet = isOurDoing || !this.state;
+    const isFirst = !this.state;
+    const isQuiet = (editor) => isFirst || (isOurDoing && (!editor || editor === this.#addresses.user));
     const known = (file) => (file?.clash ?? file)?.stamp;
     const isNews = ([name, theirs]) => known(this.files.get(name)) !== theirs.stamp;
     let state = await this.#ask(this.#addresses.state);
@@ -159,10 +159,10 @@ export class Draft {
       if (!this.files.has(name) && "text" in theirs) this.files.set(name, { name, stamp: "" });
       const file = this.files.get(name);
       if (file) file.editor = theirs.editor;
-      if ("text" in theirs && isNews([name, theirs])) this.#receive(file, theirs, isQuiet);
+      if ("text" in theirs && isNews([name, theirs])) this.#receive(file, theirs, isQuiet(theirs.editor));
     }
     for (const file of this.files.values())
-      if (!listed.has(file.name) && known(file)) this.#receive(file, { stamp: "", text: null }, isQuiet);
+      if (!listed.has(file.name) && known(file)) this.#receive(file, { stamp: "", text: null }, isQuiet());
   }
 
   #receive(file, theirs, isQuiet) {

@@ -1,6 +1,6 @@
 // Puts the workshop together: the draft, its editor, and the buttons that play and submit it.
 
-import { $, ask, changeWatcher, element, write } from "./dom.js";
+import { $, ask, changeWatcher, closeWhenLeft, element, write } from "./dom.js";
 import { Draft, Refusal } from "./draft.js";
 import { Editor } from "./editor.js";
 import { changeBetween } from "./lines.js";
@@ -67,11 +67,12 @@ async function saveAll() {
 async function send(action, subject, body) {
   if (isSending || !isOpen) return;
   isSending = true;
+  const { edits } = draft;
   report.say("Sending…", "busy");
   try {
     await saveAll();
     await draft.act(action, body());
-    report.follow(subject);
+    report.follow(subject, edits);
   } catch ({ message }) {
     report.say(message, "bad");
   }
@@ -167,7 +168,7 @@ function onKey(event) {
   if (!action || document.querySelector("dialog[open]")) return;
   event.preventDefault();
   event.stopPropagation();
-  action();
+  if (!event.repeat) action();
 }
 
 function listen() {
@@ -177,11 +178,7 @@ function listen() {
   $("theme").addEventListener("click", () => {
     Object.assign($("replay").contentDocument.documentElement.dataset, document.documentElement.dataset);
   });
-  for (const menu of document.querySelectorAll(".menu")) {
-    addEventListener("click", ({ target }) => (menu.open &&= menu.firstElementChild.contains(target)));
-    menu.onkeydown = ({ key }) => key === "Escape" && ((menu.open = false), menu.firstElementChild.focus());
-    menu.addEventListener("focusout", ({ relatedTarget: next }) => next && (menu.open &&= menu.contains(next)));
-  }
+  document.querySelectorAll(".menu").forEach(closeWhenLeft);
   for (const link of document.querySelectorAll("#workshop .menu a"))
     link.onclick = (event) => {
       event.preventDefault();

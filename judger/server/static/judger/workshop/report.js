@@ -15,7 +15,7 @@ export class Report {
   #draft;
   #editor;
   #subject = "practice"; // or "version", or null while words of our own are shown
-  #isAwaited = false; // it was asked for in this tab, so its failure may move the cursor
+  #editsWhenAsked = null; // a failure moves the cursor only if nothing has been typed since
   #reportChanged = changeWatcher();
   #seedChanged = changeWatcher();
   #replayChanged = changeWatcher();
@@ -36,8 +36,8 @@ export class Report {
     this.#fill(words, kind);
   }
 
-  follow(subject) {
-    [this.#subject, this.#isAwaited] = [subject, true];
+  follow(subject, edits) {
+    [this.#subject, this.#editsWhenAsked] = [subject, edits];
     this.update();
   }
 
@@ -49,7 +49,7 @@ export class Report {
     if (!told || !this.#reportChanged(this.#subject, told.id, told.state)) return;
     if (told === practice) this.#fill(...this.#ofPractice(told), told);
     else this.#fill(...this.#ofVersion(told), told);
-    if (told.toMend && this.#isAwaited) this.#editor.goTo(told.toMend);
+    if (told.toMend && this.#editsWhenAsked === this.#draft.edits) this.#editor.goTo(told.toMend);
   }
 
   #ofPractice({ state, result, problem }) {
