@@ -47,7 +47,7 @@ def cpu_per_game(scratch: Path, bare_bot: str, *tournaments: list[str]) -> list[
             for bot, *options in tournaments
         ]
         relay = partial(_bare_relay, Path(bare_bot), _sent_in_a_game(scratch))
-        with _on_one_core():
+        with on_one_core():
             repeats.append([*seconds, cpu_seconds(relay) / _BARE_GAMES])
     *ours, bare = map(statistics.median, zip(*repeats, strict=True))
     return [(seconds, bare) for seconds in ours]
@@ -101,7 +101,7 @@ def _bare_relay(bot: Path, frames: list[tuple[int, bytes]]) -> None:
 
 
 @contextmanager
-def _on_one_core() -> Iterator[None]:
+def on_one_core() -> Iterator[None]:
     """Hold the block to one core.
 
     Waking another core for each message can double the bare relay's cost, as the scheduler chooses.
