@@ -33,8 +33,10 @@ def play_match(
     spec.settings.game.check_seats(len(spec.bots) + len(people))
     with closing(Poller()) as poller, open_match(spec, poller, people, overwrite) as match:
         result = match.play(supervise)
-    if spec.on_records and match.log.kept:
-        spec.on_records(match.log.kept)
+    # The loop holds itself, so a worker would otherwise pile up many games' records until a full collection.
+    records, match.log.kept = match.log.kept, None
+    if spec.on_records and records:
+        spec.on_records(records)
     return result
 
 
