@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from importlib.util import find_spec
 from pathlib import Path
 
-from benchmarks import large_game, matches, rules, simulator
+from benchmarks import chess_engines, large_game, matches, rules, simulator
 from benchmarks.coordinator import coordinator_costs
 from benchmarks.long_game import long_game, write_parrot
 from judger.sandbox import choose_sandbox
@@ -87,6 +87,13 @@ def large_rows(scratch: Path) -> Iterator[Row]:
     yield row("opening its replay with every view", (whole, 2), "s", "the limit", "at most 1")
 
 
+def chess_rows(scratch: Path) -> Iterator[Row]:
+    figures = chess_engines.cpu_per_game(scratch)
+    yield row(
+        "CPU for a game of Stockfish, 2,000 nodes a move", figures, "ms", "the bare relay", "at most 1.1"
+    )
+
+
 def jobs_rows(scratch: Path) -> Iterator[Row]:
     figures = matches.games_per_second(scratch, ["sample:search", "sample:rush"], 40)
     what = "games a second with 2 jobs, `sample:search` against `sample:rush`"
@@ -115,6 +122,7 @@ ROWS = {
     "relay": relay_rows,
     "idle": idle_rows,
     "large": large_rows,
+    "chess": chess_rows,
     "jobs": jobs_rows,
     "memory": memory_rows,
     "coordinator": coordinator_rows,
@@ -129,6 +137,8 @@ def main() -> None:
         parser.error(f"no rows are called {unknown[0]}. Choose from {', '.join(ROWS)}.")
     if "learning" in names and not all(map(find_spec, ("pettingzoo", "chess", "pygame"))):
         parser.error('the learning rows need more packages: pip install ".[learn]" chess pygame-ce')
+    if "chess" in names and not (find_spec("chess") and chess_engines.STOCKFISH):
+        parser.error("the chess row needs Stockfish, and: pip install chess")
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed judger has its bytecode
     machine = f"{platform.machine()}, {os.cpu_count()} cores, {platform.system()} {platform.release()}"
     print(f"{machine}, Python {platform.python_version()}, sandbox {choose_sandbox('auto').name}\n")
