@@ -276,7 +276,7 @@ FILES = ["main.py", "random.py", "main.cpp", "game.hpp", "src/main.rs"]
     ("message", "expected"),
     [
         (
-            'Traceback (most recent call last):\n File "main.py", line 9\n File "random.py", line 4\n'
+            ' File "main.py", line 9\n File "random.py", line 4\n'
             ' File "/usr/lib/python3/random.py", line 300',
             ("random.py", 4),
         ),

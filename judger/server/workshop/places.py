@@ -10,7 +10,6 @@ _PLACE = re.compile(
     r"|(?<![\w./+-])(?:file://)?(?P<path>[\w./+-]{1,300}):(?P<line>\d{1,7})(?::(?P<column>\d{1,7}))?"
 )
 _FIRST_ERROR = re.compile(r"(?m)^(?:error\b|.{0,300}?: (?:fatal )?error\b)")
-_LAST_TRACEBACK = "Traceback (most recent call last)"
 
 
 class SourcePlace(NamedTuple):
@@ -34,8 +33,8 @@ def places_in(message: str, files: Collection[str]) -> list[SourcePlace]:
 
 def place_to_mend(message: str, places: list[SourcePlace], written: Collection[str]) -> SourcePlace | None:
     """Choose the first error, or the innermost call, and if possible one in a file that the team wrote."""
-    if _LAST_TRACEBACK in message:  # Python's innermost call comes last
-        places = places[::-1]
+    if calls := [place for place in places if message.startswith('File "', place.start)]:
+        places = calls[::-1]  # Python's innermost call comes last
     elif error := _FIRST_ERROR.search(message):  # warnings may come before it
         places = [place for place in places if place.start >= error.start()] or places
     return min(places, key=lambda place: place.file not in written, default=None)
