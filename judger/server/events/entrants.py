@@ -138,13 +138,13 @@ def entry_of(team: Team, event: Event) -> TeamEntry:
     moment, untried = min(now, event.at or now), None
     versions = team.submissions.defer("output")
     if event.has_begun:
-        version = versions.filter(pk=dict(event.ladder).get(team.pk)).first()
+        version = versions.filter(pk=dict(event.ladder).get(team.pk, 0)).first()
     else:
         version = versions.filter(pk__in=versions_at(moment).filter(team=team)).first()
         untried = undecided_at(moment).filter(team=team).defer("output").order_by("received").last()
     is_in: bool | None
     if event.is_public:
-        is_in = bool(version) and any(version and pk == version.pk for _, pk in event.entrants)
+        is_in = version is not None and version.pk in dict(event.entrants).values()
     else:
         is_in = eligible(event).filter(pk=team.pk).exists() and (None if terms.after or terms.top else True)
     return TeamEntry(event, event.has_begun or moment < now, version, untried, is_in)

@@ -21,7 +21,7 @@ from judger.server.permissions import for_organisers, user_of
 from judger.server.status import Status
 
 EventState = Event.State
-_STEPS = {
+_STEPS: dict[str, tuple[EventState, dict[str, object]]] = {
     "stop": (EventState.PLAYING, {"state": EventState.STOPPED}),
     "resume": (EventState.STOPPED, {"state": EventState.PLAYING}),
     "retry": (EventState.HIDDEN, {"state": EventState.PLAYING}),

@@ -39,7 +39,7 @@ def results(event: Event, revealed: int) -> dict[str, Any]:
     rows = [
         row | own | {"is_disqualified": own["team"] in out}
         for row in (view["standings"] if view and not is_over else event.standings)
-        if (own := teams.get(named.get(row["name"])))
+        if (own := teams.get(named.get(row["name"], 0)))
     ]
     return {"view": view, "rows": rows, "is_final": is_over, "measure": view["measure"] if view else "Elo"}
 

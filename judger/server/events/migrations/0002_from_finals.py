@@ -1,5 +1,7 @@
 """Makes an event of each finals. It keeps its id, and so its run folder."""
 
+from typing import Any
+
 from django.core.management.color import no_style
 from django.db import migrations, models
 
@@ -7,7 +9,7 @@ _TABLE = "finals_finals"
 _STATES = {"playing": "playing", "stopped": "stopped", "done": "hidden", "published": "revealed"}
 
 
-def take_over(apps, editor):
+def take_over(apps: Any, editor: Any) -> None:
     connection = editor.connection
     if _TABLE not in connection.introspection.table_names():
         return
