@@ -113,7 +113,8 @@ def comparison_lines(run: Run, result: ComparisonResult) -> list[str]:
     record = [plural(new.wins, "win"), plural(new.draws, "draw"), plural(new.losses, "loss", "losses")]
     if run.is_by_score:
         record = [f"a mean score of {ranking.figure(new.rating)} against {ranking.figure(old.rating)}"]
-    lines = [*(_splits(run, result) if result.by_seat else []), *_by_map(result), "", _headline(result)]
+    lines = [*_splits(run, result), *_by_map(result)] if result.by_seat else _by_map(result)[1:]
+    lines += [""] * bool(lines) + [_headline(result)]
     lines.append(f"{short(result.new)} against {short(result.old)}: {', '.join(record)}")
     lead = f"{ranking.lead_title}: {ranking.lead(found.lead)}"
     if found.interval:

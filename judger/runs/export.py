@@ -128,7 +128,7 @@ def _game_rows(run: Run) -> Iterator[Sequence[object]]:
 
 
 def _winners(game: PlayedGame) -> list[int]:
-    return winners_of([player["place"] for player in game.result["players"]])
+    return winners_of([player["place"] for player in game.result["players"]]) if game.seats[1:] else []
 
 
 def _figures(name: str, value: object, depth: int = 0) -> Iterator[tuple[str, object]]:

@@ -61,15 +61,20 @@ class Sums(NamedTuple):
         )
 
     @property
+    def spread(self) -> float:
+        """The root mean square of the distances from the mean, or 0 if they come only from rounding."""
+        spread = math.sqrt(self.squares / max(self.sets, 1))
+        return spread if spread > 1e-12 * abs(self.mean) else 0.0
+
+    @property
     def variance(self) -> float:
         """The variance of one sample. Repeats shape it, but only distinct samples make it surer."""
-        return self.squares / self.sets * self.distinct / (self.distinct - 1) if self.distinct > 1 else 0.0
+        return self.spread**2 * self.distinct / (self.distinct - 1) if self.distinct > 1 else 0.0
 
     @property
     def skew(self) -> float:
         """How much longer the high tail is than the low one."""
-        scale = math.sqrt(self.squares / max(self.sets, 1)) ** 3
-        return self.cubes / self.sets / scale if scale else 0.0
+        return self.cubes / self.sets / self.spread**3 if self.spread**3 else 0.0
 
     def interval(
         self, usual_variance: float = 0.0, *, at_any_time: bool = False, freedom: int | None = None
@@ -161,7 +166,7 @@ class Leads(NamedTuple):
     def usual_size(self) -> float:
         """The root mean square of the leads, whoever had them."""
         sums = self.scores.counted()
-        return math.sqrt(sums.mean**2 + sums.squares / max(sums.sets, 1))
+        return math.hypot(sums.mean, sums.spread)
 
     def lead_at(self, elo: float) -> float:
         """Return the lead in score that is as hard to see as `elo` is in a game of wins and losses."""
@@ -174,7 +179,7 @@ class Leads(NamedTuple):
         evidence, skew = self.distinct * (lead - (low + high) / 2), self.scores.counted().skew
         if evidence * skew < 0:  # a long tail on the other side may yet undo some of it
             evidence = math.copysign(max(abs(evidence) - _SETS_OF_SKEW * abs(skew), 0), evidence)
-        return (high - low) * evidence
+        return (high - low) * evidence + 0.0  # never -0.0
 
     def interval(self, at_any_time: bool) -> tuple[float, float] | None:
         return self.scores.counted().interval(self.usual_size**2, at_any_time=at_any_time)

@@ -56,3 +56,8 @@ def test_intervals_and_ranks_hold_the_truth(format, style):
 def test_the_sequential_test_keeps_its_risks(style):
     (false, covered, _), (found, *_) = (comparisons(Criteria(elo1=40), style, elo, 200) for elo in (0, 40))
     assert false <= 0.09 and found >= 0.91 and covered >= 0.95
+
+
+def test_rounding_is_no_long_tail():
+    sums = sums_of([SeatScore(0.3 if n else 0.1 + 0.2)] for n in range(9)).counted()
+    assert sums.squares and (sums.variance, sums.skew) == (0, 0)
