@@ -87,8 +87,9 @@ def _referee_seconds(settings: Settings, records: list[Record]) -> float:
     start = Start(players, header["seed"], header["options"], Map(header["map"], header["map_text"]))
     messages = [Message(one["seat"], one["text"]) for one in records if one.get("type") == "message"]
     began = time.process_time()
-    for event in (start, *messages):
-        referee.handle(event, 0.0)
+    referee.handle(start, 0.0)
+    for message in messages:
+        referee.handle(message, 0.0)
     return time.process_time() - began
 
 
