@@ -3,8 +3,10 @@
 import csv
 import io
 import shutil
+import socket
 import sqlite3
 import tarfile
+import threading
 import zipfile
 from contextlib import closing
 from datetime import timedelta
@@ -14,9 +16,10 @@ import pytest
 from django.db import connection
 from django.test import Client
 from django.utils import timezone
+from waitress import wasyncore
 
 from judger.api import read_matches, read_run
-from judger.server import database
+from judger.server import database, web
 from judger.server.accounts.models import Division, Membership, Team, User
 from judger.server.backup import write_backup
 from judger.server.events import entrants
@@ -45,6 +48,7 @@ from tests.server.support import (
     upload,
     using,
 )
+from tests.support import wait_until
 
 slow = pytest.mark.slow
 
@@ -114,6 +118,30 @@ def test_an_upload_that_arrived_in_time_counts_however_late_its_trial_is(played)
     assert overview().count("or none: Bees.") == 1
 
 
+def test_entries_stay_open_while_an_upload_that_has_arrived_is_not_stored(contest, monkeypatch):
+    arrived, stored = threading.Event(), threading.Event()
+
+    def slow_application(environment, start_response):
+        arrived.set()
+        stored.wait(60)
+        start_response("204 No Content", [])
+        return []
+
+    monkeypatch.setattr(web, "get_wsgi_application", lambda: slow_application)
+    monkeypatch.setattr(web, "_TIME_TO_QUEUE", timedelta(0))
+    server = web.WebServer(listener := socket.create_server(("127.0.0.1", 0)))
+    with socket.create_connection(listener.getsockname()) as team:
+        team.sendall(b"POST / HTTP/1.0\r\nContent-Length: 3\r\n\r\nbot")
+        assert arrived.wait(60)
+        moment = timezone.now()
+        assert server.answered_until() < moment
+        stored.set()
+        wait_until(lambda: server.answered_until() > moment)
+    server.stop()
+    server._server.trigger.pull_trigger(lambda: wasyncore.close_all(server._server._map))
+    server.thread.join(60)
+
+
 def test_entrants_come_from_a_division_the_ladder_or_an_earlier_event(played):
     for name in ("Cats", "Dogs"):
         passed(upload(person(name, name), bot(len(name))))
@@ -130,10 +158,11 @@ def test_entrants_come_from_a_division_the_ladder_or_an_earlier_event(played):
 
     schedule("next", after="young", top=2)
     assert (begun("next"), "until young is played" in overview()) == ({}, True)
-    rows = [{"team": Team.objects.get(name=name).pk, "rank": 1} for name in ("Dogs", "Cats", "Ants", "Bees")]
-    current("young").change(state="hidden", standings=rows)
+    ranks = {"Cats": 1, "Dogs": 2, "Ants": 3, "Bees": 3}
+    rows = [{"name": n, "team": Team.objects.get(name=n).pk, "rank": ranks[n], "rating": 0} for n in ranks]
+    current("young").change(state="hidden", standings=rows, entrants=[(name, 1) for name in reversed(ranks)])
     User.objects.filter(username="Cats").update(team=None)
-    assert list(begun("next")) == ["Dogs", "Ants"]
+    assert list(begun("next")) == ["Dogs", "Bees"]
 
 
 def test_an_event_that_has_begun_survives_renaming_moving_and_removal(played):
@@ -221,6 +250,7 @@ def test_marks_have_a_row_for_each_person(played):
     assert olga.get("/events/final/?all").text.count(">disqualified<") == 1
 
 
+@slow
 def test_a_rehearsal_is_private_has_its_own_seed_and_can_be_removed(played):
     real = schedule("cup", at=soon())
     press("cup", "rehearse")

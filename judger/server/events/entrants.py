@@ -52,10 +52,17 @@ def lineup(event: Event, source: Event | None) -> Lineup:
     entrants = [one for one in ladder if one.team_id in teams or (one.team.is_house and house == "entrants")]
     if source:
         by_team = {one.team_id: one for one in entrants}
-        ranked = (row["team"] for row in source.standings if row["rank"])
-        entrants = [by_team[team] for team in ranked if team in by_team]
+        entrants = [by_team[team] for team in _in_order(source) if team in by_team]
     baselines = [one for one in ladder if one.team.is_house and house == "baselines"]
     return Lineup(ladder, entrants[: terms.top], baselines)
+
+
+def _in_order(event: Event) -> list[int]:
+    """List the teams of an event that is played, the best first. Of two equals, the better seed is first."""
+    seeds = {name: seed for seed, (name, _) in enumerate(event.entrants)}
+    rows = [row for row in event.standings if row["rank"]]
+    rows.sort(key=lambda row: (row["rank"], -row["rating"], seeds[row["name"]]))
+    return [row["team"] for row in rows]
 
 
 def why_not_yet(event: Event) -> str:

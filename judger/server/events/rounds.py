@@ -8,7 +8,6 @@ import json
 from contextlib import closing
 from functools import lru_cache
 from pathlib import Path
-from statistics import fmean
 from typing import Any, NamedTuple, TypedDict
 
 from judger.games import ResolvedGame
@@ -16,7 +15,7 @@ from judger.runs.folder import copy_store
 from judger.runs.plan import KNOCKOUT, SWISS
 from judger.runs.ranking import ranking_for
 from judger.runs.results import Run, open_run
-from judger.runs.rules import Results
+from judger.runs.rules import Results, seat_score
 from judger.runs.schedule import Entrant, table_name, table_of
 from judger.runs.standings import Standing, standings
 from judger.runs.store import Store
@@ -24,6 +23,7 @@ from judger.runs.wording import round_name, why_won
 from judger.server.durable import flush_tree, write_safely
 from judger.server.process.tasks import bytes_in
 from judger.stats.knockout import Duel
+from judger.stats.scores import SeatScore, mean_score
 
 _FOLDER = "rounds"
 _MOST_ROUNDS = 100  # a longer Swiss tournament is revealed all at once
@@ -134,7 +134,7 @@ class _Table(NamedTuple):
     bots: list[Entrant]
     games: list[str]
     results: dict[int, Results]
-    scores: dict[int, list[float]]
+    scores: dict[int, list[SeatScore]]
 
 
 class _Tables:
@@ -156,7 +156,7 @@ class _Tables:
                 places = [player["place"] for player in players]
                 for bot, player in zip(game.seats, players, strict=True):
                     table.results[bot.id] = table.results.get(bot.id, Results()).plus(player["place"], places)
-                    table.scores.setdefault(bot.id, []).append(player["score"])
+                    table.scores.setdefault(bot.id, []).append(seat_score(player["score"], player["verdict"]))
 
     def view(self, run: Run, revealed: int) -> RoundView:
         """Make the view of `run`, in which only the revealed games count."""
@@ -218,5 +218,6 @@ class _Tables:
 
     def _figure(self, table: _Table, bot: int) -> str:
         if self._by_score:
-            return self._ranking.figure(fmean(table.scores[bot]))
+            lowest = min(score.value for scores in table.scores.values() for score in scores)
+            return self._ranking.figure(mean_score(table.scores[bot], lowest))
         return str(table.results[bot].wins)
