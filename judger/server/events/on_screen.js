@@ -1,4 +1,4 @@
-// Plays a game by itself in about a minute, and keeps how it ended for its last step.
+// Plays a game by itself, faster if it is long, and keeps how it ended for its last step.
 openMatch($("match").textContent).then(() => {
   const speeds = [...$("speed").options].map(({ value }) => Number(value));
   const seconds = ($("scrubber").max * STEP_MILLISECONDS) / 1000;
