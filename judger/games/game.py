@@ -108,7 +108,9 @@ class ResolvedGame(NamedTuple):
         if count not in (seats := self.seats):
             allowed = f"{seats[0]} to {seats[-1]}" if len(seats) > 1 else str(seats[0])
             allowed = " or ".join(map(str, seats)) if seats.step > 1 else allowed
-            raise CallerError(f"A match of {self.name} takes {allowed} bots, not {count}.")
+            raise CallerError(
+                f"A match of {self.name} takes {allowed} bot{'s' * (seats[-1] > 1)}, not {count}."
+            )
 
     # Its files.
 
