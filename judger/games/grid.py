@@ -32,7 +32,7 @@ COLOURS = {
 }
 _SEAT_STYLES = ("bright_blue", "yellow", "green", "magenta", "bright_yellow", "blue", "cyan", "white")
 
-Rules = Mapping[str, tuple[Callable[[Any], object], str]]  # by key: a test of its value, and that in words
+KeyTests = Mapping[str, tuple[Callable[[Any], object], str]]  # a test of each value, and that in words
 
 
 def _is_text(value: object) -> bool:
@@ -59,7 +59,7 @@ _TEXT = _is_text, "text"
 _TABLE = (lambda value: isinstance(value, dict)), "a table"
 _COLOUR = _is_colour, f'a colour such as "#3d9160", or one of {", ".join(COLOURS)}'
 _LABELS = (lambda value: _is_row(value, _is_text)), 'labels such as "abc" or ["9", "10"]'
-_BOARD: Rules = {
+_BOARD: KeyTests = {
     "color": _COLOUR,
     "checkered": _COLOUR,
     "columns": _LABELS,
@@ -67,12 +67,12 @@ _BOARD: Rules = {
     "heat": _TABLE,
     "legend": _TABLE,
 }
-_HEAT: Rules = {
+_HEAT: KeyTests = {
     "name": _TEXT,
     "color": _COLOUR,
     "max": (lambda value: type(value) in (int, float) and 0 < value < 1e300, "a number above 0"),
 }
-_LOOK: Rules = {
+_LOOK: KeyTests = {
     "name": _TEXT,
     "color": _COLOUR,
     "symbol": _TEXT,
@@ -133,7 +133,7 @@ def read_grid(game: str, file: Path) -> Grid:
     return Grid(game, declared)
 
 
-def _checked(table: object, rules: Rules, where: str) -> dict[str, Any]:
+def _checked(table: object, rules: KeyTests, where: str) -> dict[str, Any]:
     """Check a table of board.toml, and return it with the names of colours looked up."""
     if not isinstance(table, dict):
         raise _Mistake(f'{where} must be a table, such as {{ name = "A wall", color = "grey" }}')
