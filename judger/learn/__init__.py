@@ -11,7 +11,7 @@ from judger.learn.batched import Batch, BatchStep
 from judger.learn.declared import IllegalAction
 
 if TYPE_CHECKING:
-    from judger.learn.episodes import Policy
+    from judger.learn.episodes import RivalFunction
     from judger.learn.one_seat import GymEnv
     from judger.learn.turns import Env
 
@@ -36,7 +36,7 @@ def env(
 
 def gym_env(
     game: str | os.PathLike[str] | None = None,
-    rival: "str | os.PathLike[str] | Policy | None" = None,
+    rival: "str | os.PathLike[str] | RivalFunction | None" = None,
     *,
     seat: int | None = None,
     seats: int | None = None,

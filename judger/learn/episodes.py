@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, Protocol
 from judger.learn.arrays import GameAsNumbers, Observation, as_index
 from judger.learn.declared import IllegalAction, learning_of, new_game
 
-Policy = Callable[[Observation], Any]
+RivalFunction = Callable[[Observation], Any]
 
 
 class LearnerTurn(NamedTuple):
@@ -43,7 +43,7 @@ def learner_turn(numbers: GameAsNumbers, position: Any, seat: int) -> LearnerTur
 class AgainstPolicy:
     """Plays by learning.py alone, with a function in the other seats."""
 
-    def __init__(self, numbers: GameAsNumbers, rival: Policy) -> None:
+    def __init__(self, numbers: GameAsNumbers, rival: RivalFunction) -> None:
         self._numbers, self._rival = numbers, rival
 
     def start(self, seed: int, seat: int, settings: Mapping[str, Any]) -> LearnerTurn:

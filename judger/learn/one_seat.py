@@ -13,7 +13,7 @@ from judger.errors import CallerError
 from judger.games import ResolvedGame
 from judger.learn.arrays import GameAsNumbers, Observation, as_index
 from judger.learn.declared import MAX_SEED, IllegalAction, whole_number
-from judger.learn.episodes import AgainstPolicy, Episodes, LearnerTurn, Policy
+from judger.learn.episodes import AgainstPolicy, Episodes, LearnerTurn, RivalFunction
 from judger.match.settings import CONDITIONS
 
 _MOST_GAMES_WITHOUT_A_TURN = 100
@@ -26,7 +26,7 @@ class GymEnv(gymnasium.Env[Observation, Any]):
     def __init__(
         self,
         game: ResolvedGame,
-        rival: str | os.PathLike[str] | Policy | None,
+        rival: str | os.PathLike[str] | RivalFunction | None,
         seat: int | None,
         seats: int | None,
         render_mode: str | None,
