@@ -138,7 +138,8 @@ def test_a_type_name_means_one_thing_in_the_platform_and_the_referees_interface(
         for text in sources
         for name in re.findall(r"(?m)^(?:class )?([A-Z][a-z]\w*)(?:[(:]| = (?!TypeVar))", text)
     )
-    assert {name for name, count in names.items() if count > 1} == FOR_EACH_SYSTEM
+    # Designers know a referee's `Event`, and organisers a season's. No file uses both.
+    assert {name for name, count in names.items() if count > 1} == {*FOR_EACH_SYSTEM, "Event"}
 
 
 def test_no_imports_form_a_cycle():
