@@ -56,7 +56,7 @@ function gridBoard(json) {
   const SHAPES = {
     disc: () => svg("circle", { r: 16 }),
     square: () => svg("rect", { x: -16, y: -16, width: 32, height: 32, rx: 4 }),
-    diamond: () => svg("polygon", { points: polygon(4, 19) }),
+    rhombus: () => svg("polygon", { points: polygon(4, 19) }),
     triangle: () => svg("polygon", { points: "0,-17 17,15 -17,15" }),
   };
 
