@@ -103,7 +103,7 @@ export class Editor {
       const useSoftTabs = !/(\.go|makefile)$/i.test(file.name);
       const { mode } = modes.getModeForPath(file.name.replace(/makefile$/, "Makefile"));
       // Its workers would need a looser content security policy.
-      session.setOptions({ useWorker: false, newLineMode: "unix", useSoftTabs, tabSize: 4 });
+      session.setOptions({ useWorker: false, newLineMode: "unix", useSoftTabs, tabSize: 4, wrap: true });
       session.setMode(mode);
       session.on("change", () => this.#isReplacing || this.#draft.edit(file, session.getValue()));
       this.#sessions.set(file, session);

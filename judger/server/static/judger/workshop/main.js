@@ -145,6 +145,7 @@ const BUTTONS = {
   play,
   submit,
   compare,
+  enlarge: () => $("replay").requestFullscreen().then(() => $("replay").focus()),
   "new-file": () => changeFiles({ title: "New file", button: "Create", name: "" }, (name) => draft.create(name)),
   rename({ name } = editor.file) {
     const question = { title: `Rename ${name}`, button: "Rename", name };
@@ -189,7 +190,7 @@ function listen() {
   addEventListener("beforeunload", (event) => draft.unsaved.length && (draft.sync(), event.preventDefault()));
 }
 
-for (const tab of $("panes").children) tab.onclick = () => showPane(tab.dataset.pane);
+for (const tab of $("panes").querySelectorAll("[data-pane]")) tab.onclick = () => showPane(tab.dataset.pane);
 while (!isOpen) {
   isOpen = await draft.open().then(() => true, () => new Promise((done) => setTimeout(done, RESTING_PAUSE)));
 }

@@ -5,10 +5,11 @@ import { $, changeWatcher, element, write } from "./dom.js";
 const STEPS = { waiting: "Waiting for its turn…", building: "Building…", playing: "Playing…" };
 
 export function showPane(name) {
-  for (const tab of $("panes").children) {
+  for (const tab of $("panes").querySelectorAll("[data-pane]")) {
     tab.ariaCurrent = tab.dataset.pane === name;
     $(tab.dataset.pane).hidden = tab.dataset.pane !== name;
   }
+  $("enlarge").hidden = name !== "game" || $("replay").hidden || !document.fullscreenEnabled;
 }
 
 export class Report {
