@@ -15,7 +15,7 @@ from judger_logic.games import Span
 
 MAX_SIDE = 256
 FOG = "?"
-SHAPES = ("disc", "square", "diamond", "triangle")
+SHAPES = ("disc", "square", "rhombus", "triangle")
 COLOURS = {
     "black": "#1c1f26",
     "white": "#ffffff",
