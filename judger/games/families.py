@@ -25,7 +25,7 @@ _ROOT = Path(judger_families.__file__).parent
 _MEMBER = re.compile(r"(?s)(\w+):(\w*)(?:\((.*)\))?")
 
 
-class Member(NamedTuple):
+class FamilyMember(NamedTuple):
     """One game of a family. `parameters` is the text in brackets after its name."""
 
     family: str
@@ -50,14 +50,14 @@ def family_names() -> list[str]:
     return sorted(path.parent.name for path in _ROOT.glob("*/family.py"))
 
 
-def member_named(text: str) -> Member | None:
+def member_named(text: str) -> FamilyMember | None:
     found = _MEMBER.fullmatch(text)
     if found and found[1].lower() in family_names():
-        return Member(found[1].lower(), found[2].lower(), found[3] or "")
+        return FamilyMember(found[1].lower(), found[2].lower(), found[3] or "")
     return None
 
 
-def member_files(member: Member) -> Files:
+def member_files(member: FamilyMember) -> Files:
     """Make the files of a game's folder. The same library always gives the same ones."""
     family = import_module(f"judger_families.{member.family}.family")
     if not (version := _installed(family.PACKAGE)):

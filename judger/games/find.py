@@ -12,7 +12,7 @@ from judger.bots.files import Files, write_files
 from judger.bots.snapshot import Snapshot, Source, content_hash, find_source, read_snapshot, read_source
 from judger.errors import CallerError, parameter
 from judger.games.code import load_declaration
-from judger.games.families import Member, family_names, member_files, member_named, needed_library
+from judger.games.families import FamilyMember, family_names, member_files, member_named, needed_library
 from judger.games.game import HASH, OutsideLogic, ResolvedGame
 from judger.games.watch import BUILT_IN
 from judger_logic import DEFAULT_GAME
@@ -105,7 +105,7 @@ def _freeze(name: str, folder: Path) -> ResolvedGame:
     return _describe(name, Path(copy.folder), copy.hash)
 
 
-def _find_member(member: Member) -> ResolvedGame:
+def _find_member(member: FamilyMember) -> ResolvedGame:
     copy = _keep(_GAMES, member.name, member_files(member))
     return _describe(member.name, Path(copy.folder), copy.hash)
 

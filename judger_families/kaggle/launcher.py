@@ -6,7 +6,7 @@ import json
 import os
 import sys
 
-from judger_game.library import defer_package
+from judger_game.library import defer_package  # type: ignore[import-not-found]
 
 from judger_sdk.connection import claim_stdout, read_text, send_text
 
