@@ -8,36 +8,12 @@ from zoneinfo import ZoneInfo
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser import UPRIGHT, fits_its_width, held_by
+from tests.browser import UPRIGHT, ZONE, fits_its_width, held_by
 from tests.server.live import BIDS, Server, bot
 from tests.support import judger
 
 pytest_plugins = ["tests.browser"]
 pytestmark = pytest.mark.slow
-
-ZONE = "Asia/Kathmandu"
-
-
-@pytest.fixture
-def new_page(browser_tab):
-    """Each has cookies of its own. An error in a script, or a request to another host, fails the test."""
-    faults, contexts = [], []
-
-    def opened(**options):
-        contexts.append(browser_tab.context.browser.new_context(timezone_id=ZONE, locale="en-GB", **options))
-        page = contexts[-1].new_page()
-        page.on("pageerror", lambda error: faults.append(error))
-        page.on("console", lambda message: message.type == "error" and faults.append(message.text))
-        page.on(
-            "request", lambda sent: re.match(r"data:|http://127.0.0.1:", sent.url) or faults.append(sent.url)
-        )
-        return page
-
-    yield opened
-    for context in contexts:
-        context.close()
-    # Open pages go on asking after the server has stopped.
-    assert [fault for fault in faults if "net::ERR_CONNECTION" not in str(fault)] == []
 
 
 def press(page, name):
