@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from judger.errors import CallerError
 from judger.runs.wording import plural
-from judger.server.accounts.models import Division, Team
+from judger.server.accounts.models import Division, Team, User
 from judger.server.events.models import Event
 from judger.server.events.schedule import current, settings_for
 from judger.server.ladder.models import Rules
@@ -115,6 +115,7 @@ def _begin(seen: Event) -> None:
         ladder=[(one.team_id, one.pk) for one in found.ladder],
         entrants=[(one.team.name, one.pk) for one in found.entrants],
         baselines=[(one.team.name, one.pk) for one in found.baselines],
+        members=event.members or list(User.objects.exclude(team=None).values_list("pk", "team")),
     )
 
 

@@ -65,6 +65,7 @@ class Event(models.Model):
     ladder = models.JSONField(default=list)  # each team and its version, in the ladder's order
     entrants = models.JSONField(default=list)  # each one's name and version, the best seed first
     baselines = models.JSONField(default=list)
+    members = models.JSONField(default=list)  # each person and their team, since people move between events
 
     # These are set once it is played.
     standings = models.JSONField(default=list)

@@ -85,7 +85,7 @@ def _follow(key: str, terms: EventTerms) -> None:
             return
         if event.at != at:  # teams may have learnt the deals of an earlier playing, and can upload again
             event.at, event.state, event.seed, event.ladder = at, Event.State.SCHEDULED, random_seed(), []
-            event.problem, event.skips_untried = "", False
+            event.problem, event.skips_untried, event.members = "", False, []
         event.terms_json = terms.model_dump(mode="json")
         event.save()
         if maps != event.maps():
@@ -136,7 +136,7 @@ def play_again(event: Event) -> None:
                 return
             event.change(state=Event.State.REPLACED, on_screen="", listed=0)
             unlist(event.pk)
-            _again(event, at=event.at, seed=event.seed, ladder=event.ladder)
+            _again(event, at=event.at, seed=event.seed, ladder=event.ladder, members=event.members)
         follow()
 
 

@@ -17,7 +17,7 @@ from judger.server.events.models import Event
 from judger.server.pages import download, own_policy
 from judger.server.permissions import for_users, for_visitors, may_see_secrets, team_of, user_of
 
-_LARGE = ("standings", "entrants", "baselines", "ladder")
+_LARGE = ("standings", "entrants", "baselines", "ladder", "members")
 
 
 def find(slug: str, user: User | None, *deferred: str) -> Event:
