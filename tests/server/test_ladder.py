@@ -293,6 +293,7 @@ def test_no_page_counts_skips_or_scans_games(played):
     ann, olga = person("ann-login"), organiser()
     team, rival = ann.team.pk, active("Bees").team_id
     lists = ["", f"team={team}", f"team={team}&result=win&before=9", f"team={team}&rival={rival}"]
+    lists += [f"team={team}&kind=challenge", f"team={team}&version=1", f"team={team}&version=1&result=win"]
     with CaptureQueriesContext(connection) as queries:
         for address in ["/", f"/teams/{team}/", f"/teams/{rival}/", *(f"/games/?{query}" for query in lists)]:
             assert ann.get(address).status_code == 200

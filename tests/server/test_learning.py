@@ -17,14 +17,17 @@ from tests.server.support import (
     change,
     check_counts,
     ladder,
+    leaderboard,
     organiser,
     person,
     revealed,
     run_ladder,
     step,
     tried,
+    using,
 )
 from tests.server.test_ladder import active, refitted
+from tests.server.test_storage import unpack
 
 
 def store_crash(version, rival, number, detail):
@@ -54,6 +57,7 @@ def test_only_a_team_and_staff_see_how_it_fails(played):
         page = browser.get(address).text
         assert f"v1 failed in 4 of its {before + 8} rated games" in page
         assert "It crashed in 4." in page
+        assert '/log?seat=0">its log' in page
         assert "noise\n&lt;b&gt;KeyError: 3</pre>" in page
         assert f'/games/{sets[2].matches.earliest("pk").pk}/"><b>Watch that game' in page
     for browser in (Client(), person("bob-login")):
@@ -68,6 +72,21 @@ def test_endless_kinds_of_failure_take_only_so_many_rows(played, monkeypatch):
         store_crash(active("Ants"), active("Bees"), number, word)
     report = failures.report(Rules.current(), active("Ants").pk)
     assert (FailureCount.objects.count(), report.times, report.example.detail) == (3, 6, "a")
+
+
+def test_games_of_server_data_1_are_listed_and_counted_with_their_ratings(database_url):
+    unpack(BIDS.with_name("contest-1.tar.xz"))
+    with using("contest", database_url):
+        before = leaderboard()
+        open_contest()
+        stored = {name: row["rating"] for name, row in before.items()}  # to one decimal
+        assert {name: round(row["rating"], 1) for name, row in refitted().items()} == stored
+        ants = active("Ants")
+        assert find_games(ants.team_id, version=1) == find_games(ants.team_id)
+        assert len(find_games(ants.team_id, kind="challenge")) == 2
+        counted = MapResults.objects.get(version=ants)
+        assert counted.games == before["Ants"]["games"] > 0
+        assert counted.wins == len(find_games(ants.team_id, kind="rated", result="win"))
 
 
 def test_challenges_are_found_from_both_sides(played):

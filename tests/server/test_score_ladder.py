@@ -65,7 +65,7 @@ def test_a_mean_ignores_how_often_and_when_rivals_were_met():
 @pytest.mark.slow
 @pytest.mark.parametrize(("teams", "seats"), [(8, 2), (8, 3), (8, 1)])
 def test_intervals_hold_while_teams_upload(teams, seats):
-    found = coverage(teams, seats, LUCKS["normal"], seasons=8, uploads=10, enough=60)
+    found = coverage(teams, seats, LUCKS["normal"], seasons=16, uploads=10, enough=60)
     assert 0.92 < found["held"] < 0.995
 
 

@@ -13,7 +13,7 @@ from judger.text import printable
 _MOST_KINDS = 50  # for a version; any more are counted together
 
 
-class FailureReport(NamedTuple):
+class VersionFailures(NamedTuple):
     """How a version has failed in its rated games."""
 
     times: int
@@ -39,7 +39,7 @@ def count(games: GameSet, player: Participation, sign: int) -> None:
     row.update(times=F("times") + sign)
 
 
-def report(rules: Rules, version: int) -> FailureReport:
+def report(rules: Rules, version: int) -> VersionFailures:
     rows = list(_rows(rules.pk, version).filter(times__gt=0).select_related("match"))
     by_verdict = Counter[str]()
     for row in rows:
@@ -48,7 +48,7 @@ def report(rules: Rules, version: int) -> FailureReport:
     example = max(
         (row for row in rows if row.match), key=lambda row: (bool(row.kind), row.times), default=None
     )
-    return FailureReport(by_verdict.total(), by_verdict.most_common(), example)
+    return VersionFailures(by_verdict.total(), by_verdict.most_common(), example)
 
 
 def _rows(rules: int, version: int) -> QuerySet[FailureCount]:

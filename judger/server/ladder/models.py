@@ -275,6 +275,12 @@ class FailureCount(models.Model):
             models.UniqueConstraint(fields=["rules", "version", "verdict", "kind"], name="one_of_a_kind"),
         )
 
+    @property
+    def seat(self) -> int:
+        """The seat that failed in the game that shows it, where its team may have had several."""
+        failed = Participation.objects.filter(match=self.match_id, version=self.version_id)
+        return failed.filter(verdict=self.verdict, failure_kind=self.kind)[0].seat
+
 
 class Ratings(models.Model):
     """The table's only row holds the whole of the latest fit, so that every page shows the same one."""

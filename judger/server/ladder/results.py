@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain, groupby, permutations
 from math import inf
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from django.db import connection, models, transaction
 from django.utils import timezone
@@ -201,7 +201,7 @@ def _count(games: GameSet, players: Sequence[Sequence[Participation]], sign: int
     return meetings
 
 
-def _add(model: type[models.Model], key: Mapping[str, int | str], counts: Mapping[str, float]) -> None:
+def _add(model: type[models.Model], key: Mapping[str, Any], counts: Mapping[str, float]) -> None:
     """Add to the row, or make it. Both databases take this, and Django has no words for it."""
     table, values = model._meta.db_table, {**key, **counts}
     columns, sums = (

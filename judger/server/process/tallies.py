@@ -103,10 +103,11 @@ class LadderByScore:
             listed = Listing.objects.filter(version__in=come, kind=GameKind.RATED).values("match")
             self._add(Participation.objects.filter(match__in=listed, match__set__rules=self._rules))
         self._fit = fit = ScoreFit(self._tally, teams, enough)
-        return {
-            version: Rating(fit.means.get(version), *(fit.intervals.get(version) or (None, None)), games)
-            for version, games in fit.games.items()
-        }
+        ratings = {}
+        for version, games in fit.games.items():
+            low, high = fit.intervals.get(version) or (None, None)
+            ratings[version] = Rating(fit.means.get(version), low, high, games)
+        return ratings
 
     def _add(self, players: QuerySet[Participation]) -> None:
         for one in read_sets(players.exclude(match__set__state=GameSet.State.VOID)):
