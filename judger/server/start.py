@@ -49,10 +49,17 @@ def serve(
                 run(listener, jobs, scheduler, new_organiser, say)
 
 
-def back_up(path: Path, out: Path) -> None:
+@contextmanager
+def opened(path: Path) -> Iterator[None]:
+    """Open a contest for a command that only reads it, whether or not it is being served."""
     if not (contest := ContestFolder(path)).key_file.exists():
         raise CallerError(f"{path} is not a contest's folder. Name the one that `judger serve` runs on.")
     with _django_for(contest):
+        yield
+
+
+def back_up(path: Path, out: Path) -> None:
+    with opened(path):
         from judger.server.backup import write_backup
 
         write_backup(out)
