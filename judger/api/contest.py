@@ -43,7 +43,7 @@ def tournament_request(bots: Bots, given: Mapping[str, Any], is_dry_run: bool = 
         raise CallerError(f"{given['out']} holds a comparison. Name its two bots to go on with it.")
     chosen = game_options(given)
     if earlier:
-        chosen = _with_earlier(chosen, earlier.settings, given["out"], is_dry_run)
+        chosen = with_earlier(chosen, earlier.settings, given["out"], is_dry_run)
     own_bots = not (earlier or given.keys() & {"handins", "scheduler"})
     settings = make_settings(
         **with_kept_maps(chosen, given.get("out")), usual_opening=True, own_bots=own_bots
@@ -97,7 +97,7 @@ def _stored(folder: Path) -> RunRequest | None:
         return RunRequest(store.settings(), plan, stored_entries(store)) if plan else None
 
 
-def _with_earlier(chosen: dict[str, Any], earlier: Settings, folder: str, is_dry_run: bool) -> dict[str, Any]:
+def with_earlier(chosen: dict[str, Any], earlier: Settings, folder: str, is_dry_run: bool) -> dict[str, Any]:
     """Fill in the options that are not `chosen` from the `earlier` run.
 
     The folder may be a stranger's, so it cannot turn the sandbox off. A dry run only reads it, and so runs

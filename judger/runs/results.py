@@ -229,6 +229,10 @@ class Run:
     def faults(self) -> list[UnscoredGame]:
         return [UnscoredGame(fixture.id, message) for fixture, message in self._store.faults()]
 
+    def faulty_tables(self) -> list[Table]:
+        """List the bots of each game among the `faults`."""
+        return [fixture.set.table for fixture, _ in self._store.faults()]
+
     def match_command(self, game: PlayedGame, folder: Path | None = None) -> str:
         """Return the shell command that plays `game` again, with the run in `folder` or where it is now."""
         bots, settings = (folder or self.folder) / BOTS, self.settings
