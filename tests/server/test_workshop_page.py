@@ -79,9 +79,11 @@ def test_from_signing_up_to_the_leaderboard_by_keyboard_alone(diamond, new_page)
         page.keyboard.press("Escape")
         enter(page, "button", "main.py", "Shift+Tab")
         page.keyboard.press("Control+Home")
-        while page.evaluate("ace.edit('editor').getCursorPosition().row") < 11:  # long lines wrap
+        row = code(page).partition("position = ")[0].count("\n")
+        while page.evaluate("ace.edit('editor').getCursorPosition().row") < row:  # long lines wrap
             page.keyboard.press("ArrowDown")
-        page.keyboard.insert_text(f"        import words; words.greet()  # 🐜 {HOSTILE}\n")
+        page.keyboard.press("End")
+        page.keyboard.insert_text(f"; import words; words.greet()  # 🐜 {HOSTILE}")
         page.keyboard.press("Control+Enter")
         expect(verdict).to_contain_text("ZeroDivisionError")
         expect(page.locator("#output")).to_contain_text(HOSTILE)
