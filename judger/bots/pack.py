@@ -119,12 +119,17 @@ def sdk_for(files: Files, lent: Files) -> Files:
     return sdk
 
 
+def is_launcher(content: bytes) -> bool:
+    """Say whether this is the main.py that `pack` adds."""
+    return content.startswith(_LAUNCHER_TITLE.encode())
+
+
 def _with_main(files: Files, lent: Files, entry: str, params: Params) -> Files:
     files = {name: content for name, content in files.items() if name != MANIFEST}
     steps = _CLAIM * talks_through_sdk(lent | files, [entry])
     steps += _PARAMS.format(params=dict(params)) * bool(params)
     if entry == "main.py":
-        if files[entry].startswith(_LAUNCHER_TITLE.encode()) and not params:
+        if is_launcher(files[entry]) and not params:
             return files
         while entry in files:
             entry = f"bot_{entry}"
