@@ -51,6 +51,7 @@ GAME_KEYS = ["game", "logic"]
 RULE_KEYS = ["seats", "options", "opening", "maps"]  # the only ones of them that need no restart
 SANDBOX_KEYS = ["sandbox", "python"]
 CHECKED_KEYS = [*GAME_KEYS, *RULE_KEYS, *SANDBOX_KEYS, "house_bots", "address"]
+SECRET_KEYS = ["invitation_code", "oidc_client_secret"]  # the record never holds their values
 
 
 def _about(title: str, description: str, example: object = None) -> Any:
@@ -191,8 +192,25 @@ class Config(BaseModel):
     address: Annotated[
         str | None,
         _about(
-            "", "Where contestants reach the server, if by a proxy. (restart)", "https://bots.example.org"
+            "",
+            "Where contestants reach the server, if by a proxy. It may have a path. (restart)",
+            "https://bots.example.org",
         ),
+    ] = None
+    oidc_client_id: Annotated[
+        str | None, _about("", "The id that your OpenID Connect provider gave this contest.", "contest")
+    ] = None
+    oidc_client_secret: Annotated[str | None, _about("", "The secret that came with it.", "...")] = None
+    oidc_issuer: Annotated[
+        str | None, _about("", "The provider, with which people may then sign in.", "https://id.example.edu")
+    ] = None
+    oidc_name: Annotated[str, Field(min_length=1), _about("", "What pages call it.")] = "your university"
+    oidc_claim: Annotated[
+        str, Field(min_length=1), _about("", "Its claim that holds the user name. Users must not choose it.")
+    ] = "email"
+    oidc_domain: Annotated[
+        str | None,
+        _about("", "The claim must end in @ and this, which a roster may leave out.", "example.edu"),
     ] = None
     game: Annotated[str | None, _about("", "A game's name or folder. (restart)", "../cycles")] = None
     logic: Annotated[
@@ -249,12 +267,26 @@ class Config(BaseModel):
     @field_validator("address")
     @classmethod
     def _is_a_site(cls, address: str) -> str:
-        parts = urlsplit(address := address.rstrip("/").lower())
-        if address != f"{parts.scheme}://{parts.netloc}" or parts.scheme not in ("http", "https"):
-            raise ValueError("it should be like https://bots.example.org, with no path")
+        parts = urlsplit(address := address.rstrip("/"))
+        plain = f"{parts.scheme}://{parts.netloc.lower()}{parts.path}"
+        if address.lower() != plain.lower() or parts.scheme not in ("http", "https"):
+            raise ValueError("it should be like https://bots.example.org or https://example.org/ai-2027")
+        if not re.fullmatch(r"(/[\w~-][\w.~-]*){0,6}", parts.path, re.ASCII):
+            raise ValueError("its path may have up to 6 parts, of letters, digits and - _ . ~")
         if not parts.hostname or parts.username or parts.port == 0:
             raise ValueError("it should name a host")
-        return address
+        return plain
+
+    @field_validator("oidc_issuer")
+    @classmethod
+    def _is_a_provider(cls, issuer: str, earlier: Any) -> str:
+        parts = urlsplit(issuer)
+        is_here = parts.scheme == "http" and parts.hostname in ("localhost", "127.0.0.1", "::1")
+        if not (is_here or (parts.scheme == "https" and parts.hostname)) or "/.well-known/" in issuer:
+            raise ValueError("it should be like https://id.example.edu, without /.well-known/")
+        if not (earlier.data.get("oidc_client_id") and earlier.data.get("oidc_client_secret")):
+            raise ValueError("it needs `oidc_client_id` and `oidc_client_secret` too")
+        return issuer.rstrip("/")
 
     @field_validator("deadline")
     @classmethod
