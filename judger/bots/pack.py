@@ -8,6 +8,7 @@ import shlex
 import zipfile
 from pathlib import Path
 
+from judger.bots.build import LAUNCHER
 from judger.bots.files import MAKEFILES, MANIFEST, Files, is_program
 from judger.bots.finder import find_recipe
 from judger.bots.manifest import LINES, declared_framing, with_framing
@@ -82,6 +83,13 @@ def _standalone(files: Files, lent: Files, params: Params) -> Files:
     brings_own = any("judger_game/" in name for name in files)
     if not (lent or brings_own) and any(map(_USES_LENT.search, files.values())):
         raise CallerError(f"This bot uses a game's own SDK. Name that game with {parameter('game')}.")
+    if (
+        LAUNCHER in lent
+        and recipe.run
+        and recipe.run[0] == PYTHON
+        and not talks_through_sdk(files, recipe.run)
+    ):
+        return _for_games_launcher(files, recipe.run[-1].removeprefix("./"), params)
     sdk, framing = sdk_for(files, lent), declared_framing(files)
     if recipe.run and recipe.run[0] == PYTHON and len(recipe.run) == 2 and not recipe.build:
         files = _with_main(files, lent, recipe.run[1].removeprefix("./"), params)
@@ -91,6 +99,15 @@ def _standalone(files: Files, lent: Files, params: Params) -> Files:
         files = _with_makefile(files, recipe)
     files = without_stale_outputs(files) if find_recipe(files).uses_make else files
     return sdk | with_framing(files, framing)
+
+
+def _for_games_launcher(files: Files, entry: str, params: Params) -> Files:
+    """Add nothing to a bot that its game's own launcher starts, and only call its file main.py."""
+    if params:
+        raise CallerError("A bot of this game cannot be packed with parameters. Make them its defaults.")
+    if "main.py" in files or "/" in entry or entry not in files:
+        return files
+    return {"main.py" if name == entry else name: files[name] for name in files if name != MANIFEST}
 
 
 def zipped(files: Files) -> bytes:
