@@ -16,7 +16,7 @@ from judger.web.page import render_page
 from judger_logic.referee import Send, Show, Verdict
 from tests.browser import HOSTILE, played
 from tests.families.support import commands_of, require_library
-from tests.support import judger_json
+from tests.support import judger, judger_json
 
 pytest_plugins = ["tests.browser"]
 
@@ -162,7 +162,8 @@ def test_agents_run_unchanged_and_their_log_verifies():
     Path("one.py").write_text("def act(obs):\n    return {} if obs.step < 2 else 1 / 0\n")
     Path("whole.py").write_text("from kaggle_environments import make\nmake('connectx')\nact = lambda: {}\n")
     Path("none.py").write_text("x = 1\n")
-    bots = ["submission.tar.gz", "one.py", "whole.py", "none.py"]
+    assert "1 file" in judger("pack", "whole.py", "--game", "kaggle:halite").stdout
+    bots = ["submission.tar.gz", "one.py", "whole.zip", "none.py"]
     timeline = played(Path.cwd(), "--game", "kaggle:halite", "--option", "episodeSteps=5", *bots)
     players = timeline.result["players"]
     assert [player["verdict"] for player in players] == ["OK", "RE", "OK", "RE"]
