@@ -2,7 +2,8 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from itertools import chain
 from statistics import median
 from typing import NamedTuple
 
@@ -22,7 +23,8 @@ class ScoreField:
     """Estimates each bot's mean score from its sets. Every result is a dict by a bot's id."""
 
     def __init__(self, sets: Mapping[int, Sequence[ScoredSet]], at_any_time: bool = False) -> None:
-        self._scatters = {bot: _scatter(own) for bot, own in sets.items()}
+        mix = _weights_by_map(chain.from_iterable(sets.values()))
+        self._scatters = {bot: _scatter(_with_mix(own, mix)) for bot, own in sets.items()}
         sums = {bot: scatter.sums for bot, scatter in self._scatters.items()}
         usual = median([one.variance for one in sums.values() if one.variance] or [0])
         self.means = {bot: one.mean for bot, one in sums.items()}
@@ -55,16 +57,32 @@ class ScoreField:
         return {bot: (1 + behind[at], len(bots) - ahead[at]) for at, bot in enumerate(bots)}
 
 
+def _weights_by_map(sets: Iterable[ScoredSet]) -> dict[str | None, float]:
+    weights = defaultdict[str | None, float](float)
+    for one in sets:
+        weights[one.map] += one.weight
+    return weights
+
+
+def _with_mix(sets: Sequence[ScoredSet], mix: Mapping[str | None, float]) -> Sequence[ScoredSet]:
+    """Weigh a bot's maps as `mix` does, so that one more set on a rich map is worth nothing."""
+    own = _weights_by_map(sets)
+    scales = {map: mix[map] / weight for map, weight in own.items()}
+    if len(set(scales.values())) < 2:
+        return sets
+    return [one._replace(weight=one.weight * scales[one.map]) for one in sets]
+
+
 def _scatter(sets: Sequence[ScoredSet]) -> _Scatter:
     """Measure a bot's luck, which is how far each set lies from those on the same terms."""
     if not sets:
         return _Scatter(Sums(), {}, 1)
     groups = _groups(sets)
-    games, errors = sum(one.games for one in sets), defaultdict[Hashable, float](float)
+    total, errors = sum(one.weight for one in sets), defaultdict[Hashable, float](float)
     for group in groups:
         centre = mean_of_sets(group)
         for one in group:
-            errors[one.luck] += (one.mean - centre) * one.games / games
+            errors[one.luck] += (one.mean - centre) * one.weight / total
     count, distinct = len(errors), len({one.luck for one in sets if one.is_new})
     # Each group's mean has bent towards its sets, and so hides a share of their scatter.
     new = sum(one.is_new for one in sets)

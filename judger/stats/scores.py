@@ -30,7 +30,7 @@ class ScoredSet(NamedTuple):
     """One bot's part in one set."""
 
     mean: float
-    games: int
+    weight: float  # its number of games, unless a field has weighed its map
     is_new: bool  # whole, and no repeat
     luck: Hashable  # equal for sets whose luck goes together, such as those with one seed
     rivals: frozenset[int] | None = None  # None if chance chose them
@@ -190,7 +190,7 @@ def mean_score(scores: Sequence[SeatScore], lowest: float) -> float:
 
 
 def mean_of_sets(sets: Sequence[ScoredSet]) -> float:
-    return fmean([one.mean for one in sets], [one.games for one in sets])
+    return fmean([one.mean for one in sets], [one.weight for one in sets])
 
 
 def student_t(z: float, freedom: int) -> float:

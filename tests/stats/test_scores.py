@@ -8,7 +8,8 @@ import pytest
 
 from judger.stats.comparison import Criteria
 from judger.stats.pairs import Z_95
-from judger.stats.scores import ScoreSums, SeatScore, student_t
+from judger.stats.score_field import ScoreField
+from judger.stats.scores import ScoredSet, ScoreSums, SeatScore, student_t
 from tests.stats.scores import alone, comparisons, round_robin, standings
 
 
@@ -61,3 +62,15 @@ def test_the_sequential_test_keeps_its_risks(style):
 def test_rounding_is_no_long_tail():
     sums = sums_of([SeatScore(0.3 if n else 0.1 + 0.2)] for n in range(9)).counted()
     assert sums.squares and (sums.variance, sums.skew) == (0, 0)
+
+
+def test_one_more_set_on_a_rich_map_is_worth_nothing():
+    def sets(bot, counts):
+        maps = [map for map, count in zip((10, 1000), counts, strict=True) for _ in range(count)]
+        return [ScoredSet(map + (-1) ** n, 2, True, (bot, n), map=str(map)) for n, map in enumerate(maps)]
+
+    field = ScoreField({1: sets(1, (6, 4)), 2: sets(2, (4, 6))})
+    assert field.means == pytest.approx({1: 505, 2: 505})
+    assert field.rank_ranges([1, 2]) == {1: (1, 2), 2: (1, 2)}
+    alike = ScoreField({1: sets(1, (6, 4)), 2: sets(2, (6, 4))})
+    assert alike.means == {1: 406, 2: 406}  # the plain mean
