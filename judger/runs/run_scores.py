@@ -13,6 +13,7 @@ class RunScores:
 
     def __init__(self, store: Store, bots: Iterable[int], is_swiss: bool) -> None:
         self.lowest = store.lowest_score()
+        self.lowest_ok = store.lowest_score(with_failures=False)
         self.sets: dict[int, list[ScoredSet]] = {bot: [] for bot in bots}
         for games in store.sets():
             played = store.set_result(games)

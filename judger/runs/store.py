@@ -219,9 +219,10 @@ class Store:
     def games_played(self) -> int:
         return int(self.db.execute(f"SELECT count(*) FROM matches JOIN sets ON {COUNTED}").fetchone()[0])
 
-    def lowest_score(self) -> float:
+    def lowest_score(self, with_failures: bool = True) -> float:
         """Return the lowest score in the games that count, or 0 if none is below that."""
-        (lowest,) = self.db.execute(f"SELECT min(score) FROM participants JOIN sets ON {COUNTED}").fetchone()
+        query = f"SELECT min(score) FROM participants JOIN sets ON {COUNTED} WHERE ? OR verdict = ?"
+        (lowest,) = self.db.execute(query, [with_failures, Verdict.OK]).fetchone()
         return min(seat_score(lowest or 0, Verdict.OK).value, 0)
 
     def result(self, fixture: Fixture) -> MatchRecord | None:

@@ -72,6 +72,7 @@ class RunResult:
     faults: list[UnscoredGame]
     rank_by: str  # "place" or "score"
     lowest_score: float | None  # if it is ranked by score: the lowest of any game, or else 0
+    lowest_ok_score: float | None  # the same without failures
     options: dict[str, OptionValue]
     maps: list[str]  # their names
     by_map: list[MapResult]  # for each map in turn, in the order of the standings
@@ -136,6 +137,7 @@ def summary(run: Run) -> RunResult:
         faults=run.faults(),
         rank_by=run.ranking.name,
         lowest_score=run.scores.lowest if run.is_by_score else None,
+        lowest_ok_score=run.scores.lowest_ok if run.is_by_score else None,
         options=run.settings.all_options(),
         maps=maps,
         by_map=_by_map(run, maps, table),
