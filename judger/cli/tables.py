@@ -10,6 +10,7 @@ from judger.runs.progress import SequentialTest
 from judger.runs.ranking import BY_SCORE, RANKINGS
 from judger.runs.ratings import comparison
 from judger.runs.results import Run
+from judger.runs.splits import ByEnding, BySeat, splits
 from judger.runs.summary import ComparisonResult, CrosstableCell, MapResult, RunResult
 from judger.runs.wording import (
     answer,
@@ -89,7 +90,7 @@ def tournament_lines(result: RunResult) -> list[str]:
             for row in table
         ],
     }
-    for count in ("wins", "draws", "losses") if result.seats > 1 else ("games",):
+    for count in ("wins", "draws", "losses") if ranking is not BY_SCORE else ("games",):
         columns[count] = [getattr(row, count) for row in table]
     shown = [[title, *cells] for title, cells in columns.items() if set(cells) != {""}]
     lines = [_headline(result), "", *align(list(zip(*shown, strict=True)))]
@@ -113,7 +114,8 @@ def comparison_lines(run: Run, result: ComparisonResult) -> list[str]:
     record = [plural(new.wins, "win"), plural(new.draws, "draw"), plural(new.losses, "loss", "losses")]
     if run.is_by_score:
         record = [f"a mean score of {ranking.figure(new.rating)} against {ranking.figure(old.rating)}"]
-    lines = [*_splits(run, result), *_by_map(result)] if result.by_seat else _by_map(result)[1:]
+    lines = _splits_by_score(run, result) if run.is_by_score else _splits(run, result)
+    lines += _by_map(result) if lines else _by_map(result)[1:]
     lines += [""] * bool(lines) + [_headline(result)]
     lines.append(f"{short(result.new)} against {short(result.old)}: {', '.join(record)}")
     lead = f"{ranking.lead_title}: {ranking.lead(found.lead)}"
@@ -131,6 +133,8 @@ def comparison_lines(run: Run, result: ComparisonResult) -> list[str]:
 
 
 def _splits(run: Run, result: ComparisonResult) -> list[str]:
+    if not result.by_seat:
+        return []
     rows: list[list[object]] = [[f"Games of {short(result.new)}", "wins", "draws", "losses"]]
     rows += [[f"  in seat {one.seat}", one.wins, one.draws, one.losses] for one in result.by_seat]
     rows += [
@@ -138,9 +142,25 @@ def _splits(run: Run, result: ComparisonResult) -> list[str]:
     ]
     lines = align(rows, left=[0]) + ["Its shortest losses:"] * bool(result.shortest_losses)
     for loss in result.shortest_losses:
-        command = printable(f"judger replay {quoted(run.folder / loss.log)}")
-        lines.append(f"  {command}  # {plural(loss.rounds, 'round')}")
+        lines.append(f"  {_replay(run, loss.log)}  # {plural(loss.rounds, 'round')}")
     return lines
+
+
+def _splits_by_score(run: Run, result: ComparisonResult) -> list[str]:
+    own = splits(run)[run.entrants[0].id]
+
+    def row(title: str, met: BySeat | ByEnding, key: int | str) -> list[object]:
+        return [title, met.wins + met.draws + met.losses, BY_SCORE.figure(own.mean_scores[key])]
+
+    rows: list[list[object]] = [[f"Games of {short(result.new)}", "games", BY_SCORE.title]]
+    rows += [row(f"  in seat {one.seat}", one, one.seat) for one in result.by_seat]
+    rows += [row(f"  ended: {one_line(one.ending, 50)}", one, one.ending) for one in own.by_ending]
+    worst = [f"  {_replay(run, log)}  # {BY_SCORE.figure(score)}" for score, log in own.worst_scores]
+    return [*align(rows, left=[0]), "Its worst scores:", *worst] if worst else []
+
+
+def _replay(run: Run, log: str) -> str:
+    return printable(f"judger replay {quoted(run.folder / log)}")
 
 
 def _why_they_differ(found: Comparison) -> list[str]:

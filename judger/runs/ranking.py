@@ -105,7 +105,9 @@ class ByScore(Ranking):
     seats_equals_together = False  # means are comparable only if all have had rivals of the same kind
 
     def figure(self, rating: float) -> str:
-        return f"{rating + 0.0:.3g}" if abs(rating) < 1 else f"{rating:,.{2 if abs(rating) < 1e5 else 0}f}"
+        if 0 < abs(rating) < 1 and rating != round(rating, 2):
+            return f"{rating:.3g}"
+        return f"{rating + 0.0:,.{2 if abs(rating) < 1e5 else 0}f}"
 
     def interval(self, low: float | None, high: float | None) -> str:
         return "none" if low is None or high is None else f"{self.figure(low)} to {self.figure(high)}"

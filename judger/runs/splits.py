@@ -1,10 +1,11 @@
 """Splits a bot's games by seat and by how they ended, and finds its shortest losses."""
 
 import re
+from collections import defaultdict
 from dataclasses import dataclass
 
 from judger.runs.results import PlayedGame, Run
-from judger.runs.rules import Results
+from judger.runs.rules import Results, seat_score
 from judger.runs.wording import failure_words
 from judger_logic.referee import Verdict
 
@@ -39,7 +40,11 @@ class Loss:
 class Splits:
     """One bot's results by seat and by ending. It holds no secrets, and its size is bounded."""
 
-    def __init__(self) -> None:
+    def __init__(self, lowest: float | None = None) -> None:
+        """Give the run's `lowest` score if it is ranked by score, and the mean scores are kept too."""
+        self._lowest = lowest
+        self._totals = defaultdict[int | str, float](float)  # of the scores, by seat or ending
+        self.worst_scores: list[tuple[float, str]] = []  # each with its log
         self._seats: dict[int, Results] = {}
         self._endings: dict[str, Results] = {}
         self.shortest_losses: list[Loss] = []
@@ -54,6 +59,20 @@ class Splits:
         if places[seat] != 1 and result["rounds"] is not None:
             losses = [*self.shortest_losses, Loss(game.id, result["rounds"], result["reason"], result["log"])]
             self.shortest_losses = sorted(losses, key=lambda loss: loss.rounds)[:_SHORTEST]
+        if self._lowest is not None:
+            own = result["players"][seat]
+            score = seat_score(own["score"], own["verdict"]).counted(self._lowest)
+            self._totals[seat] += score
+            self._totals[ending] += score
+            self.worst_scores = sorted([*self.worst_scores, (score, result["log"])])[:_SHORTEST]
+
+    @property
+    def mean_scores(self) -> dict[int | str, float]:
+        """The mean score in each seat and with each ending. It is empty for a run that is ranked by place."""
+        return {
+            key: total / (self._seats[key] if isinstance(key, int) else self._endings[key]).games
+            for key, total in self._totals.items()
+        }
 
     @property
     def by_seat(self) -> list[BySeat]:
@@ -68,7 +87,7 @@ class Splits:
 
 def splits(run: Run) -> dict[int, Splits]:
     """Split the games of every entrant, and return them by its id."""
-    found = {bot.id: Splits() for bot in run.entrants}
+    found = {bot.id: Splits(run.scores.lowest if run.is_by_score else None) for bot in run.entrants}
     for game in run.games():
         for seat, bot in enumerate(game.seats):
             found[bot.id].add(game, seat)
