@@ -92,7 +92,11 @@ def comparison_plan(
     **given: float | None,
 ) -> Plan:
     """Make a comparison's plan. `given` are the fields of `Criteria`."""
-    game.check_seats(seats := min(usual_seats(game), 2))
+    if (seats := usual_seats(game)) > 2:
+        raise CallerError(
+            f"A comparison has one or two seats, and {game.name} takes at least {seats}. Play a tournament "
+            "of both bots against a baseline, which fills the other seats."
+        )
     if games and (max_games or given.get("alpha") or given.get("beta")):
         raise CallerError(
             f"{parameter('games')} turns off the test that {parameter('max_games')}, {parameter('alpha')} "
