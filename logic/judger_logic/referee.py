@@ -134,7 +134,7 @@ class Listen(NamedTuple):
 
 @typed
 class Ignore(NamedTuple):
-    """Take back a `Listen`."""
+    """Take back a `Listen`. Only an answer draws on the bank, so the turn costs the seat none of it."""
 
     seat: int
 
