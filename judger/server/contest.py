@@ -10,6 +10,7 @@ from judger.server.config import Config
 from judger.server.folder import ContestFolder
 
 RECEIVED = "judger.received"  # in a WSGI environment: when the request's last byte arrived
+NOTES = "judger.notes"  # there too: details for the record
 
 
 class Refused(Exception):
@@ -34,4 +35,10 @@ def received(request: HttpRequest) -> datetime:
 
 
 def link(request: HttpRequest, path: str) -> str:
-    return settings.ADDRESS + path if settings.ADDRESS else request.build_absolute_uri(path)
+    """Return the whole address of a path that `reverse` gave."""
+    return settings.ORIGIN + path if settings.ORIGIN else request.build_absolute_uri(path)
+
+
+def note(request: HttpRequest, details: str) -> None:
+    """Add details to the record's entry for this request. They must hold no secret."""
+    request.META.setdefault(NOTES, []).append(details)

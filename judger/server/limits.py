@@ -50,6 +50,7 @@ GUESSES_AT_A_USER = RateLimit("wrong passwords", 10, 5)  # from one address
 GUESSES_AT_A_USER_FROM_ANYWHERE = RateLimit("wrong passwords", 100, 5)
 GUESSES_FROM_AN_ADDRESS = RateLimit("wrong passwords", 500, 5)
 SIGN_UPS_FROM_AN_ADDRESS = RateLimit("sign-ups from this address", 1000, 30)
+PROVIDER_STEPS = RateLimit("sign-ins from this address", 2000, 5)  # two for each by OpenID Connect
 REPLAYS = RateLimit("replays", 300, 2)  # for a user, or an address: each takes a tenth of a second to make
 # These two are for a user, and well above what typing and playing need.
 DRAFT_CHANGES = RateLimit("changes to drafts", 300, 1)

@@ -9,12 +9,15 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from django.conf import settings
+from django.contrib.messages.storage.cookie import CookieStorage
 from django.core.exceptions import ValidationError
 from django.db import IntegrityError, transaction
 from django.forms import BaseForm
 from django.http import FileResponse, HttpRequest, HttpResponse, HttpResponseBase, JsonResponse, QueryDict
 from django.shortcuts import render
 from django.template.loader import render_to_string
+from django.urls import reverse
 from django.utils import timezone
 from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.cache import cache_control
@@ -23,6 +26,12 @@ import judger.web
 from judger.server.contest import Refused, config, folder
 from judger.server.events.models import Event
 from judger.web.page import read_files
+
+
+class MessageCookie(CookieStorage):
+    """Keeps a page's messages under a name that no other contest on the host uses."""
+
+    cookie_name = settings.MESSAGE_COOKIE_NAME
 
 
 def about_contest(request: HttpRequest) -> dict[str, Any]:
@@ -52,6 +61,13 @@ def _style() -> str:
 
 def posted(request: HttpRequest) -> QueryDict | None:
     return request.POST if request.method == "POST" else None
+
+
+def next_page(request: HttpRequest, otherwise: str) -> str:
+    """Return the path in `next` if it is one of this contest's, or else that of the view `otherwise`."""
+    path = request.POST.get("next") or request.GET.get("next", "")
+    is_ours = path.startswith(reverse("leaderboard")) and url_has_allowed_host_and_scheme(path, None)
+    return path if is_ours and len(path) < 2000 else reverse(otherwise)
 
 
 @contextmanager
@@ -93,7 +109,7 @@ def own_policy(response: HttpResponseBase) -> HttpResponseBase:
 
 def refusal(request: HttpRequest, refused: Refused) -> HttpResponse:
     """Say why a request is refused, and where to go from here."""
-    if request.path.startswith("/api/"):
+    if request.path_info.startswith("/api/"):
         return JsonResponse({"detail": str(refused)}, status=refused.status)
     context = {"message": str(refused), "back": _page_before(request)}
     if refused.status < 500 and hasattr(request, "user"):

@@ -7,6 +7,7 @@ from typing import Any
 from django.contrib.auth.views import redirect_to_login
 from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import redirect
+from django.urls import reverse
 
 from judger.server.accounts.models import Team, User
 from judger.server.contest import Refused, config
@@ -24,7 +25,7 @@ def team_of(user: User | None) -> Team | None:
 
 def may_see_secrets(user: User | None, team: int) -> bool:
     """Tell whether the user may see a team's source, prints, tracebacks and members."""
-    return user is not None and (user.is_organiser or user.team_id == team)
+    return user is not None and (user.is_staff or user.team_id == team)
 
 
 def for_visitors(view: PageFunction) -> PageFunction:
@@ -45,7 +46,8 @@ def for_users(view: PageFunction) -> PageFunction:
     @wraps(view)
     def checked(request: HttpRequest, **arguments: Any) -> HttpResponseBase:
         if not (user := user_of(request)):
-            return redirect_to_login(request.get_full_path() if request.method == "GET" else "/")
+            is_a_page = request.method == "GET"
+            return redirect_to_login(request.get_full_path() if is_a_page else reverse("leaderboard"))
         return view(request, user, **arguments)
 
     return checked
@@ -58,6 +60,19 @@ def for_teams(view: PageFunction) -> PageFunction:
     @wraps(view)
     def checked(request: HttpRequest, user: User, **arguments: Any) -> HttpResponseBase:
         return view(request, user, user.team, **arguments) if user.team else redirect("account")
+
+    return checked
+
+
+def for_staff(view: PageFunction) -> PageFunction:
+    """Let organisers and assistants in. The view must touch no rule, mark, role or hidden event."""
+
+    @for_users
+    @wraps(view)
+    def checked(request: HttpRequest, user: User, **arguments: Any) -> HttpResponseBase:
+        if not user.is_staff:
+            raise Refused("This page is for the organisers and their assistants.", 403)
+        return view(request, **arguments)
 
     return checked
 

@@ -9,6 +9,7 @@ from contextlib import ExitStack
 
 from django.conf import settings
 from django.db import Error, connection
+from django.urls import reverse
 
 from judger.errors import JudgerError, JudgerFault
 from judger.games import ResolvedGame
@@ -19,6 +20,7 @@ from judger.server.contest import config, folder
 from judger.server.events.schedule import close_entries
 from judger.server.folder import Notice
 from judger.server.in_force import follow_changes, open_contest
+from judger.server.record.settings_changes import record_edits
 from judger.server.supervisor import Supervisor
 from judger.server.web import WebServer
 
@@ -37,16 +39,17 @@ def run(
     database.prepare()
     followed = _settings_state()
     game = open_contest(scheduler=scheduler)
+    record_edits()
     notices = _log_notices([])
-    address = _address(listener)
+    origin = _origin(listener)
     with ExitStack() as stack:
         stack.callback(database.merge_side_files)
         stack.callback((ladder := Supervisor(jobs, scheduler)).stop)
         ladder.keep_running()
         stack.callback((web := WebServer(listener)).stop)
-        say(f"{config().title} is at {address}/")
+        say(f"{config().title} is at {origin}{reverse('leaderboard')}")
         if new_organiser or not User.objects.filter(is_organiser=True, is_active=True).exists():
-            say(f"This link works once, and creates the organiser's account:\n  {address}{organiser_path()}")
+            say(f"This link works once, and creates the organiser's account:\n  {origin}{organiser_path()}")
         say(f"Its settings are in {folder().config_file}. Ctrl-C stops it.")
         while web.thread.is_alive():
             time.sleep(_SECONDS_BETWEEN_LOOKS)
@@ -70,6 +73,7 @@ def _settings_state() -> object:
 def _follow(game: ResolvedGame, scheduler: str | None) -> bool:
     """Follow the changed settings. Return False if the disk or the database failed, to try again."""
     try:
+        record_edits()
         follow_changes(game, scheduler)
     except (Error, OSError, JudgerError) as error:
         connection.close()
@@ -94,7 +98,7 @@ def _log_notices(logged: list[Notice]) -> list[Notice]:
     return notices
 
 
-def _address(listener: socket.socket) -> str:
+def _origin(listener: socket.socket) -> str:
     host, port = listener.getsockname()[:2]
     ip = ipaddress.ip_address(host)
     name = "localhost" if ip.is_unspecified else f"[{host}]" if ip.version == 6 else host
@@ -102,4 +106,4 @@ def _address(listener: socket.socket) -> str:
     settings.ALLOWED_HOSTS.append(name if ip.is_loopback or settings.ADDRESS else "*")
     if not (ip.is_loopback or settings.SECURE_SSL_REDIRECT):
         log.warning("Other machines can connect, without encryption. docs/server.md shows how to add TLS.")
-    return settings.ADDRESS or f"http://{name}:{port}"
+    return settings.ORIGIN or f"http://{name}:{port}"

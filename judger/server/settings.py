@@ -41,7 +41,7 @@ _database = _postgresql(_url) if _url else sqlite(CONTEST.database if _exists el
 DATABASES = {"default": _database | {"CONN_MAX_AGE": None, "CONN_HEALTH_CHECKS": True}}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
-OWN_APPS = ["accounts", "submissions", "ladder", "events", "workshop"]
+OWN_APPS = ["accounts", "submissions", "ladder", "events", "workshop", "announcements", "record"]
 INSTALLED_APPS = [
     *(
         f"django.contrib.{app}"
@@ -62,6 +62,7 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "judger.server.record.recorder.Recorder",
 ]
 ROOT_URLCONF = "judger.server.urls"
 TEMPLATES = [
@@ -76,14 +77,21 @@ TEMPLATES = [
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
                 "judger.server.pages.about_contest",
+                "judger.server.announcements.views.news",
             ],
         },
     }
 ]
-STATIC_URL = "/static/"
+
+ADDRESS = CONTEST.wanted.address if _exists else None
+_parts = urlsplit(ADDRESS or "")
+ORIGIN = ADDRESS and f"{_parts.scheme}://{_parts.netloc}"
+FORCE_SCRIPT_NAME = _parts.path or None  # the path that every address of ours starts with
+
+STATIC_URL = f"{_parts.path}/static/"
 STATICFILES_DIRS = [_HERE / "static"]
 WHITENOISE_USE_FINDERS = True
-MESSAGE_STORAGE = "django.contrib.messages.storage.cookie.CookieStorage"
+MESSAGE_STORAGE = "judger.server.pages.MessageCookie"
 TIME_ZONE = "UTC"
 USE_I18N = False
 DATA_UPLOAD_MAX_NUMBER_FILES = 1
@@ -102,16 +110,17 @@ SESSION_COOKIE_AGE = 60 * 24 * 3600
 CSRF_FAILURE_VIEW = "judger.server.pages.stale_form"
 
 SECRET_KEY = CONTEST.key_file.read_text().strip() if _exists else secrets.token_urlsafe(50)
-# Browsers share cookies between ports, and a machine may serve several contests.
-_suffix = hashlib.sha256(f"cookies {SECRET_KEY}".encode()).hexdigest()[:6]
+# Browsers share cookies between ports, and a host may serve several contests, even copies of one.
+_suffix = hashlib.sha256(f"cookies {SECRET_KEY}{_parts.path}".encode()).hexdigest()[:6]
 SESSION_COOKIE_NAME, CSRF_COOKIE_NAME = f"session-{_suffix}", f"csrf-{_suffix}"
+MESSAGE_COOKIE_NAME, READ_COOKIE_NAME = f"messages-{_suffix}", f"read-{_suffix}"
+SESSION_COOKIE_PATH = CSRF_COOKIE_PATH = _parts.path or "/"
 
-ADDRESS = CONTEST.wanted.address if _exists else None
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
 if ADDRESS:
-    _host = urlsplit(ADDRESS).hostname or ""
+    _host = _parts.hostname or ""
     ALLOWED_HOSTS.append(f"[{_host}]" if ":" in _host else _host)
-    CSRF_TRUSTED_ORIGINS = [ADDRESS]
+    CSRF_TRUSTED_ORIGINS = [ORIGIN]
 if ADDRESS and ADDRESS.startswith("https:"):
     SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
     SECURE_HSTS_SECONDS = 30 * 24 * 3600  # too short for browsers' preload lists to take it

@@ -7,11 +7,14 @@ from django.urls.converters import IntConverter
 from django.views.generic import RedirectView
 
 from judger.server import pages, rules_page
+from judger.server.accounts import oidc
 from judger.server.accounts import views as accounts
+from judger.server.announcements import views as announcements
 from judger.server.api import api
 from judger.server.ladder import views as ladder
 from judger.server.organiser import roster
 from judger.server.organiser import views as organiser
+from judger.server.record.views import record
 from judger.server.submissions import views as submissions
 
 
@@ -42,8 +45,15 @@ urlpatterns = [
     path("submissions/<id:pk>/download", submissions.download, name="download"),
     path("submissions/<id:pk>/activate", submissions.activate, name="activate"),
     path("", include("judger.server.events.urls")),
+    path("announcements/", announcements.announcements, name="announcements"),
+    path("announcements/new", announcements.announce, name="announce"),
+    path("announcements/<id:pk>/read", announcements.mark_read, name="read-announcements"),
+    path("announcements/<id:pk>/remove", announcements.remove, name="remove-announcement"),
     path("sign-up/", accounts.sign_up, name="sign-up"),
     path("sign-in/", accounts.SignIn.as_view(), name="sign-in"),
+    path("oidc/", oidc.sign_in, name="oidc"),
+    path("oidc/connect", oidc.connect, name="oidc-connect"),
+    path("oidc/return", oidc.come_back, name="oidc-return"),
     path("sign-out", LogoutView.as_view(), name="sign-out"),
     path("welcome/<str:key>/", accounts.first_organiser, name="first-organiser"),
     path("password/<uidb64>/<token>/", accounts.SetPassword.as_view(), name="set-password"),
@@ -57,6 +67,7 @@ urlpatterns = [
     path("organiser/settings/", organiser.settings, name="settings"),
     path("organiser/people/", organiser.people, name="people"),
     path("organiser/people/<id:pk>/link", organiser.reset_password, name="reset-password"),
+    path("organiser/record/", record, name="record"),
     path("organiser/roster/", roster.roster, name="roster"),
     path("organiser/teams/<id:pk>/", organiser.team_versions, name="team-versions"),
     path("organiser/teams/<id:pk>/disqualify", organiser.disqualify, name="disqualify"),

@@ -55,6 +55,7 @@ class WebServer:
     def __init__(self, listener: socket.socket) -> None:
         behind_proxy: dict[str, Any] = {
             "url_scheme": (settings.ADDRESS or "").partition(":")[0],
+            "url_prefix": settings.FORCE_SCRIPT_NAME or "",
             "trusted_proxy": "*",  # which is why docs/server.md has only the proxy reach the port
             "trusted_proxy_headers": {"x-forwarded-for", "x-forwarded-proto"},
         }

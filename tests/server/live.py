@@ -2,7 +2,9 @@
 
 import json
 import re
+import secrets
 import signal
+import socket
 import subprocess
 import urllib.request
 from contextlib import suppress
@@ -86,3 +88,13 @@ def _children(parent, word):
         with suppress(psutil.Error):
             found += [process] * (word in " ".join(process.cmdline()))
     return found
+
+
+def free_port():
+    """For a server whose address is needed before it starts. The system picks none of these by itself."""
+    while True:
+        with (
+            suppress(OSError),
+            socket.create_server(("127.0.0.1", port := 20_000 + secrets.randbelow(10_000))),
+        ):
+            return port

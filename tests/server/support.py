@@ -147,6 +147,10 @@ def organiser():
     return person("olga", is_organiser=True)
 
 
+def assistant():
+    return person("asha", is_assistant=True)
+
+
 def program(browser):
     """A client of the API, with a token of that user's."""
     return Client(headers={"Authorization": f"Bearer {Token.issue(browser.user)}"})

@@ -1,4 +1,4 @@
-"""Every URL, as a stranger, a rival, the owner and the organiser."""
+"""Every URL, as a stranger, a rival, the owner, an assistant and the organiser."""
 
 import io
 import re
@@ -9,15 +9,16 @@ from django.test import Client
 from django.urls import URLResolver, get_resolver, reverse
 
 from judger.server.accounts.models import Division, Token
+from judger.server.announcements.models import Announcement
 from judger.server.contest import folder
 from judger.server.durable import write_safely
 from judger.server.events.models import Event
 from judger.server.ladder.models import GameSet, Match
 from judger_logic.matchlog import read_log
-from tests.server.support import change, organiser, person, revealed
+from tests.server.support import assistant, change, organiser, person, revealed
 
-ANYONE, USERS, TEAMS = "stranger rival owner organiser", "rival owner organiser", "rival owner"
-OWNER, INSIDERS, ORGANISER, NOBODY = "owner", "owner organiser", "organiser", ""
+OWNER, TEAMS, STAFF, ORGANISER, NOBODY = "owner", "rival owner", "assistant organiser", "organiser", ""
+ANYONE, USERS, INSIDERS = f"stranger {TEAMS} {STAFF}", f"{TEAMS} {STAFF}", f"owner {STAFF}"
 
 # Who gets through, the method, and the arguments. The owner is Ann, and `match` is against a house bot.
 URLS = {
@@ -63,6 +64,14 @@ URLS = {
     "event-maps": (NOBODY, "get", "event"),
     "event-site": (ORGANISER, "get", "event", "index.html"),
     "event-feedback": (ORGANISER, "get", "event", "team"),
+    "announcements": (ANYONE, "get"),
+    "announce": (ORGANISER, "get"),
+    "read-announcements": (ANYONE, "post", "announcement"),
+    "remove-announcement": (ORGANISER, "post", "announcement"),
+    "record": (ORGANISER, "get"),
+    "oidc": (NOBODY, "get"),
+    "oidc-connect": (NOBODY, "post"),
+    "oidc-return": (NOBODY, "get"),
     "sign-up": (ANYONE, "get"),
     "sign-in": (ANYONE, "get"),
     "sign-out": (ANYONE, "post"),
@@ -73,15 +82,15 @@ URLS = {
     "team-code": (TEAMS, "post"),
     "new-token": (USERS, "post"),
     "revoke-token": (OWNER, "post", "token"),
-    "organiser": (ORGANISER, "get"),
+    "organiser": (STAFF, "get"),
     "clear-faults": (ORGANISER, "post"),
     "settings": (ORGANISER, "get"),
-    "people": (ORGANISER, "get"),
-    "reset-password": (ORGANISER, "post", "user"),
+    "people": (STAFF, "get"),
+    "reset-password": (STAFF, "post", "user"),
     "roster": (ORGANISER, "get"),
-    "team-versions": (ORGANISER, "get", "team"),
+    "team-versions": (STAFF, "get", "team"),
     "disqualify": (ORGANISER, "post", "team"),
-    "retry-upload": (ORGANISER, "post", "failed"),
+    "retry-upload": (STAFF, "post", "failed"),
     "again": (ORGANISER, "get"),
     "again-one": (ORGANISER, "post", "match"),
     "manage-events": (ORGANISER, "get"),
@@ -93,12 +102,12 @@ URLS = {
     "admin-sign-in": (NOBODY, "get"),
     "admin-password": (USERS, "get"),
     "admin:login": (NOBODY, "get"),
-    "admin:index": (ORGANISER, "get"),
+    "admin:index": (STAFF, "get"),
     "admin:logout": (ANYONE, "post"),
     "admin:password_change": (USERS, "get"),
-    "admin:password_change_done": (ORGANISER, "get"),
+    "admin:password_change_done": (STAFF, "get"),
     "admin:autocomplete": (NOBODY, "get"),
-    "admin:jsi18n": (ORGANISER, "get"),
+    "admin:jsi18n": (STAFF, "get"),
     "admin:view_on_site": (NOBODY, "get", "1", "1"),
     "admin:app_list": (ORGANISER, "get", "accounts"),
     **{
@@ -154,6 +163,7 @@ class Walk:
         self.people = {
             "rival": person("bob-login"),
             "owner": (ann := person("ann-login")),
+            "assistant": assistant(),
             "organiser": organiser(),
         }
         self.tokens = {who: Token.issue(browser.user) for who, browser in self.people.items()}
@@ -177,6 +187,7 @@ class Walk:
             "version": ann.team.submissions.get(number=1).pk,
             "failed": ann.team.submissions.get(number=2).pk,
             "event": "final",
+            "announcement": Announcement.objects.create(text="Welcome").pk,
             "division": Division.objects.create(name="Guests", is_open=True).pk,
         }
 
@@ -201,7 +212,7 @@ class Walk:
             return True, content
         assert reply.status_code in (200, 201, 302, 401, 403, 404), (who, address, content)
         place = reply.headers.get("Location", "")
-        needs_a_team = place == "/account/" and who == "organiser"
+        needs_a_team = place == "/account/" and who in STAFF
         return reply.status_code < 400 and not (re.search("sign-in|login", place) or needs_a_team), content
 
     def secrets_from(self, who):
@@ -230,19 +241,19 @@ def test_each_url_lets_in_only_whom_it_should_and_tells_no_secret(played, is_pub
             found = [
                 one for one in secrets.findall(content) if not (name == "event-feedback" and b"CARD" in one)
             ]
-            if found and who != "organiser":
+            if found and who not in STAFF:
                 wrong.append((who, name, found))
     assert wrong == []
 
 
 def test_those_who_may_see_the_secrets_do(played):
     walk = Walk()
-    for who in ("owner", "organiser"):
+    for who in INSIDERS.split():
         for name in ("game", "log"):
             content = walk.visit(who, name)[1]
             assert b"PRINT-OF-ANN" in content
             assert f"CARD-OF-SEAT-{walk.seat}".encode() in content
-            assert (str(seed_of(walk.match)).encode() in content) == (who == "organiser")
+            assert (str(seed_of(walk.match)).encode() in content) == (who in STAFF)
         assert b"SOURCE-OF-ANN" in walk.visit(who, "download")[1]
         assert b"TRACEBACK-OF-ANN" in walk.visit(who, "submission")[1]
 
@@ -286,7 +297,7 @@ def test_no_form_acts_without_its_csrf_token_or_on_a_get(played):
     for name, (who, method, *arguments) in URLS.items():
         if method == "post" and not name.startswith("api:"):
             browser = Client(enforce_csrf_checks=True)
-            browser.force_login(walk.people[who.split()[-1]].user)
+            browser.force_login(walk.people[(who or OWNER).split()[-1]].user)
             address = reverse(name, args=[walk.arguments[word] for word in arguments])
             assert (browser.post(address).status_code, browser.get(address).status_code) == (403, 405), name
     assert walk.people["owner"].post("/api/submissions", {"file": io.BytesIO(b"pass")}).status_code == 401

@@ -9,11 +9,14 @@ from django.core.exceptions import ValidationError
 from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.shortcuts import redirect
+from django.urls import reverse_lazy
 
 from judger.server.accounts.links import end_password_links
 from judger.server.accounts.models import Team, User
+from judger.server.contest import note
 
 admin.site.site_header = admin.site.site_title = "Accounts and teams"
+admin.site.site_url = reverse_lazy("leaderboard")
 admin.site.unregister(Group)
 
 
@@ -25,6 +28,11 @@ class _OnlyChanges(admin.ModelAdmin):  # type: ignore[type-arg]
 
     def has_delete_permission(self, request: HttpRequest, obj: object = None) -> bool:
         return False
+
+    def construct_change_message(self, request: HttpRequest, form: Any, *args: Any, **options: Any) -> Any:
+        for name in form.changed_data:
+            note(request, f"{name} → {form.cleaned_data[name]}")
+        return super().construct_change_message(request, form, *args, **options)
 
     def response_post_save_change(self, request: HttpRequest, obj: object) -> Any:
         return redirect("people" if User.objects.get(pk=request.user.pk or 0).is_organiser else "leaderboard")
@@ -54,7 +62,7 @@ class _UserForm(forms.ModelForm):  # type: ignore[type-arg]
 @admin.register(User)
 class UserAdmin(_OnlyChanges):
     form = _UserForm
-    fields = list_display = ("username", "team", "is_organiser", "is_active")
+    fields = list_display = ("username", "team", "is_organiser", "is_assistant", "is_active")
     search_fields = ("username", "team__name")
 
     def save_model(self, request: HttpRequest, user: User, form: forms.BaseForm, change: bool) -> None:
@@ -62,7 +70,8 @@ class UserAdmin(_OnlyChanges):
         user.save(update_fields=[*form.changed_data, "key"])
         if {"team", "is_active"} & set(form.changed_data) and (former := form.initial["team"]):
             Team.objects.get(pk=former).renew_code()
-        if not user.is_active:
+        # An assistant may hold a link that was made while this user was a student.
+        if not user.is_active or {"is_organiser", "is_assistant"} & set(form.changed_data):
             end_password_links(user)
 
 

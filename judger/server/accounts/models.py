@@ -161,10 +161,16 @@ class User(AbstractBaseUser):
     key = models.TextField(unique=True, editable=False)
     team = models.ForeignKey(Team, models.SET_NULL, null=True, blank=True, related_name="members")
     is_organiser = models.BooleanField(default=False)
+    is_assistant = models.BooleanField(
+        default=False,
+        db_default=False,
+        help_text="Sees source and helps students, but changes no rules, marks or roles.",
+    )
     is_active = models.BooleanField("may sign in", default=True)
     is_from_roster = models.BooleanField(default=False, editable=False)
     platform_id = models.TextField(default="", editable=False)  # in the learning platform's gradebook
     link_code = models.TextField(default="", editable=False)  # a password link works only while this stays
+    read_until = models.DateTimeField(null=True, editable=False)  # later announcements are unread
 
     objects: ClassVar[_Users] = _Users()
     USERNAME_FIELD = "username"
@@ -178,17 +184,40 @@ class User(AbstractBaseUser):
         if User.objects.filter(key=name_key(self.username)).exclude(pk=self.pk).exists():
             raise ValidationError("That user name is taken.")
 
-    # Django's admin asks these three.
+    @property
+    def role(self) -> str:
+        return "organiser" if self.is_organiser else "assistant" if self.is_assistant else ""
 
     @property
     def is_staff(self) -> bool:
-        return self.is_organiser
+        return self.is_organiser or self.is_assistant
+
+    def end_other_ways_in(self) -> None:
+        """End the tokens and the provider's sign-in, which whoever had the old password may have added."""
+        self.tokens.all().delete()
+        self.identities.all().delete()
+
+    # Django's admin asks these two.
 
     def has_perm(self, permission: str, target: object = None) -> bool:
         return self.is_organiser
 
     def has_module_perms(self, app: str) -> bool:
         return self.is_organiser
+
+
+class Identity(models.Model):
+    """An identity is a person at an OpenID Connect provider, who may sign in as this user."""
+
+    user = models.ForeignKey(User, models.CASCADE, related_name="identities")
+    issuer = models.TextField()
+    subject = models.TextField()
+
+    class Meta:
+        constraints = (
+            models.UniqueConstraint(fields=["issuer", "subject"], name="one_account_for_an_identity"),
+            models.UniqueConstraint(fields=["issuer", "user"], name="one_identity_for_an_account"),
+        )
 
 
 class Token(models.Model):

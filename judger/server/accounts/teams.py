@@ -42,6 +42,8 @@ def has_taken_part(team: Team) -> bool:
 
 def join(user: User, team: Team) -> None:
     """Move someone to a team at their own wish."""
+    if user.role == "assistant":
+        raise ValidationError("An assistant can read every team's source, so only an organiser can move one.")
     if (former := user.team and user.team.locked()) == team:
         return
     if former and has_taken_part(former):

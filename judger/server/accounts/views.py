@@ -63,7 +63,7 @@ def first_organiser(request: HttpRequest, key: str) -> HttpResponse:
 
 class SignIn(LoginView):
     form_class = SignInForm
-    template_name = "form.html"
+    template_name = "accounts/sign_in.html"
 
     def get_context_data(self, **context: Any) -> dict[str, Any]:
         note = "If you have lost your password, ask the organiser for a link."
@@ -100,7 +100,7 @@ class SetPassword(PasswordResetConfirmView):
     def form_valid(self, form: Any) -> HttpResponse:
         if not form.user.is_active:
             raise Refused(BARRED, 403)
-        form.user.tokens.all().delete()  # whoever had the old password may have made some
+        form.user.end_other_ways_in()
         return super().form_valid(form)
 
 
@@ -113,7 +113,9 @@ def change_password(request: HttpRequest, user: User) -> HttpResponse:
         limits.GUESSES_AT_A_USER.refund(user.key)
         form.save(commit=False).save(update_fields=["password"])
         update_session_auth_hash(request, user)
-        revoked = " Your tokens are revoked, so make new ones." if user.tokens.all().delete()[0] else ""
+        revoked = " Your tokens are revoked, so make new ones." if user.tokens.exists() else ""
+        revoked += f" Connect {config().oidc_name} again." * user.identities.exists()
+        user.end_other_ways_in()
         messages.success(request, f"Your password is changed.{revoked}")
         return redirect("account")
     return form_page(request, "Change your password", form)
@@ -133,6 +135,7 @@ def account(request: HttpRequest, user: User) -> HttpResponse:
         "form": form,
         "cannot_leave": team and teams.has_taken_part(team) and teams.CANNOT_LEAVE,
         "team": team,
+        "is_connected": lambda: user.identities.filter(issuer=config().oidc_issuer).exists(),
         "invitation": team and link(request, f"{reverse('sign-up')}?team={team.join_code}"),
     }
     return render(request, "accounts/account.html", context)
@@ -152,7 +155,11 @@ def renew_team_code(request: HttpRequest, user: User, team: Team) -> HttpRespons
 def new_token(request: HttpRequest, user: User) -> HttpResponse:
     if user.tokens.count() >= MAX_TOKENS:
         raise Refused(f"You have {MAX_TOKENS} tokens. Revoke one first.")
-    return render(request, "accounts/token.html", {"token": Token.issue(user), "server": link(request, "/")})
+    return render(
+        request,
+        "accounts/token.html",
+        {"token": Token.issue(user), "server": link(request, reverse("leaderboard"))},
+    )
 
 
 @for_users

@@ -55,7 +55,7 @@ def find_games(
 
 def is_staff(user: User | None) -> bool:
     """Tell whether the user may see every game whole."""
-    return user is not None and user.is_organiser
+    return user is not None and user.is_staff
 
 
 def find_game(user: User | None, pk: int) -> Match:

@@ -20,14 +20,14 @@ from judger.web.payload import ORGANISER, Readers
 def viewer_page(request: HttpRequest, user: User | None, match: Match, back: str) -> str:
     limits.REPLAYS.spend(user.key if user else limits.address_of(request))
     timeline = load_timeline(log_of(match), match.set.rules.game)
-    audience: Readers = ORGANISER if user and user.is_organiser else own_seats(user, match)
+    audience: Readers = ORGANISER if user and user.is_staff else own_seats(user, match)
     return render_page(timeline, audience, back=Link("Games", back))
 
 
 def log_download(user: User, match: Match, seat: int | None = None) -> FileResponse:
-    """Give an organiser the whole log, and a team its own side: that of `seat`, or of its first."""
+    """Give the staff the whole log, and a team its own side: that of `seat`, or of its first."""
     name = f"game-{match.pk}{LOG_SUFFIX}"
-    if user.is_organiser:
+    if user.is_staff:
         return download(name, log_of(match).read_bytes())
     if not (seats := own_seats(user, match)):
         raise Refused("Only the teams that played a game get its log.", 403)

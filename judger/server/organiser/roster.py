@@ -15,6 +15,7 @@ from judger.server.accounts.links import password_link
 from judger.server.accounts.models import Team, User
 from judger.server.accounts.roster import Choices, Person, RosterPlan
 from judger.server.accounts.sheet import MAX_MEGABYTES, Sheet, SheetLayout
+from judger.server.contest import note
 from judger.server.pages import csv_bytes, posted, saving
 from judger.server.permissions import for_organisers
 
@@ -110,6 +111,7 @@ def _preview(request: HttpRequest, sheet: Sheet, data: Any) -> HttpResponse:
             checked.apply()
             rows = [_row_of_links(request, person) for person in checked.people.values()]
         if not form.errors:
+            note(request, f"Applied, for {', '.join(one.user.username for one in checked.people.values())}")
             links = b64encode(csv_bytes([("username", "team", "link"), *rows])).decode()
             return render(request, "organiser/roster_applied.html", {"links": links, "people": len(rows)})
     plan = form.plan(sheet) if form.cleaned_data.keys() == form.fields.keys() else None

@@ -20,14 +20,14 @@ from judger.server.ladder.games import play_again
 from judger.server.ladder.models import Fault, GameSet, Listing, Match
 from judger.server.organiser.forms import AgainForm, SettingsForm
 from judger.server.pages import posted
-from judger.server.permissions import for_organisers
+from judger.server.permissions import for_organisers, for_staff, user_of
 from judger.server.status import Status
 from judger.server.submissions.models import Submission, untried_versions
 from judger.server.submissions.versions import try_again
 from judger.text import one_line
 
 
-@for_organisers
+@for_staff
 def overview(request: HttpRequest) -> HttpResponse:
     uploads = Submission.objects.select_related("team").defer("output")
     context = {
@@ -68,7 +68,7 @@ def settings(request: HttpRequest) -> HttpResponse:
     return render(request, "organiser/settings.html", {"form": form})
 
 
-@for_organisers
+@for_staff
 def people(request: HttpRequest) -> HttpResponse:
     words = one_line(request.GET.get("q", "").strip())
     users = User.objects.filter(Q(username__icontains=words) | Q(team__name__icontains=words))
@@ -77,23 +77,25 @@ def people(request: HttpRequest) -> HttpResponse:
     return render(request, "organiser/people.html", {"page": page, "words": words, "empty_teams": empty})
 
 
-@for_organisers
+@for_staff
 @require_POST
 @never_cache
 def reset_password(request: HttpRequest, pk: int) -> HttpResponse:
     if not (person := get_object_or_404(User, pk=pk)).is_active:
         raise Refused(f"{person} is barred, so a link would not let them in. Lift that under Edit first.")
+    if person.is_staff and not ((user := user_of(request)) and user.is_organiser):
+        raise Refused("Only an organiser can make a link for an organiser or an assistant.", 403)
     return render(request, "organiser/link.html", {"person": person, "link": password_link(request, person)})
 
 
-@for_organisers
+@for_staff
 def team_versions(request: HttpRequest, pk: int) -> HttpResponse:
     team = get_object_or_404(Team, pk=pk)
     listed = team.submissions.defer("output").order_by("-number")
     return render(request, "organiser/versions.html", {"team": team, "versions": listed})
 
 
-@for_organisers
+@for_staff
 @require_POST
 def retry_upload(request: HttpRequest, pk: int) -> HttpResponse:
     try_again(Submission.objects.filter(pk=pk))

@@ -1,0 +1,1 @@
+"""Shows announcements on every page until they are read."""

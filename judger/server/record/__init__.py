@@ -1,0 +1,1 @@
+"""Records each act of an organiser or assistant."""
