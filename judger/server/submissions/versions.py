@@ -27,8 +27,8 @@ _MAX_OUTPUT = 20_000
 
 
 def team_for(user: User, only_try: bool = False) -> Team | None:
-    """Return the team that gets a user's uploads. An organiser's may be only tried, and then never play."""
-    return Team.for_trials() if user.is_organiser and (only_try or not user.team) else user.team
+    """Return the team that gets a user's uploads. The staff's may be only tried, and then never play."""
+    return Team.for_trials() if user.is_staff and (only_try or not user.team) else user.team
 
 
 def receive(

@@ -16,7 +16,7 @@ from judger.server.submissions.models import Submission
 
 
 def own_version(user: User, pk: int) -> Submission:
-    """Return a version of the user's team, or any for an organiser. To others it does not exist."""
+    """Return a version of the user's team, or any for the staff. To others it does not exist."""
     version = get_object_or_404(Submission.objects.select_related("team", "sender"), pk=pk)
     if not may_see_secrets(user, version.team_id):
         raise Http404
