@@ -1,7 +1,7 @@
 """Declares the options of runs, reports and checks. `match/settings.py` has those of a match."""
 
-from collections.abc import Callable
-from typing import Annotated, TypedDict
+from collections.abc import Callable, Sequence
+from typing import Annotated, Any, TypedDict
 
 from judger.api.bots import Bots
 from judger.match.settings import GameOptions, LogOptions, Seed
@@ -118,7 +118,28 @@ class TournamentOptions(RunOptions, SiteOptions, total=False):
     progress: Annotated[Callable[[Progress], object] | None, _PROGRESS]
 
 
-class ReportOptions(SiteOptions, LogOptions, total=False):
+class _RunShares(Words):
+    expected = 'a list such as ["checkpoint=30"]'
+    is_repeated = True
+
+    def checked(self, value: Any) -> Any:
+        words = value if isinstance(value, list | tuple) else [value]
+        return [Words.checked(self, word) for word in words]
+
+
+class MarkOptions(TypedDict, total=False):
+    marks_into: Annotated[PathLike | None, FilePath("Fill in this gradebook from Moodle or Canvas.", "CSV")]
+    column: Annotated[str | None, Words("Its column for the marks, if that is unclear.", "HEADING")]
+    out_of: Annotated[float | None, Number(0.01, 1_000_000, "That column's maximum, if the file lacks it.")]
+    with_run: Annotated[
+        Sequence[str] | None, _RunShares("Take this share of each mark from another run.", "DIR=PERCENT")
+    ]
+    absent_as_zero: Annotated[
+        bool | None, Switch("Count 0 for such a run that a student missed.", flag="--absent-as-zero")
+    ]
+
+
+class ReportOptions(SiteOptions, LogOptions, MarkOptions, total=False):
     feedback: Annotated[
         PathLike | None, FilePath("Also write private feedback for each entrant here.", "OUT")
     ]

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Unpack
 
+from judger.api.gradebooks import filled_gradebook, save_gradebook
 from judger.api.options import ReportOptions
 from judger.errors import CallerError, parameter
 from judger.games import ResolvedGame, game_at_hand
@@ -12,6 +13,7 @@ from judger.match.settings import named_game
 from judger.option_kinds import PathLike, among, checked
 from judger.runs.export import write_csv
 from judger.runs.folder import SITE
+from judger.runs.grading import FilledGradebook
 from judger.runs.marks import MARKS, mark_rows
 from judger.runs.results import Run, open_run
 from judger.runs.schedule import BOTS
@@ -33,6 +35,8 @@ class Report:
     key: Path | None  # the file that tells whose each alias is, if the public site hides names
     feedback: dict[str, Path]  # each entrant's folder or zip, by name
     lacks_game: bool = False  # so new replays show no board, and no moves in words
+    gradebook: FilledGradebook | None = None
+    old_gradebook: Path | None = None  # its copy, if the file has changed
 
 
 def report(folder: PathLike, **options: Unpack[ReportOptions]) -> Report:
@@ -40,12 +44,16 @@ def report(folder: PathLike, **options: Unpack[ReportOptions]) -> Report:
 
     `private` writes a site with the bots' secrets, beside the public one. `anonymise` hides the entrants'
     names, until a later call gives False. No code in `folder` is run: replays are shown by a built-in game,
-    one that this user has named before, or the one that `game` or `logic` names.
+    one that this user has named before, or the one that `game` or `logic` names. `marks_into` fills in a
+    gradebook (docs/afterwards.md).
     """
     given = checked(options, ReportOptions)
+    filled = filled_gradebook(Path(folder), given)
     with open_run(Path(folder)) as run:
         others = among(given, "private", "anonymise", "feedback", "jobs")
-        return write_report(run, summary(run), named_game(given), **others)
+        written = write_report(run, summary(run), named_game(given), **others)
+    copy = save_gradebook(Path(given["marks_into"]), filled.content) if filled else None
+    return replace(written, gradebook=filled, old_gradebook=copy)
 
 
 def prepare_site(folder: Path, anonymise: bool | None, will_write: bool = False) -> None:

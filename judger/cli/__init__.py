@@ -31,7 +31,17 @@ GROUPS = {
         "fetch",
         "join",
     ],
-    "For organisers": ["check", "tournament", "report", "serve", "backup", "host", "doctor"],
+    "For organisers": [
+        "check",
+        "tournament",
+        "report",
+        "sources",
+        "serve",
+        "backup",
+        "archive",
+        "host",
+        "doctor",
+    ],
     "For game designers": ["new-game", "check", "logic"],
 }
 COMMANDS = list(dict.fromkeys(name for names in GROUPS.values() for name in names))

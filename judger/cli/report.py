@@ -16,7 +16,7 @@ from judger.text import printable
 @click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
 @flags(ReportOptions)
 def command(folder: Path, given: Given) -> None:
-    """Write a run's site, and feedback for its entrants.
+    """Write a run's site, feedback and marks.
 
     DIR is the --out folder of a tournament or a comparison, finished or not.
     The site goes to DIR/site. It opens from there, or from any web server.
@@ -26,6 +26,7 @@ def command(folder: Path, given: Given) -> None:
     Example:
       judger report contest
       judger report course --anonymise --feedback feedback
+      judger report course --marks-into grades.csv
     """
     with showing_progress():
         written = report(folder, **given)
@@ -42,4 +43,10 @@ def command(folder: Path, given: Given) -> None:
         lines.append(f"The public site shows aliases. Keep their key private: {written.key}")
     if written.feedback:
         lines.append(f"The feedback for {plural(len(written.feedback), 'entrant')} is in {given['feedback']}")
+    if filled := written.gradebook:
+        lines.append(filled.headline)
+        for heading, names in filled.lists.items():
+            lines += [f"{heading}:", *(f"  {name}" for name in names)]
+        file, copy = given["marks_into"], written.old_gradebook
+        lines.append(f"Import {file}. The file as it was is {copy}" if copy else f"{file} is unchanged.")
     click.echo(printable("\n".join(lines)))
