@@ -26,9 +26,10 @@ def marks(result: RunResult) -> dict[str, float | None]:
     def mark(row: Standing) -> float | None:
         if (figure := figures.get(row.name)) is None:
             return None
-        if (lowest := result.lowest_score) is not None:  # its share of the way from there to the best entrant
+        # Its share of the way to the best entrant. From a failure's score, one crash would lift every mark.
+        if (lowest := result.lowest_ok_score) is not None:
             if best > lowest:
-                return round(100 * (figure - lowest) / (best - lowest), 1)
+                return round(100 * max(figure - lowest, 0) / (best - lowest), 1)
             return 0 if row.failures or not lowest else 100
         if not row.score and sum(row.failures.values()) == row.games:
             return 0  # like one that does not build. A rating is always finite, and would give it some
