@@ -9,7 +9,7 @@ from urllib.parse import unquote
 from xml.etree.ElementTree import tostring
 
 from django.utils.html import format_html
-from django.utils.safestring import SafeString, mark_safe
+from django.utils.safestring import SafeString
 from latex2mathml.converter import convert_to_element
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
@@ -22,7 +22,7 @@ _LINKS = ("http:", "https:", "mailto:", "/")
 
 def as_html(markdown: str, folder: Path | None = None) -> SafeString:
     """Render Markdown, with its formulas, and with its pictures from `folder`. HTML in it stays text."""
-    return mark_safe(_MARKDOWN.renderer.render(_parse(markdown), _MARKDOWN.options, {"folder": folder}))
+    return SafeString(_MARKDOWN.renderer.render(_parse(markdown), _MARKDOWN.options, {"folder": folder}))
 
 
 @lru_cache(maxsize=32)
