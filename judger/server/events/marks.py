@@ -3,6 +3,8 @@
 import csv
 from collections.abc import Iterator, Sequence
 
+from django.db.models import Q
+
 from judger.runs.export import as_text
 from judger.runs.marks import MARKS
 from judger.server.accounts.models import User
@@ -18,7 +20,11 @@ def marks_by_person(event: Event) -> Iterator[Sequence[str]]:
     by_team = {row["team"]: by_name.get(as_text(row["name"])) for row in event.standings}
     with_bots = set(Submission.objects.filter(is_active=True).values_list("team", flat=True))
     yield ["username", *columns]
-    for user in User.objects.exclude(is_organiser=True, team=None).select_related("team").order_by("key"):
+    for user in (
+        User.objects.exclude(Q(is_organiser=True) | Q(is_assistant=True), team=None)
+        .select_related("team")
+        .order_by("key")
+    ):
         if not (team := user.team):
             row = {"status": "no team"}
         elif team.is_disqualified:
