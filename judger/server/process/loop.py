@@ -16,6 +16,7 @@ from judger.server.process.disk import LogBudget, is_disk_low
 from judger.server.process.events import EventQueue
 from judger.server.process.practice import Practices
 from judger.server.process.sets import Ladder, Requests
+from judger.server.process.sources import SourceQueue
 from judger.server.process.trials import Trials
 from judger.server.process.work import Aside, Queue, Work
 from judger.server.status import Status
@@ -61,6 +62,7 @@ class Loop:
         self._practices = Practices(rules, self._copies, self._budget)
         # The one that has waited longest for a worker is first.
         self._queues: list[Queue] = [self._trials, self._practices, Requests(ladder), ladder, self._events]
+        self._queues.append(SourceQueue(self._copies, self._budget))
         self._backlog = {queue: deque[tuple[_Running, int, Task]]() for queue in self._queues}
         self._in_pool = Counter[Queue]()
         self._running: list[_Running] = []
