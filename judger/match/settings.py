@@ -164,6 +164,12 @@ def _game_values(
     options = dict(given)
     if opening or game.has_openings:
         options["opening"] = options.get("opening", int(usual_opening)) if opening is None else int(opening)
+    return checked_values(game, options)
+
+
+def checked_values(game: ResolvedGame, given: Mapping[str, OptionValue]) -> dict[str, OptionValue]:
+    """Return values for a game's options in their plain form, and refuse any that it does not allow."""
+    options = dict(given)
     if game.options is None:
         return options
     for name, value in options.items():

@@ -115,6 +115,8 @@ class Records:
         for (name, id), results in sorted(run.totals.by_map.items()):
             self.bots[id].maps[name] = results
         if run.is_by_score:
+            for bot in bots:
+                bot.splits = Splits(run.scores.lowest)
             for (id, rival_id), mean in run.scores.by_rival.items():
                 self.bots[id].mean_scores[self.bots[rival_id]] = mean
             for name, id in run.totals.by_map:
