@@ -45,6 +45,7 @@ urlpatterns = [
     path("submissions/<id:pk>/download", submissions.download, name="download"),
     path("submissions/<id:pk>/activate", submissions.activate, name="activate"),
     path("", include("judger.server.events.urls")),
+    path("", include("judger.server.afterwards.urls")),
     path("announcements/", announcements.announcements, name="announcements"),
     path("announcements/new", announcements.announce, name="announce"),
     path("announcements/<id:pk>/read", announcements.mark_read, name="read-announcements"),

@@ -99,6 +99,10 @@ URLS = {
     "change-event": (ORGANISER, "post", "event"),
     "present-event": (ORGANISER, "get", "event"),
     "event-marks": (ORGANISER, "get", "event"),
+    "gradebook": (ORGANISER, "get"),
+    "event-sources": (ORGANISER, "get", "event"),
+    "order-sources": (ORGANISER, "post", "event"),
+    "download-sources": (NOBODY, "get", "event"),  # until it is prepared
     "admin-sign-in": (NOBODY, "get"),
     "admin-password": (USERS, "get"),
     "admin:login": (NOBODY, "get"),
