@@ -7,6 +7,7 @@ import operator
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import MISSING
+from itertools import chain
 from typing import Any
 
 from judger_logic.shapes import SCALARS, WHOLE_NUMBERS, DeclarationError, Field, Path, Shape, text_of
@@ -123,7 +124,7 @@ def _each(pairs: Any) -> list[Any]:
 def _fields(keys: list[Any], converts: list[Convert], values: Any) -> list[Any]:
     """Convert a record's values, each with its own function."""
     try:
-        return [convert(value) for convert, value in zip(converts, values, strict=True)]
+        return list(map(operator.call, converts, values))
     except Malformed:  # again, more slowly, to find the place
         return _each(zip(keys, converts, values, strict=True))
 
@@ -202,7 +203,7 @@ def _writer(shape: Shape) -> Convert:
         case "optional":
             return lambda value: None if value is None else parts[0](value)
         case "list":
-            return _list(shape, parts[0], list)
+            return _list_writer(shape, parts[0])
         case "dict":
             return _dict(*parts)
         case "record":
@@ -217,6 +218,22 @@ def _writer(shape: Shape) -> Convert:
 
             return write
     return _scalar(shape.kind)
+
+
+def _list_writer(shape: Shape, item: Convert) -> Convert:
+    """Make a list's writer. A table of whole numbers, the bulk of a large state, is checked all at once."""
+    write, row = _list(shape, item, list), shape.item
+    if shape.length is not None or {field.shape.kind for field in row.fields} != {"int"}:
+        return write
+
+    def write_table(rows: Any) -> Any:
+        if type(rows) is list and set(map(type, rows)) == {row.cls}:
+            cells = list(chain.from_iterable(rows))
+            if set(map(type, cells)) == {int} and min(cells) >= _LEAST and max(cells) <= _MOST:
+                return list(map(list, rows))
+        return write(rows)
+
+    return write_table if issubclass(row.cls, tuple) else write
 
 
 def _record_writer(shape: Shape) -> Convert:
@@ -274,8 +291,7 @@ def _any(value: Any) -> Any:
 
 
 def _record_reader(shape: Shape, is_text: bool) -> Convert:
-    def field_reader(field: Field) -> Convert:
-        read = _reader(field.shape, is_text)
+    def field_reader(field: Field, read: Convert) -> Convert:
         if field.default is MISSING or field.shape.kind == "constant":
             return lambda value: read(None if value is MISSING else value)
         try:
@@ -287,11 +303,15 @@ def _record_reader(shape: Shape, is_text: bool) -> Convert:
         read_default = _reader(field.shape, False)
         return lambda value: read_default(default) if value is MISSING else read(value)
 
-    keys, converts = [field.key for field in shape.fields], list(map(field_reader, shape.fields))
+    readers = [_reader(field.shape, is_text) for field in shape.fields]
+    keys, converts = [field.key for field in shape.fields], list(map(field_reader, shape.fields, readers))
     names = [field.name for field in shape.fields]
     rest = next((field for field in shape.fields if field.takes_rest), None)
+    is_named_tuple = shape.cls.__bases__ == (tuple,) and not rest  # a subclass may have checks of its own
 
     def read(value: Any) -> Any:
+        if is_named_tuple and type(value) is list and len(value) == len(keys):  # whole, so it is quick
+            return shape.cls._make(_fields(keys, readers, value))
         if shape.is_array:
             if rest and isinstance(value, list):
                 start, width = int(rest.key), len(rest.shape.item.fields)
