@@ -1,37 +1,33 @@
 """Stockfish against itself at 2,000 nodes a move, in judger and through a bare relay of the same moves."""
 
+import os
 import shutil
-import statistics
 import subprocess
+from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
 
-from benchmarks.matches import JUDGER, REPEATS, cpu_seconds, on_one_core, run
+from benchmarks.matches import JUDGER, cpu_seconds, run
 from judger_logic.matchlog import read_log
 
 CHESS = Path(__file__).parent.with_name("docs") / "examples" / "chess"
 STOCKFISH = shutil.which("stockfish") or shutil.which("stockfish", path="/usr/games")
-GAMES = 60
+GAMES = 100
 _ANSWERS = {"uci": b"uciok", "isready": b"readyok", "go": b"bestmove"}
 
 Sent = list[tuple[int, str]]  # each line of one game, with its seat
 
 
 def cpu_per_game(scratch: Path) -> tuple[float, float]:
-    """Measure the machine's median CPU seconds for a game of `judger compare`, and of the bare relay."""
+    """Measure the machine's CPU seconds for a game of `judger compare`, and of the bare relay."""
     assert STOCKFISH
     engines = [f"--game={CHESS}", f"new={STOCKFISH}", f"old={STOCKFISH}", "--option=nodes=2000"]
     run([JUDGER, "match", *engines], scratch)  # so that the measured runs have nothing to prepare
-    repeats = []
-    for number in range(REPEATS):
-        command = [JUDGER, "compare", *engines, f"--games={GAMES}", "--seed=1", f"--out={number}"]
-        ours = cpu_seconds(partial(run, command, scratch))
-        games = [_sent_in(log) for log in scratch.glob(f"{number}/logs/*.jsonl.gz")]
-        assert len(games) == GAMES
-        with on_one_core():
-            repeats.append((ours / GAMES, cpu_seconds(partial(_bare_relay, games)) / GAMES))
-    ours, bare = map(statistics.median, zip(*repeats, strict=True))
-    return ours, bare
+    command = [JUDGER, "compare", *engines, f"--games={GAMES}", "--seed=1", "--out=run"]
+    ours = cpu_seconds(partial(run, command, scratch))
+    games = [_sent_in(log) for log in scratch.glob("run/logs/*.jsonl.gz")]
+    assert len(games) == GAMES
+    return ours / GAMES, cpu_seconds(partial(_on_every_core, games)) / GAMES
 
 
 def _sent_in(log: Path) -> Sent:
@@ -40,9 +36,18 @@ def _sent_in(log: Path) -> Sent:
     return [(record["seat"], record["text"]) for record in records if record["type"] == "send"]
 
 
-def _bare_relay(games: list[Sent]) -> None:
+def _on_every_core(games: list[Sent]) -> None:
+    """Relay a game on each core at once, as judger does, since engines slow each other down."""
+    cores = sorted(os.sched_getaffinity(0))
+    shares = [games[index :: len(cores)] for index in range(len(cores))]
+    with ProcessPoolExecutor(len(cores)) as pool:
+        list(pool.map(_bare_relay, cores, shares))
+
+
+def _bare_relay(core: int, games: list[Sent]) -> None:
     """Start two engines for each game, and read up to each answer, with no rules, clocks, log or sandbox."""
     assert STOCKFISH
+    os.sched_setaffinity(0, [core])
     for lines in games:
         engines = [
             subprocess.Popen(STOCKFISH, stdin=subprocess.PIPE, stdout=subprocess.PIPE) for _ in range(2)

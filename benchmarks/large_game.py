@@ -5,51 +5,49 @@ The game is harvest/, and its bots are the C++ and Rust starters with the main f
 
 import shutil
 import statistics
-import subprocess
 import tempfile
 import time
+from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
+from subprocess import PIPE, Popen
 from typing import NamedTuple
 
-from benchmarks.matches import BOTS, JUDGER, REPEATS, children_cpu_seconds, cpu_seconds, run
+from benchmarks.matches import BOTS, JUDGER, children_cpu_seconds, cpu_seconds, on_one_core, run
 from judger.bots.snapshot import find_source, take_snapshot
-from judger.match.framing import frame_for_bot
+from judger.match.framing import HEADER, frame_for_bot
 from judger.match.launch import bot_seed, job_for
 from judger.match.settings import Settings, make_settings
+from judger.sandbox.base import Job
 from judger_logic.matchlog import Record, read_log
 from judger_logic.referee import Map, Message, Player, Start
 
 GAME = str(Path(__file__).with_name("harvest"))
-GAMES = 48
+GAMES = 100
 MAIN_FILES = {"cpp": "main.cpp", "rust": "src/main.rs"}
 
 
 class Costs(NamedTuple):
     """The CPU seconds of one game."""
 
-    referee: float
+    referee: float  # with the encoding and decoding of its messages
     bots: float
     ours: float  # all the rest: the loop, the checks, the log, the site, the sandboxes and the start-up
 
 
 def costs(scratch: Path) -> Costs:
-    """Play tournaments, and take from their CPU time what the referee and the bots need on their own."""
+    """Play a tournament, and take from its CPU time what the referee and the bots need on their own."""
     for language, file in MAIN_FILES.items():
         run([JUDGER, "new", language, "--game", GAME, "--lang", language], scratch)
         shutil.copy(BOTS / "harvest" / Path(file).name, scratch / language / file)
     run([JUDGER, "match", "--game", GAME, *MAIN_FILES, *MAIN_FILES], scratch)  # which builds them
     entrants = [f"{language}{number}={language}" for number in (1, 2) for language in MAIN_FILES]
     command = [JUDGER, "tournament", "--game", GAME, *entrants, f"--games={GAMES}", "--seed=1", "--out=run"]
-    settings, repeats = make_settings(GAME), []
-    for _ in range(REPEATS):
-        shutil.rmtree(scratch / "run", ignore_errors=True)
-        whole = cpu_seconds(partial(run, command, scratch))
-        logs = sorted(scratch.glob("run/logs/*.jsonl.gz"))
-        alone = [_alone(settings, scratch, list(read_log(log))) for log in logs[::6]]
-        referee, bots = map(statistics.mean, zip(*alone, strict=True))
-        repeats.append(Costs(referee, bots, whole / len(logs) - referee - bots))
-    return Costs(*map(statistics.median, zip(*repeats, strict=True)))
+    whole = cpu_seconds(partial(run, command, scratch))
+    settings, logs = make_settings(GAME), sorted(scratch.glob("run/logs/*.jsonl.gz"))
+    alone = [_alone(settings, scratch, list(read_log(log))) for log in logs[::7]]
+    referee, bots = map(statistics.mean, zip(*alone, strict=True))
+    return Costs(referee, bots, whole / len(logs) - referee - bots)
 
 
 def seconds_to_open(scratch: Path) -> tuple[float, float]:
@@ -74,34 +72,40 @@ def seconds_to_open(scratch: Path) -> tuple[float, float]:
 
 
 def _alone(settings: Settings, scratch: Path, records: list[Record]) -> tuple[float, float]:
+    """Go through a logged game with a bare referee and bare bots, and return the CPU seconds of each."""
     header, result = records[0], records[-1]["result"]
     assert all(player["verdict"] == "OK" and not player["refusals"] for player in result["players"])
-    bots = sum(_bot_seconds(settings, scratch, records, seat) for seat in range(len(header["players"])))
-    return _referee_seconds(settings, records), bots
-
-
-def _referee_seconds(settings: Settings, records: list[Record]) -> float:
-    """Tell a bare referee the logged events."""
-    header, referee = records[0], settings.game.declaration().referee()
-    players = [Player.at(seat, False) for seat in range(len(header["players"]))]
+    seats, referee = range(len(header["players"])), settings.game.declaration().referee()
+    players = [Player.at(seat, False) for seat in seats]
     start = Start(players, header["seed"], header["options"], Map(header["map"], header["map_text"]))
-    messages = [Message(one["seat"], one["text"]) for one in records if one.get("type") == "message"]
-    began = time.process_time()
-    referee.handle(start, 0.0)
-    for message in messages:
-        referee.handle(message, 0.0)
-    return time.process_time() - began
+    jobs = [_job(settings, scratch, header, seat) for seat in seats]
+
+    def tell(event: Start | Message) -> float:
+        began = time.process_time()
+        referee.handle(event, 0.0)
+        return time.process_time() - began
+
+    before = children_cpu_seconds()
+    with on_one_core(), ExitStack() as running:
+        bots = [
+            running.enter_context(Popen(job.command, 0, stdin=PIPE, stdout=PIPE, cwd=job.folder, env=job.env))
+            for job in jobs
+        ]
+        seconds = tell(start)
+        for record in (record for record in records[1:] if record["type"] in ("send", "message")):
+            to_bot, from_bot = bots[record["seat"]].stdin, bots[record["seat"]].stdout
+            assert to_bot and from_bot
+            if record["type"] == "send":
+                to_bot.write(frame_for_bot(record["text"]))
+            else:
+                assert from_bot.read(1 << 16)[HEADER:].decode() == record["text"]
+                seconds += tell(Message(record["seat"], record["text"]))
+    return seconds, children_cpu_seconds() - before
 
 
-def _bot_seconds(settings: Settings, scratch: Path, records: list[Record], seat: int) -> float:
-    """Give a bot all that it was sent at once, with no sandbox. So its waking up counts as our cost."""
-    header = records[0]
+def _job(settings: Settings, scratch: Path, header: Record, seat: int) -> Job:
     source = find_source(str(scratch / header["players"][seat]["name"][:-1]))
-    job = job_for(take_snapshot(source), settings, bot_seed(header["seed"], seat))
-    sent = (one["text"] for one in records if one.get("type") == "send" and one["seat"] == seat)
-    data, before = b"".join(map(frame_for_bot, sent)), children_cpu_seconds()
-    subprocess.run(job.command, input=data, cwd=job.folder, env=job.env, capture_output=True, check=True)
-    return children_cpu_seconds() - before
+    return job_for(take_snapshot(source), settings, bot_seed(header["seed"], seat))
 
 
 def main() -> None:
