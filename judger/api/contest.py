@@ -63,7 +63,12 @@ def tournament_request(bots: Bots, given: Mapping[str, Any], is_dry_run: bool = 
         format = _usual_format(given, meeting, bool(rivals), stored and stored.plan, is_adding)
     before = earlier.plan if earlier and earlier.plan.format == format else None
     plan = plans.tournament_plan(
-        settings.game, format, before, seats=seats, **among(given, "games", "rounds", "tiebreaks")
+        settings.game,
+        format,
+        before,
+        seats=seats,
+        maps=len(settings.maps),
+        **among(given, "games", "rounds", "tiebreaks"),
     )
 
     least = 1 if format == BASELINES else plan.seats

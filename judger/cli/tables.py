@@ -102,7 +102,7 @@ def tournament_lines(result: RunResult) -> list[str]:
         lines.append("Ranks go by each bot's lead over the challenger, since their rivals differ.")
     if result.seats > 1:
         lines += ["", *(_bracket(result) or _crosstable(result))]
-    lines += [*_by_map(result), "", *_rests(result)]
+    lines += [*_by_map(result), "", *_unplayed_maps(result), *_rests(result)]
     return [*lines, *(_failures(result) or ["No bot crashed or timed out."]), *_mishaps(result)]
 
 
@@ -127,7 +127,7 @@ def comparison_lines(run: Run, result: ComparisonResult) -> list[str]:
         no_gain, gain = found.tested_leads
         tested = f"{no_gain:.3g} against {'+' * (gain >= 0)}{lead_words(found, gain)}"
         lines.append(f"SPRT of {tested}: {evidence(result.sprt)}")
-    lines += [*_why_they_differ(found), *_failures(result), *_mishaps(result)]
+    lines += [*_why_they_differ(found), *_unplayed_maps(result), *_failures(result), *_mishaps(result)]
     advice = f": {_what_next(run, found)}" if found.verdict == "can't tell yet" else ""
     return [*lines, "", f"{answer(found, result.new, result.old)}{advice}."]
 
@@ -216,6 +216,13 @@ def _by_map(result: RunResult) -> list[str]:
     rows: list[Sequence[str]] = [[f"{title} by map", *map(short, maps)]]
     rows += [[short(name), *(cells.get((name, one), ".") for one in maps)] for name in names]
     return ["", *align(rows if len(maps) <= _MAX_MAP_COLUMNS else list(zip(*rows, strict=True)), left=[0])]
+
+
+def _unplayed_maps(result: RunResult) -> list[str]:
+    if not (left := sorted(set(result.maps) - {met.map for met in result.by_map})):
+        return []
+    others = f" and {plural(len(left) - 1, 'other')}" if left[1:] else ""
+    return [f"There were too few games to play the map {short(left[0])}{others}."]
 
 
 def _crosstable(result: RunResult) -> list[str]:

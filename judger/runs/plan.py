@@ -60,6 +60,7 @@ def tournament_plan(
     seats: int | None = None,
     rounds: int | None = None,
     tiebreaks: int | None = None,
+    maps: int = 0,
 ) -> Plan:
     """Make a tournament's plan. What is None comes from the `earlier` plan, if the run is being added to."""
     seats = seats or (earlier.seats if earlier else usual_seats(game))
@@ -74,7 +75,10 @@ def tournament_plan(
     for name, value, needs in (("rounds", rounds, SWISS), ("tiebreaks", tiebreaks, KNOCKOUT)):
         if value is not None and format != needs:
             raise CallerError(f"{parameter(name)} is only for {parameter('format')} {needs}. Leave it out.")
-    usual = earlier or Plan(format, seats if format == SWISS else USUAL_GAMES)
+    # Where all entrants meet the same maps in turn, a last turn that is cut short would leave some out.
+    in_turn = math.ceil(USUAL_GAMES / (seats * maps)) * seats * maps if maps else USUAL_GAMES
+    usual_games = seats if format == SWISS else in_turn if seats == 1 else USUAL_GAMES
+    usual = earlier or Plan(format, usual_games, baseline_games=in_turn)
     return Plan(
         format,
         games or usual.games,

@@ -13,6 +13,7 @@ import pytest
 
 import judger as api
 from judger.api.options import TournamentOptions
+from judger.cli.tables import tournament_lines
 from judger.cli.tournament_file import read_tournament
 from tests.runs.dice import dice_bot, dice_game
 from tests.runs.scripted import Scripted, play
@@ -52,6 +53,20 @@ def test_maps_are_shared_evenly(plan, each_pairing, each_bot):
     assert not each_bot or all(counts == each_bot for counts in games_by_map(1).values())
     assert result["maps"] == list(MAPS)
     assert sum(row["games"] for row in result["by_map"]) == 2 * result["games"]
+
+
+@pytest.mark.parametrize(("seats", "plan"), [(1, {}), (2, {"baselines": ["house"]})])
+def test_by_default_an_entrant_plays_every_map_equally(seats, plan):
+    game = dice_game(seats, {f"m{number:02}": "0" for number in range(21)})
+    result = play(["strong"], plan, game=game)
+    assert [row["games"] for row in result["by_map"] if row["name"] == "strong"] == [seats] * 21
+
+
+def test_maps_that_were_not_played_are_named():
+    with_maps(BOTS[:2], {"games": 2})
+    assert "too few games to play the map lake and 1 other." in "\n".join(
+        tournament_lines(api.read_run("run"))
+    )
 
 
 @pytest.mark.parametrize("seats", [1, 2])
