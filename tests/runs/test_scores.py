@@ -1,6 +1,7 @@
 """Runs that are ranked by score, and runs with one seat."""
 
 import csv
+import re
 import shutil
 from pathlib import Path
 from statistics import fmean
@@ -8,6 +9,9 @@ from statistics import fmean
 import pytest
 
 import judger as api
+from judger.cli.tables import comparison_lines, tournament_lines
+from judger.runs.results import open_run
+from judger.runs.summary import summary
 from tests.runs.dice import dice_bot, dice_game
 from tests.runs.scripted import Scripted, games, play
 from tests.support import judger, judger_json
@@ -78,6 +82,34 @@ def test_a_crash_is_no_gain_where_scores_are_negative(seats):
         ("dead", 0),
         ("fourth", 100),
     }
+
+
+def test_a_classmate_that_crashes_lifts_no_mark():
+    def marks(bots, out):
+        def scores(names, luck):
+            return [{"dead": -1000, "weak": 20, "strong": 80}[name] for name in names]
+
+        play(bots, {}, Scripted(1, scores=scores), game=dice_game(1), out=out)
+        return {row["name"]: float(row["mark"]) for row in rows(f"{out}/marks.csv")}
+
+    assert marks(["strong", "weak"], "before") == {"strong": 100, "weak": 25}
+    assert marks(["strong", "weak", "dead"], "after") == {"strong": 100, "weak": 25, "dead": 0}
+
+
+def test_a_terminal_shows_scores_and_counts_no_wins():
+    by_score(["gambler", "weak"], {"compare": True, "games": 40})
+    with open_run(Path("run")) as run:
+        result = summary(run)
+        shown = "\n".join([*comparison_lines(run, result), *tournament_lines(result)])
+    assert not re.search("wins|losses|Elo", shown)
+    own = [match.players[0] for match in api.read_matches("run") if match.players[0].name == "gambler"]
+    assert re.search(rf"in seat 0 +20 +{fmean(player.score for player in own):.2f}\n", shown)
+    assert re.search(r"Its worst scores:\n  judger replay \S+  # -1.00\n", shown)
+
+
+def test_a_comparison_of_too_many_seats_says_what_to_do():
+    with pytest.raises(api.CallerError, match=r"takes at least 4\. Play a tournament"):
+        by_score(["strong", "weak"], {"compare": True}, seats=4)
 
 
 def test_a_crash_wins_no_duel_and_no_comparison():
