@@ -19,7 +19,7 @@ from judger.match.log import LOG_SUFFIX
 from judger.match.play import open_match
 from judger.match.running_game import RunningReferee
 from judger.match.seat import Seat
-from judger.match.settings import make_settings
+from judger.match.settings import checked_values, make_settings
 from judger.match.spec import MatchRecord, MatchSpec
 from judger.pipes.poller import Poller
 from judger.pipes.system import pollable
@@ -63,7 +63,8 @@ class AgainstBot:
             self.close()
             self._helper = Helper(serve)
             self._stop = weakref.finalize(self, self._helper.stop)
-        options = _game_options(self._numbers.game, settings)
+        game = self._numbers.game
+        options = checked_values(game, _game_options(game, settings))
         spec = MatchSpec(self._settings._replace(options=options), self._bots, seed, "")
         return self._ask(_Episode(self._numbers, spec, seat, settings))
 
@@ -154,7 +155,7 @@ class _LearnerSeat(Seat):
             raise self._mismatch(refusal.reason)
 
     def end(self, result: MatchRecord) -> LearnerTurn:
-        """Make the last turn. A game that a rival's failure cut short has no rewards, so places decide."""
+        """Make the last turn. A game that a failure cut short has no rewards, so its result decides."""
         if self._is_asked:
             self.hear_learner()  # its action comes too late, but it waits for an answer to that
         turn, players = self._turn(), result["players"]
@@ -162,7 +163,10 @@ class _LearnerSeat(Seat):
             raise self._mismatch(own["detail"])
         if turn.legal:
             went = outcome(own["place"], [player["place"] for player in players])
-            turn = turn._replace(legal=[], reward=float(_FORFEIT_REWARDS[went]))
+            is_by_score = self._episode.spec.settings.game.ranks_by_score(len(players))
+            turn = turn._replace(
+                legal=[], reward=float(own["score"] if is_by_score else _FORFEIT_REWARDS[went])
+            )
         failures = (f"{one['verdict']}: {one['detail']}" for one in players if one["verdict"] != Verdict.OK)
         return turn._replace(rival_failure=next(failures, None))
 

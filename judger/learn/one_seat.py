@@ -49,10 +49,11 @@ class GymEnv(gymnasium.Env[Observation, Any]):
         self.metadata = {"render_modes": numbers.render_modes, "render_fps": 2}
         self.render_mode = render_mode
         self.action_space, self.observation_space = numbers.action_space(), numbers.observation_space()
-        self.spec = EnvSpec(
-            "judger/Game",
-            lambda render_mode=render_mode: GymEnv(game, rival, seat, seats, render_mode, match, settings),
-        )
+
+        def again(**changes: Any) -> GymEnv:
+            return GymEnv(game, rival, seat, seats, changes.get("render_mode", render_mode), match, settings)
+
+        self.spec = EnvSpec("judger/Game", again)
         self._turn: LearnerTurn | None = None
 
     def reset(

@@ -106,6 +106,25 @@ def test_a_rival_that_fails_loses_and_its_failure_is_told(tmp_path):
         env.reset()
 
 
+def test_by_score_a_forfeit_is_worth_the_score_and_a_setting_is_checked_as_an_option(tmp_path):
+    game = shutil.copytree(NIM, tmp_path / "nim")
+    for name, old, new in (
+        ("referee.py", "[seat, 1 - seat]", "[70 * seat, 70 - 70 * seat]"),
+        ("referee.py", "import Game", "import Game, Option"),
+        (
+            "referee.py",
+            "range(2, 3)",
+            'range(2, 3), rank_by="score", options={"sky": Option("day", ["day"], "")}',
+        ),
+        ("learning.py", "seed, seats", 'seed, seats, *, sky="day"'),
+    ):
+        (game / name).write_text((game / name).read_text().replace(old, new))
+    with learn.gym_env(game, tired_bot(tmp_path, 15), seat=0) as env:
+        assert play_out(env, first_legal, 1)[1] == 70
+        with pytest.raises(CallerError, match="The option `sky` of nim"):
+            env.reset(options={"sky": "dya"})
+
+
 def test_a_learning_file_that_cannot_meet_a_bot_says_why(tmp_path):
     game = shutil.copytree(NIM, tmp_path / "nim")
     text = (game / "learning.py").read_text()
