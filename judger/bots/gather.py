@@ -25,6 +25,7 @@ from judger.bots.files import (
 from judger.bots.languages import language_of
 from judger.bots.recipes import EXTERN_C
 from judger.bots.sources import INCLUDE, code_of, imports, java_package
+from judger.bots.stale import is_compiled
 from judger_logic.matchlog import FORMAT
 
 LOGIC_REPLAY_SUFFIX = ".logic-replay"
@@ -60,7 +61,7 @@ class Gatherer:
         while pending:
             path = pending.pop()
             is_source = path == entry or language_of(path.name) or path.suffix.lower() in _INCLUDED_SUFFIXES
-            if is_source and path.is_file():
+            if is_source and path.is_file() and not _is_machine_code(path):
                 check_size(entry, [path.stat().st_size])
                 needs = self._needs(path, path.read_text("utf-8", errors="replace"))
                 found = set(filter(None, map(self._as_on_disk, needs))) - taken
@@ -173,6 +174,12 @@ def gather_file(entry: Path, rivals: Set[Path]) -> tuple[str, Files]:
 def _extensions(folder: Path, module: str) -> list[Path]:
     """List the compiled files that Python on any system may load for a module."""
     return [path for path in folder.glob(f"{module}.*") if path.suffix in (".so", ".pyd")]
+
+
+def _is_machine_code(path: Path) -> bool:
+    """Say whether a file is compiled, and so no source that could name other files."""
+    with path.open("rb") as file:
+        return is_compiled(path.name, file.read(16))
 
 
 def _is_not_source(path: Path) -> bool:

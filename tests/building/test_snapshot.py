@@ -73,6 +73,11 @@ def test_a_script_with_no_suffix_brings_its_files():
     assert taken("bot") == ["Data.json", "bot", "h.py"]
 
 
+def test_a_compiled_program_is_not_searched_as_a_source():
+    lay_out({"bot": b"\x7fELF\0'notes.txt'", "notes.txt": ""})
+    assert taken("bot") == ["bot"]
+
+
 def test_main_py_means_its_folder_less_rivals_clutter_and_our_output():
     lay_out(
         {
