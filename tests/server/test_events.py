@@ -239,7 +239,7 @@ def test_marks_have_a_row_for_each_person(played):
     marks = olga.get("/organiser/events/final/marks.csv").getvalue().decode("utf-8-sig")
     rows = csv.DictReader(io.StringIO(marks))
     assert [(row["username"], row["name"], row["status"], bool(row["mark"])) for row in rows] == [
-        ("amy", "Ants", "played", True),
+        ("amy", "Ants", "joined later", False),
         ("ann-login", "Ants", "played", True),
         ("bob-login", "Bees", "disqualified", False),
         ("cy", "'=Cats", "no working version", False),
