@@ -17,7 +17,7 @@ from tests.server.support import change, organiser, using
 
 def test_the_first_file_and_each_of_its_examples_are_valid():
     text = config.first_text()
-    with_examples = re.sub(r"(?m)^# (\w+ = )", r"\1", text)
+    with_examples = re.sub(r"(?m)^# (\w+ = |\[events)", r"\1", text)
     assert config.parse(text, "").deadline is None
     assert config.parse(with_examples, "").model_fields_set == config.Config.model_fields.keys()
 
@@ -34,7 +34,7 @@ def test_the_first_file_and_each_of_its_examples_are_valid():
         ("upload_mb = 0", "`upload_mb`"),
         (f"memory = {'9' * 5000}", "memory|valid TOML"),
         ("time_scale = nan", "`time_scale`"),
-        ("address = 'https://example.org/bots'", "no path"),
+        ("address = 'https://example.org/my bots'", "its path"),
         ("address = 'https://[oh'", "`address`"),
         ("title = 'a'\ntitle = 'b'", "not valid TOML"),
     ],

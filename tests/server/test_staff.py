@@ -69,6 +69,19 @@ def test_an_assistants_link_never_opens_a_staff_account(contest):
     assert acts()[-1] == ("olga", "Edited a person: ann", "is_assistant → True", "")
 
 
+def test_a_password_that_an_assistant_may_have_chosen_does_not_survive_a_promotion(contest):
+    ann, browser = person("ann").user, Client()
+    form = browser.get(link_in(link_for(assistant(), ann))).url
+    browser.post(form, {"new_password1": PASSWORD, "new_password2": PASSWORD})
+    browser.post("/account/tokens")
+    promotion = {"username": "ann", "is_active": 1, "is_organiser": 1}
+    reply = organiser().post(f"/admin/accounts/user/{ann.pk}/change/", promotion, follow=True)
+    assert "Send them a new password link" in reply.text
+    assert browser.get("/organiser/settings/").status_code == 302
+    assert Client().post("/sign-in/", {"username": "ann", "password": PASSWORD}).status_code == 200
+    assert not ann.tokens.exists()
+
+
 def test_every_post_of_an_organiser_is_recorded(played):
     walk = Walk()
     olga = walk.people["organiser"]
@@ -125,8 +138,7 @@ def test_an_act_that_cannot_be_recorded_is_not_done(contest, monkeypatch):
         raise OperationalError("The disk is full.")
 
     monkeypatch.setattr(Act, "save", full)
-    olga.raise_request_exception = False
-    assert olga.post("/announcements/new", {"text": "Hello"}).status_code >= 500
+    assert olga.post("/announcements/new", {"text": "Hello"}).status_code == 503
     assert not Announcement.objects.exists()
 
 

@@ -3,7 +3,7 @@
 from typing import Any
 
 from django import forms
-from django.contrib import admin
+from django.contrib import admin, messages
 from django.contrib.auth.models import Group
 from django.core.exceptions import ValidationError
 from django.db.models import QuerySet
@@ -16,7 +16,7 @@ from judger.server.accounts.models import Team, User
 from judger.server.contest import note
 
 admin.site.site_header = admin.site.site_title = "Accounts and teams"
-admin.site.site_url = reverse_lazy("leaderboard")
+admin.site.site_url = reverse_lazy("leaderboard")  # type: ignore[assignment]
 admin.site.unregister(Group)
 
 
@@ -73,6 +73,13 @@ class UserAdmin(_OnlyChanges):
         # An assistant may hold a link that was made while this user was a student.
         if not user.is_active or {"is_organiser", "is_assistant"} & set(form.changed_data):
             end_password_links(user)
+        if user.is_staff and user.had_assistants_link:  # with which the assistant could choose the password
+            user.set_unusable_password()
+            user.had_assistants_link = False
+            user.save(update_fields=["password", "had_assistants_link"])
+            user.end_other_ways_in()
+            why = f"An assistant once made a link for {user}, so their password has ended."
+            messages.warning(request, f"{why} Send them a new password link.")
 
 
 @admin.register(Team)

@@ -170,6 +170,7 @@ class User(AbstractBaseUser):
     is_from_roster = models.BooleanField(default=False, editable=False)
     platform_id = models.TextField(default="", editable=False)  # in the learning platform's gradebook
     link_code = models.TextField(default="", editable=False)  # a password link works only while this stays
+    had_assistants_link = models.BooleanField(default=False, db_default=False, editable=False)
     read_until = models.DateTimeField(null=True, editable=False)  # later announcements are unread
 
     objects: ClassVar[_Users] = _Users()

@@ -43,7 +43,7 @@ def news(request: HttpRequest) -> dict[str, Any]:
 def _read_until(request: HttpRequest, user: User | None) -> float:
     if user:
         return user.read_until.timestamp() if user.read_until else 0
-    return float(request.get_signed_cookie(settings.READ_COOKIE_NAME, None) or 0)
+    return float(request.get_signed_cookie(settings.READ_COOKIE_NAME, "0") or 0)
 
 
 @for_visitors

@@ -83,8 +83,10 @@ def people(request: HttpRequest) -> HttpResponse:
 def reset_password(request: HttpRequest, pk: int) -> HttpResponse:
     if not (person := get_object_or_404(User, pk=pk)).is_active:
         raise Refused(f"{person} is barred, so a link would not let them in. Lift that under Edit first.")
-    if person.is_staff and not ((user := user_of(request)) and user.is_organiser):
-        raise Refused("Only an organiser can make a link for an organiser or an assistant.", 403)
+    if not ((user := user_of(request)) and user.is_organiser):
+        if person.is_staff:
+            raise Refused("Only an organiser can make a link for an organiser or an assistant.", 403)
+        User.objects.filter(pk=pk).update(had_assistants_link=True)
     return render(request, "organiser/link.html", {"person": person, "link": password_link(request, person)})
 
 

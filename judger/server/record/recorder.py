@@ -37,19 +37,19 @@ class Recorder:
             with settings_changes.editing:
                 settings_changes.record_edits()
                 return self._change(request, may_change_settings=True)
-        except (Error, OSError) as error:  # Django hands `Guard` only the failures of views
-            if not (refused := as_refusal(error)):
-                raise
-            return refusal(request, refused)
+        except (Error, OSError) as error:
+            return _unrecorded(request, error)
 
-    def process_view(self, request: HttpRequest, *_: Any) -> None:
+    def process_view(self, request: HttpRequest, *_: Any) -> HttpResponseBase | None:
         assert request.resolver_match
         is_an_act = request.method not in _READS and request.resolver_match.view_name not in _NO_ACTS
-        if is_an_act and (user := _staff_member(request)):
-            details = "\n".join(wording.choices(request))
-            request.META[_ACT] = _record(
-                user, wording.describe(request), details=details, outcome="unfinished"
-            )
+        try:
+            if is_an_act and (user := _staff_member(request)):
+                what, details = wording.describe(request), "\n".join(wording.choices(request))
+                request.META[_ACT] = _record(user, what, details=details, outcome="unfinished")
+        except (Error, OSError) as error:
+            return _unrecorded(request, error)
+        return None
 
     def _read(self, request: HttpRequest) -> HttpResponseBase:
         response = self._respond(request)
@@ -73,6 +73,13 @@ class Recorder:
                 act.outcome = _outcome(response, bool(changes) or any(writes))
                 act.save()
         return response
+
+
+def _unrecorded(request: HttpRequest, error: Exception) -> HttpResponseBase:
+    """Explain a failure of the disk or the database. Django hands `Guard` only those of views."""
+    if not (refused := as_refusal(error)):
+        raise error
+    return refusal(request, refused)
 
 
 def _outcome(response: HttpResponseBase, has_changed: bool) -> str:

@@ -9,6 +9,7 @@ from judger.text import one_line
 
 # By the name of the address: the act, and the kind of row that the address numbers.
 _ACTS: dict[str, tuple[str, type[Model] | None]] = {
+    "account": ("Chose their own team", None),
     "admin:accounts_team_change": ("Edited a team", Team),
     "admin:accounts_user_change": ("Edited a person", User),
     "again": ("Had games played again", None),
@@ -17,6 +18,8 @@ _ACTS: dict[str, tuple[str, type[Model] | None]] = {
     "api:log": ("Downloaded a game's log", None),
     "api:submit": ("Uploaded a bot", None),
     "change-event": ("Ran an event", None),
+    "change-password": ("Changed their password", None),
+    "clear-faults": ("Cleared the faults", None),
     "disqualify": ("Disqualified or reinstated a team", Team),
     "division": ("Edited a division", Division),
     "divisions": ("Made a division", None),
@@ -27,6 +30,8 @@ _ACTS: dict[str, tuple[str, type[Model] | None]] = {
     "gradebook": ("Sent a gradebook to fill in", None),
     "log": ("Downloaded a game's log", None),
     "new-event": ("Made an event", None),
+    "new-token": ("Made a token", None),
+    "oidc-connect": ("Began to connect a provider's sign-in", None),
     "order-sources": ("Had an event's source packed", None),
     "remove-announcement": ("Removed an announcement", None),
     "remove-division": ("Removed a division", Division),
