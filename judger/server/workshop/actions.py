@@ -5,8 +5,9 @@ from contextlib import suppress
 from functools import wraps
 from typing import Annotated, Any
 
+from django.core.exceptions import RequestDataTooBig
 from django.core.files.uploadedfile import SimpleUploadedFile
-from django.http import FileResponse, HttpRequest, HttpResponseBase, JsonResponse
+from django.http import FileResponse, Http404, HttpRequest, HttpResponseBase, JsonResponse
 from django.middleware.csrf import get_token
 from django.shortcuts import get_object_or_404
 from django.urls import reverse
@@ -44,9 +45,13 @@ class _Request(BaseModel):
     again: _Id | None = None
 
 
-def _own_draft(user: User, language: str) -> Draft:
+def _own_draft(request: HttpRequest, user: User, language: str) -> Draft:
+    """Return the team's draft. A tab names the one it shows, as someone else may since have signed in."""
     drafts_of_teams = Draft.objects.select_related("team").exclude(team=None)
-    return get_object_or_404(drafts_of_teams, team=versions.team_for(user), language=language)
+    draft = get_object_or_404(drafts_of_teams, team=versions.team_for(user), language=language)
+    if request.headers.get("X-Draft") not in (None, str(draft.pk)):
+        raise Http404
+    return draft
 
 
 def _action(act: Callable[[HttpRequest, User, Team, Draft, _Request], _Reply]) -> PageFunction:
@@ -54,7 +59,7 @@ def _action(act: Callable[[HttpRequest, User, Team, Draft, _Request], _Reply]) -
     @require_POST
     @wraps(act)
     def view(request: HttpRequest, user: User, language: str) -> HttpResponseBase:
-        draft = _own_draft(user, language)
+        draft = _own_draft(request, user, language)
         assert draft.team
         try:
             limits.DRAFT_CHANGES.spend(user.key)
@@ -62,6 +67,8 @@ def _action(act: Callable[[HttpRequest, User, Team, Draft, _Request], _Reply]) -
             reply = act(request, user, draft.team, draft, _Request.model_validate_json(body))
         except ValidationError:
             return JsonResponse({"detail": "The request is not one that the workshop sends."}, status=400)
+        except RequestDataTooBig:
+            return JsonResponse({"detail": drafts.FILE_TOO_LARGE}, status=413)
         except drafts.Outdated:
             detail = "Someone has just changed the draft. Look at it, and try again."
             return JsonResponse({"detail": detail}, status=409)
@@ -110,14 +117,14 @@ def submit(request: HttpRequest, user: User, team: Team, draft: Draft, sent: _Re
 
 @for_users
 def download(request: HttpRequest, user: User, language: str) -> FileResponse:
-    return pages.download("mybot.zip", drafts.archive_of(_own_draft(user, language)))
+    return pages.download("mybot.zip", drafts.archive_of(_own_draft(request, user, language)))
 
 
 @for_users
 @require_GET
 def state(request: HttpRequest, user: User, language: str) -> JsonResponse:
     """Tell each file's stamp, with the text of those that `text` names, and how the latest games went."""
-    draft = _own_draft(user, language)
+    draft = _own_draft(request, user, language)
     assert draft.team
     files = {file.name: file for file in draft.files.defer("content").order_by("name")}
     listed: dict[str, dict[str, object]] = {name: _about(file) for name, file in files.items()}

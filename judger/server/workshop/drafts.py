@@ -13,6 +13,7 @@ from judger.bots.files import Files, is_clutter
 from judger.bots.pack import zipped
 from judger.games import ResolvedGame
 from judger.kits.starters import first_to_edit, starter_files, starter_languages
+from judger.sandbox.disks import windows_name
 from judger.server.accounts.models import Team, User
 from judger.server.contest import Refused
 from judger.server.workshop.models import Draft, DraftFile
@@ -24,6 +25,7 @@ _DRAFT_KB, _FILES = 1000, 100
 _PART = r"[\w.+][\w.+ -]{0,99}"
 _LONGEST_NAME = 200  # bytes
 _TOO_LARGE = "A larger bot can be uploaded on the Submit page."
+FILE_TOO_LARGE = f"A file here has at most {_FILE_KB} kB. {_TOO_LARGE}"
 
 
 class Outdated(Exception):
@@ -41,6 +43,7 @@ def open_draft(team: Team, language: str, game: ResolvedGame) -> Draft:
 
 def bring_along(user: User, team: Team) -> None:
     """Give a team the drafts that its member wrote in a team that is no more."""
+    Draft.objects.filter(team=None, editor=None).delete()  # nobody would come for these
     for former in Draft.objects.filter(team=None, editor=user):
         with suppress(Refused), transaction.atomic():  # what does not fit waits until there is room
             if draft := team.locked().drafts.filter(language=former.language).first():
@@ -133,7 +136,7 @@ def _new_stamp() -> str:
 
 def _write(draft: Draft, user: User, name: str, content: bytes, stamp: str) -> None:
     if len(content) > _FILE_KB * 1000:
-        raise Refused(f"A file here has at most {_FILE_KB} kB. {_TOO_LARGE}", 413)
+        raise Refused(FILE_TOO_LARGE, 413)
     others = draft.files.exclude(editor="").exclude(name=name).aggregate(files=Count("pk"), size=Sum("size"))
     if others["files"] >= _FILES or (others["size"] or 0) + len(content) > _DRAFT_KB * 1000:
         limit = f"A draft has at most {_FILES} files of your own, and {_DRAFT_KB:,} kB."
@@ -155,11 +158,13 @@ def _write_starter(draft: Draft, game: ResolvedGame) -> None:
 
 
 def _check_name(draft: Draft, name: str) -> None:
-    """Refuse a new file's name unless it would work in a bot, also on a disk that ignores capitals."""
+    """Refuse a new file's name unless it would work in a bot, also on Windows and macOS."""
     if not re.fullmatch(rf"({_PART}/){{0,9}}{_PART}", name) or len(name.encode()) > _LONGEST_NAME:
         raise Refused("Give a short name of letters, digits and . _ -, as in search.py or lib/board.h.")
     paths = list(itertools.accumulate(name.split("/"), "{}/{}".format))
-    if any(is_clutter(path) or path.endswith(".") for path in paths) or f"{name}/" == KEPT:
+    if any(windows_name(part) != part for part in name.split("/")):
+        raise Refused(f"Windows does not allow a file called {name}. Choose another name.")
+    if any(map(is_clutter, paths)) or f"{name}/" == KEPT:
         raise Refused(f"A bot's files are never called {name}. Choose another name.")
     for other in draft.files.values_list("name", flat=True):
         shorter, longer = sorted((f"{name.lower()}/", f"{other.lower()}/"), key=len)

@@ -113,14 +113,14 @@ export class Draft {
   }
 
   async #ask(address, body) {
-    const headers = { "Content-Type": "application/json", "X-CSRFToken": this.state?.csrf };
-    const post = body && { method: "POST", headers, body: JSON.stringify(body) };
-    const options = { ...post, redirect: "manual", signal: AbortSignal.timeout(PATIENCE) };
+    const headers = { "Content-Type": "application/json", "X-CSRFToken": this.state?.csrf, "X-Draft": this.#addresses.id };
+    const post = body && { method: "POST", body: JSON.stringify(body) };
+    const options = { ...post, headers, redirect: "manual", signal: AbortSignal.timeout(PATIENCE) };
     const reply = await fetch(address, options).catch(() => null);
     const answer = await reply?.json().catch(() => null);
     if (answer) this.trouble = "";
     else if (reply?.type === "opaqueredirect") this.trouble = "You are signed out. Sign in again in another tab.";
-    else if (reply?.status === 404) this.trouble = "This is no longer your team's draft.";
+    else if (reply?.status === 404) this.trouble = "This draft is not of the team that is now signed in.";
     else this.trouble = "The server cannot be reached.";
     if (!answer || !reply.ok) throw new Refusal(answer?.detail ?? this.trouble, reply?.status);
     return answer;

@@ -27,6 +27,7 @@ function update() {
     $("rival").replaceChildren(...options.map(({ id, name }) => new Option(name, id, false, String(id) === chosen)));
   }
   $("same-seed").disabled = !practice;
+  $("rename").disabled = $("delete").disabled = !editor.file;
   const file = clashing();
   $("clash").hidden = !file;
   if (file) write($("clash-words"), `${clashWords(file)} Yours is not saved yet.`);
