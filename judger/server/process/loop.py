@@ -24,6 +24,7 @@ from judger.workers.pool import Pool, open_pool
 from judger.workers.tasks import Task, TaskResult
 
 _SECONDS_BETWEEN_LOOKS = 0.4
+_SECONDS_BETWEEN_LOOKS_FOR_PRACTICE = 0.1
 _SECONDS_WITH_TASKS_ASIDE = 0.01  # we can wait for only one pool at a time
 _MOST_ASIDE = 2  # for each queue; the builds of trials and of practice have limits of their own
 _LONGEST_WAIT_FOR_A_TRIAL = 5  # seconds, for a worker of the pool
@@ -90,9 +91,12 @@ class Loop:
         """Look at the database, and then keep the workers busy for so long."""
         self.look()
         end = time.monotonic() + seconds
-        while (left := end - time.monotonic()) > 0:
-            self.give_work()
-            self.collect(left)
+        while time.monotonic() < end:
+            next_look = min(end, time.monotonic() + _SECONDS_BETWEEN_LOOKS_FOR_PRACTICE)
+            while (left := next_look - time.monotonic()) > 0:
+                self.give_work()
+                self.collect(left)
+            self._practices.look_for_games()
         self.report()
 
     def look(self) -> None:
@@ -103,6 +107,7 @@ class Loop:
         self._is_disk_low = is_disk_low()
 
     def give_work(self) -> None:
+        self._drop_replaced_practice()
         # These begin with builds, which need not wait for a worker of the pool.
         while self._start(self._trials) or self._start(self._practices):
             pass
@@ -111,6 +116,13 @@ class Loop:
         while self._pool.has_room and self._submit():
             pass
         self._let_overtake(self._trials, _LONGEST_WAIT_FOR_A_TRIAL)
+
+    def _drop_replaced_practice(self) -> None:
+        """Give no worker to a game that nobody waits for, as its team's next game waits for it to end."""
+        backlog = self._backlog[self._practices]
+        for waiting in [one for one in backlog if one[0].work.is_called_off]:
+            backlog.remove(waiting)
+            self._call_off(waiting[0])
 
     def _let_overtake(self, queue: Queue, patience: float) -> None:
         """Play a queue's game aside once it has waited long, as slow bots can hold the pool for minutes."""
@@ -170,8 +182,7 @@ class Loop:
                 if ended:
                     self._advance(running, [outcome for _, outcome in ended])
                 else:
-                    running.work.steps.close()
-                    self._end(running)
+                    self._call_off(running)
         return has_changed
 
     def _advance(self, running: _Running, outcomes: Sequence[TaskResult] | None) -> None:
@@ -190,6 +201,10 @@ class Loop:
     def _start_aside(self, running: _Running, step: Aside) -> None:
         pool = self._aside[running] = open_pool(1, None if step.is_local else self._scheduler)
         pool.submit(None, step.task)
+
+    def _call_off(self, running: _Running) -> None:
+        running.work.steps.close()
+        self._end(running)
 
     def _end(self, running: _Running) -> None:
         self._running.remove(running)

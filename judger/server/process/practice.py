@@ -47,11 +47,15 @@ class Practices(BuildQueue):
         self._prune_games()
 
     def look(self) -> None:
+        self.look_for_games()
+        self._prune_copies()
+
+    def look_for_games(self) -> None:
+        """Read which games are asked for. It is one small query, so it can be done often."""
         self._waiting = dict(unended_practices().values_list("pk", "team"))
         self._had = {pk: seconds for pk, seconds in self._had.items() if pk in self._waiting}
         for turn in self._under_way.values():
             turn.work.is_called_off |= turn.pk not in self._waiting  # a newer game took its place
-        self._prune_copies()
 
     def _work(self, turn: BuildTurn, scratch: Path) -> Work:
         practice = unended_practices().select_related("team", "rival__team").filter(pk=turn.pk).first()
@@ -170,6 +174,12 @@ def _names_in(place: Path) -> set[str]:
 
 
 def _in_words(record: MatchRecord, seat: int) -> str:
+    refused = sum(record["players"][seat]["refusals"].values())
+    why = f" The game refused {refused:,} of its messages, and the replay says why." if refused else ""
+    return _result_in_words(record, seat) + why
+
+
+def _result_in_words(record: MatchRecord, seat: int) -> str:
     places, score = [player["place"] for player in record["players"]], record["players"][seat]["score"]
     if len(places) == 1:
         return f"Your draft scored {score:,.10g}."
