@@ -79,19 +79,17 @@ def command(
             write_files(NOT_A_BOTS, folder)
     fetched, there, pruned, newest = 0, 0, 0, None
     for game in islice(client.games(wanted), last):
-        # With its time, so that the games of two contests never share a name.
-        moment = re.sub("[^0-9]", "", game["finished"])[:14]
-        log = folder / f"game-{game['id']}-{moment[:8]}-{moment[8:]}{LOG_SUFFIX}"
-        if log.exists():
-            there += 1
-        elif content := _download(client, game, version):
-            _write(log, content)
-            click.echo(printable(str(log)))
-            fetched += 1
-        else:
-            pruned += 1
-            continue
-        newest = newest or log
+        for name, side in _logs_of(game, team, version).items():
+            if (log := folder / name).exists():
+                there += 1
+            elif content := _download(client, game, side):
+                _write(log, content)
+                click.echo(printable(str(log)))
+                fetched += 1
+            else:
+                pruned += 1
+                break
+            newest = newest or log
     if newest:
         remember_log(str(newest))
     notes = [f"Fetched {plural(fetched, 'game')} to {folder}."]
@@ -99,6 +97,16 @@ def command(
     notes += [f"The server no longer has the logs of {plural(pruned, 'game')}."] * bool(pruned)
     watch = f" To watch the newest:\n  judger replay {quoted(newest)}" if newest else ""
     click.echo(printable(" ".join(notes) + watch), err=True)
+
+
+def _logs_of(game: dict[str, Any], team: int, version: int | None) -> dict[str, int | None]:
+    """Name a game's log. One between two of the team's versions has a log for each, with its number."""
+    # With its time, so that the games of two contests never share a name.
+    moment = re.sub("[^0-9]", "", game["finished"])[:14]
+    stem = f"game-{game['id']}-{moment[:8]}-{moment[8:]}"
+    if len(own := sorted({player["number"] for player in game["players"] if player["team"] == team})) < 2:
+        return {f"{stem}{LOG_SUFFIX}": None}
+    return {f"{stem}-v{number}{LOG_SUFFIX}": number for number in own if version in (None, number)}
 
 
 def _team_named(client: ContestClient, name: str) -> int:

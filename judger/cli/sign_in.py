@@ -11,6 +11,7 @@ from urllib.parse import urlsplit
 
 import click
 
+from judger.bots.files import OUTPUT_MARKER
 from judger.cli.working_folder import WorkingFolder, find_working_folder
 from judger.errors import CallerError
 from judger.pipes.console import is_terminal
@@ -97,6 +98,7 @@ def remember_token(server: str, token: str) -> None:
         _tokens_file().parent.mkdir(0o700, parents=True, exist_ok=True)  # on Windows, the folder guards it
         if not (ignored := _tokens_file().with_name(".gitignore")).exists():  # people keep settings in git
             ignored.write_bytes(b"tokens.*\n")
+        _tokens_file().with_name(OUTPUT_MARKER).touch()  # in case the settings lie in a bot's folder
         (draft := _tokens_file().with_suffix(f".{os.getpid()}")).touch(0o600)
         draft.write_bytes(json.dumps(tokens, indent=2).encode())
         replace_file(draft, _tokens_file())

@@ -79,6 +79,11 @@ def command(url: str | None, path: Path | None, lang: str | None, token: str | N
         _say(f"{own} is up to date.")
     else:
         _say(f"Wrote the contest's game and rules to {own}. Your code is as it was.")
+        if terms["languages"] and before and before.terms["game_version"] != terms["game_version"]:
+            _say(
+                f"So any files that {path / BOT} has from the starter are for the earlier game.",
+                f"To get today's starter, rename {BOT} and run `judger start` again.",
+            )
     if terms["judger"] != exact_version():
         _say(f"Your judger is not the server's. Give the first command of {server}/start/ again.")
 

@@ -123,6 +123,8 @@ def with_contest(given: dict[str, Any], names: Mapping[str, object]) -> dict[str
     """
     if given.keys() & {"game", "logic"} or not (folder := find_working_folder()):
         return given
+    folder.say_if_changed()  # first, since the change may be that the game is now shared
+    click.get_current_context().call_on_close(folder.look_for_changes)  # after the games, whose clocks run
     terms, maps = folder.terms, folder.path / CONTEST / "maps"
     usual = terms["limits"] | {"seats": terms["seats"]}
     filled = {name: usual[name] for name in usual if name in names} | {"game": folder.game()} | given
@@ -131,8 +133,6 @@ def with_contest(given: dict[str, Any], names: Mapping[str, object]) -> dict[str
     if "maps" in names and maps.is_dir():
         by_name = {path.stem: path for path in maps.iterdir()}
         filled["maps"] = [by_name.get(one, one) for one in given.get("maps", [maps])]
-    folder.say_if_changed()
-    click.get_current_context().call_on_close(folder.look_for_changes)  # after the games, whose clocks run
     return filled
 
 
