@@ -6,6 +6,7 @@ from typing import Any
 
 from django.db import transaction
 from django.db.models import Prefetch, QuerySet
+from django.http import Http404
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
 
@@ -29,7 +30,7 @@ def find_games(
     count: int = PAGE,
     secret: bool = False,
 ) -> list[Match]:
-    """List games, the newest first. `before` is an id, and a game that is listed later has a higher one.
+    """List games, the newest first. `before` is an id, and a game that is stored later has a higher one.
 
     `rival`, `result`, `kind` and the number `version` are as `team` sees them. `secret` lists the rated games
     of a one-seat ladder instead, which only staff may see.
@@ -37,6 +38,7 @@ def find_games(
     numbers: QuerySet[Any, int]
     if team is None:
         earlier = Match.objects.filter(is_secret__in=[secret])  # unlike "=", this form uses the index
+        earlier = earlier.filter(set__event=None) if secret else earlier
         earlier = earlier.filter(pk__lt=before) if before else earlier
         numbers = earlier.order_by("-pk").values_list("pk", flat=True)
     else:
@@ -61,6 +63,8 @@ def is_staff(user: User | None) -> bool:
 def find_game(user: User | None, pk: int) -> Match:
     """Return a game that the user may know of, or refuse."""
     match = get_object_or_404(with_players(), pk=pk)
+    if match.is_secret and match.set.event is not None:  # its round was taken back
+        raise Http404
     if match.is_secret and not is_staff(user):
         raise Refused("Rated games are secret here, as every version meets the same seeds.", 403)
     return match

@@ -148,7 +148,9 @@ class Match(models.Model):
     reason = models.TextField()
     log_bytes = models.BigIntegerField()  # in the ladder's budget, so 0 once the log is pruned
     event_log = models.TextField(default="")  # an event keeps its own, at this path in the contest's folder
-    is_secret = models.BooleanField(default=False)  # later uploads meet its seed, so only staff see it
+    is_secret = models.BooleanField(
+        default=False
+    )  # later uploads meet its seed, or its event is hidden again
 
     class Meta:
         indexes = (

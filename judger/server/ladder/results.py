@@ -66,7 +66,7 @@ def store(games: GameSet, played: Sequence[Played]) -> list[tally.PairTally]:
     Listing.objects.bulk_create(
         listing
         for match in players
-        for listing in _listings(
+        for listing in listings(
             games, match[0].match, [*players[0], *players[1]] if is_side_by_side else match
         )
     )
@@ -145,12 +145,15 @@ def _store_match(
 
 
 def _by_score(own: Participation, theirs: Participation) -> Result:
-    if own.score == theirs.score:
+    """Compare two games of one seat. As in a mean score, a failure does not escape a negative score."""
+    lowest = min(own.score, theirs.score)
+    first, second = (seat_score(one.score, one.verdict).counted(lowest) for one in (own, theirs))
+    if first == second:
         return Result.DRAW
-    return Result.WIN if own.score > theirs.score else Result.LOSS
+    return Result.WIN if first > second else Result.LOSS
 
 
-def _listings(games: GameSet, match: Match, players: Sequence[Participation]) -> Iterator[Listing]:
+def listings(games: GameSet, match: Match, players: Sequence[Participation]) -> Iterator[Listing]:
     """List a game for each team and each of its rivals.
 
     A team that has several seats goes by its best, and in a comparison by the new version.
