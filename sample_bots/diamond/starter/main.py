@@ -1,7 +1,8 @@
 """A Diamond bot to build on. The lower total around the last empty cell wins.
 
-Play it:   judger match --game diamond . sample:random
-Watch it:  judger replay
+In a contest's workshop, press Play. In a terminal:
+    judger match --game diamond . sample:random
+    judger replay --open
 """
 
 from judger_sdk.diamond import AiClient
@@ -17,7 +18,7 @@ class MyBot(AiClient):
 
         # Fill the cell that would be the worst for us if it stayed empty.
         cell = max(position.legal_actions(), key=danger)
-        self.mark(cell, f"danger {danger(cell)}")  # shows in `judger replay --open`
+        self.mark(cell, f"danger {danger(cell)}")  # shows in the replay
         return cell
 
 

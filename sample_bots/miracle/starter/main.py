@@ -1,7 +1,8 @@
 """A Miracle bot. It rates every legal action and plays the best, until none is worth playing.
 
-Play it:   judger match . sample:rush
-Watch it:  judger replay
+In a contest's workshop, press Play. In a terminal:
+    judger match . sample:rush
+    judger replay --open
 
 print() goes to the replay, and so do self.mark(cell) and self.note(text).
 """

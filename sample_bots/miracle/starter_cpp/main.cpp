@@ -1,7 +1,8 @@
 // A Miracle bot. It hits what is in range, takes barracks on its way, and marches on the enemy miracle.
 //
-// Play it:   judger match . sample:rush
-// Watch it:  judger replay
+// In a contest's workshop, press Play. In a terminal:
+//     judger match . sample:rush
+//     judger replay --open
 //
 // cout and printf go to the replay, and so do mark(cell) and note(text).
 #include <algorithm>

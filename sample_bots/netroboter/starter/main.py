@@ -1,7 +1,8 @@
 """A netRoboter bot to build on. It moves one robot only, and so misses what the others could help with.
 
-Play it:   judger match --game netroboter . sample:random
-Watch it:  judger replay
+In a contest's workshop, press Play. In a terminal:
+    judger match --game netroboter . sample:random
+    judger replay --open
 """
 
 from judger_sdk.netroboter import AiClient, Move, Simulator
@@ -15,7 +16,7 @@ class MyBot(AiClient):
         seen = {start.robots[robot]}
         for position, moves in queue:
             if position.is_solved:
-                self.note(f"{len(moves)} moves")  # shows in `judger replay --open`
+                self.note(f"{len(moves)} moves")  # shows in the replay
                 return moves
             for move in position.legal_actions():
                 if move[0] == robot and position.destination(move) not in seen:
