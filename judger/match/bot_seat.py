@@ -32,6 +32,7 @@ _FORK_DENIED = re.compile(r"(?is)(fork|subprocess|multiprocessing).*(not permitt
 _RUN_DENIED = re.compile(
     r"(?is)(_execute_child|execv|fork/exec|spawn(Sync)? |run program).*(permission denied|EACCES)|status 126"
 )
+_IN_A_LENT_FOLDER = re.compile(r'File "[^"\n]{0,300}[/\\](?:sdk|lent)[/\\][0-9a-f]{32}(?=[/\\])')
 _CANNOT_RUN = 126  # a shell's status for a file that is not executable
 _LENGTH_MISREAD = "int() with base 10: b'"
 _WRITE_DENIED = re.compile(r"Read-only file system|Permission denied")
@@ -223,4 +224,6 @@ class BotSeat(Seat):
             self._crash = None
 
     def _shorten_paths(self, text: str) -> str:
-        return text.replace(os.path.join(self._process.folder, ""), "")
+        """Leave out where this machine keeps the bot, and the SDKs that it is lent."""
+        text = text.replace(os.path.join(self._process.folder, ""), "")
+        return _IN_A_LENT_FOLDER.sub('File "<sdk>', text) if 'File "' in text else text
