@@ -91,8 +91,7 @@ class ProcMeter:
             if more < -_ROUNDING or any(ended.get(pid, 0) < 2 * _ROUNDING for pid in cut_short):
                 more = min(gap - (self._idle - was_idle), _LONGEST_GAP)
             self._cpu_of_ended += max(0.0, more)
-        if not (self.cgroup and self.cgroup.shares_cpu):
-            self._share_out(min(len(was_awake), len(self._awake)))
+        self._share_out(min(len(was_awake), len(self._awake)))
 
     def measure_memory(self, limit: int, shared: int) -> None:
         """Update the peak. `shared` is what it holds outside its processes, shared memory included."""
@@ -148,7 +147,7 @@ class ProcMeter:
 
     def _share_out(self, crowd: int) -> None:
         """Make a crowd of threads weigh as much as one, since Linux may share a core by thread."""
-        if crowd >= _CROWD:
+        if crowd >= _CROWD and not (self.cgroup and self.cgroup.shares_cpu):
             for thread in self._awake.keys() - {self._main}:
                 with suppress(OSError):
                     os.setpriority(os.PRIO_PROCESS, thread, math.ceil(math.log(crowd, _NICE_STEP)))
