@@ -150,7 +150,8 @@ class BotSeat(Seat):
     def take_stderr(self, last: bool) -> str:
         if last:
             self._stderr.drain()
-        return self._shorten_paths(self._stderr.take(last))
+        printed = self._stderr.take(last)
+        return printed and self._shorten_paths(printed)
 
     def peak_memory_mb(self) -> float | None:
         return self._process.meter.peak_bytes / MB or None
