@@ -26,8 +26,9 @@ from judger.server.events import entrants
 from judger.server.events.models import Event
 from judger.server.events.schedule import close_entries, current, follow
 from judger.server.in_force import open_contest
-from judger.server.ladder.models import GameSet, Match
+from judger.server.ladder.models import Fault, GameSet, Match
 from judger.server.status import Status
+from judger.server.submissions import versions
 from judger.server.submissions.models import Submission
 from judger_logic.matchlog import read_log
 from tests.server.live import BIDS, bot
@@ -108,7 +109,7 @@ def test_an_upload_that_arrived_in_time_counts_however_late_its_trial_is(played)
     for key in ("patient", "hasty"):
         schedule(key, at=moment)
         assert begun(key) == {}
-    assert "are held: Bees v2." in overview()
+    assert "being tried: Bees v2." in overview()
     assert "v2 arrived in time" in bob.get("/submissions/").text
     press("hasty", "hurry")
     assert begun("hasty")["Bees"] == 1
@@ -116,6 +117,18 @@ def test_an_upload_that_arrived_in_time_counts_however_late_its_trial_is(played)
     assert (begun("patient")["Bees"], leaderboard()["Bees"]["version"]) == (2, 3)
     assert "v1</b> was active" in bob.get("/events/hasty/").text
     assert overview().count("or none: Bees.") == 1
+
+
+def test_an_event_that_is_held_up_says_what_to_do(played):
+    versions.delay(upload(person("bob-login"), bot(8)), "No compiler.", is_held=True)
+    schedule("cup")
+    schedule("lonely", top=1)
+    press("lonely", "hurry")
+    assert begun("cup") == begun("lonely") == begun("lonely") == {}
+    assert "faults have held: Bees v2. Mend the cause that Overview shows" in overview()
+    assert overview().count("Begin without them") == 1
+    [fault] = Fault.objects.all()
+    assert (fault.times, fault.message.startswith("lonely cannot begin. It needs 2 entrants")) == (1, True)
 
 
 def test_entries_stay_open_while_an_upload_that_has_arrived_is_not_stored(contest, monkeypatch):
@@ -301,6 +314,9 @@ def test_an_event_unpacks_damaged_copies_again_and_stops_at_a_damaged_upload(pla
     ants.file.write_bytes(b"damaged")
     assert hold_event("cup").state == "stopped"
     assert "Ants v1 cannot be unpacked again" in overview()
+    assert "cup has stopped. Mend the cause" in organiser().get("/organiser/").text
+    schedule("next", after="cup", at=soon())
+    assert "until cup is played. That has stopped, so resume it" in overview()
     press("cup", "reveal", 409)
     ants.file.write_bytes(bot(6, "ANN"))
     press("cup", "resume")

@@ -164,7 +164,8 @@ def test_rounds_are_revealed_in_order_and_can_be_taken_back(season):
         for rounds, state in ((1, "showing"), (9, "revealed"), (0, "showing")):
             press("cup", "reveal", rounds=rounds)
             run_ladder()
-            tables = {frozenset(match.set.versions) for match in Match.objects.filter(set__event=cup.pk)}
+            listed = Match.objects.filter(set__event=cup.pk, is_secret=False)
+            tables = {frozenset(match.set.versions) for match in listed}
             assert (current("cup").state, len(tables)) == (state, games[min(rounds, 2)])
             feedback = ann.get(f"/events/cup/feedback/{ann.team.pk}.zip")
             assert (feedback.status_code == 200) == (state == "revealed")
@@ -175,6 +176,24 @@ def test_rounds_are_revealed_in_order_and_can_be_taken_back(season):
         with CaptureQueriesContext(connection) as queries:
             assert ann.get("/events/cup/position").text == f"{cup.pk} 2 2"
         assert len(queries) == 1
+
+
+def test_games_that_are_taken_back_return_as_they_were(season):
+    with using(shutil.copytree(season, "contest")):
+        queries = ["", *(f"team={team.pk}" for team in Team.objects.all())]
+        addresses = [f"/api/games?{query}" for query in queries]
+
+        def lists(rounds, settle=run_ladder):
+            press("swiss", "reveal", rounds=rounds)
+            settle()
+            return [Client().get(address).json()["games"] for address in addresses]
+
+        none, first, both = map(lists, range(3))
+        assert lists(1, settle=lambda: None) == first != both
+        for browser in (Client(), organiser()):
+            assert browser.get(f"/games/{both[0][0]['id']}/").status_code == 404
+        assert "data-game" not in organiser().get("/games/?secret=on").text
+        assert (lists(0), lists(2)) == (none, both)
 
 
 def test_a_presenter_shows_a_final_by_keys_and_spectators_follow(season, page, monkeypatch):

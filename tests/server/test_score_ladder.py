@@ -15,6 +15,7 @@ from judger.server.backup import write_backup
 from judger.server.in_force import follow_changes, open_contest
 from judger.server.ladder.mean_scores import ScoreFit, ScoreTally
 from judger.server.ladder.models import Fault, Match, Participation, Rules
+from judger.server.ladder.results import _by_score
 from judger.server.submissions import versions
 from judger.server.tags import score
 from judger.stats.scores import SeatScore
@@ -154,6 +155,12 @@ def test_a_crash_on_a_secret_seed_shows_no_traceback(contest):
     run_ladder()
     shown = re.search(r"CARD-OF-SEAT-0-\d+", ann.get(f"/teams/{ann.team.pk}/").text)[0]
     assert shown in str(list(read_log(Match.objects.filter(set__challenger=ann.team).earliest("pk").log)))
+
+
+def test_a_crash_does_not_win_a_challenge_by_escaping_a_negative_score():
+    crashed, played = Participation(score=0, verdict="RE"), Participation(score=-5, verdict="OK")
+    assert [_by_score(crashed, played), _by_score(played, crashed)] == ["draw", "draw"]
+    assert _by_score(Participation(score=0, verdict="OK"), played) == "win"
 
 
 @pytest.mark.slow

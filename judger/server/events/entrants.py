@@ -11,7 +11,7 @@ from judger.runs.wording import plural
 from judger.server.accounts.models import Division, Team, User
 from judger.server.events.models import Event
 from judger.server.events.schedule import current, settings_for
-from judger.server.ladder.models import Rules
+from judger.server.ladder.models import Fault, Rules
 from judger.server.ladder.standings import Leaderboard
 from judger.server.submissions.models import Submission, undecided_at, versions_at
 from judger.text import printable
@@ -69,18 +69,31 @@ def why_not_yet(event: Event) -> str:
     """Say what must still happen before it is sure who enters, or return nothing."""
     terms = event.terms
     if terms.division and not Division.named(terms.division):
-        return f"There is no division named {terms.division}."
+        return f"There is no division named {terms.division}. Make it under Divisions, or edit the event."
     if event.is_rehearsal or not event.at:
         return ""
     if terms.after:
         if not (source := source_of(event)):
-            return f"It waits until {current(terms.after) or terms.after} is played."
+            earlier = current(terms.after)
+            is_stopped = earlier and earlier.state == Event.State.STOPPED
+            advice = " That has stopped, so resume it or play it again." if is_stopped else ""
+            return f"It waits until {earlier or terms.after} is played.{advice}"
         if source.problem and not (event.skips_untried or source.is_public):
-            return f"It waits for the games of {source} that could not be played."
+            return f"It waits for the games of {source} that could not be played. Try them again there."
     untried = undecided_at(event.at).filter(team__in=eligible(event)).select_related("team").order_by("pk")
-    if not event.skips_untried and (names := ", ".join(map(str, untried.defer("output")[:20]))):
-        return f"It waits for uploads that arrived in time, and are still being tried or are held: {names}."
-    return ""
+    if event.skips_untried:
+        return ""
+    if names := _names(untried.filter(state=Submission.State.HELD)):
+        return (
+            f"It waits for uploads that arrived in time, and that faults have held: {names}. "
+            "Mend the cause that Overview shows, and have them tried again there."
+        )
+    names = _names(untried)
+    return names and f"It waits for uploads that arrived in time, and are still being tried: {names}."
+
+
+def _names(uploads: QuerySet[Submission]) -> str:
+    return ", ".join(map(str, uploads.defer("output")[:20]))
 
 
 def begin(event: Event) -> None:
@@ -89,7 +102,9 @@ def begin(event: Event) -> None:
         try:
             _begin(event)
         except CallerError as error:
-            problem = str(error)
+            problem = f"{error} Edit it or remove it under Events."
+            if printable(problem) != event.problem:
+                Fault.note(f"{event} cannot begin. {problem}")
     if problem and (problem := printable(problem)) != event.problem:
         Event.objects.filter(pk=event.pk, state=Event.State.WAITING).update(problem=problem)
 

@@ -12,8 +12,8 @@ from judger.runs.schedule import ScheduledSet
 from judger.runs.store import Store
 from judger.server.events.models import Event
 from judger.server.events.rounds import round_of
-from judger.server.ladder.event_games import list_set, listed_sets
-from judger.server.ladder.models import Fault, GameSet
+from judger.server.ladder.event_games import list_set, listed_sets, take_back
+from judger.server.ladder.models import Fault
 from judger.server.ladder.results import Played
 from judger.server.submissions.models import Submission
 
@@ -51,17 +51,32 @@ class Lister:
         self._steps = None
 
 
+def list_only(event: Event, rounds: int) -> None:
+    """Take the games of later rounds out of the lists at once. Call it with the event locked."""
+    kept = []
+    if rounds:
+        with closing((store := copy_store(event.run)).db):
+            kept = [games.id for games in _sets_until(event, store, rounds)]
+    take_back(event.pk, kept)
+    event.change(listed=min(event.listed, rounds))
+
+
+def _sets_until(event: Event, store: Store, rounds: int) -> list[ScheduledSet]:
+    return [games for games in store.sets() if round_of(games.round, event.rounds) <= rounds]
+
+
 def _list(event: Event) -> Generator[None]:
     """List the revealed sets that are missing. It yields between transactions, and ends if any go."""
     versions, done = event.versions(), listed_sets(event.pk)
     with closing((store := copy_store(event.run)).db):
-        shown = [games for games in store.sets() if round_of(games.round, event.rounds) <= event.revealed]
-        missing = [games for games in reversed(shown) if games.id not in done]
+        missing = [
+            games for games in reversed(_sets_until(event, store, event.revealed)) if games.id not in done
+        ]
         count = len(done)
         while True:
             with transaction.atomic():
                 now = event.locked()
-                was_hidden = GameSet.objects.filter(event=event.pk).count() != count
+                was_hidden = len(listed_sets(event.pk)) != count
                 if was_hidden or not now.is_current or now.revealed < event.revealed:
                     return
                 for _ in range(min(len(missing), _SETS_AT_A_LOOK)):

@@ -3,9 +3,9 @@
 from django.db import transaction
 
 from judger.server.contest import Refused
+from judger.server.events.listing import list_only
 from judger.server.events.models import Event
 from judger.server.events.rounds import games_at, view_of
-from judger.server.ladder.event_games import unlist
 
 
 @transaction.atomic
@@ -20,8 +20,7 @@ def reveal(event: Event, rounds: int | None) -> None:
     if not event.is_rehearsal:
         _keep_the_order(event, state)
     if revealed < event.revealed:
-        unlist(event.pk)
-        event.change(listed=0)
+        list_only(event, revealed)
     event.change(state=state, revealed=revealed, on_screen="")
 
 

@@ -20,6 +20,7 @@ from judger.server.events.listing import Lister
 from judger.server.events.models import Event
 from judger.server.events.rounds import WrittenEvent, write_event, write_rounds
 from judger.server.events.schedule import settings_for
+from judger.server.ladder.event_games import unlist
 from judger.server.ladder.models import Fault
 from judger.server.process.copies import Copies
 from judger.server.process.disk import LogBudget
@@ -153,12 +154,14 @@ class _EventRun:
 
     def _stop(self, problem: str) -> None:
         self.is_ending = True
-        self._row.update(state=Event.State.STOPPED, problem=printable(problem))
+        if self._row.update(state=Event.State.STOPPED, problem=printable(problem)):
+            Fault.note(f"{self.event} has stopped. Mend the cause, and resume it under Events. {problem}")
 
     def _open(self) -> TaskGenerator[None]:
         event, terms = self.event, self.event.terms
         settings = settings_for(self._rules, terms, event.maps())
         self._row.update(problem="")
+        unlist(event.pk)  # any that were shown before its missing games are tried again
         for version in self._versions.values():
             yield from self._copies.restore(version)
         self._follow_the_machine(settings)
