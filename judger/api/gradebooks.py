@@ -11,11 +11,11 @@ from judger.bots.snapshot import reading
 from judger.errors import CallerError, parameter, writing_to
 from judger.option_kinds import among, declared
 from judger.runs.gradebook import MAX_MEGABYTES, Gradebook
-from judger.runs.grading import FilledGradebook, Mark, Share, Student, fill, marks_of_run, weighted
+from judger.runs.grading import FilledGradebook, Grade, Share, Student, fill, marks_of_run, weighted
 from judger.runs.results import open_run
 from judger.sandbox.disks import replace_file
 
-_NO_HANDIN = Mark(None, "no hand-in", is_absent=True)
+_NO_HANDIN = Grade(None, "no hand-in", is_absent=True)
 
 
 def filled_gradebook(folder: Path, given: Mapping[str, Any]) -> FilledGradebook | None:
@@ -31,7 +31,7 @@ def filled_gradebook(folder: Path, given: Mapping[str, Any]) -> FilledGradebook 
     by_id = {folder: _by_id(students) for folder, students in entered.items()}
     names = {one.id: one.name for students in entered.values() for one in students if one.id}
 
-    def total(id: str) -> Mark:
+    def total(id: str) -> Grade:
         shares = [Share(str(run), weight, by_id[run].get(id, _NO_HANDIN)) for run, weight in weights.items()]
         return weighted(shares, given.get("absent_as_zero", False))
 
@@ -79,10 +79,10 @@ def _students(folder: Path, book: Gradebook) -> list[Student]:
     return [Student(name, ids.get(originals[name], ""), mark) for name, mark in marks.items()]
 
 
-def _by_id(students: list[Student]) -> dict[str, Mark]:
-    marks: dict[str, Mark] = {}
+def _by_id(students: list[Student]) -> dict[str, Grade]:
+    marks: dict[str, Grade] = {}
     for one in students:
-        marks[one.id] = Mark(None, "several hand-ins have this id") if one.id in marks else one.mark
+        marks[one.id] = Grade(None, "several hand-ins have this id") if one.id in marks else one.mark
     return marks
 
 

@@ -116,7 +116,8 @@ class Gradebook:
     def scale(self, column: int, out_of: float | None) -> Scale:
         """Find a column's maximum. `out_of` is for a file that does not tell it."""
         if self.platform is CANVAS:
-            cells = {row.cell(column) for row in self._rows if row.cell(0).casefold() == "points possible"}
+            rows = (row for row in self._rows if "points possible" in "".join(row.written).casefold())
+            cells = {row.cell(column) for row in rows if not row.cell(self.id_column)}
         else:  # "Maximum Grade" follows "Grade", in every language
             words = [heading.casefold() for heading in self.headings]
             at = words.index("maximum grade") if "maximum grade" in words else column + 1

@@ -13,7 +13,7 @@ from judger.runs.wording import plural
 from judger.text import one_line
 
 
-class Mark(NamedTuple):
+class Grade(NamedTuple):
     """A mark out of 100, or the reason why there is none."""
 
     value: float | None
@@ -26,13 +26,13 @@ class Share(NamedTuple):
 
     title: str
     weight: float
-    mark: Mark
+    mark: Grade
 
 
 class Student(NamedTuple):
     name: str
     id: str  # empty if it is not known
-    mark: Mark
+    mark: Grade
 
 
 class FilledGradebook(NamedTuple):
@@ -42,7 +42,7 @@ class FilledGradebook(NamedTuple):
     lists: dict[str, list[str]]  # what to check, under headings; none is empty
 
 
-def marks_of_run(run: Run, title: str) -> dict[str, Mark]:
+def marks_of_run(run: Run, title: str) -> dict[str, Grade]:
     """Return each entrant's mark, by name. A run that has games to come is refused."""
     if run.plan.criteria:
         raise CallerError(f"{title} is a comparison, which gives no marks. Name a tournament.")
@@ -54,29 +54,31 @@ def marks_of_run(run: Run, title: str) -> dict[str, Mark]:
         )
     result = summary(run)
     found = {
-        name: Mark(value, "its bot played no game" if value is None else "" if value else "its bot earned 0")
+        name: Grade(value, "its bot played no game" if value is None else "" if value else "its bot earned 0")
         for name, value in marks(result).items()
     }
     for name in {bot.name for table in faulty for bot in table} & found.keys():
-        found[name] = Mark(None, "some of its games could not be played, through no bot's fault")
+        found[name] = Grade(None, "some of its games could not be played, through no bot's fault")
     for bot in result.did_not_build:
-        lacking = Mark(None, "this machine lacks the tools to build its bot")
+        lacking = Grade(None, "this machine lacks the tools to build its bot")
         cause = f"{bot.summary} {bot.output}" if "cannot be read" in bot.summary else bot.summary
-        found[bot.name] = lacking if bot.lacks_tool else Mark(0, f"0, as {one_line(cause.rstrip('. '), 300)}")
+        found[bot.name] = (
+            lacking if bot.lacks_tool else Grade(0, f"0, as {one_line(cause.rstrip('. '), 300)}")
+        )
     return found
 
 
-def weighted(shares: Sequence[Share], absent_as_zero: bool = False) -> Mark:
+def weighted(shares: Sequence[Share], absent_as_zero: bool = False) -> Grade:
     """Return the weighted mean of a student's marks. There is none unless each share has one."""
     total, notes, is_whole = 0.0, [], True
     for title, weight, mark in shares:
         if mark.is_absent and absent_as_zero:
-            mark = Mark(0, f"{mark.note}, which counts as 0")
+            mark = Grade(0, f"{mark.note}, which counts as 0")
         if mark.note:
             notes.append(f"{title}: {mark.note}" if len(shares) > 1 else mark.note)
         is_whole &= mark.value is not None
         total += weight * (mark.value or 0)
-    return Mark(total / sum(share.weight for share in shares) if is_whole else None, "; ".join(notes))
+    return Grade(total / sum(share.weight for share in shares) if is_whole else None, "; ".join(notes))
 
 
 def fill(

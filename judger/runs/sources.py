@@ -13,7 +13,7 @@ from judger.bots.languages import language_of
 from judger.bots.pack import is_launcher
 from judger.bots.sdk import cpp_sdk_paths, python_sdk_paths, read_paths
 from judger.bots.snapshot import Snapshot, Source, freeze, read_copy, read_source
-from judger.errors import CallerError, JudgerError
+from judger.errors import JudgerError
 from judger.games import ResolvedGame
 from judger.kits.starters import first_to_edit, starter_files, starter_languages
 from judger.match.settings import Settings
@@ -167,12 +167,8 @@ def _hints(
         ]
         failed = (name for name, games in played.items() if sum(map(bool, games)) < PROBES / 2)
         yield from section("Not compared, as they finished too few of the games", failed)
-        faults = {str(one).partition("\n")[0] for one in outcomes.values() if _is_fault(one)}
+        faults = {str(one).partition("\n")[0] for one in outcomes.values() if isinstance(one, JudgerError)}
         yield from section("Some games could not be played", faults)
     else:
         yield "No games were played, so moves were not compared."
     yield from section("No source of their own", empty)
-
-
-def _is_fault(outcome: TaskResult) -> bool:
-    return isinstance(outcome, JudgerError) and not isinstance(outcome, CallerError)

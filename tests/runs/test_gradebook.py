@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from judger import CallerError, report, tournament
 from judger.runs.folder import open_store
 from judger.runs.gradebook import Gradebook
-from judger.runs.grading import Mark, Share, Student, fill, weighted
+from judger.runs.grading import Grade, Share, Student, fill, weighted
 from tests.runs.runs import digit_bot, digit_game
 from tests.support import judger
 
@@ -33,7 +33,7 @@ MOODLE = """Identifier,"Full name","Email address",Grade,"Maximum Grade","Last m
 GERMAN = """ID;"Vollständiger Name";Status;Bewertung;Bestwertung;"Zuletzt geändert (Bewertung)"
 Teilnehmer/in101;Ada;Abgegeben;{};20,00;-
 """
-STUDENTS = [Student("ada", "101", Mark(87.5)), Student("bo", "102", Mark(100))]
+STUDENTS = [Student("ada", "101", Grade(87.5)), Student("bo", "102", Grade(100))]
 
 
 def filled(content, students=STUDENTS, **choices):
@@ -96,8 +96,8 @@ def test_it_asks_and_never_guesses(text, choices, words):
 
 
 def test_all_that_is_unusual_is_listed():
-    students = [*STUDENTS, Student("cy", "103", Mark(None, "a fault")), Student("di", "104", Mark(1))]
-    result = filled(CANVAS.format("3", "EX", "5"), [*students, Student("ed", "", Mark(1))], column="Lab 2")
+    students = [*STUDENTS, Student("cy", "103", Grade(None, "a fault")), Student("di", "104", Grade(1))]
+    result = filled(CANVAS.format("3", "EX", "5"), [*students, Student("ed", "", Grade(1))], column="Lab 2")
     assert result.content.decode() == CANVAS.format("17.50", "EX", "5")
     assert list(result.lists.values()) == [
         ["Student Test (999)"],
@@ -105,16 +105,16 @@ def test_all_that_is_unusual_is_listed():
         ['Bo "B" Li (102): the cell holds EX, which is not a number', "Cy, C (103): a fault"],
         ["Müller, Ada (101): 3 became 17.50"],
     ]
-    twins = filled(MOODLE.format("", ""), [*STUDENTS, Student("eve", "101", Mark(0))])
+    twins = filled(MOODLE.format("", ""), [*STUDENTS, Student("eve", "101", Grade(0))])
     assert twins.content.decode() == MOODLE.format("", "20.00")
 
 
 def test_only_an_absence_can_count_as_zero():
-    absent, fault = (Share("a", 1, Mark(None, "why", is_absent)) for is_absent in (True, False))
-    final = Share("b", 3, Mark(80))
-    assert weighted([Share("a", 1, Mark(40)), final]) == Mark(70)
-    assert weighted([absent, final]) == weighted([fault, final], True) == Mark(None, "a: why")
-    assert weighted([absent, final], True) == Mark(60, "a: why, which counts as 0")
+    absent, fault = (Share("a", 1, Grade(None, "why", is_absent)) for is_absent in (True, False))
+    final = Share("b", 3, Grade(80))
+    assert weighted([Share("a", 1, Grade(40)), final]) == Grade(70)
+    assert weighted([absent, final]) == weighted([fault, final], True) == Grade(None, "a: why")
+    assert weighted([absent, final], True) == Grade(60, "a: why, which counts as 0")
 
 
 @pytest.fixture(scope="module")

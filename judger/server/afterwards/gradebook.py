@@ -120,5 +120,7 @@ def _choices(request: HttpRequest, form: MarksForm) -> HttpResponse:
         if form.is_valid():
             context |= {"filled": (filled := form.filled()), "file": b64encode(filled.content).decode()}
     except JudgerError as error:
-        context["question"] = error.worded(lambda name: f"“{form[name].label}”")
+        context["question"] = error.worded(
+            lambda name: f"“{form[name].label if name in form.fields else name}”"
+        )
     return render(request, "afterwards/marks.html", context)
