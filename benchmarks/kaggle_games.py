@@ -2,95 +2,111 @@
 
     python -m benchmarks.kaggle_games [NAME ...]
 
-Both play the same agent files, and neither is charged for starting up. Games differ in length, so each figure
-is for the same number of steps. The wall figure is the one that counts, and needs an idle machine. The CPU
-figure is a low estimate for a busy one: it adds the bots' clocks to `getrusage`, which may miss them.
+The runner plays the tournament's games again, with the same files in the same seats and the same seeds, and
+must get the same rewards in as many steps. It is not charged for its imports, nor we for what the command
+takes with no game to play. The wall figure is the one that counts, and needs an idle machine. For a busy one
+there is a range by CPU time, with and without the bots' clocks, as `getrusage` counts only some bots.
 """
 
+import json
 import os
 import resource
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from judger.games import find_game
 from judger_logic.matchlog import read_log
 
-# The game, the sample, the seats and the games. `random` takes no time, which is the worst case for us.
+# The game, its agent, the seats, the bots and each table's games. A quick agent is the worst case for us.
 CASES = [
-    ("connectx", "random", 2, 60),
-    ("connectx", "negamax", 2, 4),
-    ("hungry_geese", "greedy", 4, 16),
-    ("halite", "random", 4, 4),
-    ("kore_fleets", "balanced", 2, 2),
+    ("connectx", "random", 2, 9, 2),
+    ("connectx", "negamax", 2, 3, 2),
+    ("hungry_geese", "greedy", 4, 4, 48),
+    ("halite", "random", 4, 4, 4),
+    ("kore_fleets", "balanced", 2, 2, 4),
 ]
-_RUNNER = """
-import sys, kaggle_environments
-name, agent, seats, games = sys.argv[1:]
-print(sum(len(kaggle_environments.make(name).run([agent] * int(seats))) - 1 for _ in range(int(games))))
+# In the runner, agents share the game's generator and its module. This one plays the same there as alone.
+_AGENT = """
+import random
+from kaggle_environments.envs.{name} import {name} as game
+
+luck = random.Random({number})
+
+
+def agent(observation, configuration):
+    if observation.step == 0 and "{name}" == "hungry_geese":
+        game.cached_greedy_agents.pop(observation.index, None)
+    play, games_luck = game.agents["{agent}"], random.getstate()
+    random.seed(luck.random())
+    action = play(*[observation, configuration][: play.__code__.co_argcount])
+    random.setstate(games_luck)
+    return action
 """
-
-
-class Played(NamedTuple):
-    steps: int
-    sandboxed_seconds: float
+_RUNNER = """
+import json, random, sys, time, kaggle_environments
+name, games, outcomes = sys.argv[1], json.loads(sys.argv[2]), []
+wall, cpu = time.monotonic(), time.process_time()
+for seed, agents in games:
+    env = kaggle_environments.make(name, {"randomSeed": seed % 2**32} if name in sys.argv[3:] else {})
+    random.seed(seed)
+    steps = env.run(agents)
+    outcomes.append([len(steps) - 1, [agent.reward for agent in steps[-1]]])
+print("\\n" + json.dumps([time.monotonic() - wall, time.process_time() - cpu, outcomes]))
+"""
+_TAKE_A_SEED = ("halite", "kore_fleets")
 
 
 class Cost(NamedTuple):
     wall: float
     cpu: float
-    steps: int
 
 
 def _run(*command: object) -> str:
     return subprocess.run(list(map(str, command)), capture_output=True, text=True, check=True).stdout
 
 
-def kaggles(name: str, agent: Path, seats: int, games: int) -> Played:
-    return Played(int(_run(sys.executable, "-c", _RUNNER, name, agent, seats, games).split()[-1]), 0)
+def _tournament(*arguments: object) -> Cost:
+    before, began = resource.getrusage(resource.RUSAGE_CHILDREN), time.monotonic()
+    _run(sys.executable, "-m", "judger", "tournament", *arguments, "--jobs", 1, "--json")
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return Cost(time.monotonic() - began, sum(after[:2]) - sum(before[:2]))
 
 
-def ours(name: str, agent: Path, seats: int, games: int) -> Played:
-    with tempfile.TemporaryDirectory() as folder:
-        bots = [f"{number}={agent},n={number}" for number in range(seats)]
-        options = ["--game", f"kaggle:{name}", "--seats", seats, "--games", games, "--jobs", 1]
-        _run(sys.executable, "-m", "judger", "tournament", *bots, *options, "--out", f"{folder}/run")
-        results = [list(read_log(log))[-1]["result"] for log in Path(folder).rglob("*.jsonl.gz")]
-    clocks = sum(player["time"] for result in results for player in result["players"])
-    return Played(sum(result["rounds"] for result in results), clocks)
+def ours(name: str, agents: list[Path], seats: int, games: int, out: Path) -> tuple[Cost, list[Any]]:
+    game = ["--game", f"kaggle:{name}", "--seats", seats, "--seed", 1]
+    whole = _tournament(*agents, *game, "--games", games, "--out", out)
+    idle = _tournament("--out", out)
+    results = [list(read_log(log))[-1]["result"] for log in out.rglob("*.jsonl.gz")]
+    return Cost(whole.wall - idle.wall, whole.cpu - idle.cpu), results
 
 
-def cost(
-    play: Callable[[str, Path, int, int], Played], name: str, agent: Path, seats: int, games: int
-) -> Cost:
-    """Measure so many games, as the difference between a longer and a shorter run."""
-
-    def measured(count: int) -> Cost:
-        before, began = resource.getrusage(resource.RUSAGE_CHILDREN), time.monotonic()
-        steps, sandboxed = play(name, agent, seats, count)
-        after = resource.getrusage(resource.RUSAGE_CHILDREN)
-        return Cost(time.monotonic() - began, sum(after[:2]) - sum(before[:2]) + sandboxed, steps)
-
-    few, many = measured(seats), measured(seats + games)
-    return Cost(many.wall - few.wall, many.cpu - few.cpu, many.steps - few.steps)
+def kaggles(name: str, results: list[Any], folder: Path) -> Cost:
+    games = [(one["seed"], [f"{folder}/{seat['name']}.py" for seat in one["players"]]) for one in results]
+    said = _run(sys.executable, "-c", _RUNNER, name, json.dumps(games), *_TAKE_A_SEED)
+    wall, cpu, outcomes = json.loads(said.splitlines()[-1])
+    if outcomes != [[result["rounds"], result["summary"]["rewards"]] for result in results]:
+        sys.exit(f"The runner's games of {name} went otherwise.")
+    return Cost(wall, cpu)
 
 
 def main(names: list[str]) -> None:
     os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
-    for name, sample, seats, games in (case for case in CASES if not names or case[0] in names):
-        agent = find_game(f"kaggle:{name}").samples[sample] / "main.py"
-        _run(sys.executable, "-m", "judger", "check", agent, "--game", f"kaggle:{name}")  # which builds it
-        own, theirs = (cost(play, name, agent, seats, games) for play in (ours, kaggles))
-        scale = theirs.steps / own.steps
-        by_wall, by_cpu = theirs.wall / (own.wall * scale), theirs.cpu / (own.cpu * scale)
+    for name, agent, seats, bots, games in (case for case in CASES if not names or case[0] in names):
+        with tempfile.TemporaryDirectory() as folder:
+            agents = [Path(folder, f"agent{number}.py") for number in range(bots)]
+            for number, file in enumerate(agents):
+                file.write_text(_AGENT.format(name=name, agent=agent, number=number))
+            own, results = ours(name, agents, seats, games, Path(folder, "run"))
+            theirs, count = kaggles(name, results, Path(folder)), len(results)
+        steps = sum(result["rounds"] for result in results) / count
+        most = own.cpu + sum(player["time"] for result in results for player in result["players"])
         print(
-            f"{name} with {seats} x {sample}: {by_wall:.2f} times the runner's games a second, "
-            f"and {by_cpu:.2f} by CPU time. A game of {theirs.steps / games:.0f} steps takes us "
-            f"{own.cpu * scale / games:.3f} s of CPU, and it {theirs.cpu / games:.3f} s.",
+            f"{name}, {count} games of {seats} x {agent}: {theirs.wall / own.wall:.2f} times the runner's "
+            f"games a second ({theirs.cpu / most:.2f} to {theirs.cpu / own.cpu:.2f} by CPU time). A game of "
+            f"{steps:.0f} steps takes us {own.wall / count:.3f} s, and it {theirs.wall / count:.3f} s.",
             flush=True,
         )
 

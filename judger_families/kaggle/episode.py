@@ -8,6 +8,7 @@ import copy
 import io
 import json
 import random
+import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, redirect_stdout
 from functools import lru_cache
@@ -15,7 +16,6 @@ from importlib import import_module
 from typing import Any
 
 import jsonschema
-import numpy
 
 from .library import PACKAGE, defer_package
 
@@ -25,6 +25,7 @@ core, utils = import_module(f"{PACKAGE}.core"), import_module(f"{PACKAGE}.utils"
 SEED_SETTINGS = ("randomSeed", "seed")
 FAILURES = ERROR, INVALID, TIMEOUT = "ERROR", "INVALID", "TIMEOUT"
 _STATUSES = ("ACTIVE", "INACTIVE", "DONE", *FAILURES)
+_PLAIN = {int, float, str}
 
 
 def game_module(name: str) -> Any:
@@ -62,10 +63,11 @@ class Episode:
         seeds = {key: seed % 2**32 for key in SEED_SETTINGS if key in env.specification.configuration}
         self.configuration = utils.structify({**env.configuration, **seeds})
         self.info: dict[str, Any] = {}
-        self._luck = random.Random(seed).getstate(), numpy.random.RandomState(seed % 2**32).get_state()
+        self._luck = random.Random(seed).getstate()
         self.state = utils.structify([{**agent, "status": "INACTIVE"} for agent in blank])
         self.steps = [self.state]
-        self.state, self._luck = self._interpret(self.state)
+        with _keeping_numpys_generator():
+            self.state, self._luck = self._interpret(self.state)
         for agent, first in zip(self.state, blank, strict=True) if self.done else ():
             agent.status = first.status
         self.steps = [self.state]
@@ -111,7 +113,7 @@ class Episode:
         self.steps.append(self.state)
 
     def outcome(self, actions: Mapping[int, Any], failures: Mapping[int, str]) -> tuple[Any, Any]:
-        """Return the next state, and the generators after it. A seat that is left out has the default."""
+        """Return the next state, and the generator after it. A seat that is left out has the default."""
         state = []
         for seat, agent in enumerate(self.state):
             if seat in failures:
@@ -121,11 +123,16 @@ class Episode:
         return self._interpret(state)
 
     def _interpret(self, state: Any) -> tuple[Any, Any]:
-        with _borrowing_generators(), redirect_stdout(io.StringIO()):
-            random.setstate(self._luck[0])
-            numpy.random.set_state(self._luck[1])
-            state = utils.structify(game_module(self._key[0]).interpreter(utils.structify(state), self))
-            luck = random.getstate(), numpy.random.get_state()
+        others = random.getstate()  # the games draw from the global generator, and seed it
+        try:
+            random.setstate(self._luck)
+            with redirect_stdout(io.StringIO()):
+                state = game_module(self._key[0]).interpreter(_copied(state), self)
+            luck = random.getstate()
+        finally:
+            random.setstate(others)
+        # What was set as an item becomes an attribute too. The next step copies the rest.
+        state = [utils.Struct(**{**one, "observation": utils.Struct(**one["observation"])}) for one in state]
         state[0].observation.step = 0 if self.done else len(self.steps)
         for agent in state:
             agent.status = agent.status if agent.status in _STATUSES else INVALID
@@ -133,12 +140,24 @@ class Episode:
         return state, luck
 
 
+def _copied(value: Any) -> Any:
+    """Do what the library's `structify` does, but with no call for each number."""
+    if isinstance(value, list):
+        return [one if type(one) in _PLAIN else _copied(one) for one in value]
+    if isinstance(value, dict):
+        return utils.Struct(
+            **{key: one if type(one) in _PLAIN else _copied(one) for key, one in value.items()}
+        )
+    return value
+
+
 @contextmanager
-def _borrowing_generators() -> Iterator[None]:
-    """Put the global generators back afterwards, as the games draw from them and seed them."""
-    python, arrays = random.getstate(), numpy.random.get_state()
+def _keeping_numpys_generator() -> Iterator[None]:
+    """Put that generator back afterwards. The games that use it seed it, and draw only their map from it."""
+    arrays = import_module("numpy.random") if "numpy" in sys.modules else None
+    before = arrays and arrays.get_state()
     try:
         yield
     finally:
-        random.setstate(python)
-        numpy.random.set_state(arrays)
+        if arrays:
+            arrays.set_state(before)

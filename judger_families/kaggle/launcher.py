@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import os
 import sys
+from importlib.machinery import SourceFileLoader
 
 from judger_game.library import defer_package  # type: ignore[import-not-found]
 
@@ -13,6 +14,8 @@ from judger_sdk.connection import claim_stdout, read_text, send_text
 TYPE_CHECKING = False  # typing is slow to import
 if TYPE_CHECKING:
     from typing import Any
+
+KAGGLES_FOLDER = "/kaggle_simulations/agent"
 
 
 class Struct(dict):  # type: ignore[type-arg]
@@ -26,10 +29,33 @@ class Struct(dict):  # type: ignore[type-arg]
         self.__dict__[name] = self[name] = value
 
 
+def relocated(constant: Any, folder: str) -> Any:
+    """Put the agent's folder for Kaggle's in compiled code, so that native libraries find its files too."""
+    if isinstance(constant, str):
+        return constant.replace(KAGGLES_FOLDER, folder)
+    if isinstance(constant, (tuple, frozenset)):
+        return type(constant)(relocated(one, folder) for one in constant)
+    if hasattr(constant, "co_consts"):
+        return constant.replace(co_consts=relocated(constant.co_consts, folder))
+    return constant
+
+
+def relocate_modules(folder: str) -> None:
+    """Have each of the agent's own modules `relocated` as it is imported."""
+    real = SourceFileLoader.get_code
+
+    def get_code(loader: Any, name: str) -> Any:
+        code = real(loader, name)
+        return relocated(code, folder) if os.path.abspath(loader.path).startswith(folder + os.sep) else code
+
+    SourceFileLoader.get_code = get_code  # type: ignore[method-assign, assignment]
+
+
 def last_callable(path: str) -> Any:
     names: dict[str, Any] = {}  # with no __name__, so a block for "__main__" does not run
     with open(path, "rb") as file:
-        exec(compile(file.read(), path, "exec"), names)
+        code = compile(file.read(), path, "exec", dont_inherit=True)
+    exec(relocated(code, os.path.dirname(path)), names)
     if not (found := [value for value in names.values() if callable(value)]):
         sys.exit(f"{os.path.basename(path)} defines no function, such as agent(observation, configuration).")
     return found[-1]
@@ -39,13 +65,21 @@ def play(path: str) -> None:
     agent = None
     while True:
         turn = json.loads(read_text(), object_hook=Struct)
-        agent = agent or last_callable(path)
+        agent = last_callable(path) if agent is None else agent
         turn.configuration["__raw_path__"] = path
         arguments = [turn.observation, turn.configuration]
         if hasattr(agent, "__code__"):
             arguments = arguments[: agent.__code__.co_argcount]
-        # What JSON lacks, such as NumPy's integers, is invalid on Kaggle. As a list it is invalid here.
-        send_text(json.dumps(agent(*arguments), default=lambda value: [repr(type(value))], skipkeys=True))
+        send_text(encoded(agent(*arguments)))
+
+
+def encoded(action: Any) -> str:
+    """Write an action so that it counts as on Kaggle, where only what is inside one may be NumPy's."""
+    if action is not None and not isinstance(action, (int, float, str, list, dict)):
+        return json.dumps(repr(type(action)))
+    return json.dumps(
+        action, default=lambda one: one.tolist() if hasattr(one, "tolist") else repr(type(one)), skipkeys=True
+    )
 
 
 def show_agents_part(kind: type[BaseException], error: BaseException, traceback: Any) -> None:
@@ -59,5 +93,6 @@ if __name__ == "__main__":
     sys.excepthook = show_agents_part
     del sys.argv[0], sys.path[0]
     sys.path.append(os.path.dirname(os.path.abspath(sys.argv[0])))
+    relocate_modules(sys.path[-1])
     defer_package()
     play(os.path.abspath(sys.argv[0]))

@@ -25,13 +25,15 @@ from judger_logic.referee import (
     Verdict,
 )
 
-from .loading import hides_nothing, load, ranking, seat_counts, usual_seats
+from .loading import hides_nothing, load, ranking, seat_counts, usual_seats, without_warnings
 from .messages import MESSAGES, State
 
 MEMBER = json.loads(Path(__file__).with_name("member.json").read_bytes())
 
 
 class OpenSpielReferee:
+    # The bridge solver starts a shell pipeline, whose awk complains if the watchdog's signal comes just then.
+    @without_warnings()
     def handle(self, event: Event, now: float) -> list[Command]:
         commands: list[Command] = []
         match event:

@@ -1,8 +1,8 @@
 import json
 import random
+import sys
 import tarfile
-from contextlib import redirect_stdout
-from io import StringIO
+from importlib import import_module
 from pathlib import Path
 
 import numpy
@@ -13,6 +13,7 @@ from judger.conformance.checks import check_game
 from judger.match.settings import make_settings
 from judger.replay.timeline import load_timeline
 from judger.web.page import render_page
+from judger_families.kaggle import library
 from judger_logic.referee import Send, Show, Verdict
 from tests.browser import HOSTILE, played
 from tests.families.support import commands_of, require_library
@@ -35,10 +36,17 @@ GAMES = [
 @pytest.fixture(autouse=True)
 def kaggle():
     require_library("kaggle_environments")
-    with redirect_stdout(StringIO()):
-        import kaggle_environments
+    library.defer_package()
+    return sys.modules[library.PACKAGE]
 
-    return kaggle_environments
+
+def make(kaggle, name, steps):
+    """Make Kaggle's runner as `kaggle_environments.make` does, which would first import every game."""
+    game = import_module(f"{library.PACKAGE}.envs.{name}.{name}")
+    parts = {key: getattr(game, key) for key in ("agents", "html_renderer", "interpreter", "renderer")}
+    kaggle.core.register(name, parts | {"specification": game.specification})
+    seeds = {key: SEED for key in ("randomSeed", "seed") if key in game.specification["configuration"]}
+    return kaggle.core.make(name, {"episodeSteps": steps, **seeds})
 
 
 def without_times(state):
@@ -50,10 +58,7 @@ def without_times(state):
 
 def compare_with_the_runner(kaggle, name, seats, agent, mishap, steps):
     """Seat 0 meets with `mishap` in its third turn. Both must tell the same, and reach the same states."""
-    seeds = {
-        key: SEED for key in ("randomSeed", "seed") if key in kaggle.make(name).specification.configuration
-    }
-    env, turns = kaggle.make(name, {"episodeSteps": steps, **seeds}), [[] for _ in range(seats)]
+    env, turns = make(kaggle, name, steps), [[] for _ in range(seats)]
 
     def recorded(seat):
         def act(observation, configuration):
@@ -110,7 +115,7 @@ def test_a_match_neither_uses_nor_moves_the_global_generators():
 
 
 def test_a_hidden_field_is_in_no_message_or_frame(kaggle, monkeypatch):
-    fields = kaggle.envs.connectx.connectx.specification["observation"]
+    fields = import_module(f"{library.PACKAGE}.envs.connectx.connectx").specification["observation"]
     monkeypatch.setitem(fields, "secret", {"type": "integer", "default": 4711, "hidden": True})
     commands = commands_of("kaggle:connectx", 2, 1, lambda seat, text: "0", columns=9)
     assert "4711" not in repr([command for command in commands if type(command) in (Send, Show)])
@@ -135,8 +140,11 @@ def test_an_action_that_would_stop_kaggles_runner_only_loses(name, action, legal
 
 HALITE_AGENT = """
 from kaggle_environments.envs.halite.helpers import *
-from ways import WAY
-print("loaded")
+import sys
+sys.path.append("/kaggle_simulations/agent/lib")
+from ways import read
+WAY = read() + open("/kaggle_simulations/agent/weights/end.txt").read()
+print("loaded", "__file__" in globals())
 
 def helper():
     raise ValueError
@@ -156,9 +164,12 @@ if __name__ == "__main__":
 @pytest.mark.slow
 def test_agents_run_unchanged_and_their_log_verifies():
     Path("main.py").write_text(HALITE_AGENT)
-    Path("ways.py").write_text('WAY = "NORTH"')
+    Path("lib").mkdir(), Path("weights").mkdir()
+    Path("lib/ways.py").write_text("read = lambda at='/kaggle_simulations/agent': open(f'{at}/w.bin').read()")
+    Path("w.bin").write_text("NOR"), Path("weights/end.txt").write_text("TH")
     with tarfile.open("submission.tar.gz", "w:gz") as archive:
-        archive.add("main.py"), archive.add("ways.py")
+        for name in "main.py", "lib", "weights", "w.bin":
+            archive.add(name)
     Path("one.py").write_text("def act(obs):\n    return {} if obs.step < 2 else 1 / 0\n")
     Path("whole.py").write_text("from kaggle_environments import make\nmake('connectx')\nact = lambda: {}\n")
     Path("none.py").write_text("x = 1\n")
@@ -170,9 +181,46 @@ def test_agents_run_unchanged_and_their_log_verifies():
     assert timeline.result["summary"]["rewards"] == [5000, None, 5000, None]
     assert "ZeroDivisionError" in players[1]["detail"] and "launcher" not in players[1]["detail"]
     assert "defines no function" in players[3]["detail"]
-    assert timeline.seat_rounds[1, 0].prints == "loaded\nstep 0 0 21\n"
+    assert timeline.seat_rounds[1, 0].prints == "loaded False\nstep 0 0 21\n"
     assert json.loads(timeline.steps[-1].frame)["state"][0]["action"] == {"0-1": "NORTH"}
     assert judger_json("replay", "match.jsonl.gz", "--verify")["status"] == "verified"
+
+
+NUMPY_ACTIONS = [
+    ("connectx", "numpy.int64(3)"),
+    ("hungry_geese", "numpy.str_('EAST')"),
+    ("orbit_wars", "[[numpy.int64(home[0]), numpy.float32(0.5), numpy.int32(2)]]"),
+    ("orbit_wars", "[numpy.array([home[0], 1, 2])]"),
+    ("orbit_wars", "numpy.array([[home[0], 1, 2]])"),
+    ("planet_wars", "[(numpy.int64(home[0]), numpy.int64(0), numpy.int64(2))]"),
+    ("planet_wars", "([home[0], 0, 2],)"),
+]
+
+
+@pytest.mark.parametrize(("name", "action"), NUMPY_ACTIONS)
+def test_numpys_values_and_tuples_count_as_in_the_runner(kaggle, monkeypatch, name, action):
+    monkeypatch.setitem(sys.modules, "judger_game.library", library)
+    encoded = import_module("judger_families.kaggle.launcher").encoded
+
+    def act(observation):
+        owner = {"orbit_wars": 1, "planet_wars": 3}.get(name)
+        homes = [one for one in observation.get("planets", []) if one[owner] == observation["player"]]
+        return eval(action, {"numpy": numpy, "home": homes and homes[0]})
+
+    def outcome(state):
+        return state[0]["status"], state[0]["reward"], state[0]["observation"].get("fleets")
+
+    env = make(kaggle, name, 2)
+    random.seed(SEED)
+    theirs = outcome(env.run([act, act])[-1])
+    commands = commands_of(
+        f"kaggle:{name}",
+        2,
+        SEED,
+        lambda _, text: encoded(act(json.loads(text)["observation"])),
+        episodeSteps=2,
+    )
+    assert outcome(json.loads(commands[-2].frame)["state"]) == theirs
 
 
 @pytest.mark.slow

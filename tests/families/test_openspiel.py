@@ -1,4 +1,5 @@
 import json
+import os
 import random
 import shutil
 from pathlib import Path
@@ -176,6 +177,12 @@ def test_a_missing_or_other_library_is_named_in_one_line(monkeypatch):
     with pytest.raises(CallerError, match=r"^openspiel:nim needs the `openspiel` extra.*'.\[openspiel\]'$"):
         find_game("openspiel:nim")
     assert game_at_hand(game.name, game.hash, "game") == game  # so its logs can still be read
+
+
+def test_what_the_library_starts_cannot_write_to_the_terminal(monkeypatch, capfd):
+    monkeypatch.setattr(random.Random, "choices", lambda self, among, odds: [among[os.write(2, b"awk") % 2]])
+    commands_of("openspiel:kuhn_poker", 2, 1, lambda seat, text: "0")
+    assert capfd.readouterr() == ("", "")
 
 
 def test_a_log_from_elsewhere_finds_its_game():
