@@ -1,8 +1,13 @@
+import gzip
 import json
 import os
 import random
+import re
 import shutil
+import time
+from base64 import b64decode
 from pathlib import Path
+from urllib.request import urlopen
 
 import pytest
 from playwright.sync_api import expect
@@ -13,6 +18,7 @@ from judger.games import families, find_game, game_at_hand
 from judger.match.settings import make_settings
 from judger.replay.timeline import load_timeline
 from judger.replay.views import PUBLIC, seen_by
+from judger.web.payload import EVERYONE, ORGANISER, pack_for
 from judger_logic.referee import Refuse, Send, Show, Verdict
 from tests.browser import LOG, playing
 from tests.families.support import commands_of, require_library
@@ -30,6 +36,10 @@ def library():
 def at_random(seed=0):
     choose = random.Random(seed).choice
     return lambda seat, text: str(choose(json.loads(text)["actions"]))
+
+
+def unpacked(page):
+    return page + b"".join(gzip.decompress(b64decode(one)) for one in re.findall(rb"H4sI[\w+/=]+", page))
 
 
 def of_kind(commands, kind):
@@ -92,6 +102,35 @@ def test_replays_keep_a_hidden_move_to_its_seat():
 
     assert (captions(0), captions(1), captions(PUBLIC)) == ({"plays x"}, {"sends a"}, {"sends a"})
     assert "verified" in judger_json("replay", LOG, "--verify")["status"]
+
+
+WHOLE_DEAL, OWN_CARD = b"Cards (public", b"[Private: "  # as leduc_poker writes a state and an observation
+
+
+def test_a_seats_page_has_its_own_card_and_refusal_and_no_others():
+    Path("bad.py").write_text(
+        "from judger_sdk.connection import *\nwhile read_text(): send_text('47114711')\n"
+    )
+    judger("match", "--game", "openspiel:leduc_poker", "sample:random", "bad.py", "--seed", 1, "--out", LOG)
+    secrets = WHOLE_DEAL, b"[Observer: 0]", b"[Observer: 1]", b"47114711"
+    shown = [unpacked(pack_for(load_timeline(LOG), to).encode()) for to in (ORGANISER, [0], [1], EVERYONE)]
+    assert [[one for one in secrets if one in page] for page in shown] == [
+        [*secrets],
+        [secrets[1]],
+        [*secrets[2:]],
+        [],
+    ]
+
+
+@pytest.mark.slow
+def test_a_person_gets_only_their_own_card():
+    with playing("--game", "openspiel:leduc_poker", "sample:random", "--seed", 1, status=130) as address:
+        news, deadline = b"", time.monotonic() + 60
+        while b"Call" not in news and time.monotonic() < deadline:
+            time.sleep(0.1)
+            with urlopen(f"{address}news?seen=0") as answer:
+                news = unpacked(answer.read())
+    assert OWN_CARD in news and WHOLE_DEAL not in news and b"[Observer: 1]" not in news
 
 
 def test_a_game_without_information_states_tells_what_a_seat_missed():
@@ -219,11 +258,13 @@ def test_a_person_plays_by_hand(page):
 
 @pytest.mark.slow
 def test_a_run_by_score_is_played_and_resumed_from_its_own_copy():
-    game = ["--game", "openspiel:kuhn_poker", "--option", "players=3", "--jobs", 1]
+    game = ["--game", "openspiel:leduc_poker", "--option", "players=3", "--jobs", 1]
     bots = [f"{name}=sample:random,n={name}" for name in "abc"]
     standings = judger_json("tournament", *game, *bots, "--games", 3, "--out", "run")["standings"]
     assert sum(row["mean_score"] for row in standings) == pytest.approx(0)
     assert judger_json("tournament", "--out", "run", "--games", 6)["standings"][0]["games"] == 6
+    site = b"".join(unpacked(file.read_bytes()) for file in Path("run/site/games").iterdir())
+    assert b"sends a message" in site and WHOLE_DEAL not in site and OWN_CARD not in site
 
 
 @pytest.mark.slow
