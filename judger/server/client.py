@@ -35,7 +35,7 @@ _VERSION = {
     **dict.fromkeys(("is_active", "is_delayed"), bool),
 }
 _ACCOUNT = {"user": str, "team": int | None, "team_name": str | None}
-_GAMES = {"games": [{"id": int, "finished": str, "has_log": bool}]}
+_GAMES = {"games": [{"id": int, "finished": str, "has_log": bool, "players": [{"team": int, "number": int}]}]}
 TERMS = {
     **dict.fromkeys(("title", "judger", "stamp", "game", "game_kind", "game_version", "game_source"), str),
     "seats": int,

@@ -26,12 +26,14 @@ from django.urls import clear_script_prefix
 
 from judger.bots.pack import zipped
 from judger.cli import judger as group
+from judger.cli.sign_in import remember_token
 from judger.errors import CallerError, JudgerError
 from judger.games import find_game
 from judger.server import limits
 from judger.server.accounts.models import Attempts, Token
 from judger.server.client import find_server, new_token, sign_in_code
 from judger.server.in_force import open_contest
+from judger.server.ladder.comparisons import queue_comparison
 from judger.server.ladder.games import find_games
 from judger.server.ladder.models import Match, Rules
 from judger.server.laptop import terms
@@ -183,11 +185,32 @@ def test_without_the_game_it_says_what_works(start, run):
     with pytest.raises(CallerError, match=r"(?s)only on the server.*judger submit"):
         run("match", "mybot", "mybot")
     assert "Received as v3" in run("submit", "--no-wait")
+    assert "Wrote mybot.zip" in run("pack", "mybot")
     log = run("fetch", "--last", 1).split()[0]
     new_machine = os.environ | {"JUDGER_CACHE": "../new"}
     assert "CARD-OF-SEAT" in judger("replay", log, env=new_machine).stdout
     Path("same.py").write_bytes(bot(6))
     assert "No difference" in judger("debug", "same.py", log, env=new_machine).stdout
+
+
+def test_it_says_when_the_game_is_now_shared_and_when_the_starter_is_out_of_date(start, run, capsys):
+    start(share_game=False)
+    game = Path(shutil.copytree(BIDS, "../bids")).resolve()
+    (game / "referee.py").write_text((BIDS / "referee.py").read_text() + "CHANGED = True\n")
+    adopt(game, share_game=True)
+    run("fetch", "--last", 1)
+    with pytest.raises(CallerError, match="only on the server"):
+        run("match", "mybot", "mybot")
+    assert "have changed" in capsys.readouterr().err
+    assert "are for the earlier game" in run("start")
+
+
+def test_a_token_is_not_packed_even_if_the_settings_lie_in_the_bots_folder(start, run, monkeypatch):
+    start()
+    monkeypatch.setenv("JUDGER_CONFIG", os.path.abspath("mybot/settings"))
+    remember_token("https://bots.example.org", "SECRET-TOKEN")
+    run("pack", "mybot", "--game", BIDS)
+    assert b"SECRET-TOKEN" not in revealed(Path("mybot.zip").read_bytes())
 
 
 def test_only_the_bot_is_uploaded_or_committed_and_the_token_is_elsewhere(start, run, address, tmp_path):
@@ -313,6 +336,19 @@ def test_fetch_gives_the_games_and_the_logs_that_the_pages_do(start, run):
         run("fetch", "--rival", "bes")
 
 
+@pytest.mark.slow
+def test_a_game_between_two_of_the_teams_versions_gives_each_its_own_side(start, run):
+    start(games_per_version=2)
+    Path("new.py").write_bytes(bot(9, "V3"))
+    run("submit", "new.py", "--no-wait")
+    run_ladder()
+    queue_comparison(person("ann-login").team, 3, 1)
+    run_ladder()
+    for words, prints in ((["--version", 3], b"PRINT-OF-V3"), ([], b"PRINT-OF-ANN")):
+        said = run("fetch", "--last", 1, *words)
+        assert "Fetched 1 game" in said and prints in revealed(Path(said.split()[0]).read_bytes())
+
+
 def test_fetch_goes_on_after_ctrl_c_a_rate_limit_and_pruning(start, run, monkeypatch):
     start()
     games = [game.pk for game in find_games(person("ann-login").team.pk)]
@@ -347,6 +383,7 @@ def test_a_scripts_token_goes_only_to_its_own_server(start, run, address, monkey
     assert "1 was there" in run("fetch", "--last", 1, "--server", address)
 
 
+@pytest.mark.slow
 def test_a_tournaments_file_and_a_log_bring_their_own_terms(start, run):
     adopt(options={"luck": 3})
     start()
@@ -368,6 +405,7 @@ def test_an_outside_logic_comes_as_a_logic(start, run):
     assert (header["game"], header["game_hash"]) == ("nim_logic", Rules.current().game.hash)
 
 
+@pytest.mark.slow
 def test_fetch_gets_an_events_games_once_they_are_revealed(start, run):
     start()
     run("fetch")
@@ -380,6 +418,7 @@ def test_fetch_gets_an_events_games_once_they_are_revealed(start, run):
     assert b"OF-BOB" not in b"".join(map(revealed, files_in("judger-games").values()))
 
 
+@pytest.mark.slow
 def test_a_librarys_game_is_installed_at_the_servers_version_and_needs_no_sharing(start, run):
     require(find_spec("pyspiel"), "needs the openspiel extra")
     adopt("openspiel:tic_tac_toe", house_bots=[])
