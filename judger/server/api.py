@@ -123,7 +123,7 @@ class GameJson(Schema):
     state: str = Field(validation_alias="set.state", description="done, or void if it was played again.")
     reason: str
     has_log: bool = Field(description="False once its log was removed to make room.")
-    players: list[PlayerJson]
+    players: list[PlayerJson] = Field(validation_alias="seats")
 
 
 class Games(Schema):
@@ -255,7 +255,7 @@ def log(request: HttpRequest, pk: int, version: int | None = None) -> FileRespon
     """Download your own side of a game. If two of your versions played it, `version` is the number of one."""
     match = games.find_game(user := _user(request), pk)
     own = games.own_seats(user, match)
-    seats = (one.seat for one in match.players.all() if one.seat in own and one.version.number == version)
+    seats = (one.seat for one in match.seats if one.seat in own and one.version.number == version)
     return replays.log_download(user, match, next(seats, None))
 
 

@@ -39,7 +39,7 @@ def about_contest(request: HttpRequest) -> dict[str, Any]:
     now, contest = timezone.now(), config()
     return {
         "contest": contest,
-        "has_events": lambda: Event.objects.current().exists(),
+        "has_events": lambda: bool(contest.events) or Event.objects.current().exists(),
         "config_notices": lambda: folder().config_notices,
         "is_over": contest.is_over(now),
         "is_early": contest.opens is not None and now < contest.opens,

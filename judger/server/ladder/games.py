@@ -72,11 +72,11 @@ def find_game(user: User | None, pk: int) -> Match:
 
 def with_players() -> QuerySet[Match]:
     players = Participation.objects.select_related("version__team").defer("version__output")
-    return Match.objects.select_related("set").prefetch_related(Prefetch("players", players))
+    return Match.objects.select_related("set").prefetch_related(Prefetch("players", players, "seats"))
 
 
 def own_seats(user: User | None, match: Match) -> list[int]:
-    return [player.seat for player in match.players.all() if user and player.version.team_id == user.team_id]
+    return [player.seat for player in match.seats if user and player.version.team_id == user.team_id]
 
 
 def log_of(match: Match) -> Path:

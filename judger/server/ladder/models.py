@@ -151,6 +151,7 @@ class Match(models.Model):
     is_secret = models.BooleanField(
         default=False
     )  # later uploads meet its seed, or its event is hidden again
+    seats: list["Participation"]  # its `players`, if it is from `with_players`; a plain list is far quicker
 
     class Meta:
         indexes = (

@@ -14,6 +14,10 @@ from judger.server.ladder.models import Ratings, Rules
 from judger.server.submissions.models import Activation, active_versions
 from judger.stats.ladder import is_provisional
 
+# Every open leaderboard asks these, and they take longer to build than to run. Use only copies of them.
+_FITTED = Ratings.objects.order_by("pk").values_list("fitted", flat=True)
+_ACTIVE = active_versions().values_list("pk", "team_id", "team__name", "team__is_house", "number")
+
 
 class Rating(NamedTuple):
     """A version's rating as it is shown. It has none while it is provisional.
@@ -52,7 +56,7 @@ class Leaderboard:
 
     def __init__(self, rules: Rules) -> None:
         self._by_score = rules.ranks_by_score
-        fitted = Ratings.objects.values_list("fitted", flat=True).first()
+        fitted = _FITTED.first()
         self._by_version, self._by_team = _read(rules.pk, fitted, config().games_per_version)
 
     def rating(self, version: int) -> Rating:
@@ -65,8 +69,7 @@ class Leaderboard:
 
     def standings(self, division: Division | None = None) -> tuple[LadderRow, ...]:
         """List the teams, the best first. In a division they have the same ratings, and ranks of its own."""
-        listed = active_versions().filter(team__in=division.teams()) if division else active_versions()
-        active = listed.values_list("pk", "team_id", "team__name", "team__is_house", "number")
+        active = _ACTIVE.filter(team__in=division.teams()) if division else _ACTIVE.all()
         rows: list[LadderRow] = []
         rank, last = 0, inf
         for version in sorted(active, key=lambda version: (-self.strength(*version[:2]), version[1])):

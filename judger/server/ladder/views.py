@@ -100,9 +100,13 @@ def team(request: HttpRequest, pk: int) -> HttpResponse:
         "queued": shown.challenges.filter(state=GameSet.State.QUEUED).count() if own == shown else 0,
         "challenges_left": challenges_left(own) if own and own != shown else None,
     }
-    if standing and (active := working.filter(is_active=True).first()):
+    if standing and (active := _active_of(working, versions)):
         context |= _how_it_plays(active, rules, standing, user)
     return render(request, "ladder/team.html", context)
+
+
+def _active_of(working: QuerySet[Submission], shown: list[tuple[Submission, Rating]]) -> Submission | None:
+    return next((one for one, _ in shown if one.is_active), None) or working.filter(is_active=True).first()
 
 
 def _how_it_plays(version: Submission, rules: Rules, row: LadderRow, user: User | None) -> dict[str, Any]:
