@@ -81,12 +81,14 @@ async function send(action, subject, body) {
   look();
 }
 
-const play = () =>
-  send("play", "practice", () => ({
+function play() {
+  report.stopReplay();
+  return send("play", "practice", () => ({
     rival: (!$("rival").closest("[hidden]") && Number($("rival").value)) || null,
     map: $("map")?.value ?? "",
     again: ($("same-seed").checked && draft.state.practice?.id) || null,
   }));
+}
 
 /** Submits the draft that is on the screen, and never a teammate's change that has yet to show. */
 function submit() {

@@ -17,6 +17,7 @@ export class Report {
   #editor;
   #subject = "practice"; // or "version", or null while words of our own are shown
   #editsWhenAsked = null; // a failure moves the cursor only if nothing has been typed since
+  #hasStoppedReplay = false;
   #reportChanged = changeWatcher();
   #seedChanged = changeWatcher();
   #replayChanged = changeWatcher();
@@ -35,6 +36,14 @@ export class Report {
     this.#subject = null;
     this.#reportChanged();
     this.#fill(words, kind);
+  }
+
+  /** Stops the last game's replay, which on a slow laptop would hold up the next. */
+  stopReplay() {
+    const play = $("replay").contentDocument?.getElementById("play");
+    if (play?.ariaPressed !== "true") return;
+    play.click();
+    this.#hasStoppedReplay = true;
   }
 
   follow(subject, edits) {
@@ -99,7 +108,8 @@ export class Report {
     const address = new URL(replay, window.location);
     const [play, scrubber] = ["play", "scrubber"].map((id) => document.getElementById(id));
     const isPaused = play?.ariaPressed === "false" && scrubber.value !== scrubber.max;
-    if (!this.#seedChanged(seed) && isPaused) address.hash = location.hash;
+    if (!this.#seedChanged(seed) && isPaused && !this.#hasStoppedReplay) address.hash = location.hash;
+    this.#hasStoppedReplay = false;
     $("no-game").hidden = true;
     $("replay").hidden = false;
     showPane("game");
