@@ -19,7 +19,7 @@ from judger.server.contest import folder
 from judger.server.in_force import open_contest
 from judger.server.ladder.models import Fault, Match
 from judger.server.submissions.models import Submission
-from judger.server.workshop.models import Practice
+from judger.server.workshop.models import Draft, Practice
 from judger.server.workshop.places import place_to_mend, places_in
 from judger_logic.matchlog import read_log
 from tests.server.live import BIDS, bot
@@ -129,12 +129,14 @@ def test_names_and_sizes_have_limits_and_a_refusal_loses_nothing(contest):
         ".git/x",
         "x" * 101,
         "é" * 100 + "/x",
+        *(".. /x", "x.", "aux.h", "lib/NUL"),  # as Windows reads them
     ]
     for name in [*names, "STARTER.py", "lib", "starter.py/x", "kept"]:
         assert ann.save("", name).status_code == 400, name
         assert ann.post("rename", name="bot.toml", new_name=name).status_code == 400, name
     assert ann.state()["files"].keys() == {"bot.toml", "starter.py", "lib/my file.py"}
-    assert "at most 250 kB" in ann.save("x" * 250_001, "big").json()["detail"]
+    for size in (250_001, 3_000_000):
+        assert "at most 250 kB" in ann.save("x" * size, "big").json()["detail"]
     assert [ann.save("x" * 250_000, f"{n}.txt").status_code for n in range(4)] == [200, 200, 200, 413]
     assert ann.post("save", name=1).status_code == ann.post("play", rival=2**64).status_code == 400
 
@@ -156,6 +158,19 @@ def test_someone_who_joins_another_team_takes_their_draft_along(contest, they_ha
     ann.browser.post("/account/", {"team_code": bob.team.join_code})
     assert ann.browser.get("/workshop/").url == "/workshop/python/"
     assert ann.text("kept/1-starter.py" if they_have_one else "starter.py") == "mine"
+
+
+def test_a_draft_that_nobody_wrote_in_goes_with_its_team(contest):
+    ann, bob = Tab(), Tab("bob", "Bees")
+    ann.browser.post("/account/", {"team_code": bob.browser.team.join_code})
+    ann.browser.get("/workshop/")
+    assert Draft.objects.get().team == bob.browser.team
+
+
+def test_a_tab_that_was_left_open_reaches_no_draft_of_whoever_signs_in_next(contest):
+    ann, bob = Tab(), Tab("bob", "Bees")
+    bob.browser.defaults["HTTP_X_DRAFT"] = str(ann.browser.team.drafts.get().pk)
+    assert bob.save("ann's").status_code == bob.browser.get(f"{bob.address}state").status_code == 404
 
 
 def test_practice_shows_only_the_drafts_side_and_changes_nothing_even_after_the_deadline(contest):
@@ -235,6 +250,32 @@ def test_a_new_game_ends_an_endless_build_and_old_games_leave_the_disk(contest):
     change(log_budget_mb=0)
     run_ladder()
     assert not ann.state()["practice"]["replay"] and not os.listdir(folder().practice)
+
+
+def test_a_game_that_was_replaced_as_it_waited_for_a_worker_is_never_played(contest):
+    ann = Tab()
+    replaced = Practice.objects.filter(pk=ann.post("play").json()["id"])
+    with ladder() as running:
+        running.look()
+        running.give_work()
+        while replaced.get().state != "playing":
+            running.collect_aside(1)
+        ann.post("play")
+        running.look()
+        running.give_work()
+        assert ann.state()["practice"]["state"] == "building"
+
+
+def test_refused_moves_are_told_and_a_traceback_names_no_folder_of_the_server(contest):
+    change(house_bots=[])
+    open_contest(find_game("miracle"))
+    ann = Tab()
+    mistakes = "self.move(99, (0, 0, 0))\n        self.move(98, (0, 0, 0))\n        self.perform(None)"
+    ann.save(ann.text("main.py").replace("while True:", f"{mistakes}\n        while True:"), "main.py")
+    practice = ann.play()
+    assert "The game refused 2 of its messages" in practice["result"]
+    assert 'File "<sdk>/judger_sdk/' in practice["output"] and 'File "/' not in practice["output"]
+    assert practice["problem"].endswith(f"(main.py, line {practice['toMend']['line']})")
 
 
 def test_a_game_that_was_cut_off_is_played_after_a_restart(contest):
