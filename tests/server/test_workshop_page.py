@@ -13,6 +13,7 @@ from tests.support import wait_until
 
 pytest_plugins = ["tests.browser"]
 pytestmark = pytest.mark.slow
+SMALL = {"width": 640, "height": 480}  # which is quicker to draw
 
 
 @pytest.fixture
@@ -99,9 +100,10 @@ def test_from_signing_up_to_the_leaderboard_by_keyboard_alone(diamond, new_page)
         enter(page, "button", "Play")
         expect(verdict).to_contain_text("Your draft")
         assert page.locator("#seed").inner_text() == seed
-        expect(replay.locator("#headline")).not_to_contain_text("crashed")
+        expect(replay.locator("#headline")).to_have_text(re.compile(r"^(?!.*crashed).+"))  # nor yet to open
         tab_to(page, page.locator("#replay"))
         keys(page, "Home", "ArrowDown", "ArrowDown")
+        page.evaluate("new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))")
         if "0.5" not in replay.locator("#output").inner_text():  # it has the other seat
             page.keyboard.press("ArrowDown")
         expect(replay.locator("#output")).to_contain_text(re.compile(r"0\.5.*danger", re.DOTALL))
@@ -124,12 +126,15 @@ def add_line(page, place, line):
 
 
 def test_nothing_typed_is_lost_to_a_teammate_a_lost_connection_or_a_restart(diamond, new_page):
+    Path(diamond, "contest.toml").write_text('game = "diamond"\nhouse_bots = []\n')
     with Server(diamond) as server:
-        ann = sign_up(new_page(), f"{server.address}/sign-up/", "ann")
+        ann = sign_up(new_page(viewport=SMALL), f"{server.address}/sign-up/", "ann")
         other_tab = ann.context.new_page()
         other_tab.goto(f"{server.address}/account/")
         bob = sign_up(
-            new_page(), f"{server.address}/sign-up/?team={other_tab.inner_text('#team-code')}", "bob"
+            new_page(viewport=SMALL),
+            f"{server.address}/sign-up/?team={other_tab.inner_text('#team-code')}",
+            "bob",
         )
         other_tab.close()
 
