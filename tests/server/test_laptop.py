@@ -24,6 +24,7 @@ from django.db import connections
 from django.test import Client
 from django.urls import clear_script_prefix
 
+from judger.bots.files import OUTPUT_MARKER, write_files
 from judger.bots.pack import zipped
 from judger.cli import judger as group
 from judger.cli.sign_in import remember_token
@@ -37,7 +38,7 @@ from judger.server.ladder.comparisons import queue_comparison
 from judger.server.ladder.games import find_games
 from judger.server.ladder.models import Match, Rules
 from judger.server.laptop import terms
-from judger.server.laptop.wheel import wheel_name
+from judger.server.laptop.wheel import _files_under, wheel_name
 from judger_logic.matchlog import read_log
 from tests.server.live import BIDS, bot
 from tests.server.support import change, organiser, person, revealed, run_ladder
@@ -129,6 +130,11 @@ def test_the_wheel_is_for_whoever_was_shown_its_name_and_holds_every_file_of_the
             if path.is_file() and "__pycache__" not in path.parts:
                 assert wheel.read(str(name / path.relative_to(ROOT / source))) == path.read_bytes()
     assert [name for name in wheel.namelist() if name.endswith(".pyc")] == []
+
+
+def test_the_wheel_leaves_out_a_contest_or_a_run_that_lies_in_a_source_tree():
+    write_files({"main.py": b"", f"contest/{OUTPUT_MARKER}": b"", "contest/secret.key": b""}, Path("tree"))
+    assert list(_files_under(Path("tree"), "sample_bots")) == ["sample_bots/main.py"]
 
 
 def test_a_laptop_is_signed_in_only_by_its_code_and_only_once(contest):

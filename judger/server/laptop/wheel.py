@@ -9,7 +9,7 @@ from importlib.resources import files as package_folder
 from pathlib import Path
 
 from judger import __version__
-from judger.bots.files import Files, is_clutter
+from judger.bots.files import Files, is_clutter, is_generated
 from judger.bots.pack import zipped
 from judger.bots.sdk import cpp_sdk_paths, read_paths
 from judger.bots.snapshot import content_hash
@@ -60,6 +60,8 @@ def _installed_files() -> Files:
 
 def _files_under(folder: Path, name: str) -> Files:
     files: Files = {}
+    if is_generated(lambda one: (folder / one).exists(), lambda one: (folder / one).read_bytes()):
+        return files  # a source tree may hold logs, a run or even the contest's own folder
     for path in folder.iterdir():
         if path.suffix == ".jinja" or not is_clutter(path.name):  # a kit has a template of .gitignore
             inner = f"{name}/{path.name}"
