@@ -5,6 +5,7 @@ import re
 import socket
 import subprocess
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 from django.test import Client
@@ -13,6 +14,7 @@ from playwright.sync_api import expect
 from judger.errors import CallerError
 from judger.server.accounts.identities import account_for, connect
 from judger.server.accounts.models import Identity, User
+from judger.server.accounts.provider import who_returned
 from judger.server.contest import Refused
 from tests.server.live import BIDS, Server, free_port
 from tests.server.support import PASSWORD, change, organiser, person
@@ -34,7 +36,7 @@ def opened(email, subject=None, issuer=ISSUER, **claims):
 
 def test_a_name_finds_only_the_rosters_student_and_only_once(contest):
     change(sign_up="roster", oidc_domain="example.edu")
-    for name, fields in {"S1": {}, "strasse": {}, "boss": {"is_organiser": True}}.items():
+    for name, fields in {"S1": {}, "strasse": {}, "weiß": {}, "boss": {"is_organiser": True}}.items():
         person(name, is_from_roster=True, **fields)
     person("helper", is_from_roster=True, is_assistant=True)
     person("barred", is_from_roster=True, is_active=False)
@@ -43,7 +45,7 @@ def test_a_name_finds_only_the_rosters_student_and_only_once(contest):
         assert "not verified" in opened("s1@example.edu", email_verified=unverified)
     for email in ("s1@evil.example", "s1@example.edu.evil.example", "s1@x@example.edu", "s1", "example.edu"):
         assert "only accounts of example.edu" in opened(email)
-    for name in ("boss", "helper", "squatter", "straße"):
+    for name in ("boss", "helper", "squatter", "straße", "weiss"):
         assert "sign in with its password" in opened(f"{name}@example.edu")
     assert "barred this account" in opened("barred@example.edu")
     assert "not on this contest's roster" in opened("s2@example.edu")
@@ -76,6 +78,18 @@ def test_a_new_password_ends_a_connection_and_none_is_shared(contest):
     browser = Client()
     browser.post(browser.get(link).url, {"new_password1": PASSWORD, "new_password2": PASSWORD})
     assert not Identity.objects.exists()
+
+
+def test_user_info_about_someone_else_is_refused(contest, monkeypatch):
+    change(oidc_issuer=ISSUER, **CLIENT)
+    client = Mock(load_server_metadata=lambda: {"issuer": ISSUER})
+    client.authorize_access_token.return_value = {"userinfo": {"iss": ISSUER, "sub": "one"}}
+    monkeypatch.setattr("judger.server.accounts.provider._client", lambda *_: client)
+    client.userinfo.return_value = claims = {"sub": "one", "email": "s1@example.edu"}
+    assert who_returned(Mock()) == (ISSUER, "one", claims)
+    claims["sub"] = "two"
+    with pytest.raises(Refused, match="does not work"):
+        who_returned(Mock())
 
 
 def test_settings_that_cannot_work_are_refused(contest):

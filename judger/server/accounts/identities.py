@@ -64,7 +64,7 @@ def _listed(issuer: str, names: list[str]) -> User | None:
     found = User.objects.filter(key__in=map(name_key, names)).order_by("-is_from_roster", "pk")
     if not (user := found.first()):
         return None
-    is_same_name = names[0].isascii() or user.username in names  # keys also join ß and ss
+    is_same_name = (names[0] + user.username).isascii() or user.username in names  # keys join ß and ss
     if user.is_from_roster and is_same_name and not (user.is_staff or user.identities.filter(issuer=issuer)):
         return user
     advice = f"If it is yours, sign in with its password, {_CONNECT}. Otherwise ask the organiser."

@@ -40,6 +40,8 @@ def who_returned(request: HttpRequest) -> tuple[str, str, Mapping[str, Any]]:
         token = client.authorize_access_token(request)
         signed = token["userinfo"]
         claims = signed if config().oidc_claim in signed else client.userinfo(token=token)
+        if claims["sub"] != signed["sub"]:  # OpenID Connect Core 5.3.2, which Authlib leaves to us
+            raise ValueError("its user info is about someone other than its ID token")
         return signed["iss"].rstrip("/"), signed["sub"], claims
 
 
