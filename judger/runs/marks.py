@@ -26,17 +26,26 @@ def marks(result: RunResult) -> dict[str, float | None]:
     def mark(row: Standing) -> float | None:
         if (figure := figures.get(row.name)) is None:
             return None
+        always_failed = not row.score and sum(row.failures.values()) == row.games
+        if result.bracket and not goes_by_baselines:  # a rating could put an early loser above a finalist
+            return 0 if always_failed else _outlasted(row, entrants)
         # Its share of the way to the best entrant. From a failure's score, one crash would lift every mark.
         if (lowest := result.lowest_ok_score) is not None:
             if best > lowest:
                 return round(100 * max(figure - lowest, 0) / (best - lowest), 1)
             return 0 if row.failures or not lowest else 100
-        if not row.score and sum(row.failures.values()) == row.games:
+        if always_failed:
             return 0  # like one that does not build. A rating is always finite, and would give it some
         # Not its plain score against entrants, since a Swiss tournament gives strong bots strong rivals.
         return round(100 * (figure if goes_by_baselines else 1 / (1 + 10 ** (-figure / 400))), 1)
 
     return {row.name: mark(row) for row in entrants}
+
+
+def _outlasted(row: Standing, entrants: Sequence[Standing]) -> float:
+    """Return the percentage of its rivals that left a knockout sooner. Those of its own round count half."""
+    own, others = row.rank or 0, [one.rank or 0 for one in entrants if one is not row]
+    return round(100 * (sum(rank > own for rank in others) + others.count(own) / 2) / len(others), 1)
 
 
 def mark_rows(result: RunResult) -> Iterator[Sequence[object]]:
