@@ -92,7 +92,7 @@ def write_sources(plan: SourcePlan, outcomes: Mapping[ProbeKey, TaskResult], out
     """Write the zip, given what came of the plan's games. Return the hints that it holds, as lines."""
     draft, folders = out.with_name(f".{out.name}"), set[str]()
     same: dict[frozenset[bytes], list[Snapshot]] = defaultdict(list)  # by their own files
-    empty = []
+    empty, left_out = list[str](), list[str]()
     try:
         draft.unlink(missing_ok=True)
         with zipfile.ZipFile(draft, "x", zipfile.ZIP_DEFLATED) as archive:
@@ -105,6 +105,7 @@ def write_sources(plan: SourcePlan, outcomes: Mapping[ProbeKey, TaskResult], out
                 text = {
                     name: one for name, one in own.items() if len(one) <= _LARGEST_SOURCE and b"\0" not in one
                 }
+                left_out += [f"{bot.name}: {name}" for name in own.keys() - text.keys() if _language(name)]
                 folder, names = _unused(_portable(bot.name.replace("/", "_")), folders), set[str]()
                 for name, content in text.items():
                     archive.writestr(f"entrants/{folder}/{_unused(_portable(name), names)}", content)
@@ -113,6 +114,7 @@ def write_sources(plan: SourcePlan, outcomes: Mapping[ProbeKey, TaskResult], out
                 else:
                     empty.append(bot.name)
             hints = list(_hints(plan, outcomes, list(same.values()), empty))
+            hints += _section("Source that is left out, as it is over 1 MB or not plain text", left_out)
             archive.writestr("README.txt", "\n".join([_README, *hints, ""]))
         replace_file(draft, out)
     finally:
@@ -140,6 +142,11 @@ def _unused(name: str, taken: set[str]) -> str:
     return name
 
 
+def _section(heading: str, lines: Iterable[str]) -> list[str]:
+    listed = [f"  {one_line(line, 2000)}" for line in sorted(lines)]
+    return [f"{heading}:", *listed] if listed else []
+
+
 def _hints(
     plan: SourcePlan, outcomes: Mapping[ProbeKey, TaskResult], groups: list[list[Snapshot]], empty: list[str]
 ) -> Iterator[str]:
@@ -149,26 +156,22 @@ def _hints(
         found = (outcomes.get((identity, number)) for number in range(PROBES))
         return [one if isinstance(one, Course) else None for one in found]
 
-    def section(heading: str, lines: Iterable[str]) -> list[str]:
-        listed = [f"  {one_line(line, 2000)}" for line in sorted(lines)]
-        return [f"{heading}:", *listed] if listed else []
-
     named = {" = ".join(bot.name for bot in group): group for group in groups}
     played = {name: courses(group[0].identity) for name, group in named.items()}
     samples = [games for games in map(courses, plan.samples) if any(games)]
     copies = (name for name, group in named.items() if len(group) > 1)
     like = ", which plays just like a starter or a sample"
-    yield from section("The same source", (name + like * (played[name] in samples) for name in copies))
+    yield from _section("The same source", (name + like * (played[name] in samples) for name in copies))
     if plan.probes:
         pairs = alike(played, samples)
         lines = (f"{first} and {second}, in {games} of {PROBES} games" for first, second, games in pairs)
-        yield from section("Other source, but the same moves", lines) or [
+        yield from _section("Other source, but the same moves", lines) or [
             "Of the bots that were compared, no two with other source play alike."
         ]
         failed = (name for name, games in played.items() if sum(map(bool, games)) < PROBES / 2)
-        yield from section("Not compared, as they finished too few of the games", failed)
+        yield from _section("Not compared, as they finished too few of the games", failed)
         faults = {str(one).partition("\n")[0] for one in outcomes.values() if isinstance(one, JudgerError)}
-        yield from section("Some games could not be played", faults)
+        yield from _section("Some games could not be played", faults)
     else:
         yield "No games were played, so moves were not compared."
-    yield from section("No source of their own", empty)
+    yield from _section("No source of their own", empty)

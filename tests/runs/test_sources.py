@@ -69,6 +69,12 @@ def test_names_stay_apart_and_inside_on_any_system():
     assert hints[1] == "  .. = a/b = A:B = con" and hints[-1] == "  none"
 
 
+def test_source_that_is_left_out_is_named():
+    bot = freeze("ada", {"main.py": b"#" * (1 << 20) + b"\n1", "a.py": b"1", "weights": b"\0"}, Path("bots"))
+    hints = write_sources(SourcePlan([bot], {}, set(), [], {}), {}, Path("out.zip"))
+    assert "left out" in hints[-2] and hints[-1] == "  ada: main.py"
+
+
 @pytest.mark.slow
 def test_a_disguised_copy_is_found_and_nothing_else():
     starter = starter_files(find_game("diamond"))
