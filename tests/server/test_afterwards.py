@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.test.utils import override_script_prefix, override_settings
 from playwright.sync_api import expect
 
 from judger.errors import CallerError
@@ -22,7 +23,7 @@ from judger.server.events.reveal import reveal
 from judger.server.events.schedule import current, play_again
 from judger.server.submissions.models import Submission
 from tests.server.live import bot
-from tests.server.support import change, hold_event, organiser, person, revealed, run_ladder, tried
+from tests.server.support import assistant, change, hold_event, organiser, person, revealed, run_ladder, tried
 from tests.support import judger
 
 pytest_plugins = ["tests.browser"]
@@ -66,11 +67,27 @@ def test_canvas_is_matched_by_id_and_moodle_never_by_another_number(played):
     page, file = gradebook(MOODLE.format(""))
     assert not file and "list of participants lacks the numbers" in page
     weight = {f"weight-{current('final').pk}": 1}
-    assert gradebook(MOODLE.format(""), names=2, **weight)[1] == MOODLE.format(ants)
+    page, file = gradebook(MOODLE.format(""), names=2, **weight)
+    assert file == MOODLE.format(ants) and "matched by user name, in Login" in page
+    assert "Nobody matches by user name, in Name" in gradebook(MOODLE.format(""), names=1, **weight)[0]
     User.objects.filter(username="bob-login").update(platform_id="Participant 12")
     assert gradebook(MOODLE.format(""))[1] == MOODLE.format(bees)
     assert "maximum with “Maximum”" in gradebook(CANVAS.replace("100", ""))[0]
     assert "neither Canvas's" in gradebook("a,b\n1,2\n")[0]
+
+
+def test_the_pages_keep_to_their_path_and_shut_assistants_out(played):
+    reveal(current("final"), 1)
+    olga, asha = organiser(), assistant()
+    pages = ["/organiser/gradebook/", "/organiser/events/final/sources/"]
+    for address in (*pages, "/organiser/events/final/sources.zip"):
+        assert asha.get(address).status_code == asha.post(address).status_code == 403
+    with override_script_prefix("/ai-2027/"), override_settings(STATIC_URL="/ai-2027/static/"):
+        links = [re.findall(r'(?:href|action|src)="(/.*?)"', olga.get(one).text) for one in pages]
+        write_archive(Path("out"))
+    assert "/ai-2027/organiser/events/final/sources/order" in links[1]
+    assert all(link.startswith("/ai-2027/") for some in links for link in some)
+    assert not re.search(rb'ai-2027|(href|src)="/', everything_in("out"))
 
 
 def test_a_fault_is_never_a_zero(played):

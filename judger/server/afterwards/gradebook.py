@@ -19,12 +19,12 @@ from judger.server.pages import posted
 from judger.server.permissions import for_organisers
 from judger.text import one_line
 
-_NOBODY = {
-    "Canvas": "Nobody here has an ID that is in this gradebook. Add the same file as a roster under People, "
-    "which keeps each person's ID, or match by a column that holds their user names.",
-    "Moodle": "Nobody matches. Moodle's list of participants lacks the numbers in this worksheet, which are "
-    "new for each assignment. So match by a column that holds people's user names here, such as their email "
-    "addresses. Or add this worksheet as a roster under People, with its first column as the platform's ids.",
+_HOW_TO_MATCH = {
+    "Canvas": "Canvas's ID finds those who came from a roster that had it. Add the same file as a roster "
+    "under People, which keeps each person's ID, or choose a column that holds their user names.",
+    "Moodle": "Moodle's list of participants lacks the numbers in this worksheet, which are new for each "
+    "assignment. So choose the column that holds people's user names here, such as their email addresses. "
+    "Or add this worksheet as a roster under People, with its first column as the platform's ids.",
 }
 
 
@@ -61,6 +61,7 @@ class MarksForm(forms.Form):
             label = f"Weight of {event}"
             self.fields[name] = forms.FloatField(label=label, required=False, min_value=0, max_value=1e6)
         self.order_fields(self._events)
+        self.fields["names"].help_text = _HOW_TO_MATCH[book.title]
         headings, columns = [one_line(heading, 60) for heading in book.headings], book.columns_for_marks()
         choices: dict[str, list[tuple[object, str]]] = {
             "column": [("", "Choose one")] * (len(columns) > 1),
@@ -89,8 +90,13 @@ class MarksForm(forms.Form):
         students = [Student(user.username, own_id(user), mark) for user, mark in marks.items()]
         column = None if given["column"] is None else book.headings[given["column"]]
         if not (filled := fill(book, students, id_of, column, given["out_of"])).matched:
-            raise CallerError(_NOBODY[book.title])
-        return filled
+            raise CallerError(f"Nobody matches by {self._matched_by()}. {_HOW_TO_MATCH[book.title]}")
+        return filled._replace(headline=f"{filled.headline} They were matched by {self._matched_by()}.")
+
+    def _matched_by(self) -> str:
+        if (at := self.cleaned_data["names"]) is None:
+            return f"the platform's id, in {one_line(self._book.headings[self._book.id_column], 60)}"
+        return f"user name, in {one_line(self._book.headings[at], 60)}"
 
 
 @for_organisers

@@ -1,4 +1,4 @@
-"""Lets staff order and download an event's source. The ladder process packs it, since bots must play."""
+"""Lets organisers order and download an event's source. The ladder process packs it, as bots must play."""
 
 from pathlib import Path
 from typing import NamedTuple
