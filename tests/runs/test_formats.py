@@ -10,6 +10,7 @@ import pytest
 
 import judger
 from judger.cli.tables import tournament_lines
+from judger.runs.marks import marks
 from judger.runs.results import open_run
 from tests.runs.runs import digit_bot, records
 from tests.runs.scripted import Scripted, games, play
@@ -122,6 +123,11 @@ def test_a_knockout_is_seeded_in_order_or_from_an_earlier_run():
     seeded = play(field(6)[::-1], plan | {"seeding": "league"}, executor, out="cup")
     assert ranks(seeded) == {"b0": 1, "b1": 2, "b2": 3, "b3": 3, "b4": 5, "b5": 5}
     assert "Final\n  b0 beat b1 2-0-0" in "\n".join(tournament_lines(judger.read_run("cup")))
+
+
+def test_a_knockouts_marks_follow_its_bracket():
+    play(field(5)[::-1], {"format": "knockout", "games": 2}, Scripted(scores=by_number))
+    assert marks(judger.read_run("run")) == {"b0": 100, "b2": 75, "b3": 37.5, "b4": 37.5, "b1": 0}
 
 
 def test_a_level_duel_goes_on_to_its_cap_and_then_to_the_better_seed():
