@@ -19,9 +19,15 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from datetime import UTC, datetime, timedelta
+from http.client import HTTPException
+from http.cookiejar import CookieJar
+from itertools import takewhile
 from pathlib import Path
 from statistics import median, quantiles
-from urllib.request import urlopen
+from typing import Any
+from urllib.error import HTTPError, URLError
+from urllib.parse import urlencode
+from urllib.request import HTTPCookieProcessor, build_opener, urlopen
 
 from judger.bots.snapshot import Source, find_source
 from judger.games import find_game
@@ -30,10 +36,11 @@ from judger.server.client import ContestClient
 
 JUDGER = [sys.executable, "-m", "judger"]
 TEAMS, UPLOADS = 500, 200
+PASSWORD = "for a benchmark"
 EQUAL_BOTS = [f"bot{number}=sample:random,variant={number}" for number in range(8)]
 
 # Team n has the one version n. A made-up set is won by the higher number, or split.
-_TEAMS = """
+MAKE_TEAMS = """
 CREATE TEMP TABLE n AS WITH RECURSIVE c(i) AS (SELECT 101 UNION ALL SELECT i + 1 FROM c LIMIT {teams})
     SELECT i FROM c;
 INSERT INTO accounts_team (id, name, key, join_code, is_house, is_disqualified, is_for_trials, listed_as,
@@ -42,7 +49,7 @@ INSERT INTO accounts_user (id, password, username, key, team_id, is_organiser, i
     platform_id, link_code) SELECT i, '', i, i, i, 0, 1, 0, '', '' FROM n;
 INSERT INTO accounts_token (user_id, digest, ending, created) SELECT i, sha256(i), '', datetime() FROM n;
 """
-_GAMES = """
+_MAKE_GAMES = """
 INSERT INTO submissions_submission (id, team_id, number, received, upload, sha256, note, params, hash, state,
     problem, output, is_delayed, is_active, fingerprint)
     SELECT i, i, 1, datetime(), '', '', '', '', '', 'works', '', '', 0, 1, '' FROM n;
@@ -71,16 +78,57 @@ INSERT INTO ladder_meeting
 """
 
 
+class Served:
+    """A `judger serve` that has started. With `source`, it is the judger in that folder."""
+
+    def __init__(self, folder: Path, *options: str, source: Path | None = None) -> None:
+        command = [*JUDGER, "serve", str(folder), "--port", "0", *options]
+        paths = {"PYTHONPATH": f"{source}:{source}/logic"} if source else {}
+        self.process = subprocess.Popen(
+            command, stdout=subprocess.PIPE, text=True, cwd=source, env=os.environ | paths
+        )
+        assert self.process.stdout
+        said = "".join(takewhile(lambda line: "Ctrl-C" not in line, self.process.stdout))
+        links: list[str] = re.findall(r"(http\S+)/", said)
+        self.address, self.organiser_links = links[0], links[1:]
+
+    def close(self) -> None:
+        self.process.terminate()
+        self.process.communicate()
+
+
 @contextmanager
 def serving(folder: Path, *options: str) -> Iterator[str]:
-    command = [*JUDGER, "serve", str(folder), "--port", "0", *options]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+    with closing(Served(folder, *options)) as server:
+        yield server.address
+
+
+class Browser:
+    """Keeps cookies and sends forms, or with a token, calls the API. A refusal raises `HTTPError`."""
+
+    def __init__(self, token: str = "") -> None:
+        self._cookies = CookieJar()
+        self._opener = build_opener(HTTPCookieProcessor(self._cookies))
+        self._opener.addheaders = [("Authorization", f"Bearer {token}")] if token else []
+        self._needs_cookie = not token
+
+    def get(self, address: str, form: bytes | None = None) -> bytes:
         try:
-            assert server.stdout
-            yield re.findall(r"(http\S+)/", server.stdout.readline())[0]
-        finally:
-            server.terminate()
-            server.communicate()
+            with self._opener.open(address, form, timeout=120) as reply:
+                return bytes(reply.read())
+        except HTTPError:
+            raise
+        except (URLError, HTTPException) as error:
+            raise ConnectionError(error) from None
+
+    def json(self, address: str) -> Any:
+        return json.loads(self.get(address))
+
+    def post(self, address: str, **fields: object) -> None:
+        if self._needs_cookie and not self._cookies:
+            self.get(address)
+        fields["csrfmiddlewaretoken"] = [one.value for one in self._cookies if one.name.startswith("csrf")]
+        self.get(address, urlencode(fields, doseq=True).encode())
 
 
 def new_contest(folder: Path, house_bots: list[str], games_per_version: int) -> Path:
@@ -121,7 +169,7 @@ def pages(scratch: Path) -> None:
     small = new_contest(scratch / "small", [], 2)
     large = Path(shutil.copytree(small, scratch / "large"))
     for folder, games in ((small, 100_000), (large, 1_000_000)):
-        fill(folder, _TEAMS + _GAMES, teams=TEAMS, games=games)
+        fill(folder, MAKE_TEAMS + _MAKE_GAMES, teams=TEAMS, games=games)
     with serving(small) as few, serving(large) as many:
         wait_for_ratings(few, TEAMS)
         wait_for_ratings(many, TEAMS)
@@ -142,7 +190,7 @@ def pages(scratch: Path) -> None:
 
 def rush(scratch: Path) -> None:
     folder = new_contest(scratch / "rush", EQUAL_BOTS, 10_000)
-    fill(folder, _TEAMS, teams=UPLOADS)
+    fill(folder, MAKE_TEAMS, teams=UPLOADS)
     database, samples = folder / "server.sqlite3", find_game().samples
     with serving(folder) as address, ThreadPoolExecutor(UPLOADS) as teams:
         wait_for_ratings(address, len(EQUAL_BOTS))
@@ -209,7 +257,7 @@ def builds(scratch: Path) -> None:
     samples = find_game().samples
     for teams, each in ((1, 8), (8, 1), (5, 4)):
         folder = new_contest(scratch / f"builds-{teams}-{each}", EQUAL_BOTS[:2], 10_000)
-        fill(folder, _TEAMS, teams=teams + 1)
+        fill(folder, MAKE_TEAMS, teams=teams + 1)
         with serving(folder, "--jobs", "1") as address:
             wait_for_ratings(address, 2)
             for number in range(teams * each):
@@ -223,7 +271,7 @@ def builds(scratch: Path) -> None:
 def newcomers(scratch: Path, others: int = 16) -> None:
     """Count the games that a busy team's new version waits for, when many others have just uploaded."""
     folder = new_contest(scratch / "newcomers", EQUAL_BOTS[:2], 10_000)
-    fill(folder, _TEAMS, teams=others + 1)
+    fill(folder, MAKE_TEAMS, teams=others + 1)
     database, samples = folder / "server.sqlite3", find_game().samples
     games_of = (
         "ladder_participation JOIN submissions_submission AS v ON version_id = v.id WHERE team_id = 101"
