@@ -1,5 +1,8 @@
 """Works out who enters an event, with which versions and in which order, and begins it once that is sure."""
 
+from collections.abc import Sequence
+from datetime import datetime
+from functools import cache
 from typing import NamedTuple
 
 from django.db import transaction
@@ -156,18 +159,26 @@ class TeamEntry(NamedTuple):
     is_in: bool | None  # None while that depends on a ranking that is not public
 
 
-def entry_of(team: Team, event: Event) -> TeamEntry:
-    now, terms = timezone.now(), event.terms
-    moment, untried = min(now, event.at or now), None
-    versions = team.submissions.defer("output")
-    if event.has_begun:
-        version = versions.filter(pk=dict(event.ladder).get(team.pk, 0)).first()
-    else:
-        version = versions.filter(pk__in=versions_at(moment).filter(team=team)).first()
-        untried = undecided_at(moment).filter(team=team).defer("output").order_by("received").last()
-    is_in: bool | None
-    if event.is_public:
-        is_in = version is not None and version.pk in dict(event.entrants).values()
-    else:
-        is_in = eligible(event).filter(pk=team.pk).exists() and (None if terms.after or terms.top else True)
-    return TeamEntry(event, event.has_begun or moment < now, version, untried, is_in)
+def entries_of(team: Team, events: Sequence[Event]) -> list[TeamEntry]:
+    """Tell a team its part in each event. Events share their queries, as a season may have many."""
+    now, versions = timezone.now(), team.submissions.defer("output")
+    played = {event: dict(event.ladder).get(team.pk, 0) for event in events if event.has_begun}
+    found = versions.in_bulk(played.values())
+
+    @cache
+    def due_at(moment: datetime) -> tuple[Submission | None, Submission | None]:
+        untried = undecided_at(moment).filter(team=team).defer("output").order_by("received")
+        return versions_at(moment).filter(team=team).defer("output").first(), untried.last()
+
+    def entry(event: Event) -> TeamEntry:
+        moment, terms = min(now, event.at or now), event.terms
+        version, untried = (found.get(played[event]), None) if event.has_begun else due_at(moment)
+        is_in: bool | None
+        if event.is_public:
+            is_in = version is not None and version.pk in dict(event.entrants).values()
+        else:
+            is_open = eligible(event).filter(pk=team.pk).exists()
+            is_in = is_open and (None if terms.after or terms.top else True)
+        return TeamEntry(event, event.has_begun or moment < now, version, untried, is_in)
+
+    return list(map(entry, events))

@@ -12,7 +12,7 @@ from django.views.static import serve
 from judger.bots.pack import zipped
 from judger.server.accounts.models import User
 from judger.server.events import stage
-from judger.server.events.entrants import entry_of
+from judger.server.events.entrants import entries_of
 from judger.server.events.models import Event
 from judger.server.pages import download, own_policy
 from judger.server.permissions import for_users, for_visitors, may_see_secrets, team_of, user_of
@@ -72,7 +72,7 @@ def event(request: HttpRequest, slug: str) -> HttpResponse:
     elif is_shown:
         context |= stage.results(shown, shown.revealed)
     if shown.is_current and (team := team_of(user)):
-        context["entry"] = entry_of(team, shown)
+        [context["entry"]] = entries_of(team, [shown])
     return render(request, "events/event.html", context | {"position": stage.position(shown, is_shown)})
 
 

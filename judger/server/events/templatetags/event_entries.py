@@ -3,7 +3,7 @@
 from django import template
 
 from judger.server.accounts.models import Team, User
-from judger.server.events.entrants import TeamEntry, entry_of
+from judger.server.events.entrants import TeamEntry, entries_of
 from judger.server.events.models import Event
 from judger.server.permissions import may_see_secrets
 
@@ -15,5 +15,5 @@ def entries(team: Team, user: object) -> list[TeamEntry]:
     """List a team's part in the events that are open to it, for its members and for organisers."""
     if team.is_house or team.is_for_trials or not (isinstance(user, User) and may_see_secrets(user, team.pk)):
         return []
-    found = (entry_of(team, event) for event in Event.objects.current().defer("standings"))
+    found = entries_of(team, list(Event.objects.current().defer("standings", "members")))
     return [entry for entry in found if entry.is_in is not False]
