@@ -22,6 +22,7 @@ from judger.server.backup import write_backup
 from judger.server.events.models import Event
 from judger.server.in_force import open_contest
 from judger.server.ladder.models import Match, Rules
+from judger.server.record.models import Act
 from tests.server.live import BIDS, bot
 from tests.server.support import (
     change,
@@ -35,6 +36,7 @@ from tests.server.support import (
     upload,
     using,
 )
+from tests.server.test_workshop import Tab
 from tests.support import ROOT
 
 SAMPLES = [pytest.param(path, id=path.name) for path in sorted(BIDS.parent.glob("contest-*.tar.xz"))]
@@ -43,14 +45,14 @@ SAMPLES = [pytest.param(path, id=path.name) for path in sorted(BIDS.parent.glob(
 def check_is_whole():
     """What `play_a_contest` made is there, and the contest can go on."""
     ann, olga = person("ann-login"), organiser()
-    first = ann.team.submissions.get(number=1)
+    first, final = ann.team.submissions.get(number=1), Event.objects.earliest("pk")
     assert ann.get(f"/submissions/{first.pk}/download").getvalue() == bot(6, "ANN")
     for address in (
         f"/games/{Match.objects.last().pk}/",
-        f"/events/{Event.objects.get().key}/site/index.html",
+        f"/events/{final.key}/site/index.html",
     ):
         assert olga.get(address).status_code == 200
-    assert [row.name for row in read_run(Event.objects.get().run).standings] == ["Ants", "Bees"]
+    assert [row.name for row in read_run(final.run).standings] == ["Ants", "Bees"]
     assert leaderboard()["Ants"]["games"] > 0
     assert tried(ann, bot(7)).number == leaderboard()["Ants"]["version"] == 3
     check_counts()
@@ -185,12 +187,26 @@ def unpack(sample):
 
 @pytest.mark.parametrize("sample", SAMPLES)
 def test_the_stored_samples_still_open(database_url, sample):
-    """Each is a backup of `play_a_contest`, in one format of the server's data. Never change them."""
+    """Each is a backup by make_sample.py, in one format of the data. Never change one that is released."""
     unpack(sample)
     with using("contest", database_url):
         open_contest()
         assert Rules.objects.count() == 1  # so the ratings are kept
         check_is_whole()
+
+
+def test_server_data_2_keeps_a_whole_season(database_url):
+    unpack(BIDS.parent / "contest-2.tar.xz")
+    with using("contest", database_url):
+        open_contest()
+        ann, states = person("ann-login"), Event.objects.order_by("pk").values_list("key", "state")
+        assert list(states) == [("final", "hidden"), ("cup", "revealed"), ("next", "scheduled")]
+        assert ann.get(f"/games/{Match.objects.filter(set__title='cup, round 1').last().pk}/log").getvalue()
+        guests = ann.get("/api/leaderboard?division=guests").json()["standings"]
+        assert [row["name"] for row in guests] == ["Ants"]
+        assert "# DRAFT-OF-ANN" in Tab("ann-login").text()
+        assert "NEWS-OF-OLGA" in ann.get("/").text
+        assert "NEWS-OF-OLGA" in Act.objects.filter(who="olga").latest("pk").details
 
 
 def test_every_change_to_the_models_has_a_migration(contest):
