@@ -266,7 +266,9 @@ def test_a_game_that_was_replaced_as_it_waited_for_a_worker_is_never_played(cont
         assert ann.state()["practice"]["state"] == "building"
 
 
-def test_refused_moves_are_told_and_a_traceback_names_no_folder_of_the_server(contest):
+@pytest.mark.parametrize("seed", [2, 3])  # in the second seat, its twin crashes before it has moved
+def test_refused_moves_are_told_and_a_traceback_names_no_folder_of_the_server(contest, monkeypatch, seed):
+    monkeypatch.setattr("judger.server.workshop.practice.random_seed", lambda: seed)
     change(house_bots=[])
     open_contest(find_game("miracle"))
     ann = Tab()

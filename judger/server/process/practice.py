@@ -131,6 +131,8 @@ class Practices(BuildQueue):
         practice.log_bytes, practice.result = practice.log.stat().st_size, _in_words(record, practice.seat)
         # Only the draft's own failures are told, as a rival's would show its prints.
         own = [record["players"][seat] for seat, one in enumerate(table) if one is bot or not practice.rival]
+        if refused := sum(sum(player["refusals"].values()) for player in own):
+            practice.result += f" The game refused {refused:,} of its messages, and the replay says why."
         problem: Problem | None = yield from outcome_of(
             Aside(Call(trial_problem, (bot, record | {"players": own})))
         )
@@ -174,12 +176,6 @@ def _names_in(place: Path) -> set[str]:
 
 
 def _in_words(record: MatchRecord, seat: int) -> str:
-    refused = sum(record["players"][seat]["refusals"].values())
-    why = f" The game refused {refused:,} of its messages, and the replay says why." if refused else ""
-    return _result_in_words(record, seat) + why
-
-
-def _result_in_words(record: MatchRecord, seat: int) -> str:
     places, score = [player["place"] for player in record["players"]], record["players"][seat]["score"]
     if len(places) == 1:
         return f"Your draft scored {score:,.10g}."
