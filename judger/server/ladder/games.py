@@ -72,7 +72,8 @@ def find_game(user: User | None, pk: int) -> Match:
 
 def with_players() -> QuerySet[Match]:
     players = Participation.objects.select_related("version__team").defer("version__output")
-    return Match.objects.select_related("set").prefetch_related(Prefetch("players", players, "seats"))
+    seats = Prefetch("players", players, "seats")
+    return Match.objects.select_related("set").prefetch_related(seats)  # type: ignore[no-redef]
 
 
 def own_seats(user: User | None, match: Match) -> list[int]:
