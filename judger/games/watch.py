@@ -14,6 +14,7 @@ from judger.errors import GameFault
 from judger.pipes.stray import catching_stdout
 from judger.sandbox.alarm import every_second
 from judger.text import one_line
+from judger_logic.referee import BadMap
 
 BUILT_IN = Path(judger_logic.__file__).parent
 SECONDS_FOR_A_CALL = 10
@@ -150,6 +151,8 @@ def _blame(name: str, folder: str, error: BaseException) -> BaseException:
     is_ours = [frame.filename.startswith(_OUR_FOLDER) for frame in report.stack]
     if isinstance(error, GameFault) or (isinstance(error, SystemExit) and is_ours[-1]):
         return error  # worded already, or our own handler of SIGTERM
+    if isinstance(error, BadMap):
+        return game_fault(name, "cannot play its map", one_line(str(error), 2000))
     report.stack[:] = [
         frame
         for frame, ours in zip(report.stack, is_ours, strict=True)

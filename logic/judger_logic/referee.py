@@ -59,6 +59,10 @@ class Map(NamedTuple):
     text: str
 
 
+class BadMap(Exception):
+    """A referee raises this for a map that it cannot play, with words that name the map and the mistake."""
+
+
 @typed
 class Start(NamedTuple):
     """The match begins, which is always the first event. Seats count from 0, in the order of `players`."""

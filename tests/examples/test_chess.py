@@ -84,8 +84,13 @@ def test_every_line_of_the_book_gives_many_openings():
         starts = {draw_opening(Map("one", line), random.Random(seed)).fen() for seed in range(5)}
         assert len(starts) > 2
     assert draw_opening(Map("one", "1. e4 1...e5 2.Nf3"), random.Random()).ply() == 3
-    with pytest.raises(ValueError, match=r"bad line.*e5"):
-        draw_opening(Map("one", "e5"), random.Random())
+
+
+def test_a_mistake_in_a_book_is_named_without_a_traceback(tmp_path):
+    (tmp_path / "mine.txt").write_text("e4 e4")
+    bots, book = ["sample:random"] * 2, ["--map", tmp_path / "mine.txt", "--opening"]
+    words = judger("match", "--game", CHESS, *bots, *book, status=1).stderr
+    assert "The book mine has a bad line: illegal san: 'e4'" in words and "Traceback" not in words
 
 
 @pytest.mark.slow

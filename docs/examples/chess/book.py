@@ -2,19 +2,21 @@
 
 import chess
 
+from judger_logic.referee import BadMap
+
 
 def draw_opening(book, luck):
     """Return the board after one of the book's lines: a position in FEN or EPD, or moves."""
     lines = [line for line in book.text.splitlines() if line.strip() and not line.startswith("#")]
     if not lines:
-        raise ValueError(f"The book {book.name} is empty.")
+        raise BadMap(f"The book {book.name} is empty.")
     line = luck.choice(lines)
     try:
         board = chess.Board(" ".join(line.split()[:4])) if "/" in line else _play(line.split(), luck)
     except ValueError as error:
-        raise ValueError(f"The book {book.name} has a bad line: {error}") from None
+        raise BadMap(f"The book {book.name} has a bad line: {error}") from None
     if not board.is_valid() or board.is_game_over():
-        raise ValueError(f"No game can start from this line of the book {book.name}: {line}")
+        raise BadMap(f"No game can start from this line of the book {book.name}: {line}")
     return board
 
 
