@@ -1,3 +1,4 @@
+import compileall
 import os
 import signal
 import tempfile
@@ -12,6 +13,13 @@ settings.load_profile("seeded")
 
 # A shell starts a background job with Ctrl-C ignored, which the commands that we interrupt would inherit.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+def pytest_sessionstart(session):
+    """Compile judger once. Where Python may write no bytecode, each of the tests' processes would."""
+    if not hasattr(session.config, "workerinput"):
+        for folder in ("judger", "judger_families", "logic", "sdk"):
+            compileall.compile_dir(session.config.rootpath / folder, quiet=2)
 
 
 @pytest.fixture(scope="session", autouse=True)
