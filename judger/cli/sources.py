@@ -9,7 +9,7 @@ from judger.api.contest import with_earlier
 from judger.api.options import TournamentOptions
 from judger.cli.options import Given, flags
 from judger.errors import CallerError, writing_to
-from judger.match.settings import game_options, make_settings
+from judger.match.settings import LogOptions, game_options, make_settings
 from judger.runs.results import open_run
 from judger.runs.sources import plan_sources, write_sources
 from judger.sandbox import choose_sandbox
@@ -22,7 +22,8 @@ from judger.workers.pool import open_pool
 @click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
 @click.argument("out", metavar="OUT.zip", type=click.Path(path_type=Path))
 @click.option("--no-games", is_flag=True, help="Run no bot, and so compare no moves.")
-@flags(TournamentOptions, "game", "logic", "sandbox", "python", "jobs")
+@flags(LogOptions)
+@flags(TournamentOptions, "sandbox", "python", "jobs")
 def command(folder: Path, out: Path, no_games: bool, given: Given) -> None:
     """Pack a run's bots for a plagiarism checker.
 

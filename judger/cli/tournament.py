@@ -65,7 +65,7 @@ def command(bots: tuple[str, ...], given: Given, command_for: str | None, as_jso
       judger tournament entries/* --games 10 --out final
       judger tournament --handins export.zip --dry-run
       judger tournament --out league --add v7=mybot
-      judger tournament contest.toml
+      judger tournament cup.toml
     """
     if bots and bots[0].lower().endswith(".toml") and not Path(bots[0]).is_dir():
         from judger.cli.tournament_file import read_tournament

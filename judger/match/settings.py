@@ -38,7 +38,12 @@ _GAMES = f"{', '.join(built_in_names())}, an installed game, a game's folder, or
 class GameOptions(TypedDict, total=False):
     """The options that say how matches are played. Those after `opening` are fields of `Settings` too."""
 
-    game: Annotated[ResolvedGame | PathLike | None, OptionKind(_GAMES, "GAME", default=DEFAULT_GAME)]
+    game: Annotated[
+        ResolvedGame | PathLike | None,
+        OptionKind(
+            _GAMES, "GAME", default=DEFAULT_GAME, default_words=f"a working folder's, or {DEFAULT_GAME}"
+        ),
+    ]
     logic: Annotated[PathLike | None, FilePath("Play an outside logic instead.")]
     options: Annotated[
         Mapping[str, OptionValue] | None, GameValues("Set one of the game's options.", flag="--option")

@@ -4,7 +4,8 @@ A game is a folder, here or anywhere else, that holds:
 
     referee.py   `GAME`, a `Game`
     view.py      optionally, `draw` and `describe`, as in `View`
-    board.js     optionally, its board for the HTML viewer
+    messages.py  optionally, its messages as classes, from which kits are made (docs/kits.md)
+    board.toml   optionally, the looks of a board of squares; or board.js, a board of its own (docs/viewer.md)
     menu.py      optionally, the moves that a person can click in `judger play` (docs/play.md)
     learning.py  optionally, its actions and observations as numbers (docs/learning.md)
     client.py    optionally, what `judger join` needs, as in `Client`
