@@ -18,7 +18,7 @@ from judger.bots.snapshot import Snapshot, read_copy
 from judger.errors import CallerError, writing_to
 from judger.runs import database as run_database
 from judger.sandbox.workspace import remove_tree, workspace
-from judger.server import config, database
+from judger.server import config, config_text, database
 from judger.server.accounts.models import Team
 from judger.server.contest import folder
 from judger.server.durable import write_safely
@@ -75,7 +75,7 @@ def _copy_to(draft: ContestFolder) -> None:
 def _write_settings(draft: ContestFolder, values: dict[str, Any]) -> None:
     """Write these settings, into the organiser's own contest.toml if that can be understood."""
     with suppress(OSError, UnicodeError, CallerError):
-        config.parse(text := folder().config_file.read_text("utf-8-sig"), "")
+        config_text.parse(text := folder().config_file.read_text("utf-8-sig"), "")
         draft.config_file.write_text(text, "utf-8")
     written = draft.wanted.model_dump()
     draft.change_config({key: value for key, value in values.items() if value != written[key]})

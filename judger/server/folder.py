@@ -15,7 +15,7 @@ from judger.bots.files import OUTPUT_MARKER
 from judger.errors import CallerError, writing_to
 from judger.match.log import LOG_SUFFIX
 from judger.sandbox.runtime import Runtime
-from judger.server import config
+from judger.server import config_text
 from judger.server.config import CHECKED_KEYS, Config
 from judger.server.durable import write_safely
 
@@ -73,7 +73,7 @@ class ContestFolder:
             self.path.chmod(0o700)
             (self.path / OUTPUT_MARKER).touch()
             if not self._has_settings():
-                write_safely(self.config_file, [config.first_text().encode()])
+                write_safely(self.config_file, [config_text.first_text().encode()])
             if not self.key_file.exists():
                 write_safely(self.key_file, [secrets.token_urlsafe(50).encode()])
 
@@ -109,7 +109,9 @@ class ContestFolder:
     def remember(self, checked: dict[str, Any]) -> None:
         """Put the `checked` values in force, and keep all that is in force as the last good settings."""
         with self._editing:
-            if (text := config.last_good_text(self.config.model_copy(update=checked))) != self._remembered():
+            if (
+                text := config_text.last_good_text(self.config.model_copy(update=checked))
+            ) != self._remembered():
                 write_safely(self.last_good, [text.encode()])
 
     def change_config(self, changes: dict[str, Any]) -> None:
@@ -126,8 +128,8 @@ class ContestFolder:
 
     def _changed(self, changes: dict[str, Any]) -> tuple[str, Config]:
         file = str(self.config_file)
-        text = self._read_config() if self._has_settings() else config.first_text()
-        return (text := config.edited(text, file, changes)), config.parse(text, file)
+        text = self._read_config() if self._has_settings() else config_text.first_text()
+        return (text := config_text.edited(text, file, changes)), config_text.parse(text, file)
 
     def python(self, contest: Config) -> str | None:
         """Return the bots' interpreter. Like every path in contest.toml, it starts from this folder."""
@@ -181,6 +183,6 @@ class ContestFolder:
 def _parse(text: str, file: str) -> Config | str:
     """Return the settings, or what is wrong with them."""
     try:
-        return config.parse(text, file)
+        return config_text.parse(text, file)
     except CallerError as error:
         return str(error)

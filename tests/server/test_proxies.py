@@ -15,7 +15,7 @@ import requests
 from playwright.sync_api import expect
 
 from judger.errors import CallerError
-from judger.server.config import parse
+from judger.server.config_text import parse
 from tests.server.live import BIDS, Server, bot, free_port
 from tests.server.support import PASSWORD
 from tests.support import JUDGER, require, wait_until

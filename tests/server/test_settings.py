@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from judger.errors import CallerError
-from judger.server import config
+from judger.server import config, config_text
 from judger.server.folder import ContestFolder
 from judger.server.in_force import follow_changes, open_contest
 from judger.server.ladder.models import Rules
@@ -16,10 +16,10 @@ from tests.server.support import change, organiser, using
 
 
 def test_the_first_file_and_each_of_its_examples_are_valid():
-    text = config.first_text()
+    text = config_text.first_text()
     with_examples = re.sub(r"(?m)^# (\w+ = |\[events)", r"\1", text)
-    assert config.parse(text, "").deadline is None
-    assert config.parse(with_examples, "").model_fields_set == config.Config.model_fields.keys()
+    assert config_text.parse(text, "").deadline is None
+    assert config_text.parse(with_examples, "").model_fields_set == config.Config.model_fields.keys()
 
 
 @pytest.mark.parametrize(
@@ -41,7 +41,7 @@ def test_the_first_file_and_each_of_its_examples_are_valid():
 )
 def test_a_mistake_is_named(text, problem):
     with pytest.raises(CallerError, match=problem):
-        config.parse(text, "contest.toml")
+        config_text.parse(text, "contest.toml")
 
 
 def test_a_file_as_people_save_it_is_read_and_edited():

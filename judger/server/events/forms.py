@@ -8,7 +8,8 @@ from django.utils.text import slugify
 
 from judger.errors import CallerError
 from judger.option_kinds import GameValues
-from judger.server.config import BadConfig, EventTerms
+from judger.server.config import EventTerms
+from judger.server.config_text import BadConfig
 from judger.server.contest import config, folder
 from judger.server.events import schedule
 from judger.server.events.models import Event

@@ -14,7 +14,7 @@ from judger.errors import CallerError
 from judger.runs.wording import plural
 from judger.server.accounts.links import password_link
 from judger.server.accounts.models import Team, User
-from judger.server.config import BadConfig
+from judger.server.config_text import BadConfig
 from judger.server.contest import Refused, folder
 from judger.server.ladder.games import play_again
 from judger.server.ladder.models import Fault, GameSet, Listing, Match
