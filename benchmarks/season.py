@@ -208,7 +208,9 @@ def main() -> None:
     parser.add_argument("--seconds", type=float, default=180, help="for how long teams upload")
     parser.add_argument("--kills", type=int, default=8)
     parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--before", default="5c1b86b", help="the commit to time pages against; '' for none")
+    parser.add_argument(
+        "--before", default=season_pages.RELEASE, help="the commit to time pages against; '' for none"
+    )
     parser.add_argument("--keep", type=Path, help="a new folder in which to leave the contest")
     given, began = parser.parse_args(), time.monotonic()
     os.environ.pop("DATABASE_URL", None)

@@ -1,8 +1,16 @@
-"""Times a season's pages against the same pages of an earlier judger, which gets the same teams and games."""
+"""Times a season's pages against the same pages of an earlier judger, which gets the same teams and games.
 
+    python -m benchmarks.season_pages FOLDER [--before COMMIT]
+
+FOLDER is what `python -m benchmarks.season --keep FOLDER` left. It is copied, and so stays as it is.
+"""
+
+import argparse
+import os
 import shutil
 import sqlite3
 import subprocess
+import tempfile
 from contextlib import ExitStack, closing
 from pathlib import Path
 from statistics import median
@@ -12,6 +20,7 @@ import psutil
 from benchmarks.season_record import rows
 from benchmarks.server import PASSWORD, Browser, Served, fill
 
+RELEASE = "5c1b86b"
 _ROUNDS, _REQUESTS = 9, 8
 _PAGES = {
     "": ["/", "/standings", "/teams/101/", "/games/", "/games/?team=101", "/api/leaderboard", "/api/games"],
@@ -74,3 +83,21 @@ def _copy_for(source: Path, folder: Path, earlier: Path) -> None:
             if table.startswith(("accounts_", "submissions_", "ladder_")) and table != "ladder_rules":
                 columns = ", ".join(f'"{row[1]}"' for row in database.execute(f"PRAGMA table_info({table})"))
                 database.execute(f"REPLACE INTO {table} ({columns}) SELECT {columns} FROM season.{table}")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        "python -m benchmarks.season_pages", description="Time a season's pages."
+    )
+    parser.add_argument("folder", type=Path, help="in which a season was kept")
+    parser.add_argument("--before", default=RELEASE, help="the commit to time pages against")
+    given = parser.parse_args()
+    if not (given.folder / "contest").is_dir():
+        parser.error(f"{given.folder} holds no season.")
+    os.environ.pop("DATABASE_URL", None)
+    with tempfile.TemporaryDirectory() as scratch:
+        compare(shutil.copytree(given.folder / "contest", Path(scratch, "contest")), given.before)
+
+
+if __name__ == "__main__":
+    main()

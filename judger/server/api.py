@@ -9,6 +9,7 @@ from django.urls import reverse
 from django.utils import timezone
 from ninja import Field, File, Form, NinjaAPI, Query, Schema, Status, UploadedFile
 from ninja.security import HttpBearer
+from pydantic import BaseModel, ConfigDict
 
 from judger import __version__
 from judger.server.accounts.models import Team, Token, User
@@ -61,7 +62,9 @@ class ContestJson(Schema):
     upload_mb: int
 
 
-class StandingJson(Schema):
+class StandingJson(BaseModel):  # a `Schema` takes several times as long over each row
+    model_config = ConfigDict(from_attributes=True)
+
     rank: int | None = Field(description="While provisional, its team's earlier place, if it had one.")
     team: int
     name: str

@@ -22,6 +22,15 @@ _LINKS = ("http:", "https:", "mailto:", "/")
 
 def as_html(markdown: str, folder: Path | None = None) -> SafeString:
     """Render Markdown, with its formulas, and with its pictures from `folder`. HTML in it stays text."""
+    return _render(markdown, folder) if "![" in markdown else _render_without_pictures(markdown)
+
+
+@lru_cache(maxsize=32)  # unlike a picture's file, the text cannot change unseen
+def _render_without_pictures(markdown: str) -> SafeString:
+    return _render(markdown, None)
+
+
+def _render(markdown: str, folder: Path | None) -> SafeString:
     return SafeString(_MARKDOWN.renderer.render(_parse(markdown), _MARKDOWN.options, {"folder": folder}))
 
 

@@ -25,7 +25,10 @@ from django.views.decorators.cache import cache_control
 import judger.web
 from judger.server.contest import Refused, config, folder
 from judger.server.events.models import Event
+from judger.server.prepared import Prepared
 from judger.web.page import read_files
+
+_ANY_EVENT = Prepared(lambda: Event.objects.current().values_list("pk")[:1])
 
 
 class MessageCookie(CookieStorage):
@@ -39,7 +42,7 @@ def about_contest(request: HttpRequest) -> dict[str, Any]:
     now, contest = timezone.now(), config()
     return {
         "contest": contest,
-        "has_events": lambda: bool(contest.events) or Event.objects.current().exists(),
+        "has_events": lambda: bool(contest.events or _ANY_EVENT.values()),
         "config_notices": lambda: folder().config_notices,
         "is_over": contest.is_over(now),
         "is_early": contest.opens is not None and now < contest.opens,

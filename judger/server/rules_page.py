@@ -1,5 +1,6 @@
 """Serves the rules, and the starter bots and the game to download."""
 
+import time
 from functools import lru_cache
 from typing import Any
 
@@ -19,17 +20,18 @@ from judger.server.pages import download
 from judger.server.permissions import for_visitors
 from judger.web.page import read_files
 
+_languages: dict[object, list[str]] = {}
+
 
 @for_visitors
 def rules(request: HttpRequest) -> HttpResponse:
     current = Rules.current()
     context = {"rules": current, "starters": starters(current.game)}
-    return render(request, "rules.html", context | rules_context())
+    return render(request, "rules.html", context | rules_context(current.game))
 
 
-def rules_context() -> dict[str, Any]:
+def rules_context(game: ResolvedGame) -> dict[str, Any]:
     """Return the HTML of the organiser's words and the game's rules as `pages`, and of its `protocol`."""
-    game = Rules.current().game
     pages = [page for page in (folder().about, game.rules_page) if page and page.is_file()]
     return {
         "pages": [as_html(read_files(page), page.parent) for page in pages],
@@ -58,7 +60,12 @@ def game(request: HttpRequest) -> FileResponse:
 
 def starters(game: ResolvedGame) -> dict[str, str]:
     """Give the title of each language that has a starter, unless the bots' sandbox lacks its tools."""
-    languages = starter_languages(game, folder().bots_runtime)
+    runtime = folder().bots_runtime
+    # Looking for every tool is slow. A game's folder never changes, and a new tool shows within a minute.
+    key = game.name, game.folder, repr(runtime), time.monotonic() // 60
+    if (languages := _languages.get(key)) is None:
+        _languages.clear()
+        languages = _languages[key] = starter_languages(game, runtime)
     return {name: LANGUAGES[name].title if name in LANGUAGES else name for name in languages}
 
 

@@ -106,6 +106,7 @@ AUTH_PASSWORD_VALIDATORS = [
 LOGIN_URL = "sign-in"
 LOGIN_REDIRECT_URL = LOGOUT_REDIRECT_URL = "leaderboard"
 PASSWORD_RESET_TIMEOUT = 14 * 24 * 3600
+SESSION_ENGINE = "judger.server.accounts.sessions"
 SESSION_COOKIE_AGE = 60 * 24 * 3600
 CSRF_FAILURE_VIEW = "judger.server.pages.stale_form"
 

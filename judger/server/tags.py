@@ -1,10 +1,13 @@
 """Declares the filters and tags that every template has."""
 
 from datetime import UTC, datetime
+from functools import lru_cache
 
 from django import template
-from django.urls import reverse
-from django.utils.html import format_html
+from django.template import defaulttags
+from django.template.base import Parser, Token
+from django.urls import get_script_prefix, reverse
+from django.utils.html import escape, format_html
 from django.utils.safestring import mark_safe
 
 from judger.match.settings import LIMITS
@@ -83,10 +86,29 @@ def failure(verdict: str) -> str:
     return "" if verdict == Verdict.OK else failure_words(verdict)
 
 
+@register.tag
+def url(parser: Parser, token: Token) -> template.Node:
+    """Do as Django's tag does, but work each address out only once. A list has hundreds of them."""
+    node = defaulttags.url(parser, token)
+    return node if node.asvar or node.kwargs else _AddressNode(node.view_name, node.args, {}, None)
+
+
+class _AddressNode(defaulttags.URLNode):
+    def render(self, context: template.Context) -> str:
+        arguments = (str(one.resolve(context)) for one in self.args)
+        return _address(get_script_prefix(), self.view_name.resolve(context), *arguments)
+
+
+@lru_cache(maxsize=4096)
+def _address(prefix: str, view: str, *arguments: str) -> str:
+    """Return a path as HTML. `reverse` finds the prefix by itself, which is here to keep paths apart."""
+    return escape(reverse(view, args=arguments))
+
+
 @register.simple_tag(takes_context=True)
 def tab(context: template.RequestContext, view: str, label: str, *arguments: int) -> str:
-    address = reverse(view, args=arguments)
-    current = ' aria-current="page"' if context.request.path == address else ""
+    address = _address(get_script_prefix(), view, *map(str, arguments))
+    current = ' aria-current="page"' if escape(context.request.path) == address else ""
     return format_html('<a href="{}"{}>{}</a>', address, mark_safe(current), label)
 
 

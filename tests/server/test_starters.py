@@ -11,6 +11,7 @@ from judger.server.in_force import open_contest
 
 def test_the_rules_page_offers_each_language_that_the_sandbox_has(contest, monkeypatch):
     open_contest(find_game("diamond"))
+    monkeypatch.setattr("judger.server.rules_page._languages", {})
     runtime = type(contest.bots_runtime)
     monkeypatch.setattr(runtime, "find", lambda self, tool: None if tool == "cargo" else tool)
     page = Client().get("/rules/").text

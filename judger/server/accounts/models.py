@@ -14,6 +14,7 @@ from django.utils import timezone
 
 from judger.bots.snapshot import SAMPLE_PREFIX
 from judger.server.contest import Refused
+from judger.server.prepared import Prepared
 
 BARRED = "An organiser has barred this account. Ask the organiser if you think that is a mistake."
 _TRIALS_KEY = "TRIALS"  # no name has a key in capitals
@@ -83,9 +84,14 @@ class Team(models.Model):
         made = {"name": "Organisers' trials", "is_for_trials": True}
         return Team.objects.get_or_create(key=_TRIALS_KEY, defaults=made)[0]
 
+    @staticmethod
+    def numbered(pk: int | None) -> "Team | None":
+        """Return the listed team that has this id, if any."""
+        return _LISTED.first(pk) if pk else None
+
     @property
     def competes(self) -> bool:
-        return Team.objects.competing().filter(pk=self.pk).exists()
+        return bool(_COMPETING.values(self.pk))
 
     def renew_code(self) -> None:
         Team.objects.filter(pk=self.pk).update(join_code=new_code())
@@ -93,6 +99,10 @@ class Team(models.Model):
     def locked(self) -> "Team":
         """Read the team afresh, and make others who change it wait until this transaction ends."""
         return Team.objects.select_for_update(no_key=True).get(pk=self.pk)
+
+
+_LISTED = Prepared(lambda team: Team.objects.listed().filter(pk=team))
+_COMPETING = Prepared(lambda team: Team.objects.competing().filter(pk=team).values_list("pk"))
 
 
 class Division(models.Model):

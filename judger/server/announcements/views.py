@@ -15,8 +15,10 @@ from judger.server.announcements.models import Announcement
 from judger.server.contest import config, note
 from judger.server.pages import form_page, next_page, posted
 from judger.server.permissions import for_organisers, for_visitors, user_of
+from judger.server.prepared import Prepared
 
 _MOST_ON_A_PAGE = 3
+_NEWEST = Prepared(lambda: Announcement.objects.all()[: _MOST_ON_A_PAGE + 1])
 
 
 class _AnnouncementForm(forms.ModelForm):  # type: ignore[type-arg]
@@ -32,7 +34,7 @@ def news(request: HttpRequest) -> dict[str, Any]:
     def look() -> dict[str, Any]:
         if not ((user := user_of(request)) or config().public):
             return {}
-        newest = list(Announcement.objects.all()[: _MOST_ON_A_PAGE + 1])
+        newest = _NEWEST.all()
         read = _read_until(request, user)
         unread = [one for one in newest if one.made.timestamp() > read]
         return {"exist": bool(newest), "unread": unread[:_MOST_ON_A_PAGE], "more": unread[_MOST_ON_A_PAGE:]}

@@ -16,6 +16,7 @@ from judger.server.events.models import Event
 from judger.server.events.schedule import current, settings_for
 from judger.server.ladder.models import Fault, Rules
 from judger.server.ladder.standings import Leaderboard
+from judger.server.prepared import Prepared
 from judger.server.submissions.models import Submission, undecided_at, versions_at
 from judger.text import printable
 
@@ -159,25 +160,34 @@ class TeamEntry(NamedTuple):
     is_in: bool | None  # None while that depends on a ranking that is not public
 
 
+_DUE = Prepared(lambda team, moment: versions_at(moment).filter(team=team).defer("output"))
+_UNTRIED = Prepared(
+    lambda team, moment: undecided_at(moment).filter(team=team).defer("output").order_by("-received")[:1]
+)
+_VERSION = Prepared(lambda pk: Submission.objects.filter(pk=pk).only("team", "number"))
+
+
 def entries_of(team: Team, events: Sequence[Event]) -> list[TeamEntry]:
     """Tell a team its part in each event. Events share their queries, as a season may have many."""
-    now, versions = timezone.now(), team.submissions.defer("output")
-    played = {event: dict(event.ladder).get(team.pk, 0) for event in events if event.has_begun}
-    found = versions.in_bulk(played.values())
+    now, version_of = timezone.now(), cache(_VERSION.first)
 
     @cache
     def due_at(moment: datetime) -> tuple[Submission | None, Submission | None]:
-        untried = undecided_at(moment).filter(team=team).defer("output").order_by("received")
-        return versions_at(moment).filter(team=team).defer("output").first(), untried.last()
+        return _DUE.first(team.pk, moment), _UNTRIED.first(team.pk, moment)
+
+    @cache
+    def competes() -> bool:
+        return not team.is_house and team.competes
 
     def entry(event: Event) -> TeamEntry:
         moment, terms = min(now, event.at or now), event.terms
-        version, untried = (found.get(played[event]), None) if event.has_begun else due_at(moment)
+        played = dict(event.ladder).get(team.pk, 0)
+        version, untried = (version_of(played), None) if event.has_begun else due_at(moment)
         is_in: bool | None
         if event.is_public:
             is_in = version is not None and version.pk in dict(event.entrants).values()
         else:
-            is_open = eligible(event).filter(pk=team.pk).exists()
+            is_open = eligible(event).filter(pk=team.pk).exists() if terms.division else competes()
             is_in = is_open and (None if terms.after or terms.top else True)
         return TeamEntry(event, event.has_begun or moment < now, version, untried, is_in)
 

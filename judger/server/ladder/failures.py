@@ -8,9 +8,11 @@ from django.db.models import F, QuerySet
 from judger.bots.cache import digest
 from judger.runs.failure_kinds import failure_kind
 from judger.server.ladder.models import FailureCount, GameSet, Participation, Rules
+from judger.server.prepared import Prepared
 from judger.text import printable
 
 _MOST_KINDS = 50  # for a version; any more are counted together
+_COUNTED = Prepared(lambda rules, version: _rows(rules, version).filter(times__gt=0))
 
 
 class VersionFailures(NamedTuple):
@@ -40,13 +42,13 @@ def count(games: GameSet, player: Participation, sign: int) -> None:
 
 
 def report(rules: Rules, version: int) -> VersionFailures:
-    rows = list(_rows(rules.pk, version).filter(times__gt=0).select_related("match"))
+    rows = _COUNTED.all(rules.pk, version)
     by_verdict = Counter[str]()
     for row in rows:
         by_verdict[row.verdict] += row.times
     # The row of no kind may count many kinds, so it is the last resort.
     example = max(
-        (row for row in rows if row.match), key=lambda row: (bool(row.kind), row.times), default=None
+        (row for row in rows if row.match_id), key=lambda row: (bool(row.kind), row.times), default=None
     )
     return VersionFailures(by_verdict.total(), by_verdict.most_common(), example)
 

@@ -14,10 +14,14 @@ from judger.match.spec import random_seed
 from judger.runs.rules import nth_map
 from judger.server.accounts.models import Team, User
 from judger.server.contest import Refused, config
-from judger.server.ladder.models import GameSet, Listing, Match, Participation, Rules
+from judger.server.ladder.models import GameKind, GameSet, Listing, Match, Participation, Rules
+from judger.server.prepared import Prepared
 from judger.server.submissions.models import Submission, active_versions
 
 PAGE = 50
+LATEST = 10  # of each list, on a team's page
+_LATEST = Prepared(lambda team: _newest(team)[:LATEST])
+_LATEST_CHALLENGES = Prepared(lambda team: _newest(team).filter(kind=GameKind.CHALLENGE)[:LATEST])
 
 
 def find_games(
@@ -53,6 +57,18 @@ def find_games(
         listed = listed.filter(**{name: value for name, value in wanted.items() if value})
         numbers = listed.order_by("-match_id").values_list("match_id", flat=True)
     return list(with_players().filter(pk__in=list(numbers[:count])).order_by("-pk"))
+
+
+def latest_games(team: int, with_challenges: bool) -> tuple[list[Match], list[Match]]:
+    """List a team's latest games, and apart from them its latest challenges. Both are read at once."""
+    games = {pk for (pk,) in _LATEST.values(team)}
+    challenges = {pk for (pk,) in _LATEST_CHALLENGES.values(team)} if with_challenges else set()
+    found = with_players().filter(pk__in=games | challenges).order_by("-pk")
+    return [one for one in found if one.pk in games], [one for one in found if one.pk in challenges]
+
+
+def _newest(team: int) -> QuerySet[Listing, tuple[int]]:
+    return Listing.objects.filter(team=team, rival=team).order_by("-match_id").values_list("match_id")
 
 
 def is_staff(user: User | None) -> bool:

@@ -8,6 +8,7 @@ from django.db.models import Count
 
 from judger.runs.rules import least_played_map
 from judger.server.ladder.models import GameKind, GameSet, Listing, MapResults, Rules
+from judger.server.prepared import Prepared
 from judger.server.submissions.models import Submission
 
 
@@ -37,5 +38,12 @@ def next_map(rules: Rules, versions: Sequence[Submission], playing: Sequence[Gam
     return least_played_map(rules.map_names, of_pairings, of_players) or ""
 
 
+_BY_MAP = Prepared(
+    lambda rules, version: MapResults.objects.filter(rules=rules, version=version, games__gt=0).order_by(
+        "map"
+    )
+)
+
+
 def results_by_map(rules: Rules, version: int) -> list[MapResults]:
-    return list(MapResults.objects.filter(rules=rules, version=version, games__gt=0).order_by("map"))
+    return _BY_MAP.all(rules.pk, version)

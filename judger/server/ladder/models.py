@@ -14,6 +14,7 @@ from judger.match.settings import LIMITS, Settings
 from judger.match.spec import random_seed
 from judger.server.accounts.models import Team
 from judger.server.contest import config, folder
+from judger.server.prepared import Prepared
 from judger.server.submissions.models import Submission
 from judger.text import printable
 from judger_logic.referee import Map
@@ -34,7 +35,9 @@ class Rules(models.Model):
 
     @staticmethod
     def current() -> "Rules":
-        return Rules.objects.latest("adopted")
+        if not (rules := _CURRENT_RULES.first()):
+            raise Rules.DoesNotExist
+        return rules
 
     @cached_property
     def game(self) -> ResolvedGame:
@@ -46,7 +49,7 @@ class Rules(models.Model):
 
     @cached_property
     def map_names(self) -> list[str]:
-        return list(self.stored_maps.order_by("pk").values_list("name", flat=True))
+        return [name for (name,) in _MAP_NAMES.values(self.pk)]
 
     @property
     def ranks_by_score(self) -> bool:
@@ -69,6 +72,10 @@ class StoredMap(models.Model):
     rules = models.ForeignKey(Rules, models.CASCADE, related_name="stored_maps")
     name = models.TextField()
     text = models.TextField()
+
+
+_CURRENT_RULES = Prepared(lambda: Rules.objects.order_by("-adopted")[:1])
+_MAP_NAMES = Prepared(lambda rules: StoredMap.objects.filter(rules=rules).order_by("pk").values_list("name"))
 
 
 class GameKind(models.TextChoices):

@@ -1,22 +1,26 @@
 """The ladder process publishes its fit here, and every page and the API read it from here."""
 
 import json
-from datetime import datetime
 from functools import lru_cache
 from math import inf
 from typing import NamedTuple
 
 from django.utils import timezone
 
-from judger.server.accounts.models import Division
+from judger.server.accounts.models import Division, Membership
 from judger.server.contest import Refused, config
 from judger.server.ladder.models import Ratings, Rules
+from judger.server.prepared import Prepared
 from judger.server.submissions.models import Activation, active_versions
 from judger.stats.ladder import is_provisional
 
-# Every open leaderboard asks these, and they take longer to build than to run. Use only copies of them.
-_FITTED = Ratings.objects.order_by("pk").values_list("fitted", flat=True)
-_ACTIVE = active_versions().values_list("pk", "team_id", "team__name", "team__is_house", "number")
+_FITTED = Prepared(lambda: Ratings.objects.order_by("pk").values_list("fitted")[:1])
+_ACTIVE = Prepared(
+    lambda: active_versions().values_list("pk", "team", "team__name", "team__is_house", "number")
+)
+_TEAMS_IN = Prepared(
+    lambda division: Membership.objects.filter(division=division, left=None).values_list("team")
+)
 
 
 class Rating(NamedTuple):
@@ -56,7 +60,7 @@ class Leaderboard:
 
     def __init__(self, rules: Rules) -> None:
         self._by_score = rules.ranks_by_score
-        fitted = _FITTED.first()
+        fitted = tuple(_FITTED.values())
         self._by_version, self._by_team = _read(rules.pk, fitted, config().games_per_version)
 
     def rating(self, version: int) -> Rating:
@@ -69,14 +73,20 @@ class Leaderboard:
 
     def standings(self, division: Division | None = None) -> tuple[LadderRow, ...]:
         """List the teams, the best first. In a division they have the same ratings, and ranks of its own."""
-        active = _ACTIVE.filter(team__in=division.teams()) if division else _ACTIVE.all()
+        active = _ACTIVE.values()
+        if division:
+            inside = {team for (team,) in _TEAMS_IN.values(division.pk)}
+            active = [one for one in active if one[1] in inside]
         rows: list[LadderRow] = []
         rank, last = 0, inf
-        for version in sorted(active, key=lambda version: (-self.strength(*version[:2]), version[1])):
-            strength, rating = self.strength(*version[:2]), self.rating(version[0])
+        active.sort(key=lambda one: (-self.strength(*one[:2]), one[1]))
+        for version, team, name, is_house, number in active:
+            strength, rating = self.strength(version, team), self.rating(version)
             rank, last = rank if strength == last else len(rows) + 1, strength
             place, mean = rank if strength > -inf else None, rating.rating if self._by_score else None
-            rows.append(LadderRow(place, *version[1:], *rating, rating.is_provisional, mean))
+            rows.append(
+                LadderRow(place, team, name, bool(is_house), number, *rating, rating.is_provisional, mean)
+            )
         return tuple(rows)
 
 
@@ -103,7 +113,7 @@ def publish(rules: Rules, by_version: dict[int, Rating], enough: int) -> None:
 
 
 @lru_cache(maxsize=1)
-def _read(rules: int, fitted: datetime | None, enough: int) -> tuple[dict[int, Rating], dict[int, float]]:
+def _read(rules: int, fitted: object, enough: int) -> tuple[dict[int, Rating], dict[int, float]]:
     stored = Ratings.objects.filter(rules=rules).values_list("by_version", "by_team").first()
     by_version, by_team = map(json.loads, stored or ("{}", "{}"))
     ratings = {

@@ -8,22 +8,24 @@ from typing import Any
 from django import forms
 from django.contrib import messages
 from django.db.models import QuerySet
-from django.http import FileResponse, HttpRequest, HttpResponse, HttpResponseBase
+from django.http import FileResponse, Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.template.loader import render_to_string
 from django.urls import reverse
 from django.views.decorators.gzip import gzip_page
 from django.views.decorators.http import conditional_page, require_POST
 
-from judger.server.accounts.models import Division, Team, User
+from judger.server.accounts.models import Division, Membership, Team, User
 from judger.server.contest import Refused
 from judger.server.ladder import failures, replays
 from judger.server.ladder.games import (
+    LATEST,
     PAGE,
     challenges_left,
     find_game,
     find_games,
     is_staff,
+    latest_games,
     own_seats,
     queue_challenge,
     why_no_challenge,
@@ -33,11 +35,25 @@ from judger.server.ladder.models import GameKind, GameSet, HeadToHead, Result, R
 from judger.server.ladder.standings import LadderRow, Leaderboard, Rating, division_named
 from judger.server.pages import own_policy
 from judger.server.permissions import for_teams, for_users, for_visitors, may_see_secrets, team_of, user_of
+from judger.server.prepared import Prepared
 from judger.server.submissions.models import Submission, active_versions
 
-_SHOWN = 10  # of each list, on a team's page
 _VERSIONS_SHOWN = 30
 _FEWEST_SECRET_GAMES = 10  # on a map, for their mean to be shown
+
+_DIVISIONS = Prepared(Division.objects.all)
+_DIVISIONS_OF = Prepared(lambda team: Membership.objects.filter(team=team, left=None).values_list("division"))
+_MEMBERS = Prepared(lambda team: User.objects.filter(team=team).values_list("username"))
+_WORKING = Prepared(
+    lambda team: (
+        Submission.objects.filter(team=team, state=Submission.State.WORKS)
+        .defer("output")
+        .order_by("-number")[:_VERSIONS_SHOWN]
+    )
+)
+_QUEUED = Prepared(
+    lambda team: GameSet.objects.filter(challenger=team, state=GameSet.State.QUEUED).values_list("pk")
+)
 
 
 @for_visitors
@@ -45,7 +61,7 @@ _FEWEST_SECRET_GAMES = 10  # on a map, for their mean to be shown
 def leaderboard(request: HttpRequest) -> HttpResponse:
     rules, division = Rules.current(), division_named(request.GET.get("division"))
     context = {"table": _table_of(rules, division), "rules": rules, "division": division}
-    return render(request, "ladder/leaderboard.html", context | {"divisions": Division.objects.all()})
+    return render(request, "ladder/leaderboard.html", context | {"divisions": _DIVISIONS.all()})
 
 
 @for_visitors
@@ -76,37 +92,42 @@ def _scale(ratings: Iterable[Rating | LadderRow], by_score: bool) -> tuple[float
 
 @for_visitors
 def team(request: HttpRequest, pk: int) -> HttpResponse:
-    shown, rules, user = get_object_or_404(Team.objects.listed(), pk=pk), Rules.current(), user_of(request)
-    board, own = Leaderboard(rules), team_of(user)
+    if not (shown := Team.numbered(pk)):
+        raise Http404
+    rules, user = Rules.current(), user_of(request)
+    board, own = Leaderboard(rules), shown if user and user.team_id == pk else team_of(user)
     rows = board.standings()
     standing = next((one for one in rows if one.team == pk), None)
-    working = shown.submissions.filter(state=Submission.State.WORKS).defer("output")
-    versions = [(one, board.rating(one.pk)) for one in working.order_by("-number")[:_VERSIONS_SHOWN]]
-    inside = set(shown.memberships.filter(left=None).values_list("division", flat=True))
+    versions = [(one, board.rating(one.pk)) for one in _WORKING.all(pk)]
+    divisions = _DIVISIONS.all()
+    inside = {division for (division,) in _DIVISIONS_OF.values(pk)} if divisions else set()
+    latest, challenges = latest_games(pk, with_challenges=own == shown)
     context = {
         "team": shown,
         "rules": rules,
         "by_score": rules.ranks_by_score,
         "standing": standing,
         "teams": len(rows),
-        "divisions": [(division, division.pk in inside) for division in Division.objects.all()],
+        "divisions": [(division, division.pk in inside) for division in divisions],
         "has_bot": own and any(row.team == own.pk for row in rows),
         "versions": versions,
         "scale": _scale((rating for _, rating in versions), rules.ranks_by_score),
-        "records": _records(shown, rules)[:_SHOWN],
-        "games": find_games(pk, count=_SHOWN),
-        "challenge_games": find_games(pk, kind=GameKind.CHALLENGE, count=_SHOWN) if own == shown else [],
-        "is_insider": may_see_secrets(user, pk),
-        "queued": shown.challenges.filter(state=GameSet.State.QUEUED).count() if own == shown else 0,
+        "records": _records(shown, rules)[:LATEST],
+        "games": latest,
+        "challenge_games": challenges,
+        "is_insider": (is_insider := may_see_secrets(user, pk)),
+        "members": [name for (name,) in _MEMBERS.values(pk)] if is_insider else [],
+        "queued": len(_QUEUED.values(pk)) if own == shown else 0,
         "challenges_left": challenges_left(own) if own and own != shown else None,
     }
-    if standing and (active := _active_of(working, versions)):
+    if standing and (active := _active_of(shown, versions)):
         context |= _how_it_plays(active, rules, standing, user)
     return render(request, "ladder/team.html", context)
 
 
-def _active_of(working: QuerySet[Submission], shown: list[tuple[Submission, Rating]]) -> Submission | None:
-    return next((one for one, _ in shown if one.is_active), None) or working.filter(is_active=True).first()
+def _active_of(team: Team, shown: list[tuple[Submission, Rating]]) -> Submission | None:
+    active = next((one for one, _ in shown if one.is_active), None)
+    return active or team.submissions.filter(is_active=True).first()
 
 
 def _how_it_plays(version: Submission, rules: Rules, row: LadderRow, user: User | None) -> dict[str, Any]:

@@ -4,7 +4,7 @@ import shutil
 
 from django.contrib import messages
 from django.core.paginator import Paginator
-from django.db.models import Q
+from django.db.models import Q, prefetch_related_objects
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
@@ -21,22 +21,34 @@ from judger.server.ladder.models import Fault, GameSet, Listing, Match
 from judger.server.organiser.forms import AgainForm, SettingsForm
 from judger.server.pages import posted
 from judger.server.permissions import for_organisers, for_staff, user_of
+from judger.server.prepared import Prepared
 from judger.server.status import Status
 from judger.server.submissions.models import Submission, untried_versions
 from judger.server.submissions.versions import try_again
 from judger.text import one_line
 
+_UNTRIED = Prepared(lambda: untried_versions().values_list("pk"))
+_HELD = Prepared(
+    lambda: (
+        Submission.objects.filter(state=Submission.State.HELD, team__is_disqualified=False)
+        .defer("output")
+        .order_by("-pk")[:20]
+    )
+)
+_FAULTS = Prepared(lambda: Fault.objects.order_by("-latest")[:20])
+
 
 @for_staff
 def overview(request: HttpRequest) -> HttpResponse:
-    uploads = Submission.objects.select_related("team").defer("output")
+    uploads, held = Submission.objects.select_related("team").defer("output"), _HELD.all()
+    prefetch_related_objects(held, "team")
     context = {
         "status": Status.read(),
-        "waiting_uploads": untried_versions().count(),
-        "held": uploads.filter(state=Submission.State.HELD, team__is_disqualified=False).order_by("-pk")[:20],
+        "waiting_uploads": len(_UNTRIED.values()),
+        "held": held,
         "waiting_sets": GameSet.objects.filter(state__in=[GameSet.State.QUEUED, GameSet.State.AGAIN]).count(),
         "free_bytes": shutil.disk_usage(folder().path).free,
-        "faults": Fault.objects.order_by("-latest")[:20],
+        "faults": _FAULTS.all(),
         "versions": uploads.order_by("-pk")[:15],
     }
     return render(request, "organiser/overview.html", context)

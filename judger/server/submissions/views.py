@@ -1,7 +1,5 @@
 """Serves the pages on which a team uploads, and sees its versions."""
 
-from typing import Any
-
 from django.contrib import messages
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -11,8 +9,11 @@ from judger.server.accounts.models import Team, User
 from judger.server.contest import Refused, received
 from judger.server.ladder.models import Fault
 from judger.server.permissions import for_teams, for_users, may_see_secrets
+from judger.server.prepared import Prepared
 from judger.server.submissions import versions
 from judger.server.submissions.models import Submission
+
+_VERSIONS = Prepared(lambda team: Submission.objects.filter(team=team).defer("output").order_by("-number"))
 
 
 def own_version(user: User, pk: int) -> Submission:
@@ -23,12 +24,9 @@ def own_version(user: User, pk: int) -> Submission:
     return version
 
 
-def _choices(team: Team) -> dict[str, Any]:
-    return {"active": team.submissions.filter(is_active=True).first()}
-
-
 @for_users
 def submissions(request: HttpRequest, user: User) -> HttpResponse:
+    user.team = Team.numbered(user.team_id)  # sooner than Django would find it
     if not (team := versions.team_for(user, only_try="try" in request.GET)):
         return redirect("account")
     if request.method == "POST":
@@ -36,15 +34,15 @@ def submissions(request: HttpRequest, user: User) -> HttpResponse:
             raise Refused("Choose a file to upload.")
         version = versions.receive(user, team, files[0], received(request), request.POST.get("note", ""))
         return redirect("submission", version.pk)
-    listed = team.submissions.defer("output").order_by("-number")
-    return render(request, "submissions/list.html", {"team": team, "versions": listed} | _choices(team))
+    return render(request, "submissions/list.html", {"team": team, "versions": _VERSIONS.all(team.pk)})
 
 
 @for_users
 def submission(request: HttpRequest, user: User, pk: int) -> HttpResponse:
     version = own_version(user, pk)
     context = {"version": version, "is_out": not (version.team.competes or version.team.is_for_trials)}
-    return render(request, "submissions/one.html", context | _choices(version.team))
+    active = version.team.submissions.filter(is_active=True).first()
+    return render(request, "submissions/one.html", context | {"active": active})
 
 
 @for_users

@@ -65,7 +65,7 @@ def workshop(request: HttpRequest, user: User, language: str) -> HttpResponse:
     languages = offered | begun | offered  # a draft outlasts its starter
     if language not in languages:
         raise Http404
-    context = rules_page.rules_context() | {
+    context = rules_page.rules_context(rules.game) | {
         "rules": rules,
         "team": team,
         "draft": drafts.open_draft(team, language, rules.game),

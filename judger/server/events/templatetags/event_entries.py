@@ -6,8 +6,14 @@ from judger.server.accounts.models import Team, User
 from judger.server.events.entrants import TeamEntry, entries_of
 from judger.server.events.models import Event
 from judger.server.permissions import may_see_secrets
+from judger.server.prepared import Prepared
 
 register = template.Library()
+_EVENTS = Prepared(
+    lambda: Event.objects.current().only(
+        "key", "name", "at", "terms_json", "is_rehearsal", "state", "ladder", "entrants", "revealed"
+    )
+)
 
 
 @register.simple_tag
@@ -15,5 +21,5 @@ def entries(team: Team, user: object) -> list[TeamEntry]:
     """List a team's part in the events that are open to it, for its members and for organisers."""
     if team.is_house or team.is_for_trials or not (isinstance(user, User) and may_see_secrets(user, team.pk)):
         return []
-    found = entries_of(team, list(Event.objects.current().defer("standings", "members")))
+    found = entries_of(team, _EVENTS.all())
     return [entry for entry in found if entry.is_in is not False]
