@@ -122,7 +122,10 @@ class Config(BaseModel):
     public: Annotated[bool, _about("Public", "Whether visitors see the ladder without signing in.")] = True
     share_game: Annotated[
         bool,
-        _about("Share the game", "Whether a game of your own can be downloaded, with its code and samples."),
+        _about(
+            "Share the game",
+            "Whether a game of your own can be downloaded, with its code, its samples and the ladder's maps.",
+        ),
     ] = False
     sign_up: Annotated[
         Literal["open", "code", "roster"],

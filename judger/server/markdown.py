@@ -2,6 +2,7 @@
 
 import base64
 import html
+from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -58,16 +59,33 @@ def _picture(renderer: Any, tokens: list[Token], at: int, options: Any, env: Any
     return format_html('<img src="{}" alt="{}">', address, words)
 
 
+def pictures_in(markdown: str, folder: Path) -> dict[str, bytes]:
+    """Return the files of the pictures that a page shows, by their paths within its folder."""
+    pictures = {}
+    for token in (one for block in _parse(markdown) for one in block.children or () if one.type == "image"):
+        if not (address := str(token.attrs["src"])).startswith(("http:", "https:", "data:")):
+            with suppress(ValueError):
+                path = _picture_file(folder, unquote(address))
+                pictures[path.relative_to(folder.resolve()).as_posix()] = path.read_bytes()
+    return pictures
+
+
 def _data_address(folder: Path | None, name: str) -> str:
+    path = _picture_file(folder, name)
+    kind = _PICTURES[path.suffix[1:].lower()]
+    return f"data:image/{kind};base64,{base64.b64encode(path.read_bytes()).decode()}"
+
+
+def _picture_file(folder: Path | None, name: str) -> Path:
     if not (
         folder and (path := (folder / name).resolve()).is_relative_to(folder.resolve()) and path.is_file()
     ):
         raise ValueError("there is no such picture in this page's folder")
-    if not (kind := _PICTURES.get(path.suffix[1:].lower())):
+    if path.suffix[1:].lower() not in _PICTURES:
         raise ValueError(f"a picture's name ends in one of {', '.join(_PICTURES)}")
     if path.stat().st_size > MOST_PICTURE_MB << 20:
         raise ValueError(f"a picture may have at most {MOST_PICTURE_MB} MB")
-    return f"data:image/{kind};base64,{base64.b64encode(path.read_bytes()).decode()}"
+    return path
 
 
 def _formula(latex: str, options: dict[str, Any]) -> str:

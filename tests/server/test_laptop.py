@@ -38,6 +38,7 @@ from judger.server.ladder.comparisons import queue_comparison
 from judger.server.ladder.games import find_games
 from judger.server.ladder.models import Match, Rules
 from judger.server.laptop import terms
+from judger.server.laptop.terms import contest_zip
 from judger.server.laptop.wheel import _files_under, wheel_name
 from judger_logic.matchlog import read_log
 from tests.server.live import BIDS, bot
@@ -436,3 +437,16 @@ def test_a_librarys_game_is_installed_at_the_servers_version_and_needs_no_sharin
     start(share_game=False)
     header = header_of(run, "mybot", "sample:random")
     assert (header["game"], header["game_hash"]) == ("openspiel:tic_tac_toe", Rules.current().game.hash)
+
+
+def test_a_working_folder_gets_the_pictures_that_its_pages_show_and_no_others(contest):
+    contest.pictures.mkdir()
+    for name in ("our hall.png", "unused.png"):
+        (contest.pictures / name).write_bytes(b"first")
+    contest.about.write_text("![](pictures/our%20hall.png) ![](secret.key) ![](missing.png) ![](../out.png)")
+    Path("out.png").write_bytes(b"outside")
+    for content in (b"first", b"second"):
+        (contest.pictures / "our hall.png").write_bytes(content)
+        files = zipfile.ZipFile(io.BytesIO(contest_zip()))
+        given = {name: files.read(name) for name in files.namelist() if not name.endswith(".md")}
+        assert given == {"pictures/our hall.png": content}

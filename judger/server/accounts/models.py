@@ -33,7 +33,7 @@ def new_code() -> str:
 
 class _Teams(models.Manager["Team"]):
     def competing(self) -> models.QuerySet["Team"]:
-        """Return the teams that are ranked, and play rated games and finals.
+        """Return the teams that are ranked, and play rated games and events.
 
         A team with no members keeps its uploads and results, and competes again once it has one.
         """

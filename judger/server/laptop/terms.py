@@ -2,6 +2,7 @@
 
 import json
 from functools import lru_cache
+from pathlib import Path
 from typing import Any
 
 from judger.bots.cache import digest
@@ -16,6 +17,8 @@ from judger.sandbox.disks import windows_name
 from judger.server.contest import Refused, config, folder
 from judger.server.ladder.models import Rules
 from judger.server.laptop.wheel import exact_version
+from judger.server.markdown import pictures_in
+from judger.web.page import read_files
 
 
 def game_source(game: ResolvedGame) -> str:
@@ -53,7 +56,7 @@ def contest_zip() -> bytes:
 def _contest_zip(stamp: str) -> bytes:
     game, files = (rules := Rules.current()).game, _about()
     if game.rules_page:
-        files["rules.md"] = game.rules_page.read_bytes()
+        files |= _with_pictures("rules.md", game.rules_page)
     if protocol := protocol_page(game):
         files["protocol.md"] = protocol.encode()
     if game_source(game) == "server":
@@ -74,4 +77,10 @@ def starter_zip(language: str) -> bytes:
 
 
 def _about() -> Files:
-    return {"about.md": folder().about.read_bytes()} if folder().about.is_file() else {}
+    return _with_pictures("about.md", folder().about) if folder().about.is_file() else {}
+
+
+def _with_pictures(name: str, page: Path) -> Files:
+    pictures = pictures_in(read_files(page), page.parent)
+    files = {"/".join(map(windows_name, path.split("/"))): content for path, content in pictures.items()}
+    return files | {name: page.read_bytes()}
