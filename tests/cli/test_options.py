@@ -10,7 +10,7 @@ from judger.cli.tournament_file import read_tournament
 from judger.errors import CallerError
 from judger.match.settings import CONDITIONS, LIMITS, Settings, make_settings
 from judger.option_kinds import Number, declared
-from judger.server.config import BadConfig, parse
+from judger.server.config_text import BadConfig, parse
 
 NUMBERS = {name: kind for name, kind in declared(CommandOptions).items() if isinstance(kind, Number)}
 
