@@ -28,12 +28,8 @@ register.filter("printable", printable)
 def when(moment: datetime, style: str = "") -> str:
     """Write a moment, which server.js shows in the reader's time zone. The style "full" names that zone."""
     moment = moment.astimezone(UTC)
-    return format_html(
-        '<time datetime="{}" class="{}">{}</time>',
-        moment.isoformat(timespec="seconds"),
-        style,
-        moment.strftime("%Y-%m-%d %H:%M:%S UTC"),
-    )
+    exact, shown = moment.isoformat(timespec="seconds"), moment.strftime("%Y-%m-%d %H:%M:%S UTC")
+    return mark_safe(f'<time datetime="{exact}" class="{escape(style)}">{shown}</time>')
 
 
 @register.filter

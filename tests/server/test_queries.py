@@ -27,7 +27,7 @@ def test_the_commonest_pages_make_few_queries(played):
     team = f"/teams/{ann.team.pk}/"
     most = {
         Client(): {"/": 5, "/standings": 3, "/api/leaderboard": 3, team: 12, "/games/": 6},
-        ann: {"/": 7, team: 21, "/submissions/": 8, "/rules/": 5},
+        ann: {"/": 7, team: 21, "/submissions/": 7, "/rules/": 5},
         organiser(): {"/organiser/": 8, "/organiser/people/": 6},
     }
     for browser, pages in most.items():

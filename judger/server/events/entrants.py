@@ -167,9 +167,16 @@ _UNTRIED = Prepared(
 _VERSION = Prepared(lambda pk: Submission.objects.filter(pk=pk).only("team", "number"))
 
 
-def entries_of(team: Team, events: Sequence[Event]) -> list[TeamEntry]:
-    """Tell a team its part in each event. Events share their queries, as a season may have many."""
-    now, version_of = timezone.now(), cache(_VERSION.first)
+def entries_of(team: Team, events: Sequence[Event], loaded: Sequence[Submission] = ()) -> list[TeamEntry]:
+    """Tell a team its part in each event. Events share their queries, as a season may have many.
+
+    `loaded` has versions that the page has read already.
+    """
+    now = timezone.now()
+
+    @cache
+    def version_of(pk: int) -> Submission | None:
+        return next((one for one in loaded if one.pk == pk), None) or _VERSION.first(pk)
 
     @cache
     def due_at(moment: datetime) -> tuple[Submission | None, Submission | None]:

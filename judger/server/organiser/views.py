@@ -35,6 +35,7 @@ _HELD = Prepared(
         .order_by("-pk")[:20]
     )
 )
+_EMPTY_TEAMS = Prepared(lambda: Team.objects.of_people().filter(members=None).order_by("key"))
 _FAULTS = Prepared(lambda: Fault.objects.order_by("-latest")[:20])
 
 
@@ -83,9 +84,11 @@ def settings(request: HttpRequest) -> HttpResponse:
 @for_staff
 def people(request: HttpRequest) -> HttpResponse:
     words = one_line(request.GET.get("q", "").strip())
-    users = User.objects.filter(Q(username__icontains=words) | Q(team__name__icontains=words))
+    users = User.objects.filter(
+        Q(username__icontains=words) | Q(team__name__icontains=words) if words else Q()
+    )
     page = Paginator(users.select_related("team").order_by("key"), 100).get_page(request.GET.get("page"))
-    empty = Team.objects.of_people().filter(members=None, name__icontains=words).order_by("key")
+    empty = [team for team in _EMPTY_TEAMS.all() if words.casefold() in team.name.casefold()]
     return render(request, "organiser/people.html", {"page": page, "words": words, "empty_teams": empty})
 
 
