@@ -1,12 +1,11 @@
 """A game as the rest of judger knows it, whatever its origin."""
 
 import os
-import re
 from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
 from pathlib import Path
 from types import ModuleType
-from typing import TYPE_CHECKING, Any, NamedTuple, cast
+from typing import TYPE_CHECKING, NamedTuple, cast
 
 import sample_bots
 from judger.bots.cache import cached
@@ -68,7 +67,7 @@ class ResolvedGame(NamedTuple):
             declared.title,
             str(declared.version),
             declared.seats,
-            {name: _plain_option(*option) for name, option in declared.options.items()},
+            {name: plain_option(*option) for name, option in declared.options.items()},
             folder,
             key,
             lends=tuple(declared.lends),
@@ -198,43 +197,6 @@ class ResolvedGame(NamedTuple):
             freeze(self.name, read_copy(self.copy), parent)
         return self.found_in(parent.resolve())
 
-    def as_json(self) -> dict[str, Any]:
-        """Give the game's stored form. A store should compare games by `identity`, and not by this."""
-        options = {
-            name: [option.default, _allowed_as_json(option.allowed), option.help]
-            for name, option in (self.options or {}).items()
-        }
-        stored = self._asdict()
-        del stored["is_under_test"]
-        return stored | {
-            "seats": _range_as_json(self.seats),
-            "options": self.options and options,
-            "folder": "",
-            "is_logic": self.kind == "logic",
-        }
-
-    @staticmethod
-    def from_json(stored: Mapping[str, Any], parent: Path) -> "ResolvedGame":
-        """Load a stored game, with its copy under `parent`. It runs none of the game's code."""
-        key = stored["hash"]
-        if not (re.fullmatch(r"\w+", stored["name"]) if key is None else re.fullmatch(HASH, key)):
-            raise CallerError("The stored game is damaged: its name or hash is not one that judger writes.")
-        options = stored["options"] and {
-            name: _plain_option(default, allowed if isinstance(default, str) else range(*allowed), help)
-            for name, (default, allowed, help) in stored["options"].items()
-        }
-        fields = dict(stored)
-        kind = OutsideLogic if fields.pop("is_logic") else ResolvedGame
-        game = kind(**fields)._replace(
-            seats=range(*stored["seats"]),
-            options=options,
-            lends=tuple(stored["lends"]),
-            answers=tuple(stored.get("answers", ())),
-            logic_frames=Audience(stored["logic_frames"]),
-            logic_messages=Audience(stored["logic_messages"]),
-        )
-        return game.found_in(parent)
-
     @property
     def identity(self) -> str:
         """A text that is equal for games whose results may be pooled, even if a folder was renamed."""
@@ -355,15 +317,7 @@ def _lent_files(folder: str, lends: tuple[str, ...]) -> Files:
     }
 
 
-def _plain_option(default: OptionValue, allowed: Sequence[OptionValue], help: str) -> Option:
+def plain_option(default: OptionValue, allowed: Sequence[OptionValue], help: str) -> Option:
     if isinstance(allowed, range):
         return Option(default, allowed, help)
     return Option(str(default), tuple(map(str, allowed)), help)
-
-
-def _allowed_as_json(allowed: Sequence[OptionValue]) -> Sequence[OptionValue]:
-    return _range_as_json(allowed) if isinstance(allowed, range) else list(allowed)
-
-
-def _range_as_json(numbers: range) -> list[int]:
-    return [numbers.start, numbers.stop, numbers.step]

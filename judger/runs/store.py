@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 from judger.bots.params import params_json
 from judger.bots.snapshot import Snapshot
 from judger.errors import BuildFailed
-from judger.games import ResolvedGame
+from judger.games.stored import game_as_json, game_from_json
 from judger.match.settings import Settings
 from judger.match.spec import MatchRecord
 from judger.runs.plan import Plan
@@ -78,12 +78,12 @@ class Store:
 
     def settings(self) -> Settings:
         stored = self.get("settings")
-        game = ResolvedGame.from_json(stored.pop("game"), self.folder.resolve() / BOTS)
+        game = game_from_json(stored.pop("game"), self.folder.resolve() / BOTS)
         maps = tuple(Map(*one) for one in stored.pop("maps", ()))
         return Settings(game, maps=maps, **stored)
 
     def set_settings(self, settings: Settings, seed: int) -> None:
-        stored = settings._asdict() | {"game": settings.game.as_json(), "options": settings.all_options()}
+        stored = settings._asdict() | {"game": game_as_json(settings.game), "options": settings.all_options()}
         self.put(settings=stored, seed=seed, has_openings=bool(stored["options"].get("opening")))
 
     def plan(self) -> Plan | None:

@@ -11,8 +11,9 @@ import judger as api
 from judger.conformance.checks import check_game
 from judger.conformance.stand_ins import CRASH
 from judger.errors import CallerError, GameFault
-from judger.games import ResolvedGame, find_game
+from judger.games import find_game
 from judger.games.maps import MAX_MAP_BYTES
+from judger.games.stored import game_as_json, game_from_json
 from judger.match.settings import make_settings
 from judger.match.spec import MatchSpec
 from judger.replay.logs import verify_log
@@ -160,7 +161,7 @@ def test_words_are_checked_and_stored():
     assert make_settings(game, options={"light": 7}).options == {"light": "7"}  # as a flag gives it
     with pytest.raises(CallerError, match="`light` of puzzle is one of day, dusk, 7, night"):
         make_settings(game, options={"light": "noon"})
-    stored = ResolvedGame.from_json(json.loads(json.dumps(game.as_json())), Path(game.folder).parent)
+    stored = game_from_json(json.loads(json.dumps(game_as_json(game))), Path(game.folder).parent)
     assert stored == game == pickle.loads(pickle.dumps(game))
 
 

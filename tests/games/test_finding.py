@@ -12,8 +12,9 @@ from pathlib import Path
 import pytest
 
 from judger.errors import CallerError, GameFault
-from judger.games import ResolvedGame, built_in_names, find_game, find_logic
+from judger.games import built_in_names, find_game, find_logic
 from judger.games.new import write_new_game
+from judger.games.stored import game_as_json, game_from_json
 from judger.match.settings import make_settings
 from judger.replay.logs import verify_log
 from judger.replay.timeline import load_timeline
@@ -39,7 +40,7 @@ def test_a_game_is_plain_data_that_a_run_can_keep():
     kept = game.kept_in(Path("run"))
     shutil.rmtree("cycles")
     os.rename("run", "moved")
-    stored = ResolvedGame.from_json(json.loads(json.dumps(kept.as_json())), Path("moved").resolve())
+    stored = game_from_json(json.loads(json.dumps(game_as_json(kept))), Path("moved").resolve())
     assert stored._replace(folder=game.folder) == game
     assert play(stored, repeat(b"wait"), repeat(b"wait"), options={"rounds": 2})["rounds"] == 2
     assert not list(Path(game.folder).rglob("*.pyc"))
@@ -55,17 +56,17 @@ def test_only_a_game_that_says_so_has_the_same_deal():
 
 def test_a_game_stored_before_same_deal_loads_without_it():
     game = find_game("miracle")
-    stored = game.as_json()
-    assert ResolvedGame.from_json(stored, Path()) == game
+    stored = game_as_json(game)
+    assert game_from_json(stored, Path()) == game
     del stored["same_deal"]
-    old = ResolvedGame.from_json(stored, Path())
+    old = game_from_json(stored, Path())
     assert (old.same_deal, old.identity) == (False, "miracle 1")
 
 
 @pytest.mark.parametrize("forged", [{"name": "/tmp/x"}, {"name": ".."}, {"hash": "../x"}, {"hash": ""}])
 def test_a_stored_game_cannot_point_elsewhere(forged):
     with pytest.raises(CallerError, match="damaged"):
-        ResolvedGame.from_json(find_game("miracle").as_json() | forged, Path())
+        game_from_json(game_as_json(find_game("miracle")) | forged, Path())
 
 
 def test_two_games_of_one_name_load_side_by_side():

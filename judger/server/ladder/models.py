@@ -10,6 +10,7 @@ from django.db import Error, models
 from django.utils import timezone
 
 from judger.games import ResolvedGame
+from judger.games.stored import game_from_json
 from judger.match.settings import LIMITS, Settings
 from judger.match.spec import random_seed
 from judger.server.accounts.models import Team
@@ -41,7 +42,7 @@ class Rules(models.Model):
 
     @cached_property
     def game(self) -> ResolvedGame:
-        return ResolvedGame.from_json(self.game_json, folder().games)
+        return game_from_json(self.game_json, folder().games)
 
     @cached_property
     def maps(self) -> tuple[Map, ...]:

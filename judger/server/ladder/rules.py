@@ -10,6 +10,7 @@ from django.utils import timezone
 from judger.bots.cache import digest
 from judger.errors import CallerError
 from judger.games import ResolvedGame
+from judger.games.stored import game_as_json
 from judger.server.checks import load_maps
 from judger.server.config import Config
 from judger.server.contest import folder
@@ -28,7 +29,7 @@ def adopt(game: ResolvedGame, contest: Config) -> Rules:
     if game.hash:
         game.kept_in(folder().games)
         flush_tree(folder().games / game.hash)
-    now = {"game_json": game.with_options(deciding["options"]).as_json(), "adopted": timezone.now()}
+    now = {"game_json": game_as_json(game.with_options(deciding["options"])), "adopted": timezone.now()}
     key = _earlier_key(game, maps, **deciding) or _key(game, maps, **deciding)
     with transaction.atomic():
         rules, is_new = Rules.objects.update_or_create(key=key, defaults=now, create_defaults=now | deciding)
