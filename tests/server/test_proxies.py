@@ -183,7 +183,7 @@ def in_a_browser(page, address):
     page.get_by_label("User name").fill("olga")
     page.get_by_label("Password").fill(PASSWORD)
     page.keyboard.press("Enter")
-    page.wait_for_url("**/workshop/python/")
+    page.wait_for_url(f"{address}/workshop/python/")
     page.get_by_role("button", name="Mark as read").click()
     expect(page.locator("#unread")).to_have_count(0)
     expect(page.locator("#saving")).to_have_text("Saved")

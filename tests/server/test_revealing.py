@@ -206,7 +206,7 @@ def test_a_presenter_shows_a_final_by_keys_and_spectators_follow(season, page, m
         page.get_by_label("User name").fill("olga")
         page.get_by_label("Password").fill(PASSWORD)
         page.keyboard.press("Enter")
-        page.wait_for_url("**/cup/present")
+        page.wait_for_url(f"{server.address}/organiser/events/cup/present")
         with closing(page.context.browser.new_context()) as hall:
             (phone := hall.new_page()).goto(f"{server.address}/events/cup/")
             expect(phone.locator("#stage")).to_contain_text("Nothing is revealed")

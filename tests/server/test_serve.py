@@ -362,6 +362,7 @@ def test_a_lost_database_connection_passes(contest, database_url):
 
 @slow
 def test_a_backup_of_a_running_contest_is_restored(played, monkeypatch):
+    organiser()
     change(games_per_version=10_000)
     with Server(played.path) as server:
         more_games()
