@@ -44,11 +44,22 @@ def shared_workers(monkeypatch):
     )
 
 
+@pytest.fixture(scope="session")
+def empty_tables(tmp_path_factory):
+    """The URL of a migrated database, as copying one is far quicker than migrating another."""
+    with support.empty_database() as url:
+        if url:
+            with support.using(tmp_path_factory.mktemp("tables") / "contest", url):
+                pass
+        yield url
+
+
 @pytest.fixture
-def database_url(monkeypatch):
+def database_url(monkeypatch, request, empty_tables):
     """Of an empty database, or None for SQLite. Servers that the test starts get it too."""
     monkeypatch.delenv("DATABASE_URL", raising=False)
-    with support.empty_database() as url:
+    is_for_a_copy = "templates" in request.fixturenames
+    with support.empty_database(empty_tables if is_for_a_copy else None) as url:
         if url:
             monkeypatch.setenv("DATABASE_URL", url)
         yield url

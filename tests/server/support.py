@@ -44,13 +44,14 @@ PASSWORD = "correct horse"
 
 
 @contextmanager
-def empty_database():
+def empty_database(like=None):
+    """Has the tables of the database whose URL is `like`, or none."""
     if not POSTGRESQL:
         yield None
         return
     name = f"test_{secrets.token_hex(6)}"
     with psycopg.connect(POSTGRESQL, autocommit=True) as server:
-        server.execute(f"CREATE DATABASE {name}")
+        server.execute(f"CREATE DATABASE {name} TEMPLATE {like.rpartition('/')[2] if like else 'DEFAULT'}")
         try:
             yield f"{POSTGRESQL.rpartition('/')[0]}/{name}"
         finally:
