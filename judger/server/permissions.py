@@ -66,25 +66,20 @@ def for_teams(view: PageFunction) -> PageFunction:
 
 def for_staff(view: PageFunction) -> PageFunction:
     """Let organisers and assistants in. The view must touch no rule, mark, role or hidden event."""
-
-    @for_users
-    @wraps(view)
-    def checked(request: HttpRequest, user: User, **arguments: Any) -> HttpResponseBase:
-        if not user.is_staff:
-            raise Refused("This page is for the organisers and their assistants.", 403)
-        return view(request, **arguments)
-
-    return checked
+    return _only_for(view, lambda user: user.is_staff, "the organisers and their assistants")
 
 
 def for_organisers(view: PageFunction) -> PageFunction:
     """Let only organisers in."""
+    return _only_for(view, lambda user: user.is_organiser, "the organisers")
 
+
+def _only_for(view: PageFunction, has_role: Callable[[User], bool], who: str) -> PageFunction:
     @for_users
     @wraps(view)
     def checked(request: HttpRequest, user: User, **arguments: Any) -> HttpResponseBase:
-        if not user.is_organiser:
-            raise Refused("This page is for the organisers.", 403)
+        if not has_role(user):
+            raise Refused(f"This page is for {who}.", 403)
         return view(request, **arguments)
 
     return checked
