@@ -8,10 +8,10 @@ import json
 import random
 import shutil
 from pathlib import Path
-from typing import Any
 
 from judger_logic.miracle.actions import Attack, EndRound, Move, Summon, Use
 from judger_logic.miracle.board import MIRACLES
+from judger_logic.miracle.replies import encode_action, encode_deck
 from judger_sdk.miracle import Action, Deck, Simulator
 
 SEED = 6
@@ -29,30 +29,17 @@ _WEIGHTS = {
 _ILLEGAL = 0.27
 
 
-def message(camp: int, round_number: int, operation: str, parameters: dict[str, Any]) -> str:
-    fields = {"operation_type": operation, "operation_parameters": parameters}
-    return json.dumps({"player": camp, "round": round_number, **fields})
-
-
-def deck_message(camp: int, deck: Deck) -> str:
-    return message(camp, 0, "init", {"artifacts": [deck.artifact], "creatures": deck.creatures})
-
-
-def action_message(game: Simulator, action: Action) -> str:
-    return message(game.camp, game.round, type(action).__name__.lower(), action._asdict())
-
-
 def long_game(seed: int = SEED) -> list[list[str]]:
     """Play a long game, and return each camp's messages."""
     rng, game = random.Random(seed), Simulator(_DECKS)
-    answers = [[deck_message(camp, deck)] for camp, deck in enumerate(_DECKS)]
+    answers = [[encode_deck(camp, deck)] for camp, deck in enumerate(_DECKS)]
     while actions := game.legal_actions():
         if rng.random() < _ILLEGAL:
             illegal = Move(rng.choice([*game.units, 999]), MIRACLES[0])
-            answers[game.camp].append(action_message(game, illegal))
+            answers[game.camp].append(encode_action(game, illegal))
             continue
         action = _choose(rng, actions)
-        answers[game.camp].append(action_message(game, action))
+        answers[game.camp].append(encode_action(game, action))
         game.apply(action)
     return answers
 

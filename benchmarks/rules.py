@@ -10,9 +10,9 @@ from collections.abc import Callable, Iterator
 from functools import cache
 from typing import NamedTuple
 
-from benchmarks.long_game import action_message, deck_message
 from judger_logic.miracle.cards import ARTIFACT_NAMES, DECK_CREATURES, DECK_SIZE
 from judger_logic.miracle.referee import MiracleReferee
+from judger_logic.miracle.replies import encode_action, encode_deck
 from judger_logic.referee import Finish, Message, Player, Start
 from judger_sdk.miracle import Action, Deck, Simulator
 
@@ -85,8 +85,8 @@ def _positions() -> list[Simulator]:
 
 def _transcript(seed: int) -> list[Message]:
     decks = _decks(random.Random(seed))
-    messages = [Message(camp, deck_message(camp, deck)) for camp, deck in enumerate(decks)]
-    return messages + [Message(game.camp, action_message(game, action)) for game, action in _self_play(seed)]
+    messages = [Message(camp, encode_deck(camp, deck)) for camp, deck in enumerate(decks)]
+    return messages + [Message(game.camp, encode_action(game, action)) for game, action in _self_play(seed)]
 
 
 def _measure(work: Callable[[], None], positions: list[Simulator]) -> Measurement:
