@@ -4,15 +4,15 @@ import os
 import sys
 import threading
 from collections.abc import Callable
-from functools import partial
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, NoReturn, TypeVar
 
 import judger_logic
 from judger.bots.cache import digest
 from judger.errors import GameFault
-from judger.pipes.stray import catching_stdout
-from judger.sandbox.alarm import every_second
+from judger.pipes.stray import StrayOutput
+from judger.sandbox.alarm import Alarm
 from judger.text import one_line
 from judger_logic.referee import BadMap
 
@@ -49,6 +49,50 @@ class _NoPrinting:
 _no_printing = _NoPrinting()
 
 
+class Watch:
+    """The guards that hold for the whole process, which are up for the length of a `with` block.
+
+    `run_watched` puts them up for each call, which is slow. A main thread that writes nothing to stdout
+    itself can keep them up for many.
+    """
+
+    current: "Watch | None" = None
+
+    def __enter__(self) -> "Watch":
+        with ExitStack() as guards:
+            self._process, self._alarm = os.getpid(), guards.enter_context(Alarm())
+            self._stray = guards.enter_context(StrayOutput()) if _is_only_writer() else None
+            self._guards, Watch.current = guards.pop_all(), self
+        return self
+
+    def __exit__(self, *_error: object) -> None:
+        Watch.current = None
+        self._guards.close()
+
+    def call(self, function: Callable[..., Value], arguments: tuple[Any, ...], seconds: int) -> Value:
+        self._seconds, self._ticks = seconds, 0
+        try:
+            os._exit = self._exit
+            self._alarm.set(self._tick)
+            return function(*arguments)
+        finally:
+            os._exit = _real_exit
+            self._alarm.set(None)
+            if self._stray and (written := self._stray.take()):
+                raise _printed(written)
+
+    def _tick(self) -> None:
+        self._ticks += 1  # counting ticks leaves out any time spent suspended
+        if self._ticks > self._seconds:  # the first may come at once
+            raise Misbehaviour(f"hangs: it spent over {self._seconds} s in one call")
+
+    def _exit(self, status: int) -> NoReturn:
+        """Stand in for `os._exit`, with which the command would end without a word."""
+        if os.getpid() != self._process:  # a child that the game forked
+            _real_exit(status)
+        raise Misbehaviour(f"called os._exit({status}). End a match with `Finish` instead")
+
+
 def run_game_code(
     name: str, folder: str, function: Callable[..., Value], *arguments: Any, seconds: int | None = None
 ) -> Value:
@@ -78,7 +122,10 @@ def run_watched(
         try:
             if thread or threading.current_thread() is not threading.main_thread():
                 return function(*arguments)
-            return _run_in_main_thread(partial(function, *arguments), seconds or SECONDS_FOR_A_CALL)
+            if Watch.current:
+                return Watch.current.call(function, arguments, seconds or SECONDS_FOR_A_CALL)
+            with Watch() as watch:
+                return watch.call(function, arguments, seconds or SECONDS_FOR_A_CALL)
         except (Exception, Misbehaviour, SystemExit) as error:
             raise _blame(name, folder, error) from None
         finally:
@@ -103,28 +150,6 @@ def game_fault(name: str, cause: str, details: str = "") -> GameFault:
     return GameFault(f"The game {name} {cause}. No bot is to blame.\n{details}".rstrip())
 
 
-def _run_in_main_thread(call: Callable[[], Value], seconds: int) -> Value:
-    """Make a call with the guards that hold for the whole process. Each message of a match pays for them."""
-    process, ticks = os.getpid(), 0
-
-    def tick() -> None:  # counting ticks leaves out any time spent suspended
-        nonlocal ticks
-        if (ticks := ticks + 1) >= seconds:
-            raise Misbehaviour(f"hangs: it spent over {seconds} s in one call")
-
-    def exit(status: int) -> NoReturn:  # the command would otherwise end without a word
-        if os.getpid() != process:  # a child that the game forked
-            _real_exit(status)
-        raise Misbehaviour(f"called os._exit({status}). End a match with `Finish` instead")
-
-    os._exit = exit
-    try:
-        with every_second(tick):
-            return catching_stdout(call, _complain) if _is_only_writer() else call()
-    finally:
-        os._exit = _real_exit
-
-
 def _is_only_writer() -> bool:
     """Whether all that goes around `sys.stdout`, as from `os.write` or a child process, is the game's."""
     if sys.__stdout__ is None:
@@ -132,10 +157,6 @@ def _is_only_writer() -> bool:
     if (threads := threading.active_count()) == 1:
         return True
     return threads <= 1 + sum(thread.name.startswith("judger") for thread in threading.enumerate())
-
-
-def _complain(written: bytes) -> NoReturn:
-    raise _printed(written)
 
 
 def _printed(text: str | bytes) -> Misbehaviour:

@@ -95,10 +95,13 @@ class BotSeat(Seat):
             return self._cpu_at_check, 0.0  # it can answer no more, and the verdict for that is not TLE
         to_fill = (self._process.job.memory_mb * MB - meter.peak_bytes) / _FASTEST_FILL
         usage = meter.usage()
-        if usage[0] - self._cpu_at_check > min(_CPU_BETWEEN_CHECKS, to_fill) or not meter.tasks:
-            self.check_limits()
-            return meter.usage()
-        return usage
+        if meter.tasks and usage[0] - self._cpu_at_check <= min(_CPU_BETWEEN_CHECKS, to_fill):
+            return usage
+        if meter.tasks and self._process.keeps_to_memory():
+            self._cpu_at_check = usage[0]
+            return usage
+        self.check_limits()
+        return meter.usage()
 
     def core_wait(self) -> float:
         return self._process.meter.core_wait()

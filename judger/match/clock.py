@@ -40,6 +40,15 @@ class SeatClock:
         return self._cpu - self._cpu_at_start
 
     @property
+    def cpu_since_pause(self) -> float:
+        return self._cpu - self._cpu_at_pause
+
+    @property
+    def is_settled(self) -> bool:
+        """Whether it has not been advanced since its last pause."""
+        return self._wall == self._wall_at_pause
+
+    @property
     def used(self) -> float:
         """The most that it can have used, since until the next reading all the time that passes counts."""
         return self._charge(self._unread)

@@ -31,7 +31,6 @@ from judger_logic.matchlog import (
     REPEAT_DISCOUNT,
     VERSION,
     Record,
-    fill_in_views,
 )
 from judger_logic.referee import Map, Show
 
@@ -45,7 +44,10 @@ class LogWriter:
     def __init__(self, path: str, file: FileIO) -> None:
         self.path = path
         self.now = 0.0  # the time of the records that follow
-        self.kept: list[Record] | None = None  # make it a list, to have `read_log`'s records without reading
+        # Make it a list, to have `read_log`'s records without reading. It lacks the sends and the seats'
+        # views, which are most of a large log, and which no public replay shows.
+        self.kept: list[Record] | None = None
+        self.flushes_rounds = True
         self.header: Record = {}
         self.rounds = 0
         self.allowances = Allowances()
@@ -117,7 +119,7 @@ class LogWriter:
             self._hash_traffic(seat, "to", body)
             record["raw"] = True
             body = _decode(body, record)
-        self._add_unless_repeated(record, body)
+        self._write_unless_repeated(record, body)
 
     def message(self, seat: int, body: bytes, used: float, bank: float = 0.0) -> str:
         """Log a seat's message, and return the text that the referee gets."""
@@ -139,14 +141,16 @@ class LogWriter:
         self._has_frames = not self.header["logic"]  # a logic's may hold anything, such as times
         self._frames.update(frame.encode("utf-8", "replace"))
         record: Record = {"t": self.now, "type": "frame"}
+        kept = {**record, "text": frame}
         numbers = {frame: 0} if seats or public is not None else {}
         if public is not None:
-            record["public"] = self._once(public, numbers)
+            record["public"], kept["public"] = self._once(public, numbers), public
         if seats is not None:
             record["seats"] = {str(seat): self._once(view, numbers) for seat, view in seats.items()}
-        self._add_unless_repeated(record, frame)
-        if numbers and self.kept is not None:
-            fill_in_views(record)
+            kept["seats"] = {}
+        self._write_unless_repeated(record, frame)
+        if self.kept is not None:
+            self.kept.append(kept)
 
     def clock(self, seat: int, used: float, limit: float, bank: float | None = None) -> None:
         shown = round(limit, 5) if math.isfinite(limit) else None
@@ -157,7 +161,9 @@ class LogWriter:
         self.rounds += 1
         self.allowances.end_reply(self._size)
         self.allowances.begin_round(self.rounds)
-        self.flush()
+        # Between two rounds, the time that it takes is least likely to be on a bot's clock.
+        if self.flushes_rounds or self._size - self._flushed_size > _MAX_PENDING // 2:
+            self.flush()
         self._add({"t": self.now, "type": "round", "number": number})
 
     def fingerprint(self) -> str:
@@ -181,6 +187,11 @@ class LogWriter:
             ) from None
 
     def _add(self, record: Record) -> None:
+        self._write(record)
+        if self.kept is not None:
+            self.kept.append(record)
+
+    def _write(self, record: Record) -> None:
         line = _line(record)
         size = self._size + len(line) + RECORD_BYTES
         if size > self._max_size or len(line) >= MAX_LINE_BYTES:
@@ -191,19 +202,16 @@ class LogWriter:
         self._pending.append(line)
         if size > _MAX_KEPT:
             self.kept = None
-        elif self.kept is not None:
-            self.kept.append(record)
         if size - self._flushed_size > _MAX_PENDING:
             self.flush()
 
-    def _add_unless_repeated(self, record: Record, text: str) -> None:
-        """Add a record, whose line leaves out the text if that is the same as the last one."""
+    def _write_unless_repeated(self, record: Record, text: str) -> None:
+        """Write a record, whose line leaves out the text if that is the same as the last one."""
         if text == self._last_text:
             self._size += len(text) // REPEAT_DISCOUNT
         else:
             record["text"] = self._last_text = text
-        self._add(record)
-        record["text"] = text
+        self._write(record)
 
     def _once(self, view: str, numbers: dict[str, int]) -> str | int:
         """Return a view, or the number of the same text if its record has that already."""

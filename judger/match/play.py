@@ -67,7 +67,7 @@ def open_match(
 
     with ExitStack() as stack:
         log = stack.enter_context(open_log(spec.log, overwrite))
-        log.kept = [] if spec.on_records else None
+        log.kept, log.flushes_rounds = [] if spec.on_records else None, spec.flushes_rounds
         seats = [others.get(n) or stack.enter_context(seat(n)) for n in numbers]
         params = {n: bot.params for n, bot in bots.items()}
         log.begin(

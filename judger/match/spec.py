@@ -24,9 +24,10 @@ class MatchSpec(NamedTuple):
     seed: int
     log: str  # a path that must not exist yet
     start: StartFrom | None = None
-    # Given the log's records once the match has ended, so that it need not read them. Not for a huge log.
+    # Given `LogWriter.kept` once the match has ended, so that it need not read the log. Not for a huge log.
     on_records: Callable[[list[Record]], None] | None = None
     map: Map | None = None  # None leaves it to the seed, among those of the settings
+    flushes_rounds: bool = True  # a run can spare that, as it plays a killed match again
 
     def map_to_play(self) -> Map | None:
         maps = self.settings.maps

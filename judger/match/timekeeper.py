@@ -12,6 +12,7 @@ from judger.sandbox.machine import own_wait
 
 CHECK_SECONDS = 0.05  # on average; each gap is drawn at random, so that no bot can be ready for a check
 _DOUBTFUL_SLEEP = 0.002  # more than this, in a turn that the checks have missed, is worth a closer look
+_BRIEF_WORK = 0.002  # a bot that needs less CPU time than this is not worth another core
 
 
 class _Timer(NamedTuple):
@@ -33,7 +34,7 @@ class Timekeeper:
         self._played_at_check = 0.0
         self._safe_until = 0.0  # no clock or timer can run out before so much is played
         self._checks = 0
-        self._apart_until = 0.0
+        self._overlap = self._apart_until = 0.0
         self._random = random.Random()
         self._began = self._advanced = time.monotonic()
         self._next_check = self._began + CHECK_SECONDS
@@ -67,7 +68,8 @@ class Timekeeper:
     def pause(self, clock: SeatClock) -> None:
         if clock in self._running:
             self._running.remove(clock)
-            clock.pause()
+            if not clock.is_settled:
+                clock.pause()
 
     def answered(self, clock: SeatClock) -> float:
         """Note that a seat has sent a message, and return its `Message.used`."""
@@ -130,7 +132,7 @@ class Timekeeper:
             if clock.waited > waited:
                 seat.tell_wait(clock.waited)
         self._safe_until = 0.0
-        self._place_seats()
+        self._place_seats(gap)
         self._advanced = time.monotonic()  # one bot can make a check slow, which must not cost another
         self._next_check = now + CHECK_SECONDS * self._random.uniform(0.5, 1.5)
         return True
@@ -154,15 +156,20 @@ class Timekeeper:
         waits = (clock.waited - timer.waited.get(clock, 0.0) for clock in self._seats)
         return timer.end - self._played + min(max(waits, default=0.0), timer.seconds * CEILING_FACTOR)
 
-    def _place_seats(self) -> None:
+    def _place_seats(self, gap: float) -> None:
         """Move the bots to their cores.
 
         Bots that take turns share the match's own core, which leaves the others to other matches.
-        Bots that work at once get one each, and swap at every check, so that all meet the same load.
+        Once a bot works in another's time they get one each, and swap at every check, so that all meet the
+        same load. They stay apart for as long again as that has gone on in all.
         """
         self._checks += 1
-        if sum(clock in self._running or seat.is_working() for clock, seat in self._seats.items()) > 1:
-            self._apart_until = 2 * self._played  # soon over if they were only starting up
+        if any(
+            seat.is_working() and clock.cpu_since_pause > _BRIEF_WORK and self._running - {clock}
+            for clock, seat in self._seats.items()
+        ):
+            self._overlap += gap
+            self._apart_until = self._played + self._overlap
         apart = self._played <= self._apart_until
         for number, seat in enumerate(self._seats.values()):
             seat.move_to((number + self._checks) % len(self._seats) if apart else 0)

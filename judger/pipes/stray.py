@@ -2,36 +2,42 @@
 
 import os
 import sys
-from collections.abc import Callable
 from functools import lru_cache
-from typing import TypeVar
 
 from judger.pipes.system import read_waiting, unblock
 
 _KEPT_BYTES = 200
 
-Value = TypeVar("Value")
 
+class StrayOutput:
+    """Turns stdout aside for the length of a `with` block."""
 
-def catching_stdout(call: Callable[[], Value], caught: Callable[[bytes], None]) -> Value:
-    """Turn stdout aside during a call, and then give `caught` the start of anything written there."""
-    real, (reader, writer) = os.dup(1), _pipe(os.getpid())
-    try:
-        os.dup2(writer, 1)
-        return call()
-    finally:
-        os.dup2(real, 1)
-        os.close(real)
-        if written := read_waiting(reader, _KEPT_BYTES):
+    def __enter__(self) -> "StrayOutput":
+        self._real = os.dup(1)
+        self._divert()
+        return self
+
+    def __exit__(self, *_error: object) -> None:
+        os.dup2(self._real, 1)
+        os.close(self._real)
+
+    def take(self) -> bytes:
+        """Return the start of what was written since the last call."""
+        if written := read_waiting(self._reader, _KEPT_BYTES):
             _pipe.cache_clear()  # the rest of it must not be held against a later call
-            os.close(reader)
-            os.close(writer)
-            caught(written)
+            os.close(self._reader)
+            os.close(self._writer)
+            self._divert()
+        return written
+
+    def _divert(self) -> None:
+        self._reader, self._writer = _pipe(os.getpid())
+        os.dup2(self._writer, 1)
 
 
 @lru_cache(maxsize=1)
 def _pipe(_process: int) -> tuple[int, int]:
-    """Make the pipe that all calls share. A forked process gets one of its own."""
+    """Make the pipe that all blocks share. A forked process gets one of its own."""
     reader, writer = os.pipe()
     if sys.platform == "win32":
         import _winapi

@@ -228,7 +228,7 @@ class Coordinator:
         seed = game_seed(fixture.set.seed, fixture.rotation, self._schedule.same_deal)
         then = self._after_game and partial(self._after_game, self._folder, fixture.id, self._settings.game)
         path, map = f"{self._folder}/{fixture.log}", self._maps.get(fixture.set.map or "")
-        spec = MatchSpec(self._for_tasks, bots, seed, path, on_records=then, map=map)
+        spec = MatchSpec(self._for_tasks, bots, seed, path, on_records=then, map=map, flushes_rounds=False)
         return RunJob(" against ".join(bot.name for bot in bots), spec, partial(on_outcome, fixture))
 
     def _record(self, fixture: Fixture, outcome: TaskResult) -> None:

@@ -92,9 +92,8 @@ class SelfPlay:
         )
         path = f"{self._logs}/{trial.name}-{number + 1}{LOG_SUFFIX}"
         name = nth_map(list(self._maps), trial.number)
-        return MatchSpec(
-            self._settings, bots, trial.seed, path, map=Map(name, self._maps[name]) if name else None
-        )
+        map = Map(name, self._maps[name]) if name else None
+        return MatchSpec(self._settings, bots, trial.seed, path, map=map, flushes_rounds=False)
 
     def _warn_of_failure(self, games: list[MatchRecord]) -> None:
         for game in games:

@@ -2,8 +2,9 @@
 
 import signal
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
+
+Tick = Callable[[], None]
 
 if sys.platform == "win32":
     import threading
@@ -14,29 +15,35 @@ if sys.platform == "win32":
     _wanted = _is_ours = False
     _raising = threading.Lock()
 
-    @contextmanager
-    def every_second(tick: Callable[[], None]) -> Iterator[None]:
-        """Call `tick` in the main thread each second of this block. What it raises ends the block."""
-        global _wanted
+    class Alarm:
+        """An alarm for the length of a `with` block."""
 
-        def handle(number: int, frame: object) -> None:
-            global _is_ours
-            if _is_ours:
-                _is_ours = False
-                tick()
-            elif callable(handler):
-                handler(number, None)
+        def __enter__(self) -> "Alarm":
+            self._tick: Tick | None = None
+            _start_ticking()
+            self._handler = signal.signal(signal.SIGINT, self._ring)
+            return self
 
-        _start_ticking()
-        handler, _wanted = signal.signal(signal.SIGINT, handle), True
-        try:
-            yield
-        finally:
+        def __exit__(self, *_error: object) -> None:
             try:
-                with _raising:
-                    _wanted = False
+                self.set(None)
             finally:
-                signal.signal(signal.SIGINT, handler)  # which first runs a handler that is due
+                signal.signal(signal.SIGINT, self._handler)  # which first runs a handler that is due
+
+        def set(self, tick: Tick | None) -> None:
+            """Have `tick` called each second, or nothing. What it raises comes out of the running code."""
+            global _wanted
+            self._tick = tick
+            with _raising:
+                _wanted = tick is not None
+
+        def _ring(self, number: int, _frame: object) -> None:
+            global _is_ours
+            is_ours, _is_ours = _is_ours, False
+            if is_ours and self._tick:
+                self._tick()
+            elif not is_ours and callable(self._handler):
+                self._handler(number, None)
 
     @cache
     def _start_ticking() -> None:
@@ -55,13 +62,23 @@ else:
     # `signal.signal` tries to make an enum of each handler, which takes ten times as long as the call.
     from _signal import signal as _set_handler  # type: ignore[import-not-found]
 
-    @contextmanager
-    def every_second(tick: Callable[[], None]) -> Iterator[None]:
-        """Call `tick` in the main thread each second of this block. What it raises ends the block."""
-        handler = _set_handler(signal.SIGALRM, lambda _number, _frame: tick())
-        timer = signal.setitimer(signal.ITIMER_REAL, 1, 1)
-        try:
-            yield
-        finally:
-            signal.setitimer(signal.ITIMER_REAL, *timer)
-            _set_handler(signal.SIGALRM, handler)
+    class Alarm:
+        """An alarm for the length of a `with` block."""
+
+        def __enter__(self) -> "Alarm":
+            self._tick: Tick | None = None
+            self._handler = _set_handler(signal.SIGALRM, self._ring)
+            self._timer = signal.setitimer(signal.ITIMER_REAL, 1, 1)
+            return self
+
+        def __exit__(self, *_error: object) -> None:
+            signal.setitimer(signal.ITIMER_REAL, *self._timer)
+            _set_handler(signal.SIGALRM, self._handler)
+
+        def set(self, tick: Tick | None) -> None:
+            """Have `tick` called each second, or nothing. What it raises comes out of the running code."""
+            self._tick = tick
+
+        def _ring(self, _number: int, _frame: object) -> None:
+            if self._tick:
+                self._tick()

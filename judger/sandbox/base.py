@@ -135,6 +135,10 @@ class Process(ABC):
     def move_to(self, place: int) -> None:  # noqa: B027
         """Hold it to the core at a place of `cores.Cores`, if the system can."""
 
+    def keeps_to_memory(self) -> bool:
+        """Tell whether it has surely kept to its memory, if that is quicker to see than by `check_limits`."""
+        return False
+
     def stack_is_deep(self) -> bool:
         """Tell whether it is known to have used much of its stack."""
         return False

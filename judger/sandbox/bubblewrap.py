@@ -138,7 +138,7 @@ def _mounts(process: HostProcess) -> tuple[list[str], str]:
         if process.can_fork:
             start, size = inside.stage_folder(process)
             arguments += tmpfs(job.folder, size)
-            fill = f"cp -RP {start}/. .;"
+            fill = f"cp -dR {start}/. .;"  # with hard links kept, as Cargo gives a program two names
         else:  # nor can its shell start `cp`
             arguments += ["--bind", process.copy_to_disk(inside.FILES), job.folder]
     # Through /proc a bot could reset its peak memory, and root could change files of the machine's.

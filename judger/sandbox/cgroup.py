@@ -59,17 +59,17 @@ class Cgroup(NamedTuple):
         members = "tasks" if self.version == 1 else "cgroup.procs"
         return "".join(f"echo 0 >{shlex.quote(folder)}/{members};" for folder in self.folders)
 
-    def killed_for_memory(self) -> bool:
-        events = procfs.read(f"{self.memory}/memory.{'oom_control' if self.version == 1 else 'events'}")
+    def killed_for_memory(self, files: procfs.OpenFiles) -> bool:
+        events = files.read(f"{self.memory}/memory.{'oom_control' if self.version == 1 else 'events'}")
         return procfs.number(events, b"oom_kill ") > 0
 
-    def shared_bytes(self) -> int:
-        return procfs.number(procfs.read(f"{self.memory}/memory.stat"), b"shmem ")
+    def shared_bytes(self, files: procfs.OpenFiles) -> int:
+        return procfs.number(files.read(f"{self.memory}/memory.stat"), b"shmem ")
 
-    def cpu_seconds(self) -> float:
+    def cpu_seconds(self, files: procfs.OpenFiles) -> float:
         if self.version == 1:
-            return procfs.number(procfs.read(f"{self.cpuacct}/cpuacct.usage"), b"") / 1e9
-        return procfs.number(procfs.read(f"{self.cpuacct}/cpu.stat"), b"usage_usec ") / 1e6
+            return procfs.number(files.read(f"{self.cpuacct}/cpuacct.usage"), b"") / 1e9
+        return procfs.number(files.read(f"{self.cpuacct}/cpu.stat"), b"usage_usec ") / 1e6
 
 
 def cgroup_of(process: int | str) -> Cgroup | None:

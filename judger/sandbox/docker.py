@@ -95,7 +95,7 @@ class _Container(MeasuredProcess):
         connection.setblocking(True)
         self._api.start(self._name)
         pid = self._local_pid()
-        self.meter = ProcMeter(pid, helpers=1, cgroup=cgroup_of(pid) if pid else None)
+        self.meter = ProcMeter(pid, self.files, helpers=1, cgroup=cgroup_of(pid) if pid else None)
         self.meter.hold_to(self.core)
         relayed = {}
         if pid:

@@ -19,7 +19,7 @@ _libc = ctypes.CDLL(None)
 def become_bot(notices: str, start: str, command: list[str]) -> None:
     order = os.read(0, 64).strip()
     if start:
-        os.system(f"cp -RP {start}/. . 2>/dev/null")  # what its build made unreadable is left out
+        os.system(f"cp -dR {start}/. . 2>/dev/null")  # what its build made unreadable is left out
     streams = [0, 1, 2]
     core = min(os.sched_getaffinity(0))
     if order != b"relay":

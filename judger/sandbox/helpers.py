@@ -101,10 +101,11 @@ def _end_with(lifeline: int) -> None:
             os.read(lifeline, 1)
             raise EOFError  # the parent had gone already
     else:
+        leave = os._exit  # which is replaced while a game's code runs
 
         def watch() -> None:
             os.read(lifeline, 1)
-            os._exit(1)  # the janitor cleans up
+            leave(1)  # the janitor cleans up
 
         threading.Thread(target=watch, name="judger-lifeline", daemon=True).start()
 

@@ -109,7 +109,7 @@ class HostProcess(MeasuredProcess):
             preexec_fn=prepare_child,
         )
         self.pid = child.pid
-        self.meter = ProcMeter(child.pid, self.helpers, self.cgroup)
+        self.meter = ProcMeter(child.pid, self.files, self.helpers, self.cgroup)
         self.meter.hold_to(self.core)
         self.cleanup.callback(self._end)
         assert child.stdin and child.stdout and child.stderr

@@ -36,7 +36,7 @@ def own_wait() -> float:
     if sys.platform == "linux":
         from judger.sandbox import procfs
 
-        return procfs.core_wait("/proc/thread-self")
+        return procfs.core_wait(procfs.read("/proc/thread-self/schedstat"))
     return 0.0
 
 

@@ -1,6 +1,6 @@
 """A job that Linux holds to one core and measures through /proc, whichever back end confines it."""
 
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 
 from judger.pipes.posix import unread_bytes
 from judger.sandbox import procfs
@@ -22,6 +22,7 @@ class MeasuredProcess(Process):
         super().__init__(job, cleanup)
         self.core = CORES.at(cleanup.enter_context(CORES.place()))
         self.memory_folders: list[str] = []  # where it writes to a tmpfs of its own
+        self.files = cleanup.enter_context(closing(procfs.OpenFiles()))
         self._hidden = Hidden()
 
     def copy_to_disk(self, source_as_seen: str) -> str:
@@ -54,17 +55,24 @@ class MeasuredProcess(Process):
         return self.meter.peak_stack_bytes > stack_bytes(self.job.memory_mb) / 3
 
     def check_limits(self) -> Breach | None:
+        self.meter.survey()
+        breach = self._if_due(self._count_hidden) if self.disk_folders or not self.meter.cgroup else None
+        return self._check_memory() or self._task_breach() or breach
+
+    def keeps_to_memory(self) -> bool:
+        # A cgroup also holds any process that the last survey did not find.
+        return self.meter.cgroup is not None and not self._check_memory()
+
+    def _check_memory(self) -> Breach | None:
         meter, limit = self.meter, self.job.memory_mb * MB
-        meter.survey()
-        breach = self._if_due(self._count_hidden) if self.disk_folders or not meter.cgroup else None
-        shared = meter.cgroup.shared_bytes() if meter.cgroup else self._hidden_memory()
+        shared = meter.cgroup.shared_bytes(self.files) if meter.cgroup else self._hidden_memory()
         meter.measure_memory(limit, shared)
         if self._killed_for_memory() or meter.peak_bytes > limit:
             return self._memory_breach(_COUNTED_AS_FULL if not meter.cgroup and shared > limit / 4 else "")
-        return self._task_breach() or breach
+        return None
 
     def _killed_for_memory(self) -> bool:
-        return self.meter.cgroup is not None and self.meter.cgroup.killed_for_memory()
+        return self.meter.cgroup is not None and self.meter.cgroup.killed_for_memory(self.files)
 
     def _hidden_memory(self) -> int:
         # Compilers map many temporary files, and a build's memory decides no game.

@@ -23,12 +23,15 @@ class ProcMeter:
     `survey` finds the processes, which is slow; `usage` then reads only their CPU time.
     """
 
-    def __init__(self, root: int | None, helpers: int = 0, cgroup: Cgroup | None = None) -> None:
+    def __init__(
+        self, root: int | None, files: procfs.OpenFiles, helpers: int, cgroup: Cgroup | None
+    ) -> None:
         """Measure the tree under `root`, but not its top `helpers` levels, which are the sandbox's own."""
         self.cgroup = cgroup
         self.threads: dict[int, list[int]] = {}  # by process id
         self.peak_bytes = self.peak_stack_bytes = 0
         self._root = root
+        self._files = files
         self._helpers = helpers
         self._main: int | None = None
         self._core: int | None = None
@@ -48,24 +51,21 @@ class ProcMeter:
         return bool(self._awake)
 
     def usage(self) -> tuple[float, float]:
-        for pid in self.threads:
-            with suppress(OSError):
-                # The id that clock_getcpuclockid(3) makes.
-                self._cpu_of_live[pid] = time.clock_gettime(~pid << 3 | 2)
         # A process that has gone shows in its parent's total, unless nobody waited for it.
         gone = max(self._cpu_of_ended, self._cpu_of_reaped)
-        self._cpu = max(self._cpu, sum(self._cpu_of_live.values()) + gone)
+        self._cpu = max(self._cpu, self._read_live() + gone)
         return self._cpu, self._asleep
 
     def core_wait(self) -> float:
-        return procfs.core_wait(f"/proc/{self._main}") if self._main else 0.0
+        return procfs.core_wait(self._files.read(f"/proc/{self._main}/schedstat")) if self._main else 0.0
 
     def hold_to(self, core: int | None) -> None:
         """Move it to a core. Repeat that after each survey, for threads that began during a move."""
         if core is None:
             return
         if core != self._core:
-            self._core, self._idle = core, _idle_seconds(core)
+            self._core = core
+            self._idle = self._idle_seconds()
         for threads in self.threads.values():
             for thread in threads:
                 with suppress(OSError):
@@ -76,14 +76,15 @@ class ProcMeter:
         self._find_tasks()
         self._surveyed = time.monotonic()
         gap = self._surveyed - before
-        was_idle, self._idle = self._idle, _idle_seconds(self._core)
+        was_idle, self._idle = self._idle, self._idle_seconds()
         # If it is awake at either end of the gap, it surely slept only while its own core stood idle.
         self._asleep = min(1.0, (self._idle - was_idle) / gap) if self._awake or was_awake else 1.0
         ended = {pid: self._cpu_of_live.pop(pid) for pid in self._cpu_of_live.keys() - self.threads.keys()}
         cut_short = set(was_awake.values()) - {0, self._main, *self.threads}
         self._cpu_of_ended += sum(ended.values())
         if self.cgroup:
-            self._cpu = max(self._cpu, self.cgroup.cpu_seconds())
+            # The total is read first, so that what it uses between the two readings does not count twice.
+            self._cpu_of_ended = self.cgroup.cpu_seconds(self._files) - self._read_live()
         elif cut_short:
             # A child that nobody waits for takes its CPU time with it. Unless its parent's total shows
             # that it did not, it is charged all the time that the core could have given it.
@@ -99,7 +100,7 @@ class ProcMeter:
         for pid, threads in self.threads.items():
             # The first thread may have left the others running, and then shows no memory.
             for thread in threads:
-                if sizes := _sizes(f"/proc/{pid}/task/{thread}/status"):
+                if sizes := _sizes(self._files.read(f"/proc/{pid}/task/{thread}/status")):
                     self.peak_bytes = max(self.peak_bytes, sizes[b"VmHWM"])
                     self.peak_stack_bytes = max(self.peak_stack_bytes, sizes[b"VmStk"])
                     shared += sizes.get(b"VmPTE", 0)
@@ -108,13 +109,22 @@ class ProcMeter:
         if len(private) > 1 and shared + sum(private.values()) > limit:
             # Forked processes share pages. Counting each page once is slow, so it waits until it matters.
             for thread in private:
-                sizes = _sizes(f"/proc/{thread}/smaps_rollup")
+                sizes = _sizes(procfs.read(f"/proc/{thread}/smaps_rollup"))
                 private[thread] = sizes.get(b"Pss", 0) - sizes.get(b"Pss_Shmem", 0)
         self.peak_bytes = max(self.peak_bytes, shared + sum(private.values()))
 
     def awaits_input(self) -> bool:
         tasks = (f"/proc/{pid}/task/{thread}" for pid, ids in self.threads.items() for thread in ids)
         return not self._awake and any(_INPUT_WAITS.search(procfs.read(f"{task}/wchan")) for task in tasks)
+
+    def _read_live(self) -> float:
+        """Return the CPU seconds of the processes that the last survey found."""
+        for pid in self.threads:
+            try:  # noqa: SIM105, as `suppress` would take as long as the call
+                self._cpu_of_live[pid] = time.clock_gettime(~pid << 3 | 2)  # as clock_getcpuclockid(3) does
+            except OSError:
+                pass
+        return sum(self._cpu_of_live.values())
 
     def _find_tasks(self) -> None:
         self.threads, self._awake, self._cpu_of_reaped = {}, {}, 0.0
@@ -135,14 +145,12 @@ class ProcMeter:
             for thread in threads:
                 task = f"/proc/{pid}/task/{thread}"
                 # Children come after their parent, so that one reaped meanwhile is not counted twice.
-                fields = procfs.stat_fields(task)
+                fields = procfs.stat_fields(self._files.read(f"{task}/stat"))
                 reaped = max(reaped, sum(map(int, fields[13:15])))
                 if fields[:1] == [b"R"]:
                     self._awake[thread] = pid if charged else 0
-                # Oldest last, so that it is taken first.
-                pending += [
-                    (int(child), depth + 1) for child in procfs.read(f"{task}/children").split()[::-1]
-                ]
+                children = self._files.read(f"{task}/children").split()
+                pending += [(int(child), depth + 1) for child in children[::-1]]  # the oldest is taken first
             self._cpu_of_reaped += reaped / procfs.TICKS_PER_SECOND
 
     def _share_out(self, crowd: int) -> None:
@@ -152,11 +160,12 @@ class ProcMeter:
                 with suppress(OSError):
                     os.setpriority(os.PRIO_PROCESS, thread, math.ceil(math.log(crowd, _NICE_STEP)))
 
+    def _idle_seconds(self) -> float:
+        """Return how long its core has stood idle, or 0 under a CPU quota, where it may wait even so."""
+        if self._core is None or has_cpu_quota():
+            return 0.0
+        return procfs.idle_seconds(self._files.read("/proc/stat", 65536), self._core)
 
-def _idle_seconds(core: int | None) -> float:
-    """Return how long a core has stood idle, or 0 under a CPU quota, where a bot may wait for it even so."""
-    return 0.0 if core is None or has_cpu_quota() else procfs.idle_seconds(core)
 
-
-def _sizes(path: str) -> dict[bytes, int]:
-    return {name: int(size) * 1024 for name, size in _SIZES.findall(procfs.read(path))}
+def _sizes(text: bytes) -> dict[bytes, int]:
+    return {name: int(size) * 1024 for name, size in _SIZES.findall(text)}

@@ -103,6 +103,7 @@ def serve(inbox: BinaryIO, outbox: BinaryIO) -> None:
 
 
 def _perform(task: Task) -> TaskResult:
+    from judger.games.watch import Watch
     from judger.match.launch import build
     from judger.match.play import play_match
 
@@ -110,7 +111,8 @@ def _perform(task: Task) -> TaskResult:
         if isinstance(task, Call):
             return task.function(*task.arguments)
         if not isinstance(task, Build):
-            return play_match(task, overwrite=True)
+            with Watch():
+                return play_match(task, overwrite=True)
         build(task.program, task.settings)
     except JudgerError as error:
         return error

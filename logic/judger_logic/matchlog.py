@@ -99,7 +99,7 @@ def read_log(path: str | os.PathLike[str]) -> Generator[Record, None, None]:
             if "text" not in record and isinstance(last_text, str):
                 room -= len(last_text) // REPEAT_DISCOUNT
             last_text = record.setdefault("text", last_text)
-            room -= fill_in_views(record) // REPEAT_DISCOUNT
+            room -= _fill_in_views(record) // REPEAT_DISCOUNT
             if room < 0:
                 raise _too_large(path)
         seats += record.get("type") == "joined"
@@ -111,7 +111,7 @@ def read_log(path: str | os.PathLike[str]) -> Generator[Record, None, None]:
         yield record
 
 
-def fill_in_views(frame: Record) -> int:
+def _fill_in_views(frame: Record) -> int:
     """Put in each view that a `frame` gives as the number of an earlier text, and return their length."""
     if "public" not in frame and "seats" not in frame:
         return 0

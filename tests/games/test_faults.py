@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import time
 from itertools import repeat
 from pathlib import Path
 
@@ -75,6 +76,29 @@ def test_an_endless_loop_is_ended(monkeypatch):
     monkeypatch.setattr(watch, "SECONDS_FOR_A_CALL", 1)
     with pytest.raises(GameFault, match=r"(?s)hangs.*sleep\(30\)"):
         play(game_with("import time; time.sleep(30)"), [], [])
+
+
+def test_a_watch_that_stays_up_times_each_call_by_itself(monkeypatch):
+    monkeypatch.setattr(watch, "SECONDS_FOR_A_CALL", 1)
+    with watch.Watch():
+        for _ in range(9):
+            watch.run_watched("nap", ".", time.sleep, 0.25)
+        with pytest.raises(GameFault, match="hangs"):
+            watch.run_watched("nap", ".", time.sleep, 30)
+
+
+@pytest.mark.parametrize(
+    ("deed", "words"),
+    [
+        ("os.write(1, b'psst')", 'printed "psst'),
+        ("print('psst')", 'printed "psst'),
+        ("os._exit(3)", "_exit(3)"),
+    ],
+)
+def test_a_game_is_watched_in_a_run_too(deed, words):
+    game = game_with(f"import os; {deed}; return [Finish([1, 0], '')]")
+    done = judger("compare", "--game", game, NIM_BOT, NIM_BOT, "--games", 2, "--sandbox", "none", status=1)
+    assert words in done.stdout
 
 
 def test_a_game_that_hangs_as_it_is_imported_is_ended(monkeypatch):

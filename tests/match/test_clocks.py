@@ -15,6 +15,7 @@ from judger.match.seat import Seat
 from judger.match.settings import make_settings
 from judger.match.timekeeper import Timekeeper
 from judger.replay.logs import verify_log
+from judger_logic.matchlog import read_log
 from tests.games.folders import game_with
 from tests.match.test_outside_logic import BOT
 from tests.sandboxes import each_backend, play_cleanly, printed, require_backend, write_bot
@@ -90,6 +91,22 @@ def test_thinking_while_the_clock_stands_still_goes_on_the_next_one(backend):
 def test_children_are_charged(backend):
     bot = write_bot(BURN + "if os.fork() == 0:\n    burn(0.3)\n    os._exit(0)\nos.wait()")
     assert play_cleanly(backend, bot, BOTS / "idle.py")["players"][0]["time"] >= 0.3
+
+
+TURNS = """
+self.turn = getattr(self, "turn", 0) + 1
+return [Send(0, b"."), Listen(0, 9, 9)] if self.turn <= 60 else [Finish([0, 0], "")]
+"""
+
+
+@each_backend
+def test_each_turn_is_charged_its_own_work(backend):
+    require_backend(backend)
+    Path("steady.py").write_text(BOT + BURN + "while os.read(0, 1): burn(0.004); send(b'a')")
+    arguments = ["--game", game_with(TURNS), "steady.py", BOTS / "idle.py", "--sandbox", backend]
+    records = read_log(judger_json("match", *arguments, preexec_fn=pin)["log"])
+    used = [record["used"] for record in records if record.get("type") == "message"]
+    assert len(used) == 60 and min(used[2:]) >= 0.0035  # the first turn is its start, which is free
 
 
 def test_a_suspended_judger_costs_the_bot_nothing():

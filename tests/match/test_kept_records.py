@@ -52,11 +52,16 @@ def handed_on(game, *bots):
     return calls
 
 
+def without_sends_and_seats_views():
+    records = [record for record in read_log("log.jsonl.gz") if record.get("type") != "send"]
+    return [record | {"seats": {}} if "seats" in record else record for record in records]
+
+
 @pytest.mark.parametrize(
     ("game", "rival"), [("miracle", "sample:rush"), ("miracle", "noisy.py"), ("diamond", "sample:random")]
 )
 def test_they_are_those_of_the_log(game, rival):
-    assert handed_on(game, "sample:random", rival) == [list(read_log("log.jsonl.gz"))]
+    assert handed_on(game, "sample:random", rival) == [without_sends_and_seats_views()]
 
 
 def assert_same_replay(game, kept):
@@ -69,13 +74,19 @@ def test_a_games_own_kinds_of_values_are_logged_and_shown_as_json_has_them():
     (kept,) = handed_on(game := game_with(ODD_VALUES), "noisy.py", "noisy.py")
     assert gzip.decompress(Path("log.jsonl.gz").read_bytes()).isascii()
     assert_same_replay(game, kept)
-    assert kept == list(read_log("log.jsonl.gz"))
+    assert kept == without_sends_and_seats_views()
 
 
 def test_an_outside_logics_replay_is_the_same():
     (kept,) = handed_on(game := nim_logic("seats = 2"), str(NIM_BOT), str(NIM_BOT))
-    assert kept == list(read_log("log.jsonl.gz"))
+    assert kept == without_sends_and_seats_views()
     assert_same_replay(game, kept)
+
+
+@pytest.mark.parametrize("views", ["", ", {}", ", {0: '[2]'}", ", {0: '[2]'}, '[3]'", ", None, '[1]'"])
+def test_the_public_sees_the_same_of_a_position(views):
+    Path(game := game_with(f"return [Show('[1]'{views}), Finish([0, 0], '')]"), "board.js").touch()
+    assert_same_replay(game, *handed_on(game, "noisy.py", "noisy.py"))
 
 
 def test_a_replay_that_must_be_trimmed_is_the_same(monkeypatch):

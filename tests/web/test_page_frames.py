@@ -8,7 +8,7 @@ import pytest
 
 from judger.errors import GameFault
 from judger.games.view import parse_frame
-from judger.pipes.stray import catching_stdout
+from judger.pipes.stray import StrayOutput
 from judger_logic.matchlog import LogError, logged_show, read_log
 from judger_logic.referee import Show
 from tests.games.folders import game_with, play
@@ -54,7 +54,6 @@ def test_a_view_that_repeats_nothing_is_damage(number):
 
 
 def test_what_one_call_printed_is_not_held_against_the_next():
-    caught = []
-    catching_stdout(lambda: os.write(1, b"a" * 500), caught.append)
-    catching_stdout(lambda: None, caught.append)
-    assert caught == [b"a" * 200]
+    with StrayOutput() as stray:
+        os.write(1, b"a" * 500)
+        assert (stray.take(), stray.take()) == (b"a" * 200, b"")

@@ -132,6 +132,7 @@ class Ladder:
                 game_seed(games.seed, rotation, is_alone or self._settings.game.same_deal),
                 str(scratch / f"{rotation}{LOG_SUFFIX}"),
                 map=self._maps.get(games.map),
+                flushes_rounds=False,
             )
             for rotation, table in enumerate(tables)
         ]
