@@ -79,8 +79,14 @@ def idle_rows(scratch: Path) -> Iterator[Row]:
 
 
 def large_rows(scratch: Path) -> Iterator[Row]:
-    referee, bots, ours = large_game.costs(scratch)
+    (referee, bots, ours), alone = large_game.costs(scratch)
     yield row("judger's own CPU for a large game", (ours, referee), "ms", "its referee's", "at most 0.5")
+    yield row(
+        "the same, with the referee and the bots timed alone",
+        (alone.ours, alone.referee),
+        "ms",
+        "its referee's",
+    )
     yield row("its four bots' CPU", (bots, referee), "ms", "its referee's")
     site, whole = large_game.seconds_to_open(scratch)
     yield row("opening its replay on a site", (site, 2), "s", "the limit", "at most 1")

@@ -1,16 +1,15 @@
-"""Measures a large game in a tournament: `python -m benchmarks.large_game`.
+"""Measures a large game in a tournament.
 
 The game is harvest/, and its bots are the C++ and Rust starters with the main files of bots/harvest/.
 """
 
 import shutil
 import statistics
-import tempfile
 import time
 from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
-from subprocess import PIPE, Popen
+from subprocess import DEVNULL, PIPE, Popen
 from typing import NamedTuple
 
 from benchmarks.matches import BOTS, JUDGER, children_cpu_seconds, cpu_seconds, on_one_core, run
@@ -35,8 +34,12 @@ class Costs(NamedTuple):
     ours: float  # all the rest: the loop, the checks, the log, the site, the sandboxes and the start-up
 
 
-def costs(scratch: Path) -> Costs:
-    """Play a tournament, and take from its CPU time what the referee and the bots need on their own."""
+def costs(scratch: Path) -> tuple[Costs, Costs]:
+    """Play a tournament, and split its CPU time in two ways.
+
+    The first is by what the referee and the bots used in it. The second is by what they need on their own,
+    which is less, as nothing else then passes through the core's caches.
+    """
     for language, file in MAIN_FILES.items():
         run([JUDGER, "new", language, "--game", GAME, "--lang", language], scratch)
         shutil.copy(BOTS / "harvest" / Path(file).name, scratch / language / file)
@@ -45,9 +48,13 @@ def costs(scratch: Path) -> Costs:
     command = [JUDGER, "tournament", "--game", GAME, *entrants, f"--games={GAMES}", "--seed=1", "--out=run"]
     whole = cpu_seconds(partial(run, command, scratch))
     settings, logs = make_settings(GAME), sorted(scratch.glob("run/logs/*.jsonl.gz"))
+
+    def split(games: list[tuple[float, float]]) -> Costs:
+        referee, bots = map(statistics.mean, zip(*games, strict=True))
+        return Costs(referee, bots, whole / len(logs) - referee - bots)
+
     alone = [_alone(settings, scratch, list(read_log(log))) for log in logs[::7]]
-    referee, bots = map(statistics.mean, zip(*alone, strict=True))
-    return Costs(referee, bots, whole / len(logs) - referee - bots)
+    return split([_reported(list(read_log(log))) for log in logs]), split(alone)
 
 
 def seconds_to_open(scratch: Path) -> tuple[float, float]:
@@ -71,6 +78,13 @@ def seconds_to_open(scratch: Path) -> tuple[float, float]:
     return seconds[0], seconds[1]
 
 
+def _reported(records: list[Record]) -> tuple[float, float]:
+    """Return the CPU seconds that the referee and the bots say they used in a logged game."""
+    prints = [record["text"] for record in records if record.get("type") == "stderr"]
+    assert len(prints) == len(records[0]["players"])
+    return records[-1]["result"]["summary"]["seconds"], sum(float(text.split()[0]) for text in prints) / 1e9
+
+
 def _alone(settings: Settings, scratch: Path, records: list[Record]) -> tuple[float, float]:
     """Go through a logged game with a bare referee and bare bots, and return the CPU seconds of each."""
     header, result = records[0], records[-1]["result"]
@@ -88,7 +102,9 @@ def _alone(settings: Settings, scratch: Path, records: list[Record]) -> tuple[fl
     before = children_cpu_seconds()
     with on_one_core(), ExitStack() as running:
         bots = [
-            running.enter_context(Popen(job.command, 0, stdin=PIPE, stdout=PIPE, cwd=job.folder, env=job.env))
+            running.enter_context(
+                Popen(job.command, 0, stdin=PIPE, stdout=PIPE, stderr=DEVNULL, cwd=job.folder, env=job.env)
+            )
             for job in jobs
         ]
         seconds = tell(start)
@@ -106,16 +122,3 @@ def _alone(settings: Settings, scratch: Path, records: list[Record]) -> tuple[fl
 def _job(settings: Settings, scratch: Path, header: Record, seat: int) -> Job:
     source = find_source(str(scratch / header["players"][seat]["name"][:-1]))
     return job_for(take_snapshot(source), settings, bot_seed(header["seed"], seat))
-
-
-def main() -> None:
-    with tempfile.TemporaryDirectory() as scratch:
-        referee, bots, ours = costs(Path(scratch))
-        print(f"CPU for a game: the referee {referee:.2f} s, the bots {bots:.2f} s, and judger {ours:.2f} s")
-        print(f"judger's share is {ours / referee:.2f} times the referee's")
-        site, whole = seconds_to_open(Path(scratch))
-        print(f"A site's replay opens in {site:.2f} s, and one with every view in {whole:.2f} s")
-
-
-if __name__ == "__main__":
-    main()

@@ -2,6 +2,7 @@
 
 import json
 import random
+import time
 from dataclasses import dataclass
 
 from judger_logic.games import Game, Option
@@ -129,9 +130,23 @@ class Harvest:
         return json.dumps(frame, separators=(",", ":"))
 
 
+class TimedHarvest(Harvest):
+    """Puts its own CPU seconds in the summary, for the benchmark."""
+
+    seconds = 0.0
+
+    def handle(self, event, now):
+        began = time.thread_time()
+        commands = super().handle(event, now)
+        self.seconds += time.thread_time() - began
+        if commands and isinstance(commands[-1], Finish):
+            commands[-1] = commands[-1]._replace(summary={"seconds": self.seconds})
+        return commands
+
+
 GAME = Game(
     "Harvest",
-    Harvest,
+    TimedHarvest,
     seats=range(4, 5),
     options={"turns": Option(400, range(1, 501), "how many turns are played")},
     messages=Audience.PUBLIC,

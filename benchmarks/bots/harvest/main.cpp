@@ -1,4 +1,7 @@
 // Takes the place of the C++ starter's main.cpp. Its ships mine, wander, and sail home when they are full.
+#include <ctime>
+#include <iostream>
+
 #include "game.hpp"
 
 game::Orders play(const game::State& state) {
@@ -14,6 +17,7 @@ game::Orders play(const game::State& state) {
             orders.moves.push_back({ship.id, static_cast<Way>(judger::rng()() % 4)});
         }
     }
+    if (state.turn == 400) std::cerr << std::clock() * (1e9 / CLOCKS_PER_SEC);  // its CPU time in ns
     return orders;
 }
 

@@ -25,6 +25,9 @@ fn play(state: State) -> Orders {
         };
         moves.push(Order { ship: ship.id, way });
     }
+    if state.turn == 400 {
+        eprint!("{}", std::fs::read_to_string("/proc/self/schedstat").unwrap()); // its CPU time comes first
+    }
     Orders { moves, build: true }
 }
 
