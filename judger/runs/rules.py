@@ -58,13 +58,15 @@ def nth_map(maps: Sequence[str], number: int) -> str | None:
 
 
 def least_played_map(
-    maps: Sequence[str], of_pairings: Mapping[str, int], of_players: Mapping[str, int]
+    maps: Sequence[str], seats: int, of_pairings: Mapping[str, int], of_players: Mapping[str, int]
 ) -> str | None:
     """Choose a table's next map: the one that its pairings have played least, and then its players.
 
-    Both count the sets on each map, summed over the table's pairings or over its players.
+    Both count the sets on each map, summed over the table's pairings or over its players. With more than two
+    seats the players come first, as no choice could be even for every pairing.
     """
-    return min(maps, key=lambda map: (of_pairings.get(map, 0), of_players.get(map, 0)), default=None)
+    first, second = (of_players, of_pairings) if seats > 2 else (of_pairings, of_players)
+    return min(maps, key=lambda map: (first.get(map, 0), second.get(map, 0)), default=None)
 
 
 class MapShares:
@@ -79,7 +81,7 @@ class MapShares:
             played = (self._played.get(frozenset(group), Counter()) for group in combinations(players, size))
             return sum(played, Counter())
 
-        return least_played_map(self._maps, total(2), total(1)) if self._maps else None
+        return least_played_map(self._maps, len(players), total(2), total(1)) if self._maps else None
 
     def count(self, players: Sequence[Hashable], map: str | None) -> None:
         if map is not None:

@@ -15,6 +15,8 @@ import judger as api
 from judger.api.options import TournamentOptions
 from judger.cli.tables import tournament_lines
 from judger.cli.tournament_file import read_tournament
+from judger.runs.rules import MapShares
+from judger.stats.round_robin import round_robin
 from tests.runs.dice import dice_bot, dice_game
 from tests.runs.scripted import Scripted, play
 from tests.support import judger, judger_json
@@ -60,6 +62,16 @@ def test_by_default_an_entrant_plays_every_map_equally(seats, plan):
     game = dice_game(seats, {f"m{number:02}": "0" for number in range(21)})
     result = play(["strong"], plan, game=game)
     assert [row["games"] for row in result["by_map"] if row["name"] == "strong"] == [seats] * 21
+
+
+@pytest.mark.parametrize("seats", [3, 4])
+def test_at_larger_tables_each_bot_gets_nearly_even_shares(seats):
+    shares, played = MapShares(list(MAPS)), defaultdict(Counter)
+    for table in round_robin(range(20), seats, 6, []):
+        shares.count(table, map := shares.next_for(table))
+        for bot in table:
+            played[bot][map] += 1
+    assert max(max(own.values()) - min(own.values()) for own in played.values()) <= 2
 
 
 def test_maps_that_were_not_played_are_named():

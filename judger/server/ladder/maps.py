@@ -35,7 +35,7 @@ def next_map(rules: Rules, versions: Sequence[Submission], playing: Sequence[Gam
         seated = sum(version.pk in games.versions for version in versions)
         of_players[games.map] += rules.seats * seated
         of_pairings[games.map] += rules.seats * seated * (seated - 1) // 2
-    return least_played_map(rules.map_names, of_pairings, of_players) or ""
+    return least_played_map(rules.map_names, rules.seats, of_pairings, of_players) or ""
 
 
 _BY_MAP = Prepared(
