@@ -16,6 +16,9 @@ if TYPE_CHECKING:
     from typing import Any
 
 KAGGLES_FOLDER = "/kaggle_simulations/agent"
+_ENCODER = json.JSONEncoder(
+    default=lambda one: one.tolist() if hasattr(one, "tolist") else repr(type(one)), skipkeys=True
+)
 
 
 class Struct(dict):  # type: ignore[type-arg]
@@ -62,9 +65,9 @@ def last_callable(path: str) -> Any:
 
 
 def play(path: str) -> None:
-    agent = None
+    agent, decode = None, json.JSONDecoder(object_hook=Struct).decode
     while True:
-        turn = json.loads(read_text(), object_hook=Struct)
+        turn = decode(read_text())
         agent = last_callable(path) if agent is None else agent
         turn.configuration["__raw_path__"] = path
         arguments = [turn.observation, turn.configuration]
@@ -77,9 +80,7 @@ def encoded(action: Any) -> str:
     """Write an action so that it counts as on Kaggle, where only what is inside one may be NumPy's."""
     if action is not None and not isinstance(action, (int, float, str, list, dict)):
         return json.dumps(repr(type(action)))
-    return json.dumps(
-        action, default=lambda one: one.tolist() if hasattr(one, "tolist") else repr(type(one)), skipkeys=True
-    )
+    return _ENCODER.encode(action)
 
 
 def show_agents_part(kind: type[BaseException], error: BaseException, traceback: Any) -> None:

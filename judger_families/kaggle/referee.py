@@ -23,6 +23,7 @@ from judger_logic.referee import (
 MEMBER = json.loads(Path(__file__).with_name("member.json").read_bytes())
 MAX_ACTION_BYTES = 30_000
 _BANK = "remainingOverageTime"
+_compact = json.JSONEncoder(separators=(",", ":")).encode
 
 
 class KaggleReferee:
@@ -117,10 +118,6 @@ class KaggleReferee:
             self._rulings,
             {"rewards": rewards, "statuses": [agent.status for agent in state]},
         )
-
-
-def _compact(value: object) -> str:
-    return json.dumps(value, separators=(",", ":"))
 
 
 GAME = Game(
