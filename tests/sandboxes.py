@@ -118,6 +118,6 @@ def play_cleanly(backend, *arguments, env=None):
     require_backend(backend)
     leftovers = Leftovers(backend)
     result = judger_json("match", *arguments, *leftovers.arguments, env={**leftovers.env, **(env or {})})
-    assert leftovers.all() == []
+    assert not (left := leftovers.all()), left
     assert result["sandbox"] == backend
     return result

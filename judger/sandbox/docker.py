@@ -234,8 +234,7 @@ class _Container(MeasuredProcess):
 
     def _remove(self) -> None:
         self._killed = True
-        with suppress(DockerException, OSError):
-            self._api.remove_container(self._name, force=True)
+        remove_container(self._name, self._api)
 
     def _join_threads(self) -> None:
         for thread in self._threads:
@@ -261,9 +260,11 @@ def _engine_errors() -> Iterator[None]:
         raise JudgerFault(f"The Docker engine failed: {error}.{SEE_DOCTOR}") from None
 
 
-def remove_container(name: str) -> None:
-    with suppress(DockerException, OSError):
-        docker.from_env().api.remove_container(name, force=True)
+def remove_container(name: str, api: docker.APIClient | None = None) -> None:
+    for _ in range(2):  # the engine gives up on a container that ends just as it is about to kill it
+        with suppress(DockerException, OSError):
+            (api or docker.from_env().api).remove_container(name, force=True)
+            return
 
 
 def open_sandbox() -> Sandbox:

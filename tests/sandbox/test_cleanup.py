@@ -3,12 +3,13 @@ import os
 import signal
 import subprocess
 import time
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 
 from judger_logic.matchlog import LogError, read_log
-from tests.sandboxes import Leftovers, each_backend, require_backend, write_bot
+from tests.sandboxes import Leftovers, each_backend, python_job, require_backend, sandbox_of, write_bot
 from tests.support import BOTS, JUDGER, judger, wait_until
 
 STUBBORN = """
@@ -115,3 +116,23 @@ def test_the_image_plays_a_match():
     )
     client.close()
     assert (json.loads(output)["winner"], json.loads(output)["sandbox"]) == (0, "landlock")
+
+
+@pytest.mark.slow
+def test_a_container_is_removed_even_if_it_ends_as_the_engine_is_about_to_kill_it(monkeypatch):
+    sandbox, job = sandbox_of("docker"), python_job("docker", "input()")
+    import docker
+
+    remove, names = docker.APIClient.remove_container, []
+
+    def fail_once(api, name, **options):
+        names.append(name)
+        if len(names) == 1:
+            raise docker.errors.APIError(f"Could not kill running container {name}, cannot remove")
+        remove(api, name, **options)
+
+    monkeypatch.setattr(docker.APIClient, "remove_container", fail_once)
+    with sandbox.running(job):
+        pass
+    with closing(docker.from_env()) as client, pytest.raises(docker.errors.NotFound):
+        client.containers.get(names[0])
