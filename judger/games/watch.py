@@ -83,7 +83,7 @@ class Watch:
 
     def _tick(self) -> None:
         self._ticks += 1  # counting ticks leaves out any time spent suspended
-        if self._ticks > self._seconds:  # the first may come at once
+        if self._ticks >= self._seconds:
             raise Misbehaviour(f"hangs: it spent over {self._seconds} s in one call")
 
     def _exit(self, status: int) -> NoReturn:

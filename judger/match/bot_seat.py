@@ -97,7 +97,7 @@ class BotSeat(Seat):
         usage = meter.usage()
         if meter.tasks and usage[0] - self._cpu_at_check <= min(_CPU_BETWEEN_CHECKS, to_fill):
             return usage
-        if meter.tasks and self._process.keeps_to_memory():
+        if meter.tasks and self._process.is_surely_within_memory():
             self._cpu_at_check = usage[0]
             return usage
         self.check_limits()

@@ -161,7 +161,7 @@ class LogWriter:
         self.rounds += 1
         self.allowances.end_reply(self._size)
         self.allowances.begin_round(self.rounds)
-        # Between two rounds, the time that it takes is least likely to be on a bot's clock.
+        # Between two rounds, a flush is least likely to delay a bot whose clock runs.
         if self.flushes_rounds or self._size - self._flushed_size > _MAX_PENDING // 2:
             self.flush()
         self._add({"t": self.now, "type": "round", "number": number})

@@ -27,7 +27,7 @@ class MatchSpec(NamedTuple):
     # Given `LogWriter.kept` once the match has ended, so that it need not read the log. Not for a huge log.
     on_records: Callable[[list[Record]], None] | None = None
     map: Map | None = None  # None leaves it to the seed, among those of the settings
-    flushes_rounds: bool = True  # a run can spare that, as it plays a killed match again
+    flushes_rounds: bool = True  # write each round out at once, so that a killed match's log has it
 
     def map_to_play(self) -> Map | None:
         maps = self.settings.maps

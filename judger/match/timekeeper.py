@@ -161,13 +161,12 @@ class Timekeeper:
 
         Bots that take turns share the match's own core, which leaves the others to other matches.
         Once a bot works in another's time they get one each, and swap at every check, so that all meet the
-        same load. They stay apart for as long again as that has gone on in all.
+        same load. Afterwards they stay apart for the total time that they have overlapped so far.
         """
         self._checks += 1
-        if any(
-            seat.is_working() and clock.cpu_since_pause > _BRIEF_WORK and self._running - {clock}
-            for clock, seat in self._seats.items()
-        ):
+        working = {clock for clock, seat in self._seats.items() if seat.is_working()}
+        busy = {clock for clock in working if clock.cpu_since_pause > _BRIEF_WORK}
+        if busy and len(busy | self._running) > 1:
             self._overlap += gap
             self._apart_until = self._played + self._overlap
         apart = self._played <= self._apart_until

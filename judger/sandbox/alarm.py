@@ -68,7 +68,7 @@ else:
         def __enter__(self) -> "Alarm":
             self._tick: Tick | None = None
             self._handler = _set_handler(signal.SIGALRM, self._ring)
-            self._timer = signal.setitimer(signal.ITIMER_REAL, 1, 1)
+            self._timer = signal.getitimer(signal.ITIMER_REAL)
             return self
 
         def __exit__(self, *_error: object) -> None:
@@ -78,6 +78,9 @@ else:
         def set(self, tick: Tick | None) -> None:
             """Have `tick` called each second, or nothing. What it raises comes out of the running code."""
             self._tick = tick
+            if tick:  # afresh each time, since the code before may have used the alarm for itself
+                _set_handler(signal.SIGALRM, self._ring)
+                signal.setitimer(signal.ITIMER_REAL, 1, 1)
 
         def _ring(self, _number: int, _frame: object) -> None:
             if self._tick:

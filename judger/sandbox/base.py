@@ -135,8 +135,8 @@ class Process(ABC):
     def move_to(self, place: int) -> None:  # noqa: B027
         """Hold it to the core at a place of `cores.Cores`, if the system can."""
 
-    def keeps_to_memory(self) -> bool:
-        """Tell whether it has surely kept to its memory, if that is quicker to see than by `check_limits`."""
+    def is_surely_within_memory(self) -> bool:
+        """Tell whether a look that is quicker than `check_limits` shows that it kept to its memory."""
         return False
 
     def stack_is_deep(self) -> bool:

@@ -11,6 +11,8 @@ from judger.sandbox.hidden import Hidden, Unmeasurable
 from judger.sandbox.machine import stack_bytes
 from judger.sandbox.meter import ProcMeter
 
+# That is enough for a job with a few threads, and a match of many seats does not run out of descriptors.
+_OPEN_FILES, _JOBS_WITH_OPEN_FILES = 24, 8
 _COUNTED_AS_FULL = ", counting its shared mappings, pipes, sockets and deleted files as full"
 
 
@@ -20,9 +22,11 @@ class MeasuredProcess(Process):
 
     def __init__(self, job: Job, cleanup: ExitStack) -> None:
         super().__init__(job, cleanup)
-        self.core = CORES.at(cleanup.enter_context(CORES.place()))
+        place = cleanup.enter_context(CORES.place())
+        self.core = CORES.at(place)
         self.memory_folders: list[str] = []  # where it writes to a tmpfs of its own
-        self.files = cleanup.enter_context(closing(procfs.OpenFiles()))
+        most_open = _OPEN_FILES if place < _JOBS_WITH_OPEN_FILES else 0
+        self.files = cleanup.enter_context(closing(procfs.OpenFiles(most_open)))
         self._hidden = Hidden()
 
     def copy_to_disk(self, source_as_seen: str) -> str:
@@ -59,7 +63,7 @@ class MeasuredProcess(Process):
         breach = self._if_due(self._count_hidden) if self.disk_folders or not self.meter.cgroup else None
         return self._check_memory() or self._task_breach() or breach
 
-    def keeps_to_memory(self) -> bool:
+    def is_surely_within_memory(self) -> bool:
         # A cgroup also holds any process that the last survey did not find.
         return self.meter.cgroup is not None and not self._check_memory()
 

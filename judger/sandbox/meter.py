@@ -20,7 +20,7 @@ _NICE_STEP = 1.25  # each step of niceness divides a thread's share of a core by
 class ProcMeter:
     """A `base.Meter` for Linux.
 
-    `survey` finds the processes, which is slow; `usage` then reads only their CPU time.
+    `survey` finds the processes, which is slow; `usage` reads only their CPU time, or their cgroup's.
     """
 
     def __init__(
@@ -51,9 +51,8 @@ class ProcMeter:
         return bool(self._awake)
 
     def usage(self) -> tuple[float, float]:
-        # A process that has gone shows in its parent's total, unless nobody waited for it.
-        gone = max(self._cpu_of_ended, self._cpu_of_reaped)
-        self._cpu = max(self._cpu, self._read_live() + gone)
+        cpu = self.cgroup.cpu_seconds(self._files) if self.cgroup else self._add_up_cpu()
+        self._cpu = max(self._cpu, cpu)
         return self._cpu, self._asleep
 
     def core_wait(self) -> float:
@@ -82,10 +81,7 @@ class ProcMeter:
         ended = {pid: self._cpu_of_live.pop(pid) for pid in self._cpu_of_live.keys() - self.threads.keys()}
         cut_short = set(was_awake.values()) - {0, self._main, *self.threads}
         self._cpu_of_ended += sum(ended.values())
-        if self.cgroup:
-            # The total is read first, so that what it uses between the two readings does not count twice.
-            self._cpu_of_ended = self.cgroup.cpu_seconds(self._files) - self._read_live()
-        elif cut_short:
+        if cut_short and not self.cgroup:
             # A child that nobody waits for takes its CPU time with it. Unless its parent's total shows
             # that it did not, it is charged all the time that the core could have given it.
             more = self._cpu_of_reaped - reaped - sum(ended.values())
@@ -117,14 +113,14 @@ class ProcMeter:
         tasks = (f"/proc/{pid}/task/{thread}" for pid, ids in self.threads.items() for thread in ids)
         return not self._awake and any(_INPUT_WAITS.search(procfs.read(f"{task}/wchan")) for task in tasks)
 
-    def _read_live(self) -> float:
-        """Return the CPU seconds of the processes that the last survey found."""
+    def _add_up_cpu(self) -> float:
+        """Return the CPU seconds of the processes that the surveys have found."""
         for pid in self.threads:
-            try:  # noqa: SIM105, as `suppress` would take as long as the call
-                self._cpu_of_live[pid] = time.clock_gettime(~pid << 3 | 2)  # as clock_getcpuclockid(3) does
-            except OSError:
-                pass
-        return sum(self._cpu_of_live.values())
+            with suppress(OSError):
+                # The id that clock_getcpuclockid(3) makes.
+                self._cpu_of_live[pid] = time.clock_gettime(~pid << 3 | 2)
+        # A process that has gone shows in its parent's total, unless nobody waited for it.
+        return sum(self._cpu_of_live.values()) + max(self._cpu_of_ended, self._cpu_of_reaped)
 
     def _find_tasks(self) -> None:
         self.threads, self._awake, self._cpu_of_reaped = {}, {}, 0.0

@@ -5,7 +5,6 @@ import re
 
 TICKS_PER_SECOND = os.sysconf("SC_CLK_TCK")
 _NUMBER = re.compile(rb"\s*(\d+)")
-_MOST_OPEN = 24  # for each job, which is enough for one with a few threads
 
 
 def read(path: str, size: int = 16384) -> bytes:
@@ -23,17 +22,17 @@ def read(path: str, size: int = 16384) -> bytes:
 class OpenFiles:
     """Keeps a few files open, which halves the time to read them again."""
 
-    def __init__(self) -> None:
+    def __init__(self, most: int) -> None:
         self._open: dict[str, int] = {}
-        self._is_closed = False
+        self._most = most
 
     def read(self, path: str, size: int = 16384) -> bytes:
         """Do what the module's `read` does."""
-        if self._is_closed:
+        if not self._most:
             return read(path, size)
         try:
             if path not in self._open:
-                if len(self._open) == _MOST_OPEN:
+                if len(self._open) == self._most:
                     self._forget()
                 self._open[path] = os.open(path, os.O_RDONLY)
             return os.pread(self._open[path], size, 0)
@@ -42,7 +41,7 @@ class OpenFiles:
             return read(path, size)
 
     def close(self) -> None:
-        self._is_closed = True
+        self._most = 0
         self._forget()
 
     def _forget(self) -> None:

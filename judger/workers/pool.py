@@ -14,6 +14,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple, Self, TypeVar
 
 from judger.errors import CallerError, JudgerFault, parameter
+from judger.match.spec import MatchSpec
 from judger.workers.local import LocalExecutor
 from judger.workers.tasks import Executor, Task, TaskResult
 
@@ -72,7 +73,10 @@ class Pool:
             job = self._running.pop(ticket)
             if isinstance(outcome, JudgerFault) and job.attempt < ATTEMPTS:
                 log.debug("A task is tried again: %s", outcome)
-                self._waiting.appendleft(job._replace(attempt=job.attempt + 1))
+                task = job.task
+                if isinstance(task, MatchSpec):  # if it kills its worker again, its log must show where
+                    task = task._replace(flushes_rounds=True)
+                self._waiting.appendleft(_Submitted(job.label, task, job.attempt + 1))
             else:
                 ended.append((job.label, outcome))
         self._start_waiting()

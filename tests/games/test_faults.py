@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import signal
 import time
 from itertools import repeat
 from pathlib import Path
@@ -83,6 +84,7 @@ def test_a_watch_that_stays_up_times_each_call_by_itself(monkeypatch):
     with watch.Watch():
         for _ in range(9):
             watch.run_watched("nap", ".", time.sleep, 0.25)
+        watch.run_watched("nap", ".", signal.alarm, 0)  # as a library does after a timeout of its own
         with pytest.raises(GameFault, match="hangs"):
             watch.run_watched("nap", ".", time.sleep, 30)
 
@@ -99,6 +101,17 @@ def test_a_game_is_watched_in_a_run_too(deed, words):
     game = game_with(f"import os; {deed}; return [Finish([1, 0], '')]")
     done = judger("compare", "--game", game, NIM_BOT, NIM_BOT, "--games", 2, "--sandbox", "none", status=1)
     assert words in done.stdout
+
+
+def test_the_log_of_a_game_that_kills_its_worker_has_the_rounds_before():
+    game = game_with("""
+        if isinstance(event, Start):
+            return [Round(1), Show("[1]"), Round(2), SetTimer("end", 0)]
+        __import__("os").kill(__import__("os").getpid(), 9)
+    """)
+    judger("compare", "--game", game, NIM_BOT, NIM_BOT, "--games", 2, "--out", "run", status=1)
+    _header, *records = read_log(min(Path("run/logs").iterdir()))
+    assert [record["type"] for record in records] == ["round", "frame"]
 
 
 def test_a_game_that_hangs_as_it_is_imported_is_ended(monkeypatch):

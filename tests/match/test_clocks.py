@@ -99,14 +99,34 @@ return [Send(0, b"."), Listen(0, 9, 9)] if self.turn <= 60 else [Finish([0, 0], 
 """
 
 
-@each_backend
-def test_each_turn_is_charged_its_own_work(backend):
+def turns_used(backend, code):
     require_backend(backend)
-    Path("steady.py").write_text(BOT + BURN + "while os.read(0, 1): burn(0.004); send(b'a')")
+    Path("steady.py").write_text(BOT + BURN + code)
     arguments = ["--game", game_with(TURNS), "steady.py", BOTS / "idle.py", "--sandbox", backend]
     records = read_log(judger_json("match", *arguments, preexec_fn=pin)["log"])
     used = [record["used"] for record in records if record.get("type") == "message"]
-    assert len(used) == 60 and min(used[2:]) >= 0.0035  # the first turn is its start, which is free
+    assert len(used) == 60
+    return used[2:]  # the first turn is its start, which is free
+
+
+@each_backend
+def test_each_turn_is_charged_its_own_work(backend):
+    assert min(turns_used(backend, "while os.read(0, 1): burn(0.004); send(b'a')")) >= 0.0035
+
+
+IN_A_CHILD = """
+while os.read(0, 1):
+    if os.fork() == 0:
+        burn(0.004)
+        os._exit(0)
+    os.wait()
+    send(b'a')
+"""
+
+
+@pytest.mark.slow
+def test_with_a_cgroup_a_childs_work_is_charged_to_its_own_turn():
+    assert min(turns_used("docker", IN_A_CHILD)) >= 0.0035
 
 
 def test_a_suspended_judger_costs_the_bot_nothing():

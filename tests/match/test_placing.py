@@ -59,7 +59,7 @@ def test_bots_that_answer_at_once_share_even_if_both_are_asked(match):
     assert [match.turn([0, 1], {0: 0.0002, 1: 0.0002}) for _ in range(30)] == [[0, 0]] * 30
 
 
-@pytest.mark.parametrize("asked", [[0], [0, 1]])
+@pytest.mark.parametrize("asked", [[], [0], [0, 1]])
 def test_bots_that_think_at_the_same_time_swap_two_cores(match, asked):
     assert [match.turn(asked, {0: GAP / 2, 1: GAP / 2}) for _ in range(3)] == [[1, 0], [0, 1], [1, 0]]
 
