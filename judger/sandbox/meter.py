@@ -78,16 +78,8 @@ class ProcMeter:
         was_idle, self._idle = self._idle, self._idle_seconds()
         # If it is awake at either end of the gap, it surely slept only while its own core stood idle.
         self._asleep = min(1.0, (self._idle - was_idle) / gap) if self._awake or was_awake else 1.0
-        ended = {pid: self._cpu_of_live.pop(pid) for pid in self._cpu_of_live.keys() - self.threads.keys()}
-        cut_short = set(was_awake.values()) - {0, self._main, *self.threads}
-        self._cpu_of_ended += sum(ended.values())
-        if cut_short and not self.cgroup:
-            # A child that nobody waits for takes its CPU time with it. Unless its parent's total shows
-            # that it did not, it is charged all the time that the core could have given it.
-            more = self._cpu_of_reaped - reaped - sum(ended.values())
-            if more < -_ROUNDING or any(ended.get(pid, 0) < 2 * _ROUNDING for pid in cut_short):
-                more = min(gap - (self._idle - was_idle), _LONGEST_GAP)
-            self._cpu_of_ended += max(0.0, more)
+        if not self.cgroup:
+            self._count_ended(was_awake, self._cpu_of_reaped - reaped, gap - (self._idle - was_idle))
         self._share_out(min(len(was_awake), len(self._awake)))
 
     def measure_memory(self, limit: int, shared: int) -> None:
@@ -121,6 +113,18 @@ class ProcMeter:
                 self._cpu_of_live[pid] = time.clock_gettime(~pid << 3 | 2)
         # A process that has gone shows in its parent's total, unless nobody waited for it.
         return sum(self._cpu_of_live.values()) + max(self._cpu_of_ended, self._cpu_of_reaped)
+
+    def _count_ended(self, was_awake: dict[int, int], newly_reaped: float, core_was_busy: float) -> None:
+        """Count the CPU time of the processes that have gone since the last survey."""
+        ended = {pid: self._cpu_of_live.pop(pid) for pid in self._cpu_of_live.keys() - self.threads.keys()}
+        self._cpu_of_ended += sum(ended.values())
+        if cut_short := set(was_awake.values()) - {0, self._main, *self.threads}:
+            # A child that nobody waits for takes its CPU time with it. Unless its parent's total shows
+            # that it did not, it is charged all the time that the core could have given it.
+            more = newly_reaped - sum(ended.values())
+            if more < -_ROUNDING or any(ended.get(pid, 0) < 2 * _ROUNDING for pid in cut_short):
+                more = min(core_was_busy, _LONGEST_GAP)
+            self._cpu_of_ended += max(0.0, more)
 
     def _find_tasks(self) -> None:
         self.threads, self._awake, self._cpu_of_reaped = {}, {}, 0.0
